@@ -1,0 +1,109 @@
+#include "base/error.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const status_names[] = {
+    [KILN_OK] = "KILN_OK",
+    [KILN_ERR_INVALID] = "KILN_ERR_INVALID",
+    [KILN_ERR_NO_MEMORY] = "KILN_ERR_NO_MEMORY",
+    [KILN_ERR_NOT_FOUND] = "KILN_ERR_NOT_FOUND",
+    [KILN_ERR_COMPILE] = "KILN_ERR_COMPILE",
+    [KILN_ERR_KERNEL] = "KILN_ERR_KERNEL",
+    [KILN_ERR_HAZARD] = "KILN_ERR_HAZARD",
+    [KILN_ERR_TIMEOUT] = "KILN_ERR_TIMEOUT",
+    [KILN_ERR_IO] = "KILN_ERR_IO",
+    [KILN_ERR_UNAVAILABLE] = "KILN_ERR_UNAVAILABLE",
+    [KILN_ERR_DEVICE] = "KILN_ERR_DEVICE",
+};
+
+/* The message is on the heap, because compiler logs are long and thread-local storage comes out of
+ * every thread's stack. The key frees it when the thread ends. */
+static pthread_key_t message_key;
+static pthread_once_t message_key_once = PTHREAD_ONCE_INIT;
+static bool have_message_key;
+
+static _Thread_local struct {
+    bool failed, raised;
+    int64_t values[4];
+} last;
+
+static void create_message_key(void)
+{
+    have_message_key = pthread_key_create(&message_key, free) == 0;
+}
+
+void error_describe(const char *format, ...)
+{
+    char *message = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    if (vasprintf(&message, format, arguments) < 0)
+        message = NULL;
+    va_end(arguments);
+
+    pthread_once(&message_key_once, create_message_key);
+    char *previous = have_message_key ? pthread_getspecific(message_key) : NULL;
+    if (!have_message_key || pthread_setspecific(message_key, message) != 0)
+        free(message);
+    free(previous);
+    last.failed = true;
+    last.raised = false;
+}
+
+void error_set_raise(const int64_t values[4])
+{
+    memcpy(last.values, values, sizeof last.values);
+    last.raised = true;
+}
+
+const char *kiln_last_error(void)
+{
+    if (!last.failed)
+        return "";
+    const char *message = have_message_key ? pthread_getspecific(message_key) : NULL;
+    return message ? message : "out of memory";
+}
+
+kiln_status kiln_last_raise(int64_t out[4])
+{
+    if (!out)
+        return FAIL(KILN_ERR_INVALID, "kiln_last_raise: `out` is null");
+    /* Asking must not replace the message of the failure that is being asked about. */
+    if (!last.raised)
+        return last.failed ? KILN_ERR_NOT_FOUND
+                           : FAIL(KILN_ERR_NOT_FOUND, "no kernel has raised an error");
+    memcpy(out, last.values, sizeof last.values);
+    return KILN_OK;
+}
+
+const char *kiln_status_name(kiln_status status)
+{
+    const size_t index = (size_t)status;
+    return index < sizeof status_names / sizeof *status_names ? status_names[index]
+                                                              : "an unknown status";
+}
+
+void outcome_keep(struct outcome *outcome, kiln_status status)
+{
+    outcome_clear(outcome);
+    outcome->status = status;
+    if (status != KILN_OK)
+        outcome->message = strdup(kiln_last_error());
+}
+
+kiln_status outcome_report(const struct outcome *outcome)
+{
+    if (outcome->status == KILN_OK)
+        return KILN_OK;
+    return FAIL(outcome->status, "%s", outcome->message ? outcome->message : "out of memory");
+}
+
+void outcome_clear(struct outcome *outcome)
+{
+    free(outcome->message);
+    *outcome = (struct outcome){0};
+}

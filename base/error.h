@@ -1,0 +1,39 @@
+/* The calling thread's last failure. */
+#ifndef KILN_BASE_ERROR_H
+#define KILN_BASE_ERROR_H
+
+#include <kiln.h>
+
+/* The arguments may include kiln_last_error(), to put context in front of a cause. */
+__attribute__((format(printf, 1, 2))) void error_describe(const char *format, ...);
+
+/* Sets the message and yields the status: `return FAIL(KILN_ERR_IO, "cannot read %s", path);`.
+ * A macro, so that static analysis sees which status is returned. */
+#define FAIL(status, ...) (error_describe(__VA_ARGS__), (kiln_status)(status))
+#define FAIL_NO_MEMORY() FAIL(KILN_ERR_NO_MEMORY, "out of memory")
+
+/* Returns from the calling function if `call` fails. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const kiln_status tried_ = (call);                                                         \
+        if (tried_ != KILN_OK)                                                                     \
+            return tried_;                                                                         \
+    } while (0)
+
+/* Sets what kiln_last_raise() returns. Call it after error_describe(), which forgets it. */
+void error_set_raise(const int64_t values[4]);
+
+/* A failure kept for later, or for another thread. Zeroed, it is success. */
+struct outcome {
+    kiln_status status;
+    char *message;
+};
+
+/* Keeps `status` and, if it is a failure, this thread's message. */
+void outcome_keep(struct outcome *outcome, kiln_status status);
+
+/* Makes the kept failure this thread's own, and returns its status. */
+kiln_status outcome_report(const struct outcome *outcome);
+void outcome_clear(struct outcome *outcome);
+
+#endif

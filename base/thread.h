@@ -1,0 +1,29 @@
+/* Threads that Kiln starts, and waiting between threads. */
+#ifndef KILN_BASE_THREAD_H
+#define KILN_BASE_THREAD_H
+
+#include <kiln.h>
+#include <pthread.h>
+
+/* Starts a joinable thread that takes none of the application's asynchronous signals. */
+kiln_status thread_start(pthread_t *thread, size_t stack_bytes, void *(*run)(void *),
+                         void *context);
+
+/* What is left of the caller's stack; 0 on a stack that pthreads does not know, as in a coroutine.
+ */
+size_t thread_stack_left(void);
+
+/* Waits for a signal on `condition`; false if the monotonic `deadline` came first. */
+bool thread_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
+
+/* Tells the CPU that this is a spin loop. */
+static inline void thread_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+#endif

@@ -1,0 +1,31 @@
+AC_PREREQ([2.69])
+AC_INIT([Kiln], [0.1.0], [], [kiln])
+AC_CONFIG_SRCDIR([include/kiln.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects no-define -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+dnl The rebuild rules would overwrite the tracked ./configure.
+AM_MAINTAINER_MODE([disable])
+
+AC_PROG_CC
+AC_PROG_CXX
+: "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
+AC_SUBST([ARFLAGS])
+AM_PROG_AR
+LT_INIT
+AC_CHECK_TOOL([OBJCOPY], [objcopy])
+AS_IF([test -z "$OBJCOPY"], [KILN_MISSING([objcopy], [binutils])])
+
+KILN_WARNINGS
+KILN_LIBTCC
+KILN_LIBRARY([XXHASH], [xxhash.h], [xxhash], [XXH3_128bits], [libxxhash-dev])
+KILN_LIBRARY([JANSSON], [jansson.h], [jansson], [json_pack], [libjansson-dev])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([fma], [m])
+KILN_CHECK
+AC_OPENMP
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

@@ -1,0 +1,254 @@
+/* Kiln's host API. Kernels are written against <kiln/kernel.h>.
+ *
+ * Every call is thread-safe, none exits or aborts, and none prints but through the log. A call
+ * that fails leaves its cause in kiln_last_error() and sets the handle it would have made to null.
+ *
+ * Options are null-terminated arrays of "key=value", or null. They are copied.
+ *
+ * Any handle may be destroyed, and any buffer freed, while queued work uses it: the work
+ * completes. Destroying null does nothing. Handles outlive kiln_device_close(): destroying them
+ * stays valid, and other calls on them fail. In a forked child, inherited handles return
+ * KILN_ERR_DEVICE, and a new device works. */
+#ifndef KILN_H
+#define KILN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KILN_VERSION_MAJOR 0
+#define KILN_VERSION_MINOR 1
+#define KILN_VERSION_PATCH 0
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#if defined(__GNUC__)
+#pragma GCC visibility push(default)
+#endif
+
+typedef struct kiln_device kiln_device;
+typedef struct kiln_stream kiln_stream;
+typedef struct kiln_event kiln_event;
+typedef struct kiln_program kiln_program;
+typedef struct kiln_kernel kiln_kernel;
+typedef struct kiln_embedded kiln_embedded;
+
+/* The version of the library that is linked, such as "0.1.0". */
+const char *kiln_version(void);
+
+/* ---- Errors and the log ---- */
+
+typedef enum kiln_status {
+    KILN_OK,
+    KILN_ERR_INVALID,     /* a bad argument, option or handle */
+    KILN_ERR_NO_MEMORY,   /* memory or threads ran out, or `memory_limit` was reached */
+    KILN_ERR_NOT_FOUND,   /* no such file, device, kernel, parameter or statistic */
+    KILN_ERR_COMPILE,     /* the source was refused */
+    KILN_ERR_KERNEL,      /* a kernel called kiln_raise() */
+    KILN_ERR_HAZARD,      /* a checking device found a mistake */
+    KILN_ERR_TIMEOUT,     /* a wait passed `timeout`; the work goes on */
+    KILN_ERR_IO,          /* a file could not be read or written */
+    KILN_ERR_UNAVAILABLE, /* a compiler, tier or back end that is needed is absent */
+    KILN_ERR_DEVICE       /* the device is lost for good */
+} kiln_status;
+
+/* The enumerator's name, such as "KILN_ERR_COMPILE". */
+const char *kiln_status_name(kiln_status status);
+
+/* This thread's last failure, with the compiler's log if there is one; "" before the first. The
+ * text is valid until this thread's next call into Kiln. */
+const char *kiln_last_error(void);
+
+/* The code and three values behind this thread's last KILN_ERR_KERNEL, else KILN_ERR_NOT_FOUND. */
+kiln_status kiln_last_raise(int64_t out[4]);
+
+typedef enum kiln_log_level { KILN_LOG_WARN = 1, KILN_LOG_INFO, KILN_LOG_DEBUG } kiln_log_level;
+typedef void (*kiln_log_callback)(void *user, kiln_log_level level, const char *message);
+
+/* Sends the log of every device to `callback`; null restores standard error. It is called from
+ * any thread, one call at a time, and must not call Kiln. Once this returns, the previous
+ * callback is no longer running. */
+void kiln_log_set_callback(kiln_log_callback callback, void *user);
+
+/* ---- Devices ---- */
+
+/* `name` is "cpu" or "host"; null takes KILN_DEVICE, else "cpu". An option that is not given
+ * comes from the environment (KILN_<KEY>), then from its default. */
+kiln_status kiln_device_open(const char *name, const char *const *options, kiln_device **out);
+
+/* Changes one option, such as "rtc=off". It holds from the next launch, for existing kernels too.
+ */
+kiln_status kiln_device_set(kiln_device *device, const char *option);
+
+/* Reads a statistic, such as "compiles.tcc". The error for an unknown name lists them all. */
+kiln_status kiln_device_stat(kiln_device *device, const char *name, int64_t *out);
+
+/* Waits for all work queued so far. Returns the earliest error of any stream, and clears them all.
+ */
+kiln_status kiln_device_sync(kiln_device *device);
+
+/* Finishes queued work, stops builds and frees the device's memory. `device` is then invalid. */
+void kiln_device_close(kiln_device *device);
+
+/* ---- Memory ---- */
+
+/* Uninitialised and 64-byte aligned. Device pointers allow arithmetic and may be stored in structs.
+ */
+kiln_status kiln_malloc(kiln_device *device, size_t bytes, void **out);
+
+/* Never waits: the memory is reused only after the work queued so far. Null does nothing. */
+kiln_status kiln_free(kiln_device *device, void *pointer);
+
+/* Lets kernels reach host memory. Ranges may not overlap. */
+kiln_status kiln_host_register(kiln_device *device, void *pointer, size_t bytes);
+
+/* Waits for the work queued so far, so that the memory may be released afterwards. */
+kiln_status kiln_host_unregister(kiln_device *device, void *pointer);
+
+/* Copies are checked for direction and bounds, and their two ranges may not overlap in part. Host
+ * memory belongs to a copy until the copy has run. */
+kiln_status kiln_copy_to_device(kiln_stream *stream, void *dst, const void *src, size_t bytes);
+kiln_status kiln_copy_to_host(kiln_stream *stream, void *dst, const void *src, size_t bytes);
+kiln_status kiln_copy_on_device(kiln_stream *stream, void *dst, const void *src, size_t bytes);
+kiln_status kiln_zero(kiln_stream *stream, void *dst, size_t bytes);
+
+/* Writes part of the device's constant memory, in stream order. `src` is read before this returns.
+ */
+kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *src, size_t bytes);
+
+/* ---- Streams and events ---- */
+
+/* A stream runs its work in order, and concurrently with other streams. */
+kiln_status kiln_stream_create(kiln_device *device, kiln_stream **out);
+
+/* Later work waits for the record that is each event's latest now, and inherits its error. */
+kiln_status kiln_stream_wait(kiln_stream *stream, kiln_event *const *events, size_t count);
+
+/* Waits for the work queued so far. Returns the stream's first error, and clears it. */
+kiln_status kiln_stream_sync(kiln_stream *stream);
+
+/* Never waits. An error that no sync has returned passes to the device. */
+void kiln_stream_destroy(kiln_stream *stream);
+
+/* An event that was never recorded is done. */
+kiln_status kiln_event_create(kiln_device *device, kiln_event **out);
+kiln_status kiln_event_record(kiln_event *event, kiln_stream *stream);
+
+/* Query never blocks. Both return the error that the stream held at the record, and clear nothing.
+ */
+kiln_status kiln_event_query(kiln_event *event, bool *done);
+kiln_status kiln_event_sync(kiln_event *event);
+
+/* The time between two records, which must both be done. */
+kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *seconds);
+void kiln_event_destroy(kiln_event *event);
+
+/* ---- Programs ----
+ *
+ * A program is a snapshot of a source and the headers that it includes. Its options are
+ * "include=DIR", "define=NAME=VALUE", "math=strict|fast", "cflag=FLAG" (native tier only) and
+ * "bounds=KERNEL=THREADS,MIN,FORCED". */
+
+kiln_status kiln_program_from_file(kiln_device *device, const char *path,
+                                   const char *const *options, kiln_program **out);
+
+/* `name` stands for the file in messages, and may be null. */
+kiln_status kiln_program_from_source(kiln_device *device, const char *name, const char *source,
+                                     const char *const *options, kiln_program **out);
+
+/* `embedded` comes from `kiln embed`, and must stay loaded while the device is open. `options` add
+ * to those that it was embedded with; its ahead-of-time build serves if they change no define and
+ * not `math`. */
+kiln_status kiln_program_from_embedded(kiln_device *device, const kiln_embedded *embedded,
+                                       const char *const *options, kiln_program **out);
+
+/* One of the programs embedded in the library, such as "reduce". */
+kiln_status kiln_program_from_library(kiln_device *device, const char *name,
+                                      const char *const *options, kiln_program **out);
+
+void kiln_program_destroy(kiln_program *program);
+
+/* ---- Arguments and parameters ----
+ *
+ * They are checked against the declaration: count, name, kind and range. An integer converts to a
+ * float, and a double rounds to one; a float does not convert to an integer. The constructors
+ * borrow their data until kiln_launch() or kiln_specialize() returns. */
+
+enum { KILN_ARG_INT = 1, KILN_ARG_UINT, KILN_ARG_FLOAT, KILN_ARG_POINTER, KILN_ARG_BYTES };
+
+/* `bits` is the integer, the double's bits or the address; `bytes` is the size for KILN_ARG_BYTES.
+ */
+typedef struct kiln_arg {
+    uint32_t kind, reserved;
+    uint64_t bits, bytes;
+} kiln_arg;
+
+typedef struct kiln_param {
+    const char *name;
+    kiln_arg value;
+} kiln_param;
+
+kiln_arg kiln_arg_int(int64_t value);
+kiln_arg kiln_arg_uint(uint64_t value);
+kiln_arg kiln_arg_float(double value);
+kiln_arg kiln_arg_pointer(const void *pointer);
+kiln_arg kiln_arg_bytes(const void *data, size_t bytes); /* a struct */
+
+kiln_param kiln_param_int(const char *name, int64_t value);
+kiln_param kiln_param_uint(const char *name, uint64_t value);
+kiln_param kiln_param_float(const char *name, double value);
+kiln_param kiln_param_table(const char *name, const void *data, size_t bytes);
+
+/* ---- Kernels ---- */
+
+/* A kernel is immutable and owns a copy of its values; parameters that are not given take their
+ * defaults. It stays valid after its program is destroyed. */
+kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kiln_param *params,
+                            size_t count, kiln_kernel **out);
+
+typedef enum kiln_tier { KILN_TIER_AOT, KILN_TIER_TCC, KILN_TIER_NATIVE } kiln_tier;
+
+/* What the next block would run. */
+kiln_tier kiln_kernel_tier(const kiln_kernel *kernel);
+
+/* Waits until the best tier that `rtc` allows is in place, or says why it cannot be. */
+kiln_status kiln_kernel_wait(kiln_kernel *kernel);
+
+void kiln_kernel_destroy(kiln_kernel *kernel);
+
+/* ---- Launches ---- */
+
+#define KILN_GRID_EMPTY 1u /* there is no work; the launch only keeps its place in the order */
+
+/* Where blocks, items or threads is 0, Kiln chooses, whatever the tier or the load. `index` is
+ * what kiln_range_index() returns. `reserved` must be zero. */
+typedef struct kiln_grid {
+    int64_t blocks, items;
+    int32_t threads, index;
+    uint32_t flags, reserved[5];
+} kiln_grid;
+
+kiln_grid kiln_grid_auto(void);
+kiln_grid kiln_grid_blocks(int64_t blocks); /* honoured or refused; 0 is an empty grid */
+kiln_grid kiln_grid_items(int64_t items);   /* a hint: small work stays on few threads */
+
+/* The grid that a launch with `wanted` would run. */
+kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *actual);
+
+/* Queues the equivalent of: for each block of the grid, in any order, run the kernel's body. */
+kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid,
+                        const kiln_arg *args, size_t count);
+
+#if defined(__GNUC__)
+#pragma GCC visibility pop
+#endif
+#ifdef __cplusplus
+}
+#endif
+
+/* KILN_LAUNCH(stream, kernel, grid, ...) wraps each of 0 to 32 arguments by its type and calls
+ * kiln_launch(). A kiln_arg passes through, which is how a struct goes. */
+#include <kiln/detail/launch.h>
+
+#endif

@@ -1,0 +1,22 @@
+dnl KILN_MISSING(WHAT, PACKAGE)
+dnl Stops, and names the Debian package that brings WHAT.
+AC_DEFUN([KILN_MISSING],
+  [AC_MSG_ERROR([$1 is missing: install the package $2, or run ./quickstart])])
+
+dnl KILN_LIBRARY(PREFIX, HEADER, LIBRARY, FUNCTION, PACKAGE)
+dnl Requires a library, and sets PREFIX_LIBS.
+AC_DEFUN([KILN_LIBRARY],
+  [AC_CHECK_HEADER([$2], [], [KILN_MISSING([$2], [$5])])
+   AC_CHECK_LIB([$3], [$4], [AC_SUBST([$1_LIBS], [-l$3])], [KILN_MISSING([lib$3], [$5])])])
+
+dnl KILN_CHECK
+dnl Finds the Check framework, which only `make check` needs.
+AC_DEFUN([KILN_CHECK],
+  [AC_CHECK_TOOL([PKG_CONFIG], [pkg-config], [false])
+   AC_MSG_CHECKING([for Check])
+   AS_IF([CHECK_LIBS=`$PKG_CONFIG --libs check 2>&AS_MESSAGE_LOG_FD`],
+     [AC_MSG_RESULT([yes])],
+     [AC_MSG_RESULT([no])
+      AC_MSG_WARN([Check is missing: to run the tests, install the packages check and pkg-config])])
+   AC_SUBST([CHECK_LIBS])
+   AM_CONDITIONAL([HAVE_CHECK], [test -n "$CHECK_LIBS"])])

@@ -1,0 +1,45 @@
+/* What a kernel file declares, read from the records of one of its builds. */
+#ifndef KILN_RTC_LAYOUT_H
+#define KILN_RTC_LAYOUT_H
+
+#include <kiln.h>
+#include <kiln/detail/abi.h>
+
+#define LAYOUT_MAX_ARGUMENT_BYTES 4096 /* what a GPU takes */
+#define LAYOUT_MAX_ALIGNMENT 64
+
+/* The arguments of a kernel, or the parameters of a file. */
+struct field_list {
+    const struct kiln_field_ *fields;
+    size_t count;
+    size_t bytes; /* of the struct that holds them */
+};
+
+struct kernel_layout {
+    const char *name;
+    struct field_list arguments;
+    int64_t forced_blocks; /* from KILN_BOUNDS */
+};
+
+/* It points into the records that it was read from. */
+struct layout {
+    struct kernel_layout *kernels; /* sorted by name */
+    size_t kernel_count;
+    struct field_list params;
+    const void *defaults; /* params.bytes of them */
+};
+
+/* `file` is for messages. */
+kiln_status layout_read(struct layout *layout, const struct kiln_record_ *records,
+                        const char *file);
+void layout_free(struct layout *layout);
+
+/* An unknown name is KILN_ERR_NOT_FOUND, with the valid ones. */
+kiln_status layout_find_kernel(const struct layout *layout, const char *name, const char *file,
+                               const struct kernel_layout **out);
+
+/* The entry point of `kernel` in another build, provided that both declare the same. */
+kiln_status layout_match(const struct layout *layout, const struct kernel_layout *kernel,
+                         const struct kiln_record_ *records, kiln_entry_ **out);
+
+#endif

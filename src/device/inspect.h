@@ -1,0 +1,30 @@
+/* What the `kiln` command may know beyond the public API. Results live as long as their handle. */
+#ifndef KILN_DEVICE_INSPECT_H
+#define KILN_DEVICE_INSPECT_H
+
+#include "base/options.h"
+#include "base/text.h"
+#include "rtc/layout.h"
+
+/* The back ends, the statistics and the library's programs; null past the last. */
+struct named {
+    const char *name, *help;
+};
+const struct named *backend_at(size_t index);
+const struct named *statistic_at(size_t index);
+const struct named *library_program_at(size_t index);
+
+const char *device_name(const kiln_device *device);
+
+/* The options as they were when the device was opened. */
+const struct options *device_options(const kiln_device *device);
+
+/* The path of the native compiler, or why there is none. */
+kiln_status device_compiler(kiln_device *device, const char **path);
+
+kiln_status program_layout(kiln_program *program, const struct layout **out);
+
+/* Writes the C file that defines `const kiln_embedded symbol`. */
+kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out);
+
+#endif

@@ -1,0 +1,76 @@
+/* Runs the registered groups, each test in a clean folder and environment. */
+#include "tests/support/test.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Only a hang should reach this, even under a sanitizer on a loaded machine. */
+#define TIMEOUT_SECONDS 120
+
+static Suite *suite;
+static int skipped;
+static char scratch[4096];
+
+static void enter_empty_folder(void)
+{
+    char *folder = test_format("%s/XXXXXX", scratch);
+    ck_assert_ptr_nonnull(mkdtemp(folder));
+    ck_assert_int_eq(chdir(folder), 0);
+    setenv("XDG_CACHE_HOME", test_format("%s.cache", folder), 1);
+}
+
+TCase *test_group_create(const char *name)
+{
+    TCase *group = tcase_create(name);
+    tcase_set_timeout(group, TIMEOUT_SECONDS);
+    tcase_add_checked_fixture(group, enter_empty_folder, NULL);
+    if (!suite)
+        suite = suite_create("kiln");
+    suite_add_tcase(suite, group);
+    return group;
+}
+
+void test_skip(const char *test, const char *reason)
+{
+    printf("skipped %s: %s\n", test, reason);
+    fflush(stdout);
+    skipped++;
+}
+
+static void clear_options(void)
+{
+    for (size_t i = 0; environ[i];) {
+        if (strncmp(environ[i], "KILN_", 5) == 0 && strncmp(environ[i], "KILN_TEST_", 10) != 0)
+            unsetenv(test_format("%.*s", (int)strcspn(environ[i], "="), environ[i]));
+        else
+            i++;
+    }
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *where)
+{
+    (void)info, (void)kind, (void)where;
+    return remove(path);
+}
+
+int main(void)
+{
+    const char *temporary = getenv("TMPDIR");
+    snprintf(scratch, sizeof scratch, "%s/kiln-test-XXXXXX", temporary ? temporary : "/tmp");
+    if (!suite || !mkdtemp(scratch)) {
+        perror(scratch);
+        return EXIT_FAILURE;
+    }
+    clear_options();
+
+    SRunner *runner = srunner_create(suite);
+    srunner_run_all(runner, CK_ENV);
+    const int failed = srunner_ntests_failed(runner);
+    printf("%d passed, %d failed, %d skipped\n", srunner_ntests_run(runner) - failed, failed,
+           skipped);
+    srunner_free(runner);
+    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
