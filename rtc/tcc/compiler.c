@@ -1,0 +1,51 @@
+#include "rtc/tcc/compiler.h"
+
+#include "base/error.h"
+#include "rtc/tcc/listing.h"
+#include "rtc/tcc/loader.h"
+#include "rtc/tcc/stage.h"
+
+#include <stdio.h>
+
+struct build {
+    const char *unit;
+    struct image **out;
+};
+
+/* libtcc finds an undefined symbol when it links, and no longer knows where it was used. */
+static void place_undefined_symbol(const struct tcc_listing *listing)
+{
+    char name[256];
+    if (sscanf(kiln_last_error(), "tcc: error: undefined symbol '%255[^']", name) != 1)
+        return;
+    struct text place = {0};
+    tcc_listing_locate(listing, name, &place);
+    error_describe("%serror: '%s' is declared, but not defined", text_string(&place), name);
+    text_free(&place);
+}
+
+static kiln_status load_listing(struct tcc_listing *listing, struct image **out)
+{
+    tcc_imports_add_implicit(&listing->imports);
+    const kiln_status status = tcc_loader_load(listing->text.data, &listing->imports, NULL, out);
+    if (status != KILN_OK)
+        place_undefined_symbol(listing);
+    return status;
+}
+
+static kiln_status build_unit(void *context)
+{
+    const struct build *build = context;
+    struct tcc_listing listing = {0};
+    kiln_status status = tcc_listing_make(build->unit, &listing);
+    if (status == KILN_OK)
+        status = load_listing(&listing, build->out);
+    text_free(&listing.text);
+    return status;
+}
+
+kiln_status tcc_compiler_build(const char *unit, struct image **out)
+{
+    *out = NULL;
+    return tcc_stage_run(build_unit, &(struct build){unit, out});
+}

@@ -1,0 +1,271 @@
+#include "rtc/tcc/listing.h"
+
+#include "base/error.h"
+#include "rtc/tcc/sandbox.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_LISTING_BYTES (64 * MIB)
+
+/* Room for over 1,000 nested macro calls, links of a macro chain, or parentheses in an #if. */
+#define PREPROCESSOR_STACK_BYTES MIB
+
+#define EMPTY_HEADER "stdbool.h"
+#define BUILTIN_PREFIX "__builtin_"
+
+enum line_state { LINE_EMPTY, LINE_CODE, LINE_HASH, LINE_PRAGMA, LINE_DROPPED };
+
+struct writer {
+    const char *source;
+    struct text body;
+    struct tcc_imports *imports;
+    enum line_state line;
+    int attribute_depth; /* 1 after __attribute__, and one more for each open parenthesis */
+};
+
+static bool equals(const char *a, const char *b)
+{
+    return a[0] == b[0] && strcmp(a, b) == 0;
+}
+
+/* libtcc itself would write `a &ADDRESS` as `a &&x`. */
+static void write_token(struct writer *writer, const char *token)
+{
+    if (writer->body.length > MAX_LISTING_BYTES)
+        tcc_sandbox_refuse(KILN_ERR_INVALID, "the source is too large: it expands to over %zu MiB",
+                           MAX_LISTING_BYTES / MIB);
+    if (writer->line == LINE_EMPTY)
+        text_append(&writer->body, " ", 1);
+    text_add(&writer->body, token);
+    text_append(&writer->body, " ", 1);
+    writer->line = LINE_CODE;
+}
+
+/* ---- Tokens that libtcc would get wrong ---- */
+
+/* libtcc passes over an attribute that it does not know, such as vector_size, and knows some that
+ * do nothing in memory, such as constructor. These it obeys, or they change no result. */
+static void check_attribute(const char *token)
+{
+    static const char known[] =
+        " aligned packed cleanup unused used deprecated fallthrough noreturn warn_unused_result"
+        " always_inline noinline flatten artificial noclone noipa hot cold const pure leaf nothrow"
+        " nonnull returns_nonnull assume_aligned may_alias format visibility ";
+    const size_t length = strlen(token);
+    const size_t frame = length > 4 && strncmp(token, "__", 2) == 0 ? 2 : 0;
+    char word[40];
+    snprintf(word, sizeof word, " %.*s ", (int)(length - 2 * frame), token + frame);
+    if (!strstr(known, word))
+        tcc_sandbox_refuse(KILN_ERR_COMPILE, "libtcc does not support the attribute '%s'", token);
+}
+
+static void follow_attribute(struct writer *writer, const char *token)
+{
+    if (token[0] == '(')
+        writer->attribute_depth++;
+    else if (token[0] == ')')
+        writer->attribute_depth = writer->attribute_depth > 2 ? writer->attribute_depth - 1 : 0;
+    else if (writer->attribute_depth == 3 && token[0] != ',')
+        check_attribute(token);
+}
+
+/* libtcc keeps 64 bits of a hexadecimal significand, and rounds them up to three times. */
+static void write_hexadecimal_float(struct writer *writer, const char *token)
+{
+    char *suffix;
+    double value = strtod(token, &suffix);
+    if (tolower(*suffix) == 'f')
+        value = strtof(token, NULL);
+    char exact[48];
+    if (isinf(value))
+        snprintf(exact, sizeof exact, "1e999%.4s", suffix);
+    else
+        snprintf(exact, sizeof exact, "%a%.4s", value, suffix);
+    write_token(writer, exact);
+}
+
+/* libtcc folds no arithmetic on infinity, so -INFINITY could not be a parameter's default. */
+static void write_infinity(struct writer *writer, const char *token, const char *negative)
+{
+    struct text *body = &writer->body;
+    char *tail = body->length >= 5 ? body->data + body->length - 5 : NULL;
+    const bool negated =
+        tail && strcmp(tail + 2, " - ") == 0 && tail[0] == ' ' && strchr("=,({?:", tail[1]);
+    if (negated)
+        tail[3] = ' ';
+    write_token(writer, negated ? negative : token);
+}
+
+static void write_word(struct writer *writer, const char *word)
+{
+    /* libtcc compiles an inline function at the end, if at all, and miscounts its lines. */
+    if (equals(word, "inline") || equals(word, "__inline") || equals(word, "__inline__"))
+        return;
+    if (equals(word, "__inf__")) {
+        write_infinity(writer, word, "( - 1e38f * 1e38f )");
+        return;
+    }
+    if (equals(word, "__attribute__") || equals(word, "__attribute"))
+        writer->attribute_depth = 1;
+    const size_t prefix = strlen(BUILTIN_PREFIX);
+    if (!tcc_imports_add(writer->imports, word) && word[0] == '_' &&
+        strncmp(word, BUILTIN_PREFIX, prefix) == 0 &&
+        tcc_imports_add(writer->imports, word + prefix))
+        word += prefix;
+    write_token(writer, word);
+}
+
+static void write_code(struct writer *writer, const char *token)
+{
+    if (writer->attribute_depth > 0)
+        follow_attribute(writer, token);
+    if (isalpha((unsigned char)token[0]) || token[0] == '_')
+        write_word(writer, token);
+    else if (token[0] == '0' && tolower(token[1]) == 'x' && strpbrk(token, "pP"))
+        write_hexadecimal_float(writer, token);
+    else if (equals(token, "1e999"))
+        write_infinity(writer, token, "( - 1e308 * 1e308 )");
+    else
+        write_token(writer, token);
+}
+
+/* ---- Lines ---- */
+
+static void end_line(struct writer *writer)
+{
+    text_append(&writer->body, "\n", 1);
+    writer->line = LINE_EMPTY;
+}
+
+/* Pragmas are hints, apart from `pack`; and libtcc takes `comment` as options or libraries. */
+static void take_token(void *context, const char *token)
+{
+    struct writer *writer = context;
+    if (token[0] == '\n') {
+        end_line(writer);
+    } else if (token[0] == '\0' || isspace((unsigned char)token[0])) {
+        return;
+    } else if (writer->line == LINE_EMPTY && equals(token, "#")) {
+        writer->line = LINE_HASH;
+    } else if (writer->line == LINE_HASH) {
+        if (!equals(token, "pragma"))
+            tcc_sandbox_refuse(KILN_ERR_COMPILE, "stray '#' before '%s'", token);
+        writer->line = LINE_PRAGMA;
+    } else if (writer->line == LINE_PRAGMA) {
+        writer->line = equals(token, "pack") ? LINE_CODE : LINE_DROPPED;
+        if (writer->line == LINE_CODE)
+            text_add(&writer->body, "#pragma pack ");
+    } else if (writer->line != LINE_DROPPED) {
+        write_code(writer, token);
+    }
+}
+
+static void take_place(void *context, int line, const char *file)
+{
+    struct writer *writer = context;
+    if (writer->line != LINE_EMPTY)
+        end_line(writer);
+    text_format(&writer->body, "# %d ", line);
+    text_add_literal(&writer->body, file, strlen(file));
+    end_line(writer);
+}
+
+/* libtcc marks a #line in its output only if it leaps forward, but it always marks the return from
+ * a header. So an empty one is included before each. */
+static void add_unit(struct text *source, const char *unit)
+{
+    const char *copied = unit;
+    for (const char *at = unit; (at = strstr(at, "#line ")) != NULL; at++) {
+        if (at > unit && (at[-1] != '\n' || (at > unit + 1 && at[-2] == '\\')))
+            continue;
+        text_append(source, copied, (size_t)(at - copied));
+        text_add(source, "#include <" EMPTY_HEADER ">\n");
+        copied = at;
+    }
+    text_add(source, copied);
+}
+
+static void preprocess(TCCState *state, void *context)
+{
+    const struct writer *writer = context;
+    tcc_compile_string(state, writer->source);
+}
+
+static void declare_imports(struct tcc_listing *listing)
+{
+    text_add(&listing->text, "# 1 \"<library>\"\n");
+    for (size_t i = 0; i < listing->imports.count; i++) {
+        const struct tcc_function *function = &tcc_functions[listing->imports.members[i]];
+        if (function->result)
+            text_format(&listing->text, "%s %s%s;\n", function->result, function->name,
+                        function->parameters);
+    }
+}
+
+kiln_status tcc_listing_make(const char *unit, struct tcc_listing *listing)
+{
+    struct text source = {0};
+    text_add(&source, tcc_library_prelude());
+    add_unit(&source, unit);
+    TRY(text_check(&source));
+
+    struct writer writer = {.source = source.data, .imports = &listing->imports};
+    const struct tcc_job job = {.output_type = TCC_OUTPUT_PREPROCESS,
+                                .stack_bytes = PREPROCESSOR_STACK_BYTES,
+                                .run = preprocess,
+                                .context = &writer,
+                                .find_header = tcc_library_header,
+                                .take_token = take_token,
+                                .take_place = take_place};
+    kiln_status status = tcc_sandbox_run(&job);
+    text_free(&source);
+    if (status == KILN_OK)
+        status = text_check(&writer.body);
+    if (status == KILN_OK) {
+        declare_imports(listing);
+        text_append(&listing->text, writer.body.data, writer.body.length);
+        status = text_check(&listing->text);
+    }
+    text_free(&writer.body);
+    return status;
+}
+
+/* Undoes text_add_literal(). */
+static void add_file_name(struct text *place, const char *literal)
+{
+    for (const char *c = literal + 1; *c != '"'; c++) {
+        char byte = *c;
+        if (byte == '\\' && isdigit((unsigned char)c[1])) {
+            byte = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
+            c += 3;
+        } else if (byte == '\\') {
+            byte = (char)(*++c == 'n' ? '\n' : *c);
+        }
+        text_append(place, &byte, 1);
+    }
+}
+
+void tcc_listing_locate(const struct tcc_listing *listing, const char *name, struct text *place)
+{
+    const size_t length = strlen(name);
+    const char *file = NULL;
+    long line = 0;
+    for (const char *c = listing->text.data; *c; c++) {
+        if (c[0] == '#' && c[1] == ' ' && (!file || c[-1] == '\n')) {
+            line = strtol(c + 1, NULL, 10) - 1;
+            file = strchr(c, '"');
+            c = strchr(c, '\n') - 1;
+        } else if (c[0] == '\n') {
+            line++;
+        } else if (file && c[0] == ' ' && strncmp(c + 1, name, length) == 0 &&
+                   c[length + 1] == ' ') {
+            add_file_name(place, file);
+            text_format(place, ":%ld: ", line);
+            return;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+#include "rtc/tcc/loader.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "rtc/guard/guard.h"
+#include "rtc/tcc/sandbox.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define MAX_IMAGE_BYTES (128 * MIB)
+#define RECORD_PREFIX "kiln_record_"
+
+struct tcc_image {
+    struct image image;
+    char *mapping;
+    size_t mapped_bytes;
+};
+
+struct load {
+    const char *source;
+    const struct tcc_imports *imports;
+    struct tcc_image *image;
+    char *code, *code_end;
+    int (*probe)(void);
+};
+
+static void destroy_image(struct image *image)
+{
+    struct tcc_image *loaded = CONTAINER_OF(image, struct tcc_image, image);
+    if (loaded->mapping)
+        munmap(loaded->mapping, loaded->mapped_bytes);
+    free(loaded);
+}
+
+static void *map_image(struct tcc_image *image, size_t bytes)
+{
+    if (bytes > MAX_IMAGE_BYTES)
+        tcc_sandbox_leave(FAIL(KILN_ERR_INVALID, "the code and static data take over %zu MiB",
+                               MAX_IMAGE_BYTES / MIB));
+    void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        tcc_sandbox_leave(FAIL_NO_MEMORY());
+    image->mapping = mapping;
+    image->mapped_bytes = bytes;
+    image->image.bytes = sizeof *image + bytes;
+    return mapping;
+}
+
+static void take_code(void *context, char *start, size_t bytes)
+{
+    struct load *load = context;
+    load->code = load->code ? MIN(load->code, start) : start;
+    load->code_end = MAX(load->code_end, start + bytes);
+}
+
+static void take_symbol(void *context, const char *name, const void *address)
+{
+    struct load *load = context;
+    if (strncmp(name, RECORD_PREFIX, strlen(RECORD_PREFIX)) == 0) {
+        struct kiln_record_ *record = (struct kiln_record_ *)address;
+        record->kiln_next = (struct kiln_record_ *)load->image->image.records;
+        load->image->image.records = record;
+    } else if (strcmp(name, "probe") == 0) {
+        load->probe = (int (*)(void))address;
+    }
+}
+
+static void relocate(TCCState *state, struct load *load)
+{
+    const size_t bytes = (unsigned)tcc_relocate(state, NULL);
+    tcc_relocate(state, map_image(load->image, bytes));
+}
+
+/* An error never returns here: the sandbox ends the job. */
+static void compile(TCCState *state, void *context)
+{
+    struct load *load = context;
+    tcc_compile_string(state, load->source);
+    for (size_t i = 0; i < load->imports->count; i++) {
+        const struct tcc_function *function = &tcc_functions[load->imports->members[i]];
+        tcc_add_symbol(state, function->name, (const void *)function->address);
+    }
+    relocate(state, load);
+    tcc_list_symbols(state, load, take_symbol);
+    if (mprotect(load->code, (size_t)(load->code_end - load->code), PROT_READ | PROT_EXEC) != 0)
+        tcc_sandbox_leave(FAIL(KILN_ERR_UNAVAILABLE, "cannot make memory executable: %m"));
+}
+
+kiln_status tcc_loader_load(const char *text, const struct tcc_imports *imports,
+                            int (**probe)(void), struct image **out)
+{
+    /* libtcc lays the data out after the code, so this variable starts it on a page of its own. */
+    struct text source = {0};
+    text_format(&source, "#undef unix\nstatic char kiln_data_ __attribute__((aligned(%ld))) = 1;\n",
+                sysconf(_SC_PAGESIZE));
+    text_add(&source, text);
+    TRY(text_check(&source));
+
+    struct load load = {.source = source.data, .imports = imports};
+    const struct tcc_job job = {.output_type = TCC_OUTPUT_MEMORY,
+                                .stack_bytes = GUARD_STACK_BYTES,
+                                .run = compile,
+                                .context = &load,
+                                .take_code = take_code};
+    load.image = calloc(1, sizeof *load.image);
+    const kiln_status status = load.image ? tcc_sandbox_run(&job) : FAIL_NO_MEMORY();
+    text_free(&source);
+    if (status != KILN_OK) {
+        if (load.image)
+            destroy_image(&load.image->image);
+        return status;
+    }
+    load.image->image.destroy = destroy_image;
+    *out = &load.image->image;
+    if (probe)
+        *probe = load.probe;
+    return KILN_OK;
+}
