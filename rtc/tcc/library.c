@@ -45,12 +45,12 @@ DEFINE(double, double_of_unsigned, uint64_t, x)
 DEFINE(uint64_t, unsigned_of_float, float, x)
 DEFINE(uint64_t, unsigned_of_double, double, x)
 
-#define DEFINE_BITS(name) \
-    DEFINE(int, bits_##name, unsigned, __builtin_##name(x)) \
-    DEFINE(int, bits_##name##ll, unsigned long long, __builtin_##name##ll(x))
-DEFINE_BITS(popcount) DEFINE_BITS(parity) DEFINE_BITS(clz) DEFINE_BITS(ctz)
-DEFINE(int, bits_ffs, int, __builtin_ffs(x))
-DEFINE(int, bits_ffsll, long long, __builtin_ffsll(x))
+#define DEFINE_BITS(name, sign) \
+    DEFINE(int, bits_##name, sign int, __builtin_##name(x)) \
+    DEFINE(int, bits_##name##l, sign long, __builtin_##name##l(x)) \
+    DEFINE(int, bits_##name##ll, sign long long, __builtin_##name##ll(x))
+DEFINE_BITS(popcount, unsigned) DEFINE_BITS(parity, unsigned) DEFINE_BITS(ffs, signed)
+DEFINE_BITS(clz, unsigned) DEFINE_BITS(ctz, unsigned)
 DEFINE(uint16_t, swap_16, uint16_t, __builtin_bswap16(x))
 DEFINE(uint32_t, swap_32, uint32_t, __builtin_bswap32(x))
 DEFINE(uint64_t, swap_64, uint64_t, __builtin_bswap64(x))
@@ -84,7 +84,7 @@ static int is_less_or_greater(double x, double y) { return islessgreater(x, y); 
     AS(#name, double, (double, type), name), AS(#name "f", float, (float, type), name##f)
 #define BITS(name, sign) \
     AS("__builtin_" #name, int, (sign int), bits_##name), \
-    AS("__builtin_" #name "l", int, (sign long long), bits_##name##ll), \
+    AS("__builtin_" #name "l", int, (sign long), bits_##name##l), \
     AS("__builtin_" #name "ll", int, (sign long long), bits_##name##ll)
 #define OPS(suffix) DECLARED(kiln_update_##suffix), DECLARED(kiln_alone_##suffix)
 

@@ -24,6 +24,7 @@ struct writer {
     struct text body;
     struct tcc_imports *imports;
     enum line_state line;
+    bool after_pragma_operator;
     int attribute_depth; /* 1 after __attribute__, and one more for each open parenthesis */
 };
 
@@ -40,9 +41,10 @@ static void write_token(struct writer *writer, const char *token)
                            MAX_LISTING_BYTES / MIB);
     if (writer->line == LINE_EMPTY)
         text_append(&writer->body, " ", 1);
-    text_add(&writer->body, token);
-    text_append(&writer->body, " ", 1);
     writer->line = LINE_CODE;
+    text_append(&writer->body, token, strlen(token) + 1);
+    if (!writer->body.failed)
+        writer->body.data[writer->body.length - 1] = ' ';
 }
 
 /* ---- Tokens that libtcc would get wrong ---- */
@@ -109,6 +111,10 @@ static void write_word(struct writer *writer, const char *word)
         write_infinity(writer, word, "( - 1e38f * 1e38f )");
         return;
     }
+    if (equals(word, "kiln_pragma_")) {
+        writer->after_pragma_operator = true;
+        return;
+    }
     if (equals(word, "__attribute__") || equals(word, "__attribute"))
         writer->attribute_depth = 1;
     const size_t prefix = strlen(BUILTIN_PREFIX);
@@ -119,11 +125,20 @@ static void write_word(struct writer *writer, const char *word)
     write_token(writer, word);
 }
 
+static void skip_pragma_operator(struct writer *writer, const char *text)
+{
+    writer->after_pragma_operator = false;
+    if (strstr(text, "pack") || strstr(text, "_macro"))
+        tcc_sandbox_refuse(KILN_ERR_COMPILE, "libtcc does not support _Pragma(%s)", text);
+}
+
 static void write_code(struct writer *writer, const char *token)
 {
     if (writer->attribute_depth > 0)
         follow_attribute(writer, token);
-    if (isalpha((unsigned char)token[0]) || token[0] == '_')
+    if (writer->after_pragma_operator)
+        skip_pragma_operator(writer, token);
+    else if ((token[0] >= 'a' && token[0] <= 'z') || token[0] == '_')
         write_word(writer, token);
     else if (token[0] == '0' && tolower(token[1]) == 'x' && strpbrk(token, "pP"))
         write_hexadecimal_float(writer, token);
@@ -147,8 +162,9 @@ static void take_token(void *context, const char *token)
     struct writer *writer = context;
     if (token[0] == '\n') {
         end_line(writer);
-    } else if (token[0] == '\0' || isspace((unsigned char)token[0])) {
-        return;
+    } else if ((token[0] == '"' || token[0] == '\'' || token[0] == 'L') && strchr(token, '\n')) {
+        tcc_sandbox_refuse(KILN_ERR_COMPILE, "missing terminating %c character: %.*s",
+                           token[token[0] == 'L'], (int)strcspn(token, "\r\n"), token);
     } else if (writer->line == LINE_EMPTY && equals(token, "#")) {
         writer->line = LINE_HASH;
     } else if (writer->line == LINE_HASH) {
@@ -175,16 +191,22 @@ static void take_place(void *context, int line, const char *file)
 }
 
 /* libtcc marks a #line in its output only if it leaps forward, but it always marks the return from
- * a header. So an empty one is included before each. */
+ * a header. So an empty one is included after each, on a line that the directive allows for. */
 static void add_unit(struct text *source, const char *unit)
 {
     const char *copied = unit;
     for (const char *at = unit; (at = strstr(at, "#line ")) != NULL; at++) {
         if (at > unit && (at[-1] != '\n' || (at > unit + 1 && at[-2] == '\\')))
             continue;
+        char *rest;
+        const long line = strtol(at + strlen("#line "), &rest, 10);
+        const char *end = strchrnul(at, '\n');
+        if (line < 1 || rest > end || (rest < end && end[-1] != '"'))
+            continue;
         text_append(source, copied, (size_t)(at - copied));
-        text_add(source, "#include <" EMPTY_HEADER ">\n");
-        copied = at;
+        text_format(source, "#line %ld%.*s\n#include <" EMPTY_HEADER ">", line - 1,
+                    (int)(end - rest), rest);
+        copied = end;
     }
     text_add(source, copied);
 }

@@ -10,7 +10,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define MAX_IMAGE_BYTES (128 * MIB)
 #define RECORD_PREFIX "kiln_record_"
 
 struct tcc_image {
@@ -23,6 +22,7 @@ struct load {
     const char *source;
     const struct tcc_imports *imports;
     struct tcc_image *image;
+    bool relocating;
     char *code, *code_end;
     int (*probe)(void);
 };
@@ -35,17 +35,19 @@ static void destroy_image(struct image *image)
     free(loaded);
 }
 
-static void *map_image(struct tcc_image *image, size_t bytes)
+/* While it relocates, libtcc allocates one block, for the code and the data. */
+static void *place_block(void *context, size_t bytes)
 {
-    if (bytes > MAX_IMAGE_BYTES)
-        tcc_sandbox_leave(FAIL(KILN_ERR_INVALID, "the code and static data take over %zu MiB",
-                               MAX_IMAGE_BYTES / MIB));
+    struct load *load = context;
+    if (!load->relocating)
+        return NULL;
+    load->relocating = false;
     void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         tcc_sandbox_leave(FAIL_NO_MEMORY());
-    image->mapping = mapping;
-    image->mapped_bytes = bytes;
-    image->image.bytes = sizeof *image + bytes;
+    load->image->mapping = mapping;
+    load->image->mapped_bytes = bytes;
+    load->image->image.bytes = sizeof *load->image + bytes;
     return mapping;
 }
 
@@ -70,8 +72,17 @@ static void take_symbol(void *context, const char *name, const void *address)
 
 static void relocate(TCCState *state, struct load *load)
 {
-    const size_t bytes = (unsigned)tcc_relocate(state, NULL);
-    tcc_relocate(state, map_image(load->image, bytes));
+    load->relocating = true;
+#ifdef TCC_RELOCATE_AUTO
+    tcc_relocate(state, TCC_RELOCATE_AUTO);
+#else
+    tcc_relocate(state);
+#endif
+    if (!load->code || load->code != load->image->mapping)
+        tcc_sandbox_leave(FAIL(KILN_ERR_COMPILE, "this libtcc maps its code by itself, as it does "
+                                                 "when it is configured --with-selinux"));
+    if (mprotect(load->code, (size_t)(load->code_end - load->code), PROT_READ | PROT_EXEC) != 0)
+        tcc_sandbox_leave(FAIL(KILN_ERR_COMPILE, "cannot make libtcc's code executable: %m"));
 }
 
 /* An error never returns here: the sandbox ends the job. */
@@ -85,16 +96,18 @@ static void compile(TCCState *state, void *context)
     }
     relocate(state, load);
     tcc_list_symbols(state, load, take_symbol);
-    if (mprotect(load->code, (size_t)(load->code_end - load->code), PROT_READ | PROT_EXEC) != 0)
-        tcc_sandbox_leave(FAIL(KILN_ERR_UNAVAILABLE, "cannot make memory executable: %m"));
 }
 
 kiln_status tcc_loader_load(const char *text, const struct tcc_imports *imports,
                             int (**probe)(void), struct image **out)
 {
-    /* libtcc lays the data out after the code, so this variable starts it on a page of its own. */
+    /* libtcc lays the data out after the code, so this variable starts it on a page of its own.
+     * The function ensures that there is code. */
     struct text source = {0};
-    text_format(&source, "#undef unix\nstatic char kiln_data_ __attribute__((aligned(%ld))) = 1;\n",
+    text_format(&source,
+                "#undef unix\n"
+                "static char kiln_data_ __attribute__((aligned(%ld))) = 1;\n"
+                "static void kiln_code_(void) {}\n",
                 sysconf(_SC_PAGESIZE));
     text_add(&source, text);
     TRY(text_check(&source));
@@ -104,6 +117,7 @@ kiln_status tcc_loader_load(const char *text, const struct tcc_imports *imports,
                                 .stack_bytes = GUARD_STACK_BYTES,
                                 .run = compile,
                                 .context = &load,
+                                .place_block = place_block,
                                 .take_code = take_code};
     load.image = calloc(1, sizeof *load.image);
     const kiln_status status = load.image ? tcc_sandbox_run(&job) : FAIL_NO_MEMORY();

@@ -3,6 +3,8 @@
 /* clang-format off */
 
 #undef unix
+#define _Pragma(text) kiln_pragma_ text
+#define __has_include(header) kiln_has_include_(header) /* an error, where libtcc would say no */
 #define __builtin_inf() 1e999
 #define __builtin_inff() __inf__
 #define __builtin_prefetch(...) ((void)(__VA_ARGS__))

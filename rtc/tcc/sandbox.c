@@ -15,13 +15,23 @@
 /* A step is a macro, an argument or a token. This many take about a second. */
 #define MAX_STEPS ((size_t)1 << 25)
 
+/* libtcc adds the sizes of its sections up in 32 bits. */
+#define MAX_SECTION_BYTES (64 * MIB)
+
+#define ERROR_LABEL ": error: "
+#define WARNING_LABEL ": warning: "
+
 #define HEADER_FOLDER "kiln"
 #define HEADER_DESCRIPTOR 3
 
 #pragma GCC visibility push(hidden)
 extern char libtcc_data[], libtcc_data_end[], libtcc_bss[], libtcc_bss_end[];
 __attribute__((format(printf, 1, 2))) void libtcc_report(const char *format, ...);
+extern int libtcc_token;
+int libtcc_expr_const(void);
 void libtcc_next(void);
+void libtcc_skip(int token);
+size_t libtcc_section_add(void *section, uintptr_t bytes, int alignment);
 void *libtcc_sym_push2(void *list, int name, int type, int value);
 #pragma GCC visibility pop
 
@@ -31,7 +41,8 @@ static struct {
     kiln_status status; /* not KILN_OK once the job is ending */
     uintptr_t stack_top;
     size_t steps;
-    const char *unread; /* of the open header; none includes another */
+    size_t tokens, last_token; /* how many the parser has asked for, and where to stop it, or 0 */
+    const char *unread;        /* of the open header; none includes another */
 } sandbox;
 
 /* ---- Ending a job ---- */
@@ -56,38 +67,38 @@ void tcc_sandbox_refuse(kiln_status status, const char *format, ...)
     tcc_sandbox_leave(status);
 }
 
-/* gcc and clang accept these too, and give them the same meaning. Every other warning is an error.
- */
-static bool is_harmless(const char *message)
+/* gcc and clang accept these too, and mean the same by them. Any other warning is an error. */
+static bool is_harmless(const char *warning)
 {
-    static const char *const warnings[] = {
-        "warning: #warning",
-        "warning: assignment discards qualifiers",
-        "warning: assignment from incompatible pointer type",
-        "warning: cast between pointer and integer of different size",
-        "warning: deprecated use of label",
-        "warning: function might return no value",
-        "warning: multi-character character constant",
-        "warning: void function returns a value",
+    static const char *const openings[] = {
+        "#warning",
+        "assignment discards qualifiers",
+        "assignment from incompatible pointer type",
+        "cast between pointer and integer of different size",
+        "deprecated use of label",
+        "function might return no value",
+        "multi-character character constant",
+        "void function returns a value",
     };
-    for (size_t i = 0; i < COUNT_OF(warnings); i++)
-        if (strstr(message, warnings[i]))
+    for (size_t i = 0; i < COUNT_OF(openings); i++)
+        if (strncmp(warning, openings[i], strlen(openings[i])) == 0)
             return true;
-    const char *last_word = strrchr(message, ' ');
-    return strstr(message, ": warning: ") && strcmp(last_word, " redefined") == 0;
+    return strcmp(strchrnul(warning, ' '), " redefined") == 0;
 }
 
 static void take_message(void *unused, const char *message)
 {
     (void)unused;
-    if (is_harmless(message))
+    const char *error = strstr(message, ERROR_LABEL);
+    const char *label = error ? error : strstr(message, WARNING_LABEL);
+    if (!label)
+        tcc_sandbox_leave(FAIL(KILN_ERR_COMPILE, "%s", message));
+    const char *cause = label + strlen(error ? ERROR_LABEL : WARNING_LABEL);
+    if (!error && is_harmless(cause))
         return;
-    const kiln_status status = sandbox.status == KILN_OK ? KILN_ERR_COMPILE : sandbox.status;
-    const char *label = strstr(message, ": warning: ");
-    if (label)
-        tcc_sandbox_leave(FAIL(status, "%.*s: error: %s", (int)(label - message), message,
-                               label + strlen(": warning: ")));
-    tcc_sandbox_leave(FAIL(status, "%s", message));
+    const bool refusing = sandbox.status != KILN_OK; /* then only the place is libtcc's */
+    tcc_sandbox_leave(FAIL(refusing ? sandbox.status : KILN_ERR_COMPILE, "%.*s" ERROR_LABEL "%s",
+                           (int)(label - message), message, refusing ? kiln_last_error() : cause));
 }
 
 /* ---- The hooks, which libtcc.names lists. Only libtcc calls them. ---- */
@@ -132,14 +143,47 @@ static size_t measure_depth(void)
     return depth;
 }
 
-/* The parser calls this for each token, so no recursion of it goes unseen, even in an #if. */
-void hook_next(void)
+/* An #if computes in 64 bits, but libtcc gives its numbers the types that they have in code. */
+static void widen_token(void)
+{
+    enum { INT = 0xc2, UNSIGNED_INT, LONG_LONG }; /* libtcc's codes; the unsigned one is next */
+    if (sandbox.job->output_type == TCC_OUTPUT_PREPROCESS &&
+        (libtcc_token == INT || libtcc_token == UNSIGNED_INT))
+        libtcc_token += LONG_LONG - INT;
+}
+
+/* The preprocessor calls this for an #if, once it has read the first token. */
+int hook_expr_const(void)
+{
+    widen_token();
+    return libtcc_expr_const();
+}
+
+static void watch_parser(void)
 {
     measure_depth();
     spend(1);
+    if (++sandbox.tokens == sandbox.last_token)
+        tcc_sandbox_refuse(KILN_ERR_COMPILE, "%s",
+                           strstr(kiln_last_error(), ERROR_LABEL) + strlen(ERROR_LABEL));
     if (tcc_stage_misrounded())
         tcc_sandbox_refuse(KILN_ERR_COMPILE, "libtcc may round a constant that underflows wrongly");
+}
+
+/* The parser calls one of these two for each token, so no recursion of it goes unseen. */
+void hook_next(void)
+{
+    watch_parser();
     libtcc_next();
+    widen_token();
+}
+
+void hook_skip(int token)
+{
+    if (libtcc_token == token)
+        watch_parser();
+    libtcc_skip(token);
+    widen_token();
 }
 
 /* The preprocessor calls this for each macro and argument, and searches all the open ones. */
@@ -147,6 +191,17 @@ void *hook_sym_push2(void *list, int name, int type, int value)
 {
     spend(1 + measure_depth() / (2 * KIB));
     return libtcc_sym_push2(list, name, type, value);
+}
+
+/* The parser calls this for each static variable. */
+size_t hook_section_add(void *section, uintptr_t bytes, int alignment)
+{
+    const size_t offset =
+        bytes <= MAX_SECTION_BYTES ? libtcc_section_add(section, bytes, alignment) : 0;
+    if (bytes > MAX_SECTION_BYTES || offset + bytes > MAX_SECTION_BYTES)
+        tcc_sandbox_refuse(KILN_ERR_INVALID, "static variables are too large: over %zu MiB",
+                           MAX_SECTION_BYTES / MIB);
+    return offset;
 }
 
 void *hook_realloc(void *memory, size_t bytes)
@@ -163,6 +218,13 @@ void *hook_realloc(void *memory, size_t bytes)
 void *hook_malloc(size_t bytes)
 {
     return hook_realloc(NULL, bytes);
+}
+
+void *hook_tcc_malloc(size_t bytes)
+{
+    const struct tcc_job *job = sandbox.job;
+    void *placed = job->place_block ? job->place_block(job->context, bytes) : NULL;
+    return placed ? placed : hook_malloc(bytes);
 }
 
 void *hook_calloc(size_t count, size_t size)
@@ -218,7 +280,8 @@ int hook_close(void)
 /* The preprocessor writes each token, and each run of blanks, by a call of its own. */
 int hook_fputs(const char *string, FILE *stream)
 {
-    if (stream == hook_stdout)
+    const bool blank = (unsigned char)string[0] <= ' ' && string[0] != '\n';
+    if (stream == hook_stdout && !blank)
         sandbox.job->take_token(sandbox.job->context, string);
     return 0;
 }
@@ -286,14 +349,15 @@ static kiln_status reset_variables(void)
     return KILN_OK;
 }
 
-kiln_status tcc_sandbox_run(const struct tcc_job *job)
+static kiln_status attempt(const struct tcc_job *job, size_t last_token)
 {
     TRY(tcc_heap_open());
     TRY(reset_variables());
     sandbox.job = job;
     sandbox.status = KILN_OK;
     sandbox.stack_top = (uintptr_t)__builtin_frame_address(0);
-    sandbox.steps = 0;
+    sandbox.steps = sandbox.tokens = 0;
+    sandbox.last_token = last_token;
     tcc_stage_misrounded();
     if (setjmp(sandbox.exit) == 0) {
         TCCState *state = tcc_new();
@@ -304,4 +368,21 @@ kiln_status tcc_sandbox_run(const struct tcc_job *job)
     }
     tcc_heap_close();
     return sandbox.status;
+}
+
+/* libtcc reports these errors once it has read the next token, which may be lines further on. */
+static bool is_reported_late(const char *message)
+{
+    const char *cause = strstr(message, ERROR_LABEL);
+    return cause && (strstr(cause, "identifier expected") || strstr(cause, "';' expected") ||
+                     strstr(cause, "' undeclared"));
+}
+
+kiln_status tcc_sandbox_run(const struct tcc_job *job)
+{
+    const kiln_status status = attempt(job, 0);
+    if (status == KILN_ERR_COMPILE && job->output_type == TCC_OUTPUT_MEMORY &&
+        is_reported_late(kiln_last_error()))
+        return attempt(job, sandbox.tokens);
+    return status;
 }

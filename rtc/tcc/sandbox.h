@@ -26,6 +26,9 @@ struct tcc_job {
     void (*take_token)(void *context, const char *token);
     void (*take_place)(void *context, int line, const char *file);
 
+    /* Null, or the memory for a block that libtcc is about to allocate, and will never free. */
+    void *(*place_block)(void *context, size_t bytes);
+
     /* libtcc wants these bytes to be executable. They stay as they are. */
     void (*take_code)(void *context, char *start, size_t bytes);
 };
