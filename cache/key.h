@@ -1,0 +1,17 @@
+/* A 128-bit XXH3 hash of all that can change a piece of code. */
+#ifndef KILN_CACHE_KEY_H
+#define KILN_CACHE_KEY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Start from a zeroed one. */
+struct key {
+    uint64_t low, high;
+};
+
+/* Mixes in one part. The order and the bounds of the parts count: "ab", "c" is not "a", "bc". */
+void key_add(struct key *key, const void *bytes, size_t length);
+void key_add_string(struct key *key, const char *string);
+
+#endif
