@@ -6,7 +6,7 @@
 #include <kiln/detail/abi.h>
 
 #define LAYOUT_MAX_ARGUMENT_BYTES 4096 /* what a GPU takes */
-#define LAYOUT_MAX_ALIGNMENT 64
+#define LAYOUT_MAX_ALIGNMENT ((size_t)64)
 
 /* The arguments of a kernel, or the parameters of a file. */
 struct field_list {

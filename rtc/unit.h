@@ -7,4 +7,23 @@
 #ifndef KILN_RTC_UNIT_H
 #define KILN_RTC_UNIT_H
 
+#include "rtc/layout.h"
+#include "rtc/source.h"
+
+/* What to build. It borrows all that it points to. */
+struct unit {
+    const struct source *source;
+    const char *kernel;              /* the one that needs code; "" for declarations alone */
+    const struct field_list *params; /* with `values`, what to bake; null to bake nothing */
+    const void *values;
+};
+
+enum unit_target {
+    UNIT_FOR_TCC,
+    UNIT_FOR_NATIVE,
+    UNIT_FOR_NATIVE_UNFUSED /* see <kiln/detail/unfused.h> */
+};
+
+kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out);
+
 #endif

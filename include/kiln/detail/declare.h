@@ -43,14 +43,14 @@ struct kiln_record_ *kiln_records_;
 #define KILN_ENTRY_(name) kiln_entry_##name
 #endif
 
-#define KILN_CLASS_(type) _Generic((type const *)0, \
-    float const *: KILN_REAL_, double const *: KILN_REAL_, _Bool const *: KILN_BOOL_, \
-    char const *: (char)-1 < 0 ? KILN_SIGNED_ : KILN_UNSIGNED_, \
-    signed char const *: KILN_SIGNED_, unsigned char const *: KILN_UNSIGNED_, \
-    short const *: KILN_SIGNED_, unsigned short const *: KILN_UNSIGNED_, \
-    int const *: KILN_SIGNED_, unsigned const *: KILN_UNSIGNED_, \
-    long const *: KILN_SIGNED_, unsigned long const *: KILN_UNSIGNED_, \
-    long long const *: KILN_SIGNED_, unsigned long long const *: KILN_UNSIGNED_, \
+#define KILN_CLASS_(type) _Generic(*(type *)0, \
+    float: KILN_REAL_, double: KILN_REAL_, _Bool: KILN_BOOL_, \
+    char: (char)-1 < 0 ? KILN_SIGNED_ : KILN_UNSIGNED_, \
+    signed char: KILN_SIGNED_, unsigned char: KILN_UNSIGNED_, \
+    short: KILN_SIGNED_, unsigned short: KILN_UNSIGNED_, \
+    int: KILN_SIGNED_, unsigned: KILN_UNSIGNED_, \
+    long: KILN_SIGNED_, unsigned long: KILN_UNSIGNED_, \
+    long long: KILN_SIGNED_, unsigned long long: KILN_UNSIGNED_, \
     default: KILN_STRUCT_)
 
 /* kiln_owner_ is the struct that holds the field; see KILN_FIELDS_. */

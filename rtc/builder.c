@@ -1,0 +1,320 @@
+#include "rtc/builder.h"
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "base/thread.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+/* A build costs a core about 100 ms, so a kernel must first show that it is more than a flash. */
+#define WORTH_BUILDING (5 * MILLISECOND)
+/* Each build that has not been used doubles that time, up to this many times. A parameter that
+ * changes at every launch thus wastes a few builds, and then none. */
+#define MAX_DOUBLINGS 12
+/* A loop that specialises, launches and destroys has no handle for a moment, yet wants its build.
+ */
+#define STILL_WANTED (100 * MILLISECOND)
+#define LONGEST_BUILD (600 * SECOND)
+
+#define WATCH_MILLISECONDS 2  /* between looks at kernels that run on a lower tier */
+#define TEND_MILLISECONDS 20  /* between looks at whether running builds are still wanted */
+#define STACK_BYTES (2 * MIB) /* dlopen() runs here, and so does the log's callback */
+
+void builder_init(struct builder *builder, const struct native_compiler *compiler,
+                  const struct log *log, int cpus)
+{
+    *builder = (struct builder){
+        .compiler = compiler,
+        .log = log,
+        /* Builds that nobody waits for take their cores from running kernels. */
+        .background_limit = MAX(1, MIN(cpus / 4, BUILDER_MAX_JOBS / 2)),
+        .total_limit = MAX(2, MIN(cpus, BUILDER_MAX_JOBS)),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .attempt_ended = PTHREAD_COND_INITIALIZER,
+    };
+    TAILQ_INIT(&builder->builds);
+}
+
+void builder_report_failure(struct builder *builder, const struct build *build)
+{
+    if (process_is_exiting())
+        return;
+    log_write(builder->log, atomic_exchange(&builder->warned, true) ? KILN_LOG_INFO : KILN_LOG_WARN,
+              "kernel `%s` stays on a slower tier: %s", build->unit.kernel, kiln_last_error());
+}
+
+static void count_time(struct build *build, int64_t now)
+{
+    if (build->runners > 0) {
+        build->time_used += now - build->time_counted;
+        build->time_counted = now;
+    }
+}
+
+static bool is_wanted(const struct build *build, int64_t now)
+{
+    return build->waiters > 0 || build->users > 0 || now - build->time_counted < STILL_WANTED;
+}
+
+static bool is_worth_building(const struct build *build)
+{
+    const int unproven = *build->unproven;
+    return build->time_used >= WORTH_BUILDING << MIN(unproven, MAX_DOUBLINGS);
+}
+
+/* ---- The builder's thread. It holds the lock only where that is said. ---- */
+
+static void end_attempt(struct builder *builder, struct builder_slot *slot, kiln_status status)
+{
+    struct build *build = slot->build;
+    slot->build = NULL;
+    if (status == KILN_OK)
+        log_write(builder->log, KILN_LOG_INFO, "built %s%s%s natively in %d ms",
+                  build->unit.source->name, *build->unit.kernel ? ": " : "", build->unit.kernel,
+                  (int)((clock_now() - slot->started) / MILLISECOND));
+    pthread_mutex_lock(&builder->lock);
+    const bool unheard = build->waiters == 0;
+    outcome_keep(&build->outcome, status);
+    build->building = false;
+    build->attempts++;
+    build->time_used = 0;
+    /* Memory and descriptors may be had again later. */
+    build->settled = status != KILN_ERR_NO_MEMORY && status != KILN_ERR_IO;
+    pthread_cond_broadcast(&builder->attempt_ended);
+    pthread_mutex_unlock(&builder->lock);
+    if (status != KILN_OK && unheard)
+        builder_report_failure(builder, build);
+}
+
+static void start(struct builder *builder, struct builder_slot *slot)
+{
+    slot->started = clock_now();
+    const kiln_status status = native_job_start(&slot->job, builder->compiler, &slot->build->unit);
+    if (status == KILN_OK)
+        builder->started++;
+    else
+        end_attempt(builder, slot, status);
+}
+
+static void drop(struct builder *builder, struct builder_slot *slot)
+{
+    native_job_cancel(&slot->job);
+    builder->dropped++;
+    pthread_mutex_lock(&builder->lock);
+    slot->build->building = false;
+    pthread_mutex_unlock(&builder->lock);
+    slot->build = NULL;
+}
+
+static void tend(struct builder *builder, struct builder_slot *slot, bool has_news)
+{
+    struct image *image = NULL;
+    kiln_status status = has_news ? native_job_continue(&slot->job, &image) : KILN_OK;
+    if (image)
+        status = slot->build->accept(slot->build, image);
+    if (image || status != KILN_OK) {
+        end_attempt(builder, slot, status);
+        return;
+    }
+    const int64_t now = clock_now();
+    pthread_mutex_lock(&builder->lock);
+    const bool wanted = is_wanted(slot->build, now);
+    pthread_mutex_unlock(&builder->lock);
+    if (!wanted) {
+        drop(builder, slot);
+    } else if (now - slot->started > LONGEST_BUILD) {
+        native_job_cancel(&slot->job);
+        end_attempt(builder, slot,
+                    FAIL(KILN_ERR_TIMEOUT, "%s did not finish within the limit of %d s",
+                         builder->compiler->path, (int)(LONGEST_BUILD / SECOND)));
+    }
+}
+
+/* Under the lock, which it may let go of for a moment. Only this thread removes builds. */
+static void forget(struct builder *builder, struct build *build)
+{
+    TAILQ_REMOVE(&builder->builds, build, link);
+    build->listed = false;
+    pthread_mutex_unlock(&builder->lock);
+    cache_entry_release(build->owner);
+    pthread_mutex_lock(&builder->lock);
+}
+
+/* Under the lock. Forgets the builds that have no claim, and returns the one with the best: the
+ * first that is waited for, else the one whose kernel has used the most time. */
+static struct build *review(struct builder *builder)
+{
+    const int64_t now = clock_now();
+    struct build *best = NULL;
+    struct build *next = NULL;
+    builder->watching = false;
+    for (struct build *build = TAILQ_FIRST(&builder->builds); build; build = next) {
+        next = TAILQ_NEXT(build, link);
+        count_time(build, now);
+        if (build->building)
+            continue;
+        const bool due = build->waiters > 0 || (is_worth_building(build) && is_wanted(build, now));
+        /* Staying awake a little longer spares a run of short launches from waking this thread. */
+        const bool active = now - build->time_counted < WATCH_MILLISECONDS * MILLISECOND;
+        if (build->settled || (!due && !active))
+            forget(builder, build);
+        else if (!due)
+            builder->watching = true;
+        else if (!best ||
+                 (!best->waiters && (build->waiters || build->time_used > best->time_used)))
+            best = build;
+    }
+    return best;
+}
+
+/* Under the lock. Gives `build` a slot, if the limits allow. */
+static struct builder_slot *admit(struct builder *builder, struct build *build)
+{
+    struct builder_slot *vacant = NULL;
+    int busy = 0;
+    for (struct builder_slot *slot = builder->slots; slot < builder->slots + BUILDER_MAX_JOBS;
+         slot++)
+        if (slot->build)
+            busy++;
+        else
+            vacant = slot;
+    if (!vacant || busy >= (build->waiters > 0 ? builder->total_limit : builder->background_limit))
+        return NULL;
+    if (build->waiters == 0)
+        ++*build->unproven;
+    build->building = true;
+    vacant->build = build;
+    return vacant;
+}
+
+static void wait_for_news(struct builder *builder, bool watching)
+{
+    struct pollfd sources[BUILDER_MAX_JOBS + 1] = {
+        [BUILDER_MAX_JOBS] = {builder->wakeup, POLLIN, 0}};
+    int milliseconds = -1;
+    for (int i = 0; i < BUILDER_MAX_JOBS; i++) {
+        const struct builder_slot *slot = &builder->slots[i];
+        sources[i] = (struct pollfd){slot->build ? slot->job.process.diagnostics : -1, POLLIN, 0};
+        milliseconds = slot->build ? TEND_MILLISECONDS : milliseconds;
+    }
+    poll(sources, COUNT_OF(sources), watching ? WATCH_MILLISECONDS : milliseconds);
+    if (sources[BUILDER_MAX_JOBS].revents)
+        eventfd_read(builder->wakeup, &(eventfd_t){0});
+    for (int i = 0; i < BUILDER_MAX_JOBS; i++)
+        if (builder->slots[i].build)
+            tend(builder, &builder->slots[i], sources[i].revents != 0);
+}
+
+static void *run(void *context)
+{
+    struct builder *builder = context;
+    pthread_setname_np(pthread_self(), "kiln-builder");
+    pthread_mutex_lock(&builder->lock);
+    while (!builder->stopped) {
+        struct build *best = review(builder);
+        struct builder_slot *slot = best ? admit(builder, best) : NULL;
+        const bool watching = builder->watching;
+        pthread_mutex_unlock(&builder->lock);
+        if (slot)
+            start(builder, slot);
+        else
+            wait_for_news(builder, watching);
+        pthread_mutex_lock(&builder->lock);
+    }
+    pthread_mutex_unlock(&builder->lock);
+
+    for (int i = 0; i < BUILDER_MAX_JOBS; i++)
+        if (builder->slots[i].build)
+            drop(builder, &builder->slots[i]);
+    pthread_mutex_lock(&builder->lock);
+    while (!TAILQ_EMPTY(&builder->builds))
+        forget(builder, TAILQ_FIRST(&builder->builds));
+    pthread_mutex_unlock(&builder->lock);
+    return NULL;
+}
+
+/* ---- Other threads ---- */
+
+static kiln_status start_thread(struct builder *builder)
+{
+    builder->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (builder->wakeup < 0)
+        return FAIL(KILN_ERR_IO, "cannot start native builds: %m");
+    const kiln_status status = thread_start(&builder->thread, STACK_BYTES, run, builder);
+    builder->has_thread = status == KILN_OK;
+    if (!builder->has_thread)
+        close(builder->wakeup);
+    return status;
+}
+
+/* Under the lock. Makes the build known to the thread. */
+static kiln_status enlist(struct builder *builder, struct build *build)
+{
+    if (builder->stopped)
+        return FAIL(KILN_ERR_INVALID, "the device is closed");
+    if (!builder->has_thread)
+        TRY(start_thread(builder));
+    if (!build->listed) {
+        refcount_retain(&build->owner->owners);
+        TAILQ_INSERT_TAIL(&builder->builds, build, link);
+        build->listed = true;
+    }
+    return KILN_OK;
+}
+
+void builder_note_start(struct builder *builder, struct build *build)
+{
+    pthread_mutex_lock(&builder->lock);
+    if (build->runners++ == 0)
+        build->time_counted = clock_now();
+    if (!build->listed && enlist(builder, build) == KILN_OK && !builder->watching) {
+        builder->watching = true;
+        eventfd_write(builder->wakeup, 1);
+    }
+    pthread_mutex_unlock(&builder->lock);
+}
+
+void builder_note_stop(struct builder *builder, struct build *build)
+{
+    pthread_mutex_lock(&builder->lock);
+    count_time(build, clock_now());
+    build->runners--;
+    pthread_mutex_unlock(&builder->lock);
+}
+
+static kiln_status wait_locked(struct builder *builder, struct build *build)
+{
+    const unsigned attempts = build->attempts;
+    while (!build->settled && build->attempts == attempts) {
+        TRY(enlist(builder, build));
+        eventfd_write(builder->wakeup, 1);
+        build->waiters++;
+        pthread_cond_wait(&builder->attempt_ended, &builder->lock);
+        build->waiters--;
+    }
+    return outcome_report(&build->outcome);
+}
+
+kiln_status builder_wait(struct builder *builder, struct build *build)
+{
+    pthread_mutex_lock(&builder->lock);
+    const kiln_status status = wait_locked(builder, build);
+    pthread_mutex_unlock(&builder->lock);
+    return status;
+}
+
+void builder_stop(struct builder *builder)
+{
+    pthread_mutex_lock(&builder->lock);
+    const bool has_thread = builder->has_thread && !builder->stopped;
+    builder->stopped = true;
+    pthread_cond_broadcast(&builder->attempt_ended);
+    pthread_mutex_unlock(&builder->lock);
+    if (has_thread) {
+        eventfd_write(builder->wakeup, 1);
+        pthread_join(builder->thread, NULL);
+        close(builder->wakeup);
+    }
+}

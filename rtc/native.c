@@ -1,0 +1,205 @@
+#include "rtc/native.h"
+
+#include "base/common.h"
+#include "rtc/shared_object.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* clang-format off */
+static const char *const common_flags[] = {
+    "-x", "c", "-", "-o", "/proc/self/fd/1", "-pipe",
+    "-std=gnu11", "-D_ISOC11_SOURCE", /* keeps POSIX's names (y1, index...) free for kernels */
+    "-O3",
+#if defined(__x86_64__)
+    "-march=native",
+#elif defined(__aarch64__)
+    "-mcpu=native",
+#endif
+    "-fwrapv", "-fno-strict-aliasing",       /* as libtcc behaves */
+    "-fno-math-errno", "-fno-trapping-math", /* change no value, and let more loops vectorise */
+    "-fPIC", "-shared", "-fvisibility=hidden", "-fno-stack-protector",
+    "-nostartfiles", /* with -ffast-math they would set flush-to-zero in the thread that loads them */
+    "-Werror=implicit-function-declaration", "-Werror=int-conversion", "-Wl,-z,defs",
+    NULL};
+
+/* Compilers fold libm's functions to other bits than libm computes. */
+static const char *const strict_flags[] = {"-ffp-contract=off", "-fno-builtin", NULL};
+
+/* Not -ffast-math: infinities and NaNs keep their meaning. */
+static const char *const fast_flags[] = {
+    "-ffp-contract=fast", "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", NULL};
+/* clang-format on */
+
+/* Sets compiler->path if `name` in `folder` is a program. */
+static kiln_status try_path(struct native_compiler *compiler, const char *folder, size_t length,
+                            const char *name)
+{
+    struct text path = {0};
+    char *here = (length > 0 ? folder[0] : name[0]) == '/' ? NULL : getcwd(NULL, 0);
+    if (here)
+        text_format(&path, "%s/", here);
+    free(here);
+    text_format(&path, "%.*s%s%s", (int)length, folder, length > 0 ? "/" : "", name);
+    TRY(text_check(&path));
+    struct stat info;
+    if (access(path.data, X_OK) == 0 && stat(path.data, &info) == 0 && S_ISREG(info.st_mode))
+        compiler->path = path.data;
+    else
+        text_free(&path);
+    return KILN_OK;
+}
+
+static kiln_status search_path(struct native_compiler *compiler, const char *name)
+{
+    if (strchr(name, '/'))
+        return try_path(compiler, "", 0, name);
+    const char *folders = secure_getenv("PATH");
+    for (const char *folder = folders ? folders : ""; *folder && !compiler->path;) {
+        const size_t length = strcspn(folder, ":");
+        if (length > 0)
+            TRY(try_path(compiler, folder, length, name));
+        folder += length + (folder[length] == ':');
+    }
+    return KILN_OK;
+}
+
+static kiln_status find(struct native_compiler *compiler, const char *name)
+{
+    static const char *const usual[] = {"cc", "gcc", "clang"};
+    const bool any = strcmp(name, "auto") == 0;
+    for (size_t i = 0; i < (any ? COUNT_OF(usual) : 1) && !compiler->path; i++)
+        TRY(search_path(compiler, any ? usual[i] : name));
+    if (compiler->path)
+        return KILN_OK;
+    struct text reason = {0};
+    if (any)
+        text_add(&reason, "no native compiler: none of cc, gcc and clang is on the PATH");
+    else
+        text_format(&reason, "no native compiler: the program \"%s\" (option cc) was not found",
+                    name);
+    TRY(text_check(&reason));
+    compiler->absence = (struct outcome){KILN_ERR_UNAVAILABLE, reason.data};
+    return KILN_OK;
+}
+
+kiln_status native_compiler_init(struct native_compiler *compiler, const char *name)
+{
+    *compiler = (struct native_compiler){0};
+    TRY(find(compiler, name));
+    TRY(string_list_add(&compiler->environment, "LC_ALL=C"));
+    for (char **variable = environ; variable && *variable; variable++)
+        if (strncmp(*variable, "LC_ALL=", 7) != 0)
+            TRY(string_list_add(&compiler->environment, *variable));
+    return KILN_OK;
+}
+
+void native_compiler_free(struct native_compiler *compiler)
+{
+    free(compiler->path);
+    outcome_clear(&compiler->absence);
+    string_list_free(&compiler->environment);
+}
+
+static kiln_status list_arguments(const struct native_job *job, struct string_list *argv)
+{
+    const struct source_options *options = &job->unit->source->options;
+    TRY(string_list_add(argv, job->compiler->path));
+    TRY(string_list_add_all(argv, common_flags));
+    TRY(string_list_add_all(argv, options->fast_math ? fast_flags : strict_flags));
+    TRY(string_list_add_all(argv, (const char *const[]){"-x", "none", NULL}));
+    TRY(string_list_add_all(argv, (const char *const *)string_list_array(&options->cflags)));
+    return string_list_add(argv, "-lm");
+}
+
+static kiln_status spawn(struct native_job *job, int input)
+{
+    struct text unit;
+    TRY(unit_write(job->unit, job->target, &unit));
+    const bool written = pwrite(input, unit.data, unit.length, 0) == (ssize_t)unit.length;
+    kiln_status status = written ? KILN_OK : FAIL(KILN_ERR_IO, "cannot pass a source on: %m");
+    text_free(&unit);
+
+    struct string_list argv = {0};
+    if (status == KILN_OK)
+        status = list_arguments(job, &argv);
+    if (status == KILN_OK)
+        status = process_start(&job->process, argv.items, job->compiler->environment.items, input,
+                               job->output);
+    string_list_free(&argv);
+    return status;
+}
+
+static kiln_status start(struct native_job *job)
+{
+    const int input = memfd_create("kiln-source", MFD_CLOEXEC);
+    job->output = input < 0 ? -1 : memfd_create("kiln-kernel", MFD_CLOEXEC);
+    const kiln_status status =
+        job->output < 0 ? FAIL(KILN_ERR_IO, "cannot make a file in memory: %m") : spawn(job, input);
+    if (input >= 0)
+        close(input);
+    if (status != KILN_OK && job->output >= 0)
+        close(job->output);
+    return status;
+}
+
+kiln_status native_job_start(struct native_job *job, const struct native_compiler *compiler,
+                             const struct unit *unit)
+{
+    TRY(outcome_report(&compiler->absence));
+    *job = (struct native_job){.compiler = compiler, .unit = unit, .target = UNIT_FOR_NATIVE};
+    return start(job);
+}
+
+static kiln_status report_failure(const struct native_job *job, int wait_status)
+{
+    const struct text *log = &job->process.log;
+    int length = (int)log->length;
+    while (length > 0 && log->data[length - 1] == '\n')
+        length--;
+    const char *path = job->compiler->path;
+    const char *file = job->unit->source->name;
+    if (length > 0)
+        return FAIL(KILN_ERR_COMPILE, "%s could not compile %s:\n%.*s", path, file, length,
+                    log->data);
+    if (WIFSIGNALED(wait_status))
+        return FAIL(KILN_ERR_COMPILE, "%s was killed by signal %d while it compiled %s", path,
+                    WTERMSIG(wait_status), file);
+    return FAIL(KILN_ERR_COMPILE, "%s made no library from %s, and said nothing (exit status %d)",
+                path, file, WEXITSTATUS(wait_status));
+}
+
+static void release(struct native_job *job)
+{
+    text_free(&job->process.log);
+    close(job->output);
+}
+
+kiln_status native_job_continue(struct native_job *job, struct image **out)
+{
+    *out = NULL;
+    if (!process_collect(&job->process))
+        return KILN_OK;
+    const int wait_status = process_finish(&job->process);
+    if (job->target == UNIT_FOR_NATIVE &&
+        strstr(text_string(&job->process.log), "kiln: fused against -ffp-contract=off")) {
+        release(job);
+        job->target = UNIT_FOR_NATIVE_UNFUSED;
+        return start(job);
+    }
+    const kiln_status status = wait_status == 0 && shared_object_is_whole(job->output)
+                                   ? shared_object_load(job->output, out)
+                                   : report_failure(job, wait_status);
+    release(job);
+    return status;
+}
+
+void native_job_cancel(struct native_job *job)
+{
+    process_finish(&job->process);
+    release(job);
+}

@@ -1,0 +1,41 @@
+/* The `native` tier's compiler: gcc or clang, in a child process.
+ *
+ * The source and the result are files in memory. So Kiln has no file to leave behind however the
+ * application ends, and needs no folder that is writable or allows execution. */
+#ifndef KILN_RTC_NATIVE_H
+#define KILN_RTC_NATIVE_H
+
+#include "base/error.h"
+#include "base/process.h"
+#include "rtc/image.h"
+#include "rtc/unit.h"
+
+struct native_compiler {
+    char *path;             /* absolute, or null */
+    struct outcome absence; /* why it is null */
+    struct string_list environment;
+};
+
+/* Looks `name` up on the PATH; "auto" tries the usual ones. Finding none is not a failure here.
+ * The environment is copied, since other threads may change it while a build starts. */
+kiln_status native_compiler_init(struct native_compiler *compiler, const char *name);
+void native_compiler_free(struct native_compiler *compiler);
+
+struct native_job {
+    const struct native_compiler *compiler;
+    const struct unit *unit;
+    enum unit_target target;
+    struct process process; /* poll its `diagnostics` */
+    int output;
+};
+
+kiln_status native_job_start(struct native_job *job, const struct native_compiler *compiler,
+                             const struct unit *unit);
+
+/* Call it when there are diagnostics to read. The job is over once this fails or sets *out. */
+kiln_status native_job_continue(struct native_job *job, struct image **out);
+
+/* Ends a job that is not over. */
+void native_job_cancel(struct native_job *job);
+
+#endif

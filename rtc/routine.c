@@ -1,0 +1,149 @@
+#include "rtc/routine.h"
+
+#include "base/common.h"
+#include "rtc/values.h"
+
+#include <stdlib.h>
+
+static kiln_status need_variant(struct routine *routine, struct variant **out)
+{
+    const bool bake = atomic_load_explicit(&routine->module->rtc->bake, memory_order_relaxed);
+    *out = routine->variants[bake];
+    if (*out)
+        return KILN_OK;
+    pthread_mutex_lock(&routine->lock);
+    kiln_status status = KILN_OK;
+    *out = routine->variants[bake];
+    if (!*out) {
+        status =
+            variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL, out);
+        routine->variants[bake] = *out;
+    }
+    pthread_mutex_unlock(&routine->lock);
+    return status;
+}
+
+static kiln_status dispatch_best(const struct routine *routine, struct variant *variant,
+                                 struct dispatch *out)
+{
+    out->entry = variant_use_native(variant);
+    if (out->entry)
+        return KILN_OK;
+    kiln_status status = routine->aot_entry ? KILN_OK : variant_need_tcc(variant);
+    if (status == KILN_OK) {
+        *out = (struct dispatch){routine->aot_entry ? routine->aot_entry : variant->tcc_entry,
+                                 variant};
+        return KILN_OK;
+    }
+    if (status != KILN_ERR_COMPILE)
+        return status;
+    log_write(routine->module->rtc->log, KILN_LOG_INFO,
+              "kernel `%s` waits for its native build: %s", routine->kernel->name,
+              kiln_last_error());
+    status = variant_need_native(variant);
+    out->entry = variant_use_native(variant);
+    return rtc_report_both(&variant->tcc_refusal, status);
+}
+
+kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
+{
+    const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
+    *out = (struct dispatch){routine->aot_entry, NULL};
+    if (mode == RTC_OFF)
+        return out->entry ? KILN_OK
+                          : FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run kernel `%s`: %s",
+                                 routine->kernel->name, routine->aot_absence);
+    struct variant *variant = NULL;
+    TRY(need_variant(routine, &variant));
+    if (mode == RTC_AUTO)
+        return dispatch_best(routine, variant, out);
+    TRY(mode == RTC_TCC ? variant_need_tcc(variant) : variant_need_native(variant));
+    out->entry = mode == RTC_TCC ? variant->tcc_entry : variant_use_native(variant);
+    return KILN_OK;
+}
+
+kiln_tier routine_tier(struct routine *routine)
+{
+    const int mode = routine->module->rtc->mode;
+    if (mode != RTC_AUTO)
+        return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
+    struct variant *variant = NULL;
+    if (need_variant(routine, &variant) == KILN_OK && variant->native_entry)
+        return KILN_TIER_NATIVE;
+    if (routine->aot_entry)
+        return KILN_TIER_AOT;
+    return routine->module->native_image ? KILN_TIER_NATIVE : KILN_TIER_TCC;
+}
+
+kiln_status routine_wait(struct routine *routine)
+{
+    struct dispatch dispatch;
+    TRY(routine_dispatch(routine, &dispatch));
+    const kiln_status status = dispatch.upgrade ? variant_need_native(dispatch.upgrade) : KILN_OK;
+    if (status != KILN_OK)
+        builder_report_failure(&routine->module->rtc->builder, &dispatch.upgrade->native);
+    return status;
+}
+
+void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,
+                  const void *args, int64_t first, int64_t end)
+{
+    struct variant *upgrade = dispatch->upgrade;
+    kiln_entry_ *final = dispatch->entry;
+    if (upgrade && !upgrade->native.settled) {
+        struct builder *builder = &upgrade->module->rtc->builder;
+        builder_note_start(builder, &upgrade->native);
+        for (; first < end && !upgrade->native_entry; first++)
+            dispatch->entry(launch, args, first, first + 1);
+        builder_note_stop(builder, &upgrade->native);
+    }
+    if (first == end)
+        return;
+    if (upgrade && upgrade->native_entry)
+        final = variant_use_native(upgrade);
+    final(launch, args, first, end);
+}
+
+static kiln_status prepare(struct routine *routine, const struct kiln_record_ *embedded,
+                           const kiln_param *params, size_t count)
+{
+    const struct layout *layout = &routine->module->layout;
+    TRY(values_pack_params(layout, params, count, routine->values));
+    if (embedded)
+        TRY(layout_match(layout, routine->kernel, embedded, &routine->aot_entry));
+    return routine_dispatch(routine, &(struct dispatch){0});
+}
+
+kiln_status routine_create(struct module *module, struct embedded_build embedded,
+                           const char *kernel, const kiln_param *params, size_t count,
+                           struct routine **out)
+{
+    const struct kernel_layout *layout = NULL;
+    TRY(layout_find_kernel(&module->layout, kernel, module->source.name, &layout));
+    /* Kernels see the values as a struct, which has one more byte and its padding. */
+    const size_t bytes = roundup(module->layout.params.bytes + 1, LAYOUT_MAX_ALIGNMENT);
+    struct routine *routine = aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *routine + bytes);
+    if (!routine)
+        return FAIL_NO_MEMORY();
+    refcount_retain(&module->entry.owners);
+    *routine = (struct routine){.owners = 1,
+                                .module = module,
+                                .kernel = layout,
+                                .aot_absence = embedded.absence,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
+    const kiln_status status = prepare(routine, embedded.records, params, count);
+    if (status == KILN_OK)
+        *out = routine;
+    else
+        routine_destroy(routine);
+    return status;
+}
+
+void routine_destroy(struct routine *routine)
+{
+    variant_release(routine->variants[0]);
+    variant_release(routine->variants[1]);
+    module_release(routine->module);
+    pthread_mutex_destroy(&routine->lock);
+    free(routine);
+}

@@ -1,0 +1,49 @@
+/* What a kernel handle runs, and the policy that picks its tier. See rtc/rtc.h. */
+#ifndef KILN_RTC_ROUTINE_H
+#define KILN_RTC_ROUTINE_H
+
+#include "rtc/variant.h"
+
+/* A program's ahead-of-time build. */
+struct embedded_build {
+    const struct kiln_record_ *records; /* null if it has none that serves */
+    const char *absence;                /* then why, as a static clause */
+};
+
+struct routine {
+    refcount owners; /* the handle, and each queued launch */
+    struct module *module;
+    const struct kernel_layout *kernel;
+    kiln_entry_ *aot_entry;
+    const char *aot_absence;
+    pthread_mutex_t lock;                  /* round the making of a variant */
+    _Atomic(struct variant *) variants[2]; /* by `bake`; null until that is first needed */
+    _Alignas(LAYOUT_MAX_ALIGNMENT) unsigned char values[];
+};
+
+/* The code of one launch. It is valid while the routine is. */
+struct dispatch {
+    kiln_entry_ *entry;
+    struct variant *upgrade; /* if not null, its native build takes over once it is ready */
+};
+
+/* The module must be reflected. Code for the device's present mode is ready on return. */
+kiln_status routine_create(struct module *module, struct embedded_build embedded,
+                           const char *kernel, const kiln_param *params, size_t count,
+                           struct routine **out);
+
+/* For the owner whose refcount_release() returned true. It may unload code, which is slow. */
+void routine_destroy(struct routine *routine);
+
+/* Picks the code for a launch under the device's present mode, compiling it if need be. */
+kiln_status routine_dispatch(struct routine *routine, struct dispatch *out);
+
+/* See kiln_kernel_tier() and kiln_kernel_wait(). */
+kiln_tier routine_tier(struct routine *routine);
+kiln_status routine_wait(struct routine *routine);
+
+/* Runs the blocks first..end-1, each on the best tier that is ready when it starts. */
+void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,
+                  const void *args, int64_t first, int64_t end);
+
+#endif

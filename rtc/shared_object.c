@@ -1,0 +1,80 @@
+#include "rtc/shared_object.h"
+
+#include "base/common.h"
+#include "base/error.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Each object takes five or so of a process's 65,530 mappings, and pages of its own in the loader.
+ * Counting it as no less than this keeps a cache of the default size well within that. */
+#define LEAST_BYTES (64 * KIB)
+
+struct shared_object {
+    struct image image;
+    void *handle;
+};
+
+bool shared_object_is_whole(int descriptor)
+{
+    /* A linker writes the headers last, and puts the table of sections at the end. */
+    ElfW(Ehdr) header;
+    struct stat info;
+    return fstat(descriptor, &info) == 0 &&
+           pread(descriptor, &header, sizeof header, 0) == sizeof header &&
+           memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_shnum > 0 &&
+           header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize <= (uint64_t)info.st_size;
+}
+
+static void unload(struct image *image)
+{
+    struct shared_object *object = CONTAINER_OF(image, struct shared_object, image);
+    dlclose(object->handle);
+    free(object);
+}
+
+/* dlopen() returns the earlier library for a name that it has seen, and descriptors are reused. So
+ * the file's inode, which is unique while it is mapped, is spelt into the path in steps that lead
+ * nowhere. The path does not say "self", which in a debugger would be the debugger. */
+static kiln_status spell_path(int descriptor, ino_t inode, struct text *path)
+{
+    char self[32];
+    const ssize_t length = readlink("/proc/self", self, sizeof self);
+    if (length < 0)
+        return FAIL(KILN_ERR_UNAVAILABLE, "native builds need /proc: %m");
+    text_format(path, "/proc/%.*s/fd/", (int)length, self);
+    for (; inode != 0; inode >>= 1)
+        text_add(path, inode & 1 ? "./" : "/");
+    text_format(path, "%d", descriptor);
+    return text_check(path);
+}
+
+kiln_status shared_object_load(int descriptor, struct image **out)
+{
+    struct stat info;
+    if (fstat(descriptor, &info) != 0)
+        return FAIL(KILN_ERR_IO, "cannot examine a native build: %m");
+    struct text path = {0};
+    TRY(spell_path(descriptor, info.st_ino, &path));
+    void *handle = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
+    text_free(&path);
+    struct kiln_record_ *const *records = handle ? dlsym(handle, "kiln_records_") : NULL;
+    struct shared_object *object = records ? malloc(sizeof *object) : NULL;
+    if (!object) {
+        const kiln_status status =
+            records ? FAIL_NO_MEMORY()
+                    : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: %s", dlerror());
+        if (handle)
+            dlclose(handle);
+        return status;
+    }
+    *object =
+        (struct shared_object){{*records, MAX((size_t)info.st_size, LEAST_BYTES), unload}, handle};
+    *out = &object->image;
+    return KILN_OK;
+}

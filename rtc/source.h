@@ -1,0 +1,39 @@
+/* A program's text and options: all that a user gives a compiler. */
+#ifndef KILN_RTC_SOURCE_H
+#define KILN_RTC_SOURCE_H
+
+#include "base/string_list.h"
+#include "base/text.h"
+#include "cache/key.h"
+
+struct source_options {
+    struct string_list folders; /* include= */
+    struct string_list defines; /* NAME=VALUE, sorted, each name once */
+    struct string_list cflags;
+    struct string_list bounds; /* KERNEL=THREADS,MIN,FORCED */
+    bool fast_math;
+};
+
+struct source {
+    char *name;
+    struct text snapshot;
+    struct source_options options;
+};
+
+/* Adds a null-terminated array of program options, or null. Later ones override earlier ones. */
+kiln_status source_options_add(struct source_options *options, const char *const *given);
+void source_options_free(struct source_options *options);
+
+/* Whether the two have the same defines and `math`, so that one build serves both. */
+bool source_options_agree(const struct source_options *left, const struct source_options *right);
+
+/* Splits one item of `bounds`. */
+bool source_bounds_parse(const char *bounds, size_t *name_length, int64_t values[3]);
+
+/* Writes the defines as directives, and then the snapshot. */
+void source_write(const struct source *source, struct text *out);
+
+struct key source_key(const struct source *source);
+void source_free(struct source *source);
+
+#endif
