@@ -17,6 +17,7 @@ noinst_PROGRAMS =
 # The whole library with its inner names, for the `kiln` command and the unit tests.
 noinst_LIBRARIES = libcore.a
 libcore_a_SOURCES =
+nodist_libcore_a_SOURCES =
 libcore_a_LIBADD =
 CORE_LIBS = libcore.a $(XXHASH_LIBS)
 

@@ -2,14 +2,12 @@
 #ifndef KILN_DEVICE_INSPECT_H
 #define KILN_DEVICE_INSPECT_H
 
+#include "base/named.h"
 #include "base/options.h"
 #include "base/text.h"
 #include "rtc/layout.h"
 
 /* The back ends, the statistics and the library's programs; null past the last. */
-struct named {
-    const char *name, *help;
-};
 const struct named *backend_at(size_t index);
 const struct named *statistic_at(size_t index);
 const struct named *library_program_at(size_t index);

@@ -1,0 +1,345 @@
+/* The `cpu` and `host` back ends: the executor behind the back-end table. */
+#include "base/clock.h"
+#include "src/cpu/executor.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* A producer this far ahead of a stream waits until half of it has run. */
+#define QUEUE_LIMIT 4096
+
+/* The same on all machines of up to 64 threads, so that results which depend on the grid, such as
+ * sums of floats, do not depend on the machine. */
+#define AUTO_BLOCKS 256
+#define AUTO_BLOCKS_PER_THREAD 4
+#define ITEMS_PER_BLOCK 512 /* fewer simple items than this are not worth a block */
+
+struct event {
+    struct marker marker;
+    struct mark *latest; /* null if never recorded */
+};
+
+static struct executor *lock(struct engine *engine)
+{
+    struct executor *executor = CONTAINER_OF(engine, struct executor, engine);
+    pthread_mutex_lock(&executor->lock);
+    return executor;
+}
+
+static kiln_status unlock(struct executor *executor, kiln_status status)
+{
+    pthread_mutex_unlock(&executor->lock);
+    return status;
+}
+
+static struct stream *stream_of(struct queue *queue)
+{
+    return CONTAINER_OF(queue, struct stream, queue);
+}
+
+static struct event *event_of(struct marker *marker)
+{
+    return CONTAINER_OF(marker, struct event, marker);
+}
+
+/* ---- The engine ---- */
+
+static void destroy(struct engine *engine)
+{
+    struct executor *executor = CONTAINER_OF(engine, struct executor, engine);
+    spares_free(executor);
+    munmap(executor->constant, executor->constant_bytes);
+    pthread_mutex_destroy(&executor->lock);
+    free(executor);
+}
+
+static kiln_status open_executor(const struct options *options, const struct log *log, int cpus,
+                                 bool synchronous, struct engine **out)
+{
+    const int threads = (int)options->values[OPTION_THREADS].number;
+    const size_t constant_bytes = MAX(1, (size_t)options->values[OPTION_CONSTANT_SIZE].number);
+    struct executor *executor = aligned_alloc(CACHE_LINE, sizeof *executor);
+    if (!executor)
+        return FAIL_NO_MEMORY();
+    *executor = (struct executor){
+        .engine = {.threads = threads > 0 ? threads : cpus},
+        .log = log,
+        .cpus = cpus,
+        .synchronous = synchronous,
+        .constant =
+            mmap(NULL, constant_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+        .constant_bytes = constant_bytes,
+        .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, /* it is held for less than a sleep takes */
+        .progress = PTHREAD_COND_INITIALIZER,
+        .pool = {.work = PTHREAD_COND_INITIALIZER},
+    };
+    TAILQ_INIT(&executor->streams);
+    TAILQ_INIT(&executor->busy);
+    TAILQ_INIT(&executor->ready);
+    STAILQ_INIT(&executor->retired);
+    const kiln_status status =
+        executor->constant == MAP_FAILED ? FAIL_NO_MEMORY() : pool_start(executor);
+    if (status == KILN_OK)
+        *out = &executor->engine;
+    else
+        destroy(&executor->engine);
+    return status;
+}
+
+static kiln_status open_cpu(const struct options *options, const struct log *log, int cpus,
+                            struct engine **out)
+{
+    return open_executor(options, log, cpus, false, out);
+}
+
+static kiln_status open_host(const struct options *options, const struct log *log, int cpus,
+                             struct engine **out)
+{
+    return open_executor(options, log, cpus, true, out);
+}
+
+/* Clears every fault, and returns that of the earliest launch. */
+static kiln_status collect_faults(struct executor *executor)
+{
+    struct fault earliest = executor->orphan_fault;
+    executor->orphan_fault.serial = 0;
+    struct stream *stream = NULL;
+    TAILQ_FOREACH(stream, &executor->streams, all_link) {
+        if (stream->fault.serial != 0 && stream->fault.serial < earliest.serial)
+            earliest.serial = 0;
+        fault_merge(&earliest, &stream->fault);
+        stream->fault.serial = 0;
+    }
+    return fault_report(&earliest);
+}
+
+static kiln_status sync_all(struct engine *engine, bool collect)
+{
+    struct executor *executor = lock(engine);
+    const kiln_status status = wait_for_all(executor, executor->serial, wait_deadline(executor));
+    return unlock(executor, status == KILN_OK && collect ? collect_faults(executor) : status);
+}
+
+static void close_executor(struct engine *engine)
+{
+    struct executor *executor = lock(engine);
+    executor->closed = true;
+    wait_for_all(executor, executor->serial, CLOCK_NEVER);
+    if (unlock(executor, collect_faults(executor)) != KILN_OK)
+        log_write(executor->log, KILN_LOG_WARN,
+                  "the device closed with an error that no sync saw: %s", kiln_last_error());
+    pool_stop(executor);
+}
+
+static void choose_grid(const struct engine *engine, int64_t forced_blocks, kiln_grid *grid)
+{
+    const int64_t most = MAX(AUTO_BLOCKS, AUTO_BLOCKS_PER_THREAD * engine->threads);
+    grid->threads = 1;
+    if (grid->blocks == 0)
+        grid->blocks = forced_blocks;
+    if (grid->blocks == 0)
+        grid->blocks = grid->items > 0 ? MIN(most, (grid->items - 1) / ITEMS_PER_BLOCK + 1) : most;
+}
+
+/* ---- Streams ---- */
+
+static kiln_status queue_create(struct engine *engine, struct queue **out)
+{
+    struct executor *executor = lock(engine);
+    struct stream *stream = NULL;
+    const kiln_status status = stream_create(executor, &stream);
+    *out = stream ? &stream->queue : NULL;
+    return unlock(executor, status);
+}
+
+static void queue_destroy(struct queue *queue)
+{
+    struct executor *executor = lock(queue->engine);
+    stream_release(stream_of(queue));
+    unlock(executor, KILN_OK);
+}
+
+static kiln_status queue_sync(struct queue *queue)
+{
+    struct stream *stream = stream_of(queue);
+    struct executor *executor = lock(queue->engine);
+    kiln_status status = wait_for_stream(stream, executor->serial, wait_deadline(executor));
+    if (status == KILN_OK) {
+        status = fault_report(&stream->fault);
+        stream->fault.serial = 0;
+    }
+    return unlock(executor, status);
+}
+
+static kiln_status make_room(struct stream *stream)
+{
+    struct executor *executor = executor_of(stream);
+    while (stream->length >= QUEUE_LIMIT) {
+        const struct op *middle = stream->head;
+        for (int i = 1; i < QUEUE_LIMIT / 2; i++)
+            middle = middle->next;
+        if (wait_for_stream(stream, middle->serial, wait_deadline(executor)) != KILN_OK)
+            return FAIL(KILN_ERR_TIMEOUT, "nothing was queued, as the stream stayed full: %s",
+                        kiln_last_error());
+    }
+    return executor->closed ? FAIL(KILN_ERR_INVALID, "the device is closed") : KILN_OK;
+}
+
+/* On success the lock is held, and the caller fills in the op and calls submit(). */
+static kiln_status begin(struct queue *queue, enum op_kind kind, const void *payload, size_t bytes,
+                         struct op **out)
+{
+    struct executor *executor = lock(queue->engine);
+    kiln_status status = make_room(stream_of(queue));
+    if (status == KILN_OK)
+        status = op_create(executor, kind, payload, bytes, out);
+    return status == KILN_OK ? status : unlock(executor, status);
+}
+
+static kiln_status submit(struct queue *queue, struct op *op)
+{
+    struct stream *stream = stream_of(queue);
+    struct executor *executor = executor_of(stream);
+    stream_push(stream, op);
+    if (executor->synchronous)
+        wait_for_stream(stream, executor->serial, CLOCK_NEVER);
+    else
+        pool_recruit(executor, 1);
+    return unlock(executor, KILN_OK);
+}
+
+static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t bytes)
+{
+    struct op *op = NULL;
+    TRY(begin(queue, src ? OP_COPY : OP_ZERO, NULL, 0, &op));
+    op_set_memory(op, dst, src, bytes);
+    return submit(queue, op);
+}
+
+static kiln_status zero(struct queue *queue, void *dst, size_t bytes)
+{
+    return copy(queue, dst, NULL, bytes);
+}
+
+static kiln_status write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes)
+{
+    struct op *op = NULL;
+    TRY(begin(queue, OP_COPY, src, bytes, &op));
+    op_set_memory(op, (char *)executor_of(stream_of(queue))->constant + offset, op->payload, bytes);
+    return submit(queue, op);
+}
+
+static kiln_status launch(struct queue *queue, const struct launch *launch)
+{
+    struct op *op = NULL;
+    TRY(begin(queue, OP_LAUNCH, launch->args, launch->routine->kernel->arguments.bytes, &op));
+    op_set_launch(op, launch, executor_of(stream_of(queue))->constant);
+    return submit(queue, op);
+}
+
+/* ---- Events ---- */
+
+static kiln_status marker_create(struct engine *engine, struct marker **out)
+{
+    struct event *event = malloc(sizeof *event);
+    if (!event)
+        return FAIL_NO_MEMORY();
+    *event = (struct event){{engine}, NULL};
+    *out = &event->marker;
+    return KILN_OK;
+}
+
+static void marker_destroy(struct marker *marker)
+{
+    struct executor *executor = lock(marker->engine);
+    mark_release(executor, event_of(marker)->latest);
+    unlock(executor, KILN_OK);
+    free(event_of(marker));
+}
+
+static kiln_status marker_record(struct marker *marker, struct queue *queue)
+{
+    struct executor *executor = executor_of(stream_of(queue));
+    struct op *op = NULL;
+    TRY(begin(queue, OP_RECORD, NULL, 0, &op));
+    if (mark_create(executor, &op->mark) != KILN_OK) {
+        op_recycle(executor, op);
+        return unlock(executor, KILN_ERR_NO_MEMORY);
+    }
+    op->mark->owners++;
+    op->mark->stream = stream_of(queue);
+    op->mark->serial = executor->serial + 1;
+    mark_release(executor, event_of(marker)->latest);
+    event_of(marker)->latest = op->mark;
+    return submit(queue, op);
+}
+
+static kiln_status queue_wait(struct queue *queue, struct marker *marker)
+{
+    struct executor *executor = executor_of(stream_of(queue));
+    struct op *op = NULL;
+    TRY(begin(queue, OP_WAIT, NULL, 0, &op));
+    op->mark = event_of(marker)->latest;
+    if (!op->mark) {
+        op_recycle(executor, op);
+        return unlock(executor, KILN_OK);
+    }
+    op->mark->owners++;
+    return submit(queue, op);
+}
+
+static kiln_status marker_query(struct marker *marker, bool *done)
+{
+    struct executor *executor = lock(marker->engine);
+    const struct mark *mark = event_of(marker)->latest;
+    *done = !mark || mark->done;
+    return unlock(executor, mark ? fault_report(&mark->fault) : KILN_OK);
+}
+
+static kiln_status marker_sync(struct marker *marker)
+{
+    struct executor *executor = lock(marker->engine);
+    struct mark *mark = event_of(marker)->latest;
+    if (!mark)
+        return unlock(executor, KILN_OK);
+    mark->owners++; /* another thread may record the event again meanwhile */
+    kiln_status status =
+        mark->done ? KILN_OK : wait_for_stream(mark->stream, mark->serial, wait_deadline(executor));
+    if (status == KILN_OK)
+        status = fault_report(&mark->fault);
+    mark_release(executor, mark);
+    return unlock(executor, status);
+}
+
+static kiln_status marker_time(struct marker *marker, int64_t *out)
+{
+    struct executor *executor = lock(marker->engine);
+    const struct mark *mark = event_of(marker)->latest;
+    if (!mark || !mark->done)
+        return unlock(executor, FAIL(KILN_ERR_INVALID, "an event %s",
+                                     mark ? "is not done: sync it first" : "was never recorded"));
+    *out = mark->time;
+    return unlock(executor, KILN_OK);
+}
+
+#define EXECUTOR_CALLS                                                                             \
+    .close = close_executor, .destroy = destroy, .sync = sync_all, .allocate = memory_allocate,    \
+    .release = memory_release, .queue_create = queue_create, .queue_destroy = queue_destroy,       \
+    .queue_sync = queue_sync, .queue_wait = queue_wait, .copy = copy, .zero = zero,                \
+    .write_constant = write_constant, .launch = launch, .choose_grid = choose_grid,                \
+    .marker_create = marker_create, .marker_destroy = marker_destroy,                              \
+    .marker_record = marker_record, .marker_query = marker_query, .marker_sync = marker_sync,      \
+    .marker_time = marker_time
+
+const struct backend cpu_backend = {
+    .about = {"cpu", "asynchronous streams over separate device memory"},
+    .open = open_cpu,
+    EXECUTOR_CALLS,
+};
+
+const struct backend host_backend = {
+    .about = {"host", "synchronous calls over the host's own memory"},
+    .uses_host_memory = true,
+    .open = open_host,
+    EXECUTOR_CALLS,
+};

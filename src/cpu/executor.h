@@ -1,0 +1,213 @@
+/* The pthread stream executor, behind the `cpu` and `host` back ends.
+ *
+ * A stream is a queue of ops, of which only the head can run. An op is a number of blocks. A stream
+ * whose head has unclaimed blocks is *ready*; one whose head waits for an event is *parked*, and
+ * holds no thread. A *runner* is a thread that claims and runs blocks: a worker of the pool, or a
+ * thread that waits for that stream. At most `threads` run at once.
+ *
+ * One lock guards all that is not atomic. It is never held while a block runs, code is unloaded or
+ * memory is unmapped. Functions need it held unless they say otherwise. */
+#ifndef KILN_CPU_EXECUTOR_H
+#define KILN_CPU_EXECUTOR_H
+
+#include "base/common.h"
+#include "src/backend.h"
+
+/* What a kernel may use, for its shared and private arrays among others, and room to spare. */
+#define KERNEL_STACK_BYTES (6 * MIB)
+
+#define NO_SERIAL UINT64_MAX
+
+/* An error that a kernel raised. It is copied from stream to mark to stream, so nothing is
+ * allocated while work runs. */
+struct fault {
+    uint64_t serial; /* of the launch; 0 if there is no fault */
+    int64_t block, values[4];
+    char kernel[128];
+};
+
+/* One record of an event. */
+struct mark {
+    int owners; /* the event while this is its latest, and the ops that record or await it */
+    bool done;
+    int64_t time;
+    struct fault fault;
+    struct stream *stream; /* until it is done: where it is queued, */
+    uint64_t serial;       /* and as which op */
+    struct stream *parked; /* the streams that await it, through `next_parked` */
+    struct mark *next_spare;
+};
+
+enum op_kind { OP_LAUNCH, OP_COPY, OP_ZERO, OP_RECORD, OP_WAIT };
+
+/* Ops are recycled with their payload buffers, so a steady state allocates nothing. */
+struct op {
+    struct op *next;
+    uint64_t serial; /* the order in which ops were queued, across the executor */
+    enum op_kind kind;
+    int runners;
+    int64_t blocks;
+    void *payload; /* a launch's arguments, or a constant write's bytes */
+    size_t payload_capacity;
+    union {
+        struct {
+            struct routine *routine;
+            struct dispatch dispatch;
+            struct kiln_block_ grid;
+            atomic_bool raised; /* whoever sets it writes the next two */
+            int64_t raised_block, raised_values[4];
+        } launch;
+        struct {
+            char *dst;
+            const char *src;
+            size_t bytes;
+        } memory;
+        struct mark *mark;
+    };
+    /* Runners raise it, relaxed: they take and leave the lock round their work, which orders it. */
+    _Alignas(CACHE_LINE) atomic_int_least64_t claimed;
+};
+
+struct stream {
+    struct queue queue;
+    int owners; /* the handle, the ops while there are any, and each waiter */
+    bool ready;
+    struct op *head, *tail;
+    size_t length;
+    /* The head's, or NO_SERIAL: every op before it is done. Waiters spin on it without the lock. */
+    atomic_uint_least64_t head_serial;
+    uint64_t wake_after; /* the earliest serial that a sleeping waiter needs done, or NO_SERIAL */
+    struct fault fault;
+    struct stream *next_parked;
+    TAILQ_ENTRY(stream) all_link, busy_link, ready_link;
+};
+
+/* Device memory, which after kiln_free() is kept until the ops up to `serial` are done. */
+struct buffer {
+    struct allocation allocation;
+    uint64_t serial;
+    STAILQ_ENTRY(buffer) link;
+};
+
+struct pool {
+    pthread_t *threads; /* the first starts the others */
+    int started;
+    int running;  /* runners, waiters among them */
+    int spinning; /* idle threads that will see ready work without being woken */
+    int sleeping, wakeups;
+    bool stopping;
+    pthread_cond_t work;
+};
+
+struct executor {
+    struct engine engine;
+    const struct log *log;
+    int cpus;
+    bool synchronous; /* the `host` back end */
+    void *constant;
+    size_t constant_bytes;
+
+    _Alignas(CACHE_LINE) pthread_mutex_t lock;
+    pthread_cond_t progress; /* for waiters */
+    bool closed;
+    uint64_t serial;
+    TAILQ_HEAD(, stream) streams, busy, ready;
+    struct fault orphan_fault; /* from destroyed streams */
+    struct op *spare_ops;
+    struct mark *spare_marks;
+    struct pool pool;
+    STAILQ_HEAD(, buffer) retired;
+    size_t bytes_live, bytes_held; /* the second counts the retired too */
+
+    /* Hints, written under the lock and read relaxed without it. They have a line of their own, so
+     * that spinners do not pull the lock's. */
+    _Alignas(CACHE_LINE) atomic_uint_least64_t offer; /* the first ready op's serial, or 0 */
+    atomic_uint_least64_t activity;                   /* the latest op to become ready */
+    atomic_int ready_count;
+};
+
+static inline struct executor *executor_of(const struct stream *stream)
+{
+    return CONTAINER_OF(stream->queue.engine, struct executor, engine);
+}
+
+/* ---- stream.c: the order of ops ---- */
+
+kiln_status stream_create(struct executor *executor, struct stream **out);
+
+/* The last owner passes the stream's fault to the device. */
+void stream_release(struct stream *stream);
+
+/* Appends an op, which becomes the stream's. */
+void stream_push(struct stream *stream, struct op *op);
+
+/* Removes the head, which has run, and moves on this stream and those that waited for it. The
+ * stream may be freed. */
+void stream_finish_head(struct stream *stream);
+
+/* Takes the stream off the ready list; with `again`, puts it back at the end. */
+void stream_leave_ready(struct stream *stream, bool again);
+
+/* ---- op.c: ops, marks and faults ---- */
+
+kiln_status op_create(struct executor *executor, enum op_kind kind, const void *payload,
+                      size_t bytes, struct op **out);
+void op_recycle(struct executor *executor, struct op *op);
+void op_set_launch(struct op *op, const struct launch *launch, const void *constant);
+void op_set_memory(struct op *op, void *dst, const void *src, size_t bytes);
+
+/* Without the lock. */
+void op_run(const struct op *op, int64_t first, int64_t end);
+
+kiln_status mark_create(struct executor *executor, struct mark **out);
+void mark_release(struct executor *executor, struct mark *mark);
+void spares_free(struct executor *executor);
+
+/* The first fault wins. */
+void fault_merge(struct fault *into, const struct fault *other);
+
+/* Returns the fault, or KILN_OK, as the calling thread's result. */
+kiln_status fault_report(const struct fault *fault);
+
+/* ---- runner.c: running blocks ---- */
+
+/* Runs blocks of a ready stream's head, letting go of the lock meanwhile. */
+void runner_take_turn(struct stream *stream);
+
+/* ---- pool.c: the workers ---- */
+
+/* Without the lock. */
+kiln_status pool_start(struct executor *executor);
+void pool_stop(struct executor *executor);
+
+/* Wakes at most `most` workers, if ready blocks have no idle thread to take them. */
+void pool_recruit(struct executor *executor, int most);
+
+/* Whether an idle thread may spin without taking a core from a runner or the application. */
+bool pool_has_spare_core(const struct executor *executor);
+
+/* Idles for a fraction of a microsecond, without the lock. Returns the time. */
+int64_t pool_pause(void);
+
+/* How long an idle thread spins: about what a sleep and a wake-up cost under a hypervisor. */
+#define SPIN_TIME (50 * MICROSECOND)
+
+/* ---- wait.c: waiting, and working meanwhile ---- */
+
+/* The time at which a wait that starts now gives up. */
+int64_t wait_deadline(const struct executor *executor);
+
+/* Until the ops up to `serial` are done. They let go of the lock meanwhile. */
+kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t deadline);
+kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline);
+
+/* ---- memory.c: device memory ---- */
+
+/* Without the lock. */
+kiln_status memory_allocate(struct engine *engine, size_t bytes, struct allocation **out);
+void memory_release(struct engine *engine, struct allocation *allocation);
+
+/* Frees the retired buffers that no op can reach, letting go of the lock meanwhile. */
+void memory_reclaim(struct executor *executor);
+
+#endif

@@ -1,0 +1,155 @@
+/* The workers: they take turns at ready streams, spin for a moment, and sleep. */
+#include "base/clock.h"
+#include "base/float_mode.h"
+#include "base/thread.h"
+#include "src/cpu/executor.h"
+
+#include <stdlib.h>
+
+#define WORKER_STACK_BYTES (2 * KERNEL_STACK_BYTES)
+
+/* Between looks at shared state. Each look costs the thread that writes it a cache miss. */
+#define PAUSE_TIME 400
+
+int64_t pool_pause(void)
+{
+    const int64_t until = clock_now() + PAUSE_TIME;
+    int64_t now = 0;
+    do {
+        thread_relax();
+        now = clock_now();
+    } while (now < until);
+    return now;
+}
+
+bool pool_has_spare_core(const struct executor *executor)
+{
+    return executor->pool.running + executor->pool.spinning < executor->cpus;
+}
+
+void pool_recruit(struct executor *executor, int most)
+{
+    struct pool *pool = &executor->pool;
+    const int vacant = executor->engine.threads - pool->running;
+    const int coming = pool->spinning + pool->wakeups;
+    const int enough = MIN(vacant, coming + MIN(most, pool->sleeping - pool->wakeups));
+    int64_t blocks = 0;
+    for (const struct stream *stream = TAILQ_FIRST(&executor->ready); stream && blocks < enough;
+         stream = TAILQ_NEXT(stream, ready_link))
+        blocks += stream->head->blocks -
+                  atomic_load_explicit(&stream->head->claimed, memory_order_relaxed);
+    for (int64_t i = coming; i < MIN(blocks, enough); i++) {
+        pool->wakeups++;
+        pthread_cond_signal(&pool->work);
+    }
+}
+
+/* Without the lock. True once an op has been on offer for a whole pause: the thread that queued a
+ * tiny op and waits for it is quicker alone. False once nothing has happened for SPIN_TIME. */
+static bool spin_for_offer(const struct executor *executor)
+{
+    uint64_t seen_offer = 0;
+    uint64_t seen_activity = NO_SERIAL;
+    int64_t give_up = CLOCK_NEVER;
+    for (int64_t now = pool_pause(); now < give_up; now = pool_pause()) {
+        const uint64_t offer = atomic_load_explicit(&executor->offer, memory_order_relaxed);
+        const uint64_t activity = atomic_load_explicit(&executor->activity, memory_order_relaxed);
+        if (offer != 0 && offer == seen_offer)
+            return true;
+        if (activity != seen_activity)
+            give_up = now + SPIN_TIME;
+        seen_offer = offer;
+        seen_activity = activity;
+    }
+    return false;
+}
+
+static bool has_work(const struct executor *executor)
+{
+    return !TAILQ_EMPTY(&executor->ready) && executor->pool.running < executor->engine.threads;
+}
+
+/* One core is left to the thread that queues the work. */
+static bool may_spin(const struct executor *executor)
+{
+    const struct pool *pool = &executor->pool;
+    return pool->running < executor->engine.threads && pool->spinning + 1 < executor->cpus &&
+           pool_has_spare_core(executor);
+}
+
+static void idle(struct executor *executor)
+{
+    struct pool *pool = &executor->pool;
+    if (may_spin(executor)) {
+        pool->spinning++;
+        pthread_mutex_unlock(&executor->lock);
+        const bool offered = spin_for_offer(executor);
+        pthread_mutex_lock(&executor->lock);
+        pool->spinning--;
+        if (offered || has_work(executor))
+            return;
+    }
+    pool->sleeping++;
+    while (pool->wakeups == 0 && !pool->stopping)
+        pthread_cond_wait(&pool->work, &executor->lock);
+    pool->sleeping--;
+    pool->wakeups -= pool->wakeups > 0;
+}
+
+static void *work(void *context)
+{
+    struct executor *executor = context;
+    pthread_setname_np(pthread_self(), "kiln-worker");
+    fesetenv(FE_DFL_ENV);
+    pthread_mutex_lock(&executor->lock);
+    while (!executor->pool.stopping) {
+        if (has_work(executor))
+            runner_take_turn(TAILQ_FIRST(&executor->ready));
+        else
+            idle(executor);
+    }
+    pthread_mutex_unlock(&executor->lock);
+    return NULL;
+}
+
+/* Starting a thread takes tens of microseconds, which on many cores would be most of the time to a
+ * first result. So the first worker starts the others, and one worker is enough to run anything. */
+static void *start_others_and_work(void *context)
+{
+    struct executor *executor = context;
+    struct pool *pool = &executor->pool;
+    for (pool->started = 1; pool->started < executor->engine.threads; pool->started++) {
+        if (thread_start(&pool->threads[pool->started], WORKER_STACK_BYTES, work, executor)) {
+            log_write(executor->log, KILN_LOG_WARN, "running with %d of %d workers: %s",
+                      pool->started, executor->engine.threads, kiln_last_error());
+            break;
+        }
+    }
+    return work(executor);
+}
+
+kiln_status pool_start(struct executor *executor)
+{
+    struct pool *pool = &executor->pool;
+    pool->threads = calloc((size_t)executor->engine.threads, sizeof *pool->threads);
+    if (!pool->threads)
+        return FAIL_NO_MEMORY();
+    const kiln_status status =
+        thread_start(&pool->threads[0], WORKER_STACK_BYTES, start_others_and_work, executor);
+    if (status != KILN_OK)
+        free(pool->threads);
+    return status;
+}
+
+void pool_stop(struct executor *executor)
+{
+    struct pool *pool = &executor->pool;
+    pthread_mutex_lock(&executor->lock);
+    pool->stopping = true;
+    pthread_cond_broadcast(&pool->work);
+    pthread_mutex_unlock(&executor->lock);
+    pthread_join(pool->threads[0], NULL);
+    for (int i = 1; i < pool->started; i++)
+        pthread_join(pool->threads[i], NULL);
+    free(pool->threads);
+}

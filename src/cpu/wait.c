@@ -1,0 +1,93 @@
+/* Waiting for ops. A waiter runs its own stream's blocks, which spares short work two wake-ups. */
+#include "base/clock.h"
+#include "base/float_mode.h"
+#include "base/thread.h"
+#include "src/cpu/executor.h"
+
+int64_t wait_deadline(const struct executor *executor)
+{
+    const int64_t timeout = atomic_load_explicit(&executor->engine.timeout, memory_order_relaxed);
+    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
+}
+
+static uint64_t head_serial(const struct stream *stream)
+{
+    return atomic_load_explicit(&stream->head_serial, memory_order_relaxed);
+}
+
+/* The last vacancy goes to the stream whose turn it is, or a waiter could starve the others. */
+static bool may_take_turn(const struct stream *stream)
+{
+    const struct executor *executor = executor_of(stream);
+    const int vacant = executor->engine.threads - executor->pool.running;
+    return stream->ready && vacant > (TAILQ_FIRST(&executor->ready) == stream ? 0 : 1);
+}
+
+static void take_turn(struct stream *stream)
+{
+    femode_t mode;
+    float_mode_enter(&mode);
+    runner_take_turn(stream);
+    float_mode_leave(&mode);
+}
+
+/* Returns whether the head has moved on. */
+static bool spin(struct stream *stream)
+{
+    struct executor *executor = executor_of(stream);
+    const uint64_t head = head_serial(stream);
+    pthread_mutex_unlock(&executor->lock);
+    int64_t now = pool_pause();
+    for (const int64_t give_up = now + SPIN_TIME; head_serial(stream) == head && now < give_up;)
+        now = pool_pause();
+    pthread_mutex_lock(&executor->lock);
+    return head_serial(stream) != head;
+}
+
+kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t deadline)
+{
+    struct executor *executor = executor_of(stream);
+    if (head_serial(stream) > serial)
+        return KILN_OK;
+    /* A block cannot be interrupted, so a wait that may time out runs none. */
+    const bool may_work = deadline == CLOCK_NEVER && thread_stack_left() >= KERNEL_STACK_BYTES;
+    bool in_time = true;
+    stream->owners++;
+    while (head_serial(stream) <= serial && in_time) {
+        if (may_work && may_take_turn(stream)) {
+            take_turn(stream);
+            continue;
+        }
+        pool_recruit(executor, 1);
+        if (pool_has_spare_core(executor) && spin(stream)) {
+            in_time = deadline == CLOCK_NEVER || clock_now() < deadline;
+        } else if (head_serial(stream) <= serial) {
+            stream->wake_after = MIN(stream->wake_after, serial);
+            in_time = thread_wait_until(&executor->progress, &executor->lock, deadline);
+        }
+    }
+    pool_recruit(executor, 1); /* for whatever this thread's last op made ready */
+    const bool done = head_serial(stream) > serial;
+    kiln_status status = KILN_OK;
+    if (!done && stream->head->kind == OP_LAUNCH)
+        status = FAIL(KILN_ERR_TIMEOUT, "the timeout passed while kernel `%s` had not finished",
+                      stream->head->launch.routine->kernel->name);
+    else if (!done)
+        status = FAIL(KILN_ERR_TIMEOUT, "the timeout passed while a stream was %s",
+                      stream->head->kind == OP_WAIT ? "waiting for an event" : "writing memory");
+    stream_release(stream);
+    return status;
+}
+
+kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline)
+{
+    for (struct stream *stream = TAILQ_FIRST(&executor->busy); stream;) {
+        if (head_serial(stream) > serial) {
+            stream = TAILQ_NEXT(stream, busy_link);
+            continue;
+        }
+        TRY(wait_for_stream(stream, serial, deadline));
+        stream = TAILQ_FIRST(&executor->busy); /* the list has changed meanwhile */
+    }
+    return KILN_OK;
+}

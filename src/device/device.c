@@ -1,0 +1,205 @@
+/* Opening, changing and closing a device. */
+#include "src/device/device.h"
+
+#include "base/common.h"
+#include "base/cpus.h"
+#include "src/device/inspect.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define STRING_OF(x) #x
+#define VERSION_OF(major, minor, patch) STRING_OF(major) "." STRING_OF(minor) "." STRING_OF(patch)
+
+static const struct backend *const backends[] = {&cpu_backend, &host_backend};
+
+static unsigned forks; /* written only by a child's one thread, as it starts */
+
+static void count_fork(void)
+{
+    forks++;
+}
+
+__attribute__((constructor)) static void prepare_for_fork(void)
+{
+    pthread_atfork(NULL, NULL, count_fork);
+}
+
+const char *kiln_version(void)
+{
+    return VERSION_OF(KILN_VERSION_MAJOR, KILN_VERSION_MINOR, KILN_VERSION_PATCH);
+}
+
+bool device_is_inherited(const kiln_device *device)
+{
+    return device->forks != forks;
+}
+
+kiln_status device_check(const kiln_device *device)
+{
+    if (device_is_inherited(device))
+        return FAIL(KILN_ERR_DEVICE, "the device was opened before a fork: open a new one");
+    return device->closed ? FAIL(KILN_ERR_INVALID, "the device is closed") : KILN_OK;
+}
+
+static void release(kiln_device *device)
+{
+    if (!refcount_release(&device->owners))
+        return;
+    if (device->engine)
+        device->backend->destroy(device->engine);
+    rtc_destroy(&device->rtc);
+    options_free(&device->options);
+    pthread_mutex_destroy(&device->regions.lock);
+    free(device);
+}
+
+void *device_new_handle(kiln_device *device, size_t bytes)
+{
+    void *handle = calloc(1, bytes);
+    if (handle)
+        refcount_retain(&device->owners);
+    return handle;
+}
+
+void device_free_handle(kiln_device *device, void *handle)
+{
+    free(handle);
+    release(device);
+}
+
+const struct named *backend_at(size_t index)
+{
+    return index < COUNT_OF(backends) ? &backends[index]->about : NULL;
+}
+
+static kiln_status find_backend(const char *name, const struct backend **out)
+{
+    const char *inherited = name ? NULL : secure_getenv("KILN_DEVICE");
+    if (!name)
+        name = inherited && *inherited ? inherited : backends[0]->about.name;
+    if (strcmp(name, "cuda") == 0 || strncmp(name, "cuda:", 5) == 0)
+        return FAIL(KILN_ERR_UNAVAILABLE,
+                    "device \"%s\": this version of Kiln has no CUDA back end", name);
+    size_t index = 0;
+    TRY(named_find(backend_at, inherited ? "device (KILN_DEVICE)" : "device", name, &index));
+    *out = backends[index];
+    return KILN_OK;
+}
+
+static kiln_status refuse_reserved(const struct options *options)
+{
+    static const enum option_id reserved[] = {OPTION_CHECK, OPTION_TRACE};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++) {
+        const char *value = options->values[reserved[i]].text;
+        if (strcmp(value, "off") != 0)
+            return FAIL(KILN_ERR_UNAVAILABLE, "%s=%s is not available in this version of Kiln",
+                        option_specs[reserved[i]].key, value);
+    }
+    return KILN_OK;
+}
+
+/* Puts a settable option into force. */
+static void apply(kiln_device *device, enum option_id id, int64_t number)
+{
+    if (id == OPTION_RTC)
+        device->rtc.mode = (int)number;
+    else if (id == OPTION_BAKE)
+        device->rtc.bake = number != 0;
+    else if (id == OPTION_MEMORY_CACHE_SIZE)
+        memory_cache_set_limit(&device->rtc.cache, (size_t)number);
+    else if (id == OPTION_MEMORY_LIMIT)
+        device->engine->memory_limit = number;
+    else if (id == OPTION_TIMEOUT)
+        device->engine->timeout = number;
+    else if (id == OPTION_LOG)
+        device->log.level = (int)number;
+}
+
+static kiln_status start(kiln_device *device)
+{
+    const struct option_value *values = device->options.values;
+    const int cpus = cpus_usable();
+    TRY(rtc_init(&device->rtc, values[OPTION_CC].text, &device->log, cpus));
+    TRY(refuse_reserved(&device->options));
+    apply(device, OPTION_LOG,
+          values[OPTION_LOG].number); /* the back end may have something to say */
+    TRY(device->backend->open(&device->options, &device->log, cpus, &device->engine));
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        apply(device, id, values[id].number);
+    return KILN_OK;
+}
+
+kiln_status kiln_device_open(const char *name, const char *const *options, kiln_device **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    const struct backend *backend = NULL;
+    TRY(find_backend(name, &backend));
+    struct options resolved;
+    TRY(options_resolve(&resolved, options));
+    kiln_device *device = malloc(sizeof *device);
+    if (!device) {
+        options_free(&resolved);
+        return FAIL_NO_MEMORY();
+    }
+    *device = (kiln_device){.owners = 1,
+                            .forks = forks,
+                            .backend = backend,
+                            .options = resolved,
+                            .regions = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+    const kiln_status status = start(device);
+    if (status == KILN_OK)
+        *out = device;
+    else
+        release(device);
+    return status;
+}
+
+kiln_status kiln_device_set(kiln_device *device, const char *option)
+{
+    REQUIRE_DEVICE(device);
+    REQUIRE(option);
+    enum option_id id = OPTION_COUNT;
+    struct option_value value;
+    TRY(option_parse(option, &id, &value));
+    free(value.text);
+    if (!option_specs[id].settable)
+        return FAIL(KILN_ERR_INVALID, "option %s can only be given to kiln_device_open",
+                    option_specs[id].key);
+    apply(device, id, value.number);
+    return KILN_OK;
+}
+
+kiln_status kiln_device_sync(kiln_device *device)
+{
+    REQUIRE_DEVICE(device);
+    return device->backend->sync(device->engine, true);
+}
+
+void kiln_device_close(kiln_device *device)
+{
+    if (!device || device_is_inherited(device) || atomic_exchange(&device->closed, true))
+        return;
+    /* Builds go on until the queued work has run, since that may still gain from them. */
+    device->backend->close(device->engine);
+    rtc_close(&device->rtc);
+    memory_release_all(device);
+    release(device);
+}
+
+const char *device_name(const kiln_device *device)
+{
+    return device->backend->about.name;
+}
+
+const struct options *device_options(const kiln_device *device)
+{
+    return &device->options;
+}
+
+kiln_status device_compiler(kiln_device *device, const char **path)
+{
+    *path = device->rtc.compiler.path;
+    return outcome_report(&device->rtc.compiler.absence);
+}

@@ -1,0 +1,80 @@
+/* The handles behind the public API. All validation stands in this folder. */
+#ifndef KILN_DEVICE_DEVICE_H
+#define KILN_DEVICE_DEVICE_H
+
+#include "src/device/regions.h"
+
+struct kiln_device {
+    refcount owners; /* the application until it closes the device, and every other handle */
+    unsigned forks;  /* how many forks deep the process was when it was opened */
+    atomic_bool closed;
+    const struct backend *backend;
+    struct engine *engine;
+    struct options options;
+    struct log log;
+    struct rtc rtc;
+    struct regions regions;
+    atomic_int_least64_t launches;
+};
+
+struct kiln_stream {
+    kiln_device *device;
+    struct queue *queue;
+};
+
+struct kiln_event {
+    kiln_device *device;
+    struct marker *marker;
+};
+
+struct kiln_program {
+    kiln_device *device;
+    struct module *module;
+    struct embedded_build embedded;
+    struct string_list bounds;
+};
+
+struct kiln_kernel {
+    kiln_device *device;
+    struct routine *routine;
+    int64_t forced_blocks;
+};
+
+/* Fails, naming the public function, if one of its pointers is null. */
+#define REQUIRE(pointer)                                                                           \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return FAIL(KILN_ERR_INVALID, "%s: `%s` is null", __func__, #pointer);                 \
+    } while (0)
+
+/* Fails if the handle is null, or its device is closed or belongs to a parent process. */
+#define REQUIRE_HANDLE(handle)                                                                     \
+    do {                                                                                           \
+        REQUIRE(handle);                                                                           \
+        TRY(device_check((handle)->device));                                                       \
+    } while (0)
+
+#define REQUIRE_DEVICE(device)                                                                     \
+    do {                                                                                           \
+        REQUIRE(device);                                                                           \
+        TRY(device_check(device));                                                                 \
+    } while (0)
+
+kiln_status device_check(const kiln_device *device);
+
+/* True in a forked child. The device's threads are gone and its locks may be held, so its handles
+ * are left as they are, even by their destructors. */
+bool device_is_inherited(const kiln_device *device);
+
+/* Allocates a zeroed handle, for which the device is retained; null if memory ran out. */
+void *device_new_handle(kiln_device *device, size_t bytes);
+void device_free_handle(kiln_device *device, void *handle);
+
+/* memory.c: refuses pointer arguments that the kernel could not reach on a real device. */
+kiln_status memory_check_arguments(kiln_device *device, const struct kernel_layout *kernel,
+                                   const kiln_arg *args);
+
+/* memory.c: frees what the application did not. */
+void memory_release_all(kiln_device *device);
+
+#endif

@@ -1,0 +1,106 @@
+/* Kernel handles, grids and launches. */
+#include "rtc/values.h"
+#include "src/device/device.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define MAX_BLOCKS INT32_MAX /* as on a GPU */
+
+kiln_tier kiln_kernel_tier(const kiln_kernel *kernel)
+{
+    return kernel && !device_is_inherited(kernel->device) ? routine_tier(kernel->routine)
+                                                          : KILN_TIER_AOT;
+}
+
+kiln_status kiln_kernel_wait(kiln_kernel *kernel)
+{
+    REQUIRE_HANDLE(kernel);
+    return routine_wait(kernel->routine);
+}
+
+void kiln_kernel_destroy(kiln_kernel *kernel)
+{
+    if (!kernel || device_is_inherited(kernel->device))
+        return;
+    if (refcount_release(&kernel->routine->owners))
+        routine_destroy(kernel->routine);
+    device_free_handle(kernel->device, kernel);
+}
+
+kiln_grid kiln_grid_auto(void)
+{
+    return (kiln_grid){0};
+}
+
+kiln_grid kiln_grid_blocks(int64_t blocks)
+{
+    return (kiln_grid){.blocks = blocks, .flags = blocks == 0 ? KILN_GRID_EMPTY : 0};
+}
+
+kiln_grid kiln_grid_items(int64_t items)
+{
+    return (kiln_grid){.items = items, .flags = items == 0 ? KILN_GRID_EMPTY : 0};
+}
+
+static kiln_status resolve_grid(const kiln_kernel *kernel, kiln_grid *grid)
+{
+    const char *name = kernel->routine->kernel->name;
+    static const kiln_grid blank;
+    if (grid->blocks < 0 || grid->blocks > MAX_BLOCKS)
+        return FAIL(KILN_ERR_INVALID, "kernel `%s`: a grid has 0 to %d blocks, not %" PRId64, name,
+                    MAX_BLOCKS, grid->blocks);
+    if (grid->items < 0 || grid->threads < 0 || grid->index < 0)
+        return FAIL(KILN_ERR_INVALID, "kernel `%s`: the grid's `%s` is negative", name,
+                    grid->items < 0     ? "items"
+                    : grid->threads < 0 ? "threads"
+                                        : "index");
+    if (grid->flags & ~KILN_GRID_EMPTY ||
+        memcmp(grid->reserved, blank.reserved, sizeof blank.reserved) != 0)
+        return FAIL(KILN_ERR_INVALID,
+                    "kernel `%s`: the grid has unknown flags or reserved words that are not zero: "
+                    "start from kiln_grid_auto()",
+                    name);
+    kernel->device->backend->choose_grid(kernel->device->engine, kernel->forced_blocks, grid);
+    if (grid->flags & KILN_GRID_EMPTY)
+        grid->blocks = 0;
+    return KILN_OK;
+}
+
+kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *actual)
+{
+    REQUIRE_HANDLE(kernel);
+    REQUIRE(actual);
+    TRY(resolve_grid(kernel, &wanted));
+    *actual = wanted;
+    return KILN_OK;
+}
+
+kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid,
+                        const kiln_arg *args, size_t count)
+{
+    REQUIRE_HANDLE(stream);
+    REQUIRE_HANDLE(kernel);
+    if (count > 0)
+        REQUIRE(args);
+    kiln_device *device = stream->device;
+    const struct kernel_layout *layout = kernel->routine->kernel;
+    if (kernel->device != device)
+        return FAIL(KILN_ERR_INVALID, "kernel `%s` belongs to another device than the stream",
+                    layout->name);
+    TRY(resolve_grid(kernel, &grid));
+
+    unsigned char packed[LAYOUT_MAX_ARGUMENT_BYTES];
+    struct launch launch = {
+        .routine = kernel->routine, .blocks = grid.blocks, .index = grid.index, .args = packed};
+    TRY(values_pack_arguments(layout, args, count, packed));
+    TRY(memory_check_arguments(device, layout, args));
+    TRY(routine_dispatch(kernel->routine, &launch.dispatch));
+    if (log_wants(&device->log, KILN_LOG_DEBUG))
+        log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,
+                  grid.blocks);
+    if (grid.blocks > 0)
+        TRY(device->backend->launch(stream->queue, &launch));
+    atomic_fetch_add_explicit(&device->launches, 1, memory_order_relaxed);
+    return KILN_OK;
+}

@@ -1,0 +1,223 @@
+/* Device memory, and the checks on every pointer that reaches a back end. */
+#include "src/device/device.h"
+
+kiln_status kiln_malloc(kiln_device *device, size_t bytes, void **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_DEVICE(device);
+    struct allocation *allocation = NULL;
+    TRY(device->backend->allocate(device->engine, bytes, &allocation));
+    void *start = allocation->start;
+    pthread_mutex_lock(&device->regions.lock);
+    const kiln_status status =
+        regions_add(&device->regions, (struct region){(uintptr_t)start, bytes, allocation});
+    pthread_mutex_unlock(&device->regions.lock);
+    if (status == KILN_OK)
+        *out = start;
+    else
+        device->backend->release(device->engine, allocation);
+    return status;
+}
+
+/* A copy of the region that shares a byte with the range; its start is 0 if there is none. */
+static struct region look_up(kiln_device *device, const void *pointer, size_t bytes)
+{
+    pthread_mutex_lock(&device->regions.lock);
+    const struct region *found = regions_find(&device->regions, (uintptr_t)pointer, bytes);
+    const struct region region = found ? *found : (struct region){0};
+    pthread_mutex_unlock(&device->regions.lock);
+    return region;
+}
+
+/* Like look_up(), and removes the region if it starts at `pointer` and is of the given kind. */
+static bool take(kiln_device *device, const void *pointer, bool allocated, struct region *out)
+{
+    pthread_mutex_lock(&device->regions.lock);
+    struct region *found = regions_find(&device->regions, (uintptr_t)pointer, 1);
+    *out = found ? *found : (struct region){0};
+    const bool taken = found && out->start == (uintptr_t)pointer && !out->allocation == !allocated;
+    if (taken)
+        regions_remove(&device->regions, found);
+    pthread_mutex_unlock(&device->regions.lock);
+    return taken;
+}
+
+kiln_status kiln_free(kiln_device *device, void *pointer)
+{
+    REQUIRE_DEVICE(device);
+    struct region region;
+    if (!pointer)
+        return KILN_OK;
+    if (take(device, pointer, true, &region)) {
+        device->backend->release(device->engine, region.allocation);
+        return KILN_OK;
+    }
+    if (region.allocation)
+        return FAIL(KILN_ERR_INVALID,
+                    "kiln_free: %p is %zu bytes into an allocation, not its start", pointer,
+                    (uintptr_t)pointer - region.start);
+    return FAIL(KILN_ERR_INVALID,
+                "kiln_free: %p is already freed, or did not come from kiln_malloc on this device",
+                pointer);
+}
+
+void memory_release_all(kiln_device *device)
+{
+    pthread_mutex_lock(&device->regions.lock);
+    for (struct region *region; (region = regions_any(&device->regions));) {
+        if (region->allocation)
+            device->backend->release(device->engine, region->allocation);
+        regions_remove(&device->regions, region);
+    }
+    pthread_mutex_unlock(&device->regions.lock);
+}
+
+static bool wraps(const void *pointer, size_t bytes)
+{
+    return bytes > PTRDIFF_MAX || (uintptr_t)pointer > UINTPTR_MAX - bytes;
+}
+
+kiln_status kiln_host_register(kiln_device *device, void *pointer, size_t bytes)
+{
+    REQUIRE_DEVICE(device);
+    REQUIRE(pointer);
+    if (bytes == 0 || wraps(pointer, bytes))
+        return FAIL(KILN_ERR_INVALID, "kiln_host_register: %zu is not a valid size", bytes);
+    pthread_mutex_lock(&device->regions.lock);
+    const kiln_status status =
+        regions_add(&device->regions, (struct region){(uintptr_t)pointer, bytes, NULL});
+    pthread_mutex_unlock(&device->regions.lock);
+    return status;
+}
+
+kiln_status kiln_host_unregister(kiln_device *device, void *pointer)
+{
+    REQUIRE_DEVICE(device);
+    REQUIRE(pointer);
+    struct region region = look_up(device, pointer, 1);
+    if (region.start == (uintptr_t)pointer && !region.allocation)
+        TRY(device->backend->sync(device->engine, false));
+    if (!take(device, pointer, false, &region))
+        return FAIL(KILN_ERR_INVALID,
+                    "kiln_host_unregister: %p is not the start of registered host memory", pointer);
+    return KILN_OK;
+}
+
+enum side { HOST, DEVICE };
+
+/* `call` and `name` say which pointer of which function this is. */
+static kiln_status check_range(kiln_device *device, const char *call, const char *name,
+                               const void *pointer, size_t bytes, enum side side)
+{
+    const bool strict = !device->backend->uses_host_memory;
+    if (!pointer)
+        return FAIL(KILN_ERR_INVALID, "%s: `%s` is null", call, name);
+    const struct region region = look_up(device, pointer, 1);
+    if (strict && side == HOST && region.allocation)
+        return FAIL(KILN_ERR_INVALID, "%s: wrong direction: `%s` is device memory, not host memory",
+                    call, name);
+    if (strict && side == DEVICE && !region.allocation)
+        return FAIL(KILN_ERR_INVALID,
+                    "%s: `%s` (%p) is not device memory: it is host memory (the wrong direction?), "
+                    "freed, out of bounds or another device's",
+                    call, name, pointer);
+    const size_t offset = (uintptr_t)pointer - region.start;
+    if (region.allocation && bytes > region.bytes - offset)
+        return FAIL(KILN_ERR_INVALID,
+                    "%s: out of bounds: `%s` needs %zu bytes at offset %zu of an allocation of %zu",
+                    call, name, bytes, offset, region.bytes);
+    if (wraps(pointer, bytes))
+        return FAIL(KILN_ERR_INVALID, "%s: out of bounds: %zu is not a valid size", call, bytes);
+    return KILN_OK;
+}
+
+/* An op that does nothing is not queued: leaving it out changes no order. */
+static kiln_status copy(kiln_stream *stream, const char *call, void *dst, enum side to,
+                        const void *src, enum side from, size_t bytes)
+{
+    kiln_device *device = stream->device;
+    if (bytes == 0)
+        return KILN_OK;
+    TRY(check_range(device, call, "dst", dst, bytes, to));
+    TRY(check_range(device, call, "src", src, bytes, from));
+    if (dst == src)
+        return KILN_OK;
+    if ((uintptr_t)dst - (uintptr_t)src < bytes || (uintptr_t)src - (uintptr_t)dst < bytes)
+        return FAIL(KILN_ERR_INVALID, "%s: `dst` and `src` overlap", call);
+    return device->backend->copy(stream->queue, dst, src, bytes);
+}
+
+kiln_status kiln_copy_to_device(kiln_stream *stream, void *dst, const void *src, size_t bytes)
+{
+    REQUIRE_HANDLE(stream);
+    return copy(stream, __func__, dst, DEVICE, src, HOST, bytes);
+}
+
+kiln_status kiln_copy_to_host(kiln_stream *stream, void *dst, const void *src, size_t bytes)
+{
+    REQUIRE_HANDLE(stream);
+    return copy(stream, __func__, dst, HOST, src, DEVICE, bytes);
+}
+
+kiln_status kiln_copy_on_device(kiln_stream *stream, void *dst, const void *src, size_t bytes)
+{
+    REQUIRE_HANDLE(stream);
+    return copy(stream, __func__, dst, DEVICE, src, DEVICE, bytes);
+}
+
+kiln_status kiln_zero(kiln_stream *stream, void *dst, size_t bytes)
+{
+    REQUIRE_HANDLE(stream);
+    if (bytes == 0)
+        return KILN_OK;
+    TRY(check_range(stream->device, __func__, "dst", dst, bytes, DEVICE));
+    return stream->device->backend->zero(stream->queue, dst, bytes);
+}
+
+kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *src, size_t bytes)
+{
+    REQUIRE_HANDLE(stream);
+    kiln_device *device = stream->device;
+    const size_t size = (size_t)device->options.values[OPTION_CONSTANT_SIZE].number;
+    if (offset > size || bytes > size - offset)
+        return FAIL(KILN_ERR_INVALID,
+                    "%s: out of bounds: %zu bytes at offset %zu, where constant_size is %zu",
+                    __func__, bytes, offset, size);
+    if (bytes == 0)
+        return KILN_OK;
+    TRY(check_range(device, __func__, "src", src, bytes, HOST));
+    return device->backend->write_constant(stream->queue, offset, src, bytes);
+}
+
+/* A pointer just past the end of a buffer is valid too: it starts an empty range. */
+static const char *find_fault(kiln_device *device, const struct kiln_field_ *field,
+                              uintptr_t address)
+{
+    if (address & (uintptr_t)(field->alignment - 1))
+        return "is not aligned for its type";
+    if (address == 0 || device->backend->uses_host_memory ||
+        regions_find(&device->regions, address - 1, 2))
+        return NULL;
+    return "is not device memory: it is freed, out of bounds, another device's, or host memory "
+           "that "
+           "is not registered";
+}
+
+kiln_status memory_check_arguments(kiln_device *device, const struct kernel_layout *kernel,
+                                   const kiln_arg *args)
+{
+    kiln_status status = KILN_OK;
+    pthread_mutex_lock(&device->regions.lock);
+    for (size_t i = 0; i < kernel->arguments.count && status == KILN_OK; i++) {
+        const struct kiln_field_ *field = &kernel->arguments.fields[i];
+        const uintptr_t address = (uintptr_t)args[i].bits;
+        const char *fault =
+            field->role < KILN_ROLE_VAL_ ? find_fault(device, field, address) : NULL;
+        if (fault)
+            status = FAIL(KILN_ERR_INVALID, "kernel `%s`: argument %zu, `%s *%s` (%p), %s",
+                          kernel->name, i + 1, field->type, field->name, (void *)address, fault);
+    }
+    pthread_mutex_unlock(&device->regions.lock);
+    return status;
+}

@@ -1,0 +1,190 @@
+/* Programs, and the kernels that are specialised from them. */
+#include "rtc/embed.h"
+#include "rtc/snapshot.h"
+#include "src/device/device.h"
+#include "src/device/inspect.h"
+#include "src/device/library.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static kiln_status check_bounds(const kiln_program *program)
+{
+    for (size_t i = 0; i < program->bounds.count; i++) {
+        const char *bounds = program->bounds.items[i];
+        char *name = strndup(bounds, strcspn(bounds, "="));
+        if (!name)
+            return FAIL_NO_MEMORY();
+        const kiln_status status =
+            layout_find_kernel(&program->module->layout, name, program->module->source.name,
+                               &(const struct kernel_layout *){NULL});
+        free(name);
+        if (status != KILN_OK)
+            return FAIL(status, "bounds=%s: %s", bounds, kiln_last_error());
+    }
+    return KILN_OK;
+}
+
+static kiln_status reflect(const kiln_program *program)
+{
+    const kiln_status status = module_reflect(program->module, program->embedded.records);
+    if (status == KILN_ERR_UNAVAILABLE)
+        return FAIL(status, "%s: %s", kiln_last_error(), program->embedded.absence);
+    return status == KILN_OK ? check_bounds(program) : status;
+}
+
+static kiln_status fill(kiln_program *program, struct source *source)
+{
+    const struct string_list *bounds = &source->options.bounds;
+    TRY(string_list_add_all(&program->bounds, (const char *const *)string_list_array(bounds)));
+    TRY(module_obtain(&program->device->rtc, source, &program->module));
+    /* Nothing may be compiled now, but `rtc` may have changed by the time that it is needed. */
+    if (!program->embedded.records && program->device->rtc.mode == RTC_OFF)
+        return KILN_OK;
+    return reflect(program);
+}
+
+/* `status` is that of filling `source`, which this frees. */
+static kiln_status create(kiln_device *device, kiln_status status, struct source *source,
+                          struct embedded_build embedded, kiln_program **out)
+{
+    kiln_program *program = status == KILN_OK ? device_new_handle(device, sizeof *program) : NULL;
+    if (program) {
+        *program = (kiln_program){.device = device, .embedded = embedded};
+        status = fill(program, source);
+    } else if (status == KILN_OK) {
+        status = FAIL_NO_MEMORY();
+    }
+    source_free(source);
+    if (status == KILN_OK)
+        *out = program;
+    else
+        kiln_program_destroy(program);
+    return status;
+}
+
+static kiln_status read_source(struct source *source, const char *name, const char *text,
+                               const char *const *options)
+{
+    TRY(source_options_add(&source->options, options));
+    source->name = strdup(name);
+    if (!source->name)
+        return FAIL_NO_MEMORY();
+    return snapshot_take(&source->snapshot, name, text,
+                         string_list_array(&source->options.folders));
+}
+
+static kiln_status create_from_text(kiln_device *device, const char *name, const char *text,
+                                    const char *const *options, kiln_program **out)
+{
+    struct source source = {0};
+    const kiln_status status = read_source(&source, name, text, options);
+    const struct embedded_build none = {NULL, "the program was not made by `kiln embed`"};
+    return create(device, status, &source, none, out);
+}
+
+kiln_status kiln_program_from_file(kiln_device *device, const char *path,
+                                   const char *const *options, kiln_program **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_DEVICE(device);
+    REQUIRE(path);
+    return create_from_text(device, path, NULL, options, out);
+}
+
+kiln_status kiln_program_from_source(kiln_device *device, const char *name, const char *source,
+                                     const char *const *options, kiln_program **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_DEVICE(device);
+    REQUIRE(source);
+    return create_from_text(device, name && *name ? name : "<source>", source, options, out);
+}
+
+kiln_status kiln_program_from_embedded(kiln_device *device, const kiln_embedded *embedded,
+                                       const char *const *options, kiln_program **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_DEVICE(device);
+    REQUIRE(embedded);
+    struct source source = {0};
+    struct embedded_build build = {0};
+    const kiln_status status = embed_open(embedded, options, &source, &build);
+    return create(device, status, &source, build, out);
+}
+
+kiln_status kiln_program_from_library(kiln_device *device, const char *name,
+                                      const char *const *options, kiln_program **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE(name);
+    const kiln_embedded *embedded = NULL;
+    TRY(library_find(name, &embedded));
+    return kiln_program_from_embedded(device, embedded, options, out);
+}
+
+void kiln_program_destroy(kiln_program *program)
+{
+    if (!program || device_is_inherited(program->device))
+        return;
+    module_release(program->module);
+    string_list_free(&program->bounds);
+    device_free_handle(program->device, program);
+}
+
+/* The last `bounds=` for the kernel, else its KILN_BOUNDS. */
+static int64_t forced_blocks(const kiln_program *program, const struct kernel_layout *kernel)
+{
+    for (size_t i = program->bounds.count; i-- > 0;) {
+        size_t length = 0;
+        int64_t values[3];
+        source_bounds_parse(program->bounds.items[i], &length, values);
+        if (length == strlen(kernel->name) &&
+            !memcmp(program->bounds.items[i], kernel->name, length))
+            return values[2];
+    }
+    return kernel->forced_blocks;
+}
+
+kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kiln_param *params,
+                            size_t count, kiln_kernel **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_HANDLE(program);
+    REQUIRE(kernel);
+    if (count > 0)
+        REQUIRE(params);
+    TRY(reflect(program));
+    kiln_kernel *made = device_new_handle(program->device, sizeof *made);
+    if (!made)
+        return FAIL_NO_MEMORY();
+    made->device = program->device;
+    const kiln_status status =
+        routine_create(program->module, program->embedded, kernel, params, count, &made->routine);
+    if (status != KILN_OK) {
+        device_free_handle(program->device, made);
+        return status;
+    }
+    made->forced_blocks = forced_blocks(program, made->routine->kernel);
+    *out = made;
+    return KILN_OK;
+}
+
+kiln_status program_layout(kiln_program *program, const struct layout **out)
+{
+    *out = &program->module->layout;
+    return reflect(program);
+}
+
+kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out)
+{
+    /* A module is shared among programs with other bounds, so those are this program's. */
+    struct source source = program->module->source;
+    source.options.bounds = program->bounds;
+    return embed_write(&source, symbol, out);
+}

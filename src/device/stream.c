@@ -1,0 +1,109 @@
+/* Streams and events. */
+#include "base/clock.h"
+#include "src/device/device.h"
+
+kiln_status kiln_stream_create(kiln_device *device, kiln_stream **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_DEVICE(device);
+    kiln_stream *stream = device_new_handle(device, sizeof *stream);
+    if (!stream)
+        return FAIL_NO_MEMORY();
+    stream->device = device;
+    const kiln_status status = device->backend->queue_create(device->engine, &stream->queue);
+    if (status == KILN_OK)
+        *out = stream;
+    else
+        device_free_handle(device, stream);
+    return status;
+}
+
+kiln_status kiln_stream_wait(kiln_stream *stream, kiln_event *const *events, size_t count)
+{
+    REQUIRE_HANDLE(stream);
+    if (count > 0)
+        REQUIRE(events);
+    for (size_t i = 0; i < count; i++)
+        if (!events[i] || events[i]->device != stream->device)
+            return FAIL(KILN_ERR_INVALID, "kiln_stream_wait: `events[%zu]` %s", i,
+                        events[i] ? "belongs to another device" : "is null");
+    for (size_t i = 0; i < count; i++)
+        TRY(stream->device->backend->queue_wait(stream->queue, events[i]->marker));
+    return KILN_OK;
+}
+
+kiln_status kiln_stream_sync(kiln_stream *stream)
+{
+    REQUIRE_HANDLE(stream);
+    return stream->device->backend->queue_sync(stream->queue);
+}
+
+void kiln_stream_destroy(kiln_stream *stream)
+{
+    if (!stream || device_is_inherited(stream->device))
+        return;
+    stream->device->backend->queue_destroy(stream->queue);
+    device_free_handle(stream->device, stream);
+}
+
+kiln_status kiln_event_create(kiln_device *device, kiln_event **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_DEVICE(device);
+    kiln_event *event = device_new_handle(device, sizeof *event);
+    if (!event)
+        return FAIL_NO_MEMORY();
+    event->device = device;
+    const kiln_status status = device->backend->marker_create(device->engine, &event->marker);
+    if (status == KILN_OK)
+        *out = event;
+    else
+        device_free_handle(device, event);
+    return status;
+}
+
+kiln_status kiln_event_record(kiln_event *event, kiln_stream *stream)
+{
+    REQUIRE_HANDLE(event);
+    REQUIRE_HANDLE(stream);
+    if (event->device != stream->device)
+        return FAIL(KILN_ERR_INVALID, "kiln_event_record: the event belongs to another device");
+    return event->device->backend->marker_record(event->marker, stream->queue);
+}
+
+kiln_status kiln_event_query(kiln_event *event, bool *done)
+{
+    REQUIRE_HANDLE(event);
+    REQUIRE(done);
+    return event->device->backend->marker_query(event->marker, done);
+}
+
+kiln_status kiln_event_sync(kiln_event *event)
+{
+    REQUIRE_HANDLE(event);
+    return event->device->backend->marker_sync(event->marker);
+}
+
+kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *seconds)
+{
+    REQUIRE_HANDLE(start);
+    REQUIRE_HANDLE(end);
+    REQUIRE(seconds);
+    if (start->device != end->device)
+        return FAIL(KILN_ERR_INVALID, "kiln_event_elapsed: `end` belongs to another device");
+    int64_t times[2];
+    TRY(start->device->backend->marker_time(start->marker, &times[0]));
+    TRY(end->device->backend->marker_time(end->marker, &times[1]));
+    *seconds = (double)(times[1] - times[0]) / (double)SECOND;
+    return KILN_OK;
+}
+
+void kiln_event_destroy(kiln_event *event)
+{
+    if (!event || device_is_inherited(event->device))
+        return;
+    event->device->backend->marker_destroy(event->marker);
+    device_free_handle(event->device, event);
+}
