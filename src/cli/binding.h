@@ -1,0 +1,41 @@
+/* The values that a command line gives to a kernel's arguments and its file's parameters. */
+#ifndef KILN_CLI_BINDING_H
+#define KILN_CLI_BINDING_H
+
+#include "rtc/layout.h"
+#include "src/cli/array.h"
+#include "src/cli/request.h"
+
+#define MAX_ARGUMENTS 32
+#define MAX_PARAMETERS 64
+
+struct binding {
+    const struct kiln_field_ *field;
+    const char *text;    /* the VALUE, or null if none was given */
+    struct array input;  /* its data is null for `null` too */
+    struct array result; /* of a buffer that the kernel may write */
+    void *on_device;
+};
+
+struct bindings {
+    const char *kernel;
+    struct binding items[MAX_ARGUMENTS + MAX_PARAMETERS]; /* the arguments, then the parameters */
+    size_t argument_count, count;
+};
+
+/* Checks the names in `assignments`, --save and --print, and only then reads the values. The
+ * caller frees `bindings`, after a failure too. */
+kiln_status bindings_read(struct bindings *bindings, const struct layout *layout,
+                          const struct kernel_layout *kernel, const char *const *assignments,
+                          const struct request *request);
+void bindings_free(struct bindings *bindings);
+
+/* What a name in --save or --print, which ends at any "=", holds after the run. */
+const struct array *bindings_final(const struct bindings *bindings, const char *name);
+
+bool binding_is_written(const struct binding *binding);
+
+/* Adds "const float *src, int32_t rows". */
+void fields_describe(const struct field_list *fields, struct text *out);
+
+#endif

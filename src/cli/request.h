@@ -1,0 +1,63 @@
+/* A subcommand's command line, parsed. One table of flags feeds the parser and the help. */
+#ifndef KILN_CLI_REQUEST_H
+#define KILN_CLI_REQUEST_H
+
+#include "base/error.h"
+
+enum flag_id {
+    FLAG_SAVE,
+    FLAG_PRINT,
+    FLAG_OUTPUT,
+    FLAG_NAME,
+    FLAG_INCLUDE,
+    FLAG_DEFINE,
+    FLAG_MATH,
+    FLAG_DEVICE,
+    FLAG_RTC,
+    FLAG_OPTION,
+    FLAG_BLOCKS,
+    FLAG_ITEMS,
+    FLAG_REPEAT,
+    FLAG_VERIFY,
+    FLAG_CHECK,
+    FLAG_JSON,
+    FLAG_HELP,
+    FLAG_COUNT
+};
+
+/* Sets of flags. */
+#define FLAG(name) (1U << FLAG_##name)
+#define PROGRAM_FLAGS (FLAG(INCLUDE) | FLAG(DEFINE) | FLAG(MATH))
+#define DEVICE_FLAGS (FLAG(DEVICE) | FLAG(RTC) | FLAG(OPTION))
+
+/* Owned strings; `items` is null or null-terminated, as the library takes options. */
+struct words {
+    const char **items;
+    size_t count;
+};
+
+struct request {
+    const char *values[FLAG_COUNT]; /* each flag's last value, "" if it takes none, or null */
+    struct words operands, saves, prints, program_options, device_options;
+    bool misused; /* the failure is one of usage */
+};
+
+#define MISUSE(request, ...) ((request)->misused = true, FAIL(KILN_ERR_INVALID, __VA_ARGS__))
+
+/* `argv[0]` is the subcommand's name, and `flags` the set that it takes. */
+kiln_status request_parse(struct request *request, unsigned flags, int argc, char **argv);
+void request_free(struct request *request);
+
+/* Reads a flag's number, or leaves `*out` alone if the flag was not given. */
+kiln_status request_number(struct request *request, enum flag_id flag, int64_t minimum,
+                           int64_t maximum, int64_t *out);
+
+/* The first operand as a program: a file, or kiln:NAME. */
+kiln_status request_program(const struct request *request, kiln_device *device, kiln_program **out);
+
+/* The NAME of a first operand kiln:NAME, else null. */
+const char *request_library_name(const struct request *request);
+
+void request_print_flags(unsigned flags);
+
+#endif
