@@ -12,8 +12,9 @@ typedef kiln_status guard_probe_runner(const char *source, int *result);
 /* The stack that guard_check(), and libtcc on any text that it passes, can need. */
 #define GUARD_STACK_BYTES ((size_t)16 << 20)
 
-/* Examines the output of libtcc's preprocessor, line markers included. Calls are serialised by the
- * caller. A construct counts only if a probe, run once when it is first met, shows its bug alive.
+/* Examines preprocessed text, with its line markers and without the keyword `inline`. Calls are
+ * serialised by the caller. A construct counts only if a probe, run once when it is first met,
+ * shows its bug alive.
  *
  * KILN_ERR_COMPILE: "file:line: ..." names a construct that the `tcc` tier cannot be trusted with.
  * KILN_ERR_INVALID: "file:line: ..." names a limit that holds for every tier.
