@@ -1,6 +1,7 @@
 #include "rtc/tcc/compiler.h"
 
 #include "base/error.h"
+#include "rtc/guard/guard.h"
 #include "rtc/tcc/listing.h"
 #include "rtc/tcc/loader.h"
 #include "rtc/tcc/stage.h"
@@ -33,13 +34,45 @@ static kiln_status load_listing(struct tcc_listing *listing, struct image **out)
     return status;
 }
 
+static kiln_status run_probe(const char *source, int *result)
+{
+    struct tcc_imports imports = {0};
+    tcc_imports_add_implicit(&imports);
+    int (*probe)(void);
+    struct image *image;
+    TRY(tcc_loader_load(source, &imports, &probe, &image));
+    if (probe)
+        *result = probe();
+    image_destroy(image);
+    return probe ? KILN_OK : FAIL(KILN_ERR_COMPILE, "a probe of libtcc defines no probe()");
+}
+
+static kiln_status check_and_load(struct tcc_listing *listing, struct image **out)
+{
+    bool understood;
+    TRY(guard_check(listing->text.data, listing->text.length, run_probe, &understood));
+    if (understood)
+        return load_listing(listing, out);
+
+    /* libtcc words a syntax error best; but if it finds none, its code has not been checked. */
+    struct outcome doubt = {0};
+    outcome_keep(&doubt, KILN_ERR_COMPILE);
+    struct image *unchecked = NULL;
+    kiln_status status = load_listing(listing, &unchecked);
+    if (status == KILN_OK)
+        status = outcome_report(&doubt);
+    image_destroy(unchecked);
+    outcome_clear(&doubt);
+    return status;
+}
+
 static kiln_status build_unit(void *context)
 {
     const struct build *build = context;
     struct tcc_listing listing = {0};
     kiln_status status = tcc_listing_make(build->unit, &listing);
     if (status == KILN_OK)
-        status = load_listing(&listing, build->out);
+        status = check_and_load(&listing, build->out);
     text_free(&listing.text);
     return status;
 }

@@ -68,6 +68,29 @@ START_TEST(tokens_from_macros_stay_apart)
 }
 END_TEST
 
+START_TEST(a_line_directive_may_stand_among_macro_arguments)
+{
+    const char *top = "KILN_PARAMS(KILN_SCALAR(int, a, 1),\n#if 1\n KILN_SCALAR(int, b, 2),\n"
+                      "#endif\n#line 5 \"user.c\"\n KILN_SCALAR(int, c, 3))";
+    ck_assert_int_eq(snippet_run(top, "*out = kiln_defaults_.c * 100 + __LINE__;"), 306);
+    FAILS(snippet_build(snippet_kernel(top, "missing();")), KILN_ERR_COMPILE, "user.c:6: ");
+}
+END_TEST
+
+START_TEST(the_guard_is_heeded)
+{
+    FAILS(snippet_build("\nstatic long double wide = 1;"), KILN_ERR_COMPILE, "user.c:2: ");
+    ASSERT_CONTAINS(kiln_last_error(), "long double");
+
+    /* Whether this libtcc has the bug is found by a probe. */
+    const char *body = "signed char c = -1; *out = (unsigned short)c;";
+    if (snippet_build(snippet_kernel("", body)) == KILN_OK)
+        ck_assert_int_eq(snippet_run("", body), 65535);
+    else
+        ASSERT_CONTAINS(kiln_last_error(), "user.c:2: ");
+}
+END_TEST
+
 START_TEST(strings_keep_their_text)
 {
     ck_assert_int_eq(snippet_run("", "*out = sizeof \"inline  \xc3\xa9 /* 0x1p0 \\\"\";"), 22);
@@ -134,7 +157,7 @@ static const char *const unsupported[][2] = {
     {"__attribute__((used, section(\".mine\"))) void moved(void) {}", "section"},
     {"_Pragma(\"pack(1)\") struct tight { char c; int i; };", "_Pragma"},
     {"#if __has_include(<math.h>)\n#endif", "error: "},
-    {"static _Thread_local int own;", "error: "},
+    {"static _Thread_local int own;", "_Thread_local"},
     {"int add(int *p) { return __atomic_fetch_add(p, 1, 0); }", "__atomic_fetch_add"},
     {"int add(int *p) { return __sync_fetch_and_add(p, 1); }", "__sync_fetch_and_add"},
     {"#include <stdlib.h>", "stdlib.h"},
@@ -155,6 +178,8 @@ TEST_GROUP(language)
     tcase_add_test(group, a_baked_table_of_a_mebibyte_arrives);
     tcase_add_test(group, statics_start_at_zero_and_can_be_written);
     tcase_add_test(group, tokens_from_macros_stay_apart);
+    tcase_add_test(group, a_line_directive_may_stand_among_macro_arguments);
+    tcase_add_test(group, the_guard_is_heeded);
     tcase_add_test(group, strings_keep_their_text);
     tcase_add_test(group, packing_and_alignment_survive_the_headers);
     tcase_add_test(group, hints_are_accepted);

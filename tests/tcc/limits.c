@@ -63,6 +63,9 @@ END_TEST
 static const char *const huge_statics[] = {
     "static char huge[2000000000];",
     "static char huge[2000000000] = {1};",
+    "static float huge[1 << 30];",
+    "static float huge[(1 << 30) + 1] = {1};",
+    "static char huge[65536][65536];",
     "static char a[60 << 20], b[60 << 20];",
     "static char huge[] = {[1000000000] = 1};",
 };
