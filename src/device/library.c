@@ -5,7 +5,10 @@
 #include "src/device/inspect.h"
 
 /* kernels-src/local.am builds each one ahead of time, as `library_<name>`. */
-#define PROGRAMS(X) X(sequence, "start, start + step, ...")
+#define PROGRAMS(X)                                                                                \
+    X(sequence, "start, start + step, ...")                                                        \
+    X(convolution, "a square filter over an image")                                                \
+    X(spmv, "a sparse matrix times a vector")
 
 #define DECLARE(name, help) extern const kiln_embedded library_##name;
 #define DESCRIBE(name, help) {{#name, help}, &library_##name},
