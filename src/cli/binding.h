@@ -4,6 +4,7 @@
 
 #include "rtc/layout.h"
 #include "src/cli/array.h"
+#include "src/cli/fence.h"
 #include "src/cli/request.h"
 
 #define MAX_ARGUMENTS 32
@@ -15,6 +16,7 @@ struct binding {
     struct array input;  /* its data is null for `null` too */
     struct array result; /* of a buffer that the kernel may write */
     void *on_device;
+    struct fence fence;
 };
 
 struct bindings {

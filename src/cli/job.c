@@ -6,27 +6,9 @@
 
 #include <string.h>
 
-/* A buffer that is a little too small seldom crashes, so known bytes follow each one. */
-#define FENCE_BYTES 1024
-#define FENCE_VALUE 0xa5 /* as a float it is tiny, so that adding to it shows too */
-
 static bool is_loaded(const struct binding *binding)
 {
     return field_is_buffer(binding->field) && binding->input.data;
-}
-
-/* The checking device sees more, but only if it knows the true sizes. */
-static size_t fence_bytes(const struct job *job)
-{
-    return device_options(job->device)->values[OPTION_CHECK].number ? 0 : FENCE_BYTES;
-}
-
-static const char *fence(void)
-{
-    static char bytes[FENCE_BYTES];
-    if (!bytes[0])
-        memset(bytes, FENCE_VALUE, sizeof bytes);
-    return bytes;
 }
 
 kiln_status job_specialize(struct job *job)
@@ -48,9 +30,7 @@ kiln_status job_specialize(struct job *job)
 static kiln_status load_buffer(struct job *job, struct binding *binding)
 {
     const size_t bytes = binding->input.bytes;
-    TRY(kiln_malloc(job->device, bytes + fence_bytes(job), &binding->on_device));
-    TRY(kiln_copy_to_device(job->stream, (char *)binding->on_device + bytes, fence(),
-                            fence_bytes(job)));
+    TRY(fence_allocate(job->device, bytes, &binding->on_device, &binding->fence));
     if (binding_is_written(binding))
         return KILN_OK;
     return kiln_copy_to_device(job->stream, binding->on_device, binding->input.data, bytes);
@@ -75,14 +55,10 @@ static kiln_status job_sync(struct job *job)
     return status;
 }
 
-static kiln_status check_fence(struct job *job, const struct binding *binding)
+static kiln_status check_fence(const struct job *job, const struct binding *binding)
 {
-    static char found[FENCE_BYTES]; /* a copy that timed out still writes here */
     const struct array *array = &binding->input;
-    TRY(kiln_copy_to_host(job->stream, found, (char *)binding->on_device + array->bytes,
-                          fence_bytes(job)));
-    TRY(job_sync(job));
-    if (memcmp(found, fence(), fence_bytes(job)) == 0)
+    if (fence_is_intact(&binding->fence))
         return KILN_OK;
     return FAIL(KILN_ERR_HAZARD,
                 "%s wrote past the end of `%s`, which has %zu element%s: make it larger, or check "
@@ -113,8 +89,7 @@ kiln_status job_launch(struct job *job, struct lap *lap)
     lap->last = kiln_kernel_tier(job->kernel);
 
     for (size_t i = 0; i < bindings->argument_count; i++)
-        if (binding_is_written(&bindings->items[i]))
-            TRY(check_fence(job, &bindings->items[i]));
+        TRY(check_fence(job, &bindings->items[i]));
     return KILN_OK;
 }
 
@@ -134,6 +109,8 @@ void job_free(struct job *job)
 {
     if (job->stuck) /* closing would wait for the launch, which may still use all this */
         return;
+    for (size_t i = 0; i < job->bindings.argument_count; i++)
+        fence_remove(&job->bindings.items[i].fence);
     kiln_stream_destroy(job->stream);
     kiln_kernel_destroy(job->kernel);
     kiln_program_destroy(job->program);

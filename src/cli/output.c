@@ -41,7 +41,8 @@ static bool is_file(const char *path, const struct stat *file)
 bool output_is_stdout(const char *path)
 {
     struct stat info;
-    return strcmp(path, "-") == 0 || (fstat(STDOUT_FILENO, &info) == 0 && is_file(path, &info));
+    return strcmp(path, "-") == 0 ||
+           (fstat(STDOUT_FILENO, &info) == 0 && !S_ISCHR(info.st_mode) && is_file(path, &info));
 }
 
 static bool join(char out[PATH_MAX], const char *folder, const char *name)
@@ -165,10 +166,17 @@ kiln_status output_stage(const char *path, const struct text *head, const void *
     return status;
 }
 
+kiln_status output_flush(void)
+{
+    return fflush(stdout) != 0 || ferror(stdout) ? refuse("-") : KILN_OK;
+}
+
 kiln_status output_finish(kiln_status status)
 {
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == KILN_OK)
-        status = refuse("-");
+    if (status == KILN_OK)
+        status = output_flush();
+    else
+        fflush(stdout); /* so that the error comes last */
     while (outputs) {
         struct output *output = outputs;
         if (*output->temporary && status == KILN_OK &&

@@ -13,6 +13,10 @@ kiln_status output_reserve(const char *path, const char *source);
 /* Writes `head` and `body` beside `path`. A pipe or a device gets them at once. */
 kiln_status output_stage(const char *path, const struct text *head, const void *body, size_t bytes);
 
+/* Fails if standard output did not take all that was printed; call it while errno still says why.
+ */
+kiln_status output_flush(void);
+
 /* If `status` is success and standard output took all that was printed, puts the staged files in
  * their places; else removes them. */
 kiln_status output_finish(kiln_status status);

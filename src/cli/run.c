@@ -182,7 +182,8 @@ static kiln_status run_steps(struct run *run)
     if (request->values[FLAG_JSON])
         return summary_print_json(&run->summary, &run->job.bindings, &request->prints);
     summary_print(&run->summary, &run->job.bindings, run->stdout_is_data ? stderr : stdout);
-    return summary_print_values(&run->job.bindings, &request->prints);
+    TRY(summary_print_values(&run->job.bindings, &request->prints));
+    return output_flush();
 }
 
 static kiln_status run_kernel(struct request *request)

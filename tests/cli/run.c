@@ -112,6 +112,19 @@ START_TEST(a_kernels_own_faults_end_with_a_hint)
 }
 END_TEST
 
+START_TEST(running_off_the_end_of_a_buffer_names_it)
+{
+    write_kernel("KILN_KERNEL(k, KILN_IN(float, x), KILN_OUT(float, y), KILN_VAL(int64_t, n))\n"
+                 "{ KILN_FOR(i, n) y[i] = x[i]; }");
+    REFUSED(KILN("run", "k.c", "k", "x=iota:1000", "y=zeros:10", "n=1000", "--rtc", modes[_i]),
+            "y: float32 10  <- ");
+    REFUSED(KILN("run", "k.c", "k", "x=iota:16", "y=zeros:17", "n=17", "--rtc", modes[_i]),
+            "x: float32 16  <- ");
+    REFUSED(KILN("run", "k.c", "k", "x=iota:1000000", "y=0", "n=1e6", "--rtc", modes[_i]),
+            "too small");
+}
+END_TEST
+
 START_TEST(a_timeout_ends_an_endless_kernel)
 {
     write_kernel("KILN_KERNEL(k, KILN_INOUT(int, x)) { while (!kiln_atomic_or(x, 0)) {} }");
@@ -204,6 +217,7 @@ TEST_GROUP(run)
     tcase_add_loop_test(group, a_mistake_in_the_source_is_shown_at_its_line, 0, COUNT_OF(modes));
     tcase_add_test(group, a_raise_is_shown_with_its_values_and_saves_nothing);
     tcase_add_test(group, a_kernels_own_faults_end_with_a_hint);
+    tcase_add_loop_test(group, running_off_the_end_of_a_buffer_names_it, 0, COUNT_OF(modes));
     tcase_add_test(group, a_timeout_ends_an_endless_kernel);
     tcase_add_test(group, a_kernels_printf_stays_out_of_the_data);
     tcase_add_test(group, json_survives_any_path_and_any_number);
