@@ -107,10 +107,10 @@ kiln_status job_fetch(struct job *job, const struct binding *binding, struct arr
 
 void job_free(struct job *job)
 {
-    if (job->stuck) /* closing would wait for the launch, which may still use all this */
-        return;
     for (size_t i = 0; i < job->bindings.argument_count; i++)
         fence_remove(&job->bindings.items[i].fence);
+    if (job->stuck) /* closing would wait for the launch, which may still use all this */
+        return;
     kiln_stream_destroy(job->stream);
     kiln_kernel_destroy(job->kernel);
     kiln_program_destroy(job->program);
