@@ -44,6 +44,7 @@ struct scanner {
     const char *text, *at, *name;
     long line;
     struct text clean; /* the logical line, unspliced and with a space for each comment */
+    bool open_quote;   /* whether it ends within a quote */
     struct directives *found;
     size_t capacity;
     long depth, opened_at;
@@ -107,6 +108,7 @@ static kiln_status read_line(struct scanner *scanner)
         if (scanner->clean.length > 0 ? scanner->clean.data[0] == '#' : !strchr(BLANKS, c))
             text_append(&scanner->clean, &c, 1);
     }
+    scanner->open_quote = quote != 0;
     return text_check(&scanner->clean);
 }
 
@@ -228,6 +230,8 @@ static kiln_status scan(struct scanner *scanner)
         const char *rest = scanner->clean.data;
         if (accept_word(&rest, "#"))
             TRY(classify(scanner, &directive, rest));
+        else if (scanner->open_quote) /* libtcc trips on it even in a branch that it skips */
+            TRY(refuse(scanner, &directive, "a quote is not closed on its line"));
     }
     if (scanner->depth > 0)
         return FAIL(KILN_ERR_COMPILE, "%s:%ld: #if without #endif", scanner->name,

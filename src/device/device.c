@@ -70,7 +70,7 @@ void device_free_handle(kiln_device *device, void *handle)
 
 const struct named *backend_at(size_t index)
 {
-    return index < COUNT_OF(backends) ? &backends[index]->about : NULL;
+    return index < sizeof backends / sizeof(void *) ? &backends[index]->about : NULL;
 }
 
 static kiln_status find_backend(const char *name, const struct backend **out)

@@ -51,7 +51,7 @@ static inline kiln_arg kiln_arg_same_(kiln_arg value)
 
 /* clang-format off */
 /* The conditional promotes narrow integers and bit-fields, which _Generic would not match. */
-#define KILN_WRAP_(x) _Generic(1 ? (x) : (x), \
+#define KILN_WRAP_(x) _Generic(1 ? (x) : ((void)0, (x)), \
     int: kiln_arg_int, long: kiln_arg_int, long long: kiln_arg_int, \
     unsigned: kiln_arg_uint, unsigned long: kiln_arg_uint, unsigned long long: kiln_arg_uint, \
     float: kiln_arg_float, double: kiln_arg_float, long double: kiln_arg_float, \
