@@ -57,7 +57,9 @@ struct value parse_assignment(struct parser *parser)
         operator_apply(parser, sign->operation, &value, &right);
     }
     value_convert(parser, &value, target.type);
-    return value_stored(&target);
+    struct value result = value_stored(&target);
+    value_doubt(&result, value.doubt, value.trap);
+    return result;
 }
 
 struct value parse_expression(struct parser *parser)

@@ -16,21 +16,7 @@ static unsigned digit_value(char c)
     return (c | 32) >= 'a' && (c | 32) <= 'f' ? (unsigned)((c | 32) - 'a' + 10) : 16;
 }
 
-/* libtcc gathers the digits in 64 bits, and rounds those to a double before it scales them. */
-static bool hex_digits_fit(const char *at)
-{
-    uint64_t digits = 0;
-    for (; *at == '.' || digit_value(*at) < 16; at++) {
-        if (*at == '.')
-            continue;
-        if (digits >> 60)
-            return false;
-        digits = digits << 4 | digit_value(*at);
-    }
-    return digits == 0 || digits >> __builtin_ctzll(digits) >> 53 == 0;
-}
-
-static struct value literal_real(struct parser *parser, const char *text, bool is_hex)
+static struct value literal_real(struct parser *parser, const char *text)
 {
     const size_t length = parser->at->length;
     if (length > NUMBER_LENGTH_LIMIT)
@@ -38,8 +24,6 @@ static struct value literal_real(struct parser *parser, const char *text, bool i
     char copy[NUMBER_LENGTH_LIMIT + 1];
     memcpy(copy, text, length);
     copy[length] = 0;
-    if (is_hex && !hex_digits_fit(copy + 2))
-        trap_meet(parser, TRAP_HEX_FLOAT, parser->at);
 
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
@@ -89,7 +73,7 @@ struct value literal_number(struct parser *parser)
     for (const char *at = text; at < end; at++)
         is_real |= *at == '.' || (*at | 32) == (base == 16 ? 'p' : 'e');
     const struct value value =
-        is_real ? literal_real(parser, text, base == 16)
+        is_real ? literal_real(parser, text)
                 : literal_integer(parser, text + (base == 16 || base == 2 ? 2 : 0), end, base);
     parser->at++;
     return value;

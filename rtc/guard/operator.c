@@ -124,15 +124,10 @@ static struct value real_apply(struct parser *parser, int operation, const struc
         return value_computed(a->type);
     const double x = a->real, y = b->real;
     struct value result = value_integer(TYPE_DOUBLE, 0);
-    if (operation == '+' || operation == '-') {
-        result.real = operation == '+' ? x + y : x - y;
-    } else {
-        result.real = operation == '*' ? x * y : x / y;
-        /* libtcc rounds to the x87's precision with its wide exponent, and again as it stores. */
-        const long double wide = operation == '*' ? (long double)x * y : (long double)x / y;
-        if ((double)wide != result.real)
-            trap_meet(parser, TRAP_DOUBLE_ROUNDING, parser->at - 1);
-    }
+    result.real = operation == '+'   ? x + y
+                  : operation == '-' ? x - y
+                  : operation == '*' ? x * y
+                                     : x / y;
     value_convert(parser, &result, a->type);
     return result;
 }
@@ -168,7 +163,7 @@ static void doubt_pass(struct parser *parser, int operation, const struct value 
 {
     if (operand->doubt == DOUBT_WIDTH) {
         const bool is_tame = other->form == FORM_CONSTANT && type_is_integer(other->type) &&
-                             other->bits <= INT32_MAX;
+                             other->type->kind != TYPE_UINT && other->bits <= INT32_MAX;
         if (is_tame && is_division(operation) && operation != TOKEN_SHIFT_RIGHT)
             value_doubt(result, DOUBT_WIDTH, operand->trap);
         else if (!is_tame || !is_comparison(operation))

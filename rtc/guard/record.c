@@ -84,8 +84,8 @@ static int8_t parse_bit_width(struct parser *parser, const struct record *record
     if (!type_is_integer(declarator->type) || width < 0 || width > bits)
         parser_stop(parser, STOP_SYNTAX, "error: invalid bit-field");
     parse_attributes(parser, &declarator->attributes);
-    /* gcc computes in the field's own width, and libtcc in a signed type's. */
-    if (declarator->name && bits == 64 && width >= 32 && width < 64)
+    /* gcc computes in a wide field's own width, and libtcc takes a narrow one for 4 bytes. */
+    if (declarator->name && bits == 64 && width < 64)
         trap_meet(parser, TRAP_WIDE_BIT_FIELD, parser->at - 1);
     if (!declarator->name && (width == bits || record->is_union))
         parser_refuse(parser, parser->at - 1,

@@ -81,10 +81,9 @@ static const struct {
          PROBE(SOIL "static int f(void) { struct { unsigned a : 3, b : 3; char c; } s = {.b = 1};"
                     "return !s.a && !s.c; }",
                "soil(); return f();")},
-    [TRAP_WIDE_BIT_FIELD] =
-        {"libtcc computes with a 64-bit type's bit-field of 32 bits or more otherwise than gcc",
-         PROBE("", "struct { unsigned long a : 40, b : 32; } s; s.a = s.b = 0;"
-                   "return s.a - 1 == 0xffffffffff && s.b - 1 == 0xffffffff;")},
+    [TRAP_WIDE_BIT_FIELD] = {"libtcc miscompiles bit-fields of 64-bit types; use unsigned or int",
+                             PROBE("", "struct { unsigned long a : 40, b : 32; } s; s.a = s.b = 0;"
+                                       "return s.a - 1 == 0xffffffffff && s.b - 1 == 0xffffffff;")},
     [TRAP_REPEATED_INITIALIZER] =
         {"libtcc mixes the values of an initialiser that sets something twice",
          PROBE("static int a[1] = {[0] = 1, [0] = 2}; static union { int i; char c; } u = "
@@ -101,16 +100,10 @@ static const struct {
                "int a[2][3] = {[0 ... 1] = {1, 2, 3}}; return p[1] == &n && a[1][2] == 3;")},
     [TRAP_WIDE_ENUM] = {"libtcc takes an enumerator above INT_MAX for negative inside its enum",
                         PROBE("enum { A = 0x80000000, B = A >> 31 };", "return B == 1;")},
-    [TRAP_HEX_FLOAT] = {"libtcc misreads a hexadecimal float with more digits than a double has",
-                        PROBE("", "return 0x1.00000000000000000p0 == 1 &&"
-                                  "0x1.000001000000001p0f > 1;")},
     [TRAP_UNIVERSAL_CHARACTER] = {"libtcc misreads \\u and \\U; write the character itself",
                                   PROBE("", "return sizeof \"\\u00e9\" == 3;")},
-    [TRAP_DOUBLE_ROUNDING] =
-        {"libtcc rounds this constant twice; write its value as one literal",
-         PROBE("", "double a = 0x1.0000000000001p-537, b = 0x1.fffffffffffffp-539;"
-                   "return 0x1.0000000000001p-537 * 0x1.fffffffffffffp-539 == a * b &&"
-                   "(float)0x8000008000000001 > 0x1p63f;")},
+    [TRAP_DOUBLE_ROUNDING] = {"libtcc rounds this integer twice on its way to a float",
+                              PROBE("", "return (float)0x8000008000000001 > 0x1p63f;")},
 };
 
 bool trap_is_live(struct parser *parser, enum trap trap)
