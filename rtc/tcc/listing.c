@@ -14,6 +14,7 @@
 /* Room for over 1,000 nested macro calls, links of a macro chain, or parentheses in an #if. */
 #define PREPROCESSOR_STACK_BYTES MIB
 
+#define BLANKS " \t"
 #define EMPTY_HEADER "stdbool.h"
 #define BUILTIN_PREFIX "__builtin_"
 
@@ -190,23 +191,50 @@ static void take_place(void *context, int line, const char *file)
     end_line(writer);
 }
 
+/* The operands of a line that is `#line 1` or `# 1`, with or without a file; else null. */
+static const char *find_line_operands(const char *line)
+{
+    line += strspn(line, BLANKS);
+    if (*line++ != '#')
+        return NULL;
+    line += strspn(line, BLANKS);
+    if (strncmp(line, "line", 4) == 0 && isblank((unsigned char)line[4]))
+        return line + 4 + strspn(line + 4, BLANKS);
+    return isdigit((unsigned char)*line) ? line : NULL;
+}
+
 /* libtcc marks a #line in its output only if it leaps forward, but it always marks the return from
- * a header. So an empty one is included after each, on a line that the directive allows for. */
+ * a header. So an empty one follows each, on a line that the directive allows for. And libtcc
+ * crashes if a macro gives the file's name. */
+static void add_line_directive(struct text *source, const char *operands, const char *end)
+{
+    char *rest = (char *)operands;
+    const long number = isdigit((unsigned char)*rest) ? strtol(operands, &rest, 10) : -1;
+    rest += strspn(rest, BLANKS);
+    if (number < 0 || (rest < end && *rest != '"' && *rest != '/'))
+        text_format(source, "#error libtcc takes only literals in #line %.*s",
+                    (int)(end - operands), operands);
+    else if (number > 0 && (rest == end || end[-1] == '"'))
+        text_format(source, "#line %ld %.*s\n#include <" EMPTY_HEADER ">", number - 1,
+                    (int)(end - rest), rest);
+    else
+        text_format(source, "#line %.*s", (int)(end - operands), operands);
+}
+
 static void add_unit(struct text *source, const char *unit)
 {
     const char *copied = unit;
-    for (const char *at = unit; (at = strstr(at, "#line ")) != NULL; at++) {
-        if (at > unit && (at[-1] != '\n' || (at > unit + 1 && at[-2] == '\\')))
-            continue;
-        char *rest;
-        const long line = strtol(at + strlen("#line "), &rest, 10);
-        const char *end = strchrnul(at, '\n');
-        if (line < 1 || rest > end || (rest < end && end[-1] != '"'))
-            continue;
-        text_append(source, copied, (size_t)(at - copied));
-        text_format(source, "#line %ld%.*s\n#include <" EMPTY_HEADER ">", line - 1,
-                    (int)(end - rest), rest);
-        copied = end;
+    bool continued = false;
+    for (const char *line = unit; *line;) {
+        const char *end = strchrnul(line, '\n');
+        const char *operands = continued ? NULL : find_line_operands(line);
+        if (operands) {
+            text_append(source, copied, (size_t)(line - copied));
+            add_line_directive(source, operands, end);
+            copied = end;
+        }
+        continued = end > line && end[-1] == '\\';
+        line = end + (*end == '\n');
     }
     text_add(source, copied);
 }

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* A step is a macro, an argument or a token. This many take about a second. */
+/* A step is a macro, an argument or a token. This many take under a second. */
 #define MAX_STEPS ((size_t)1 << 25)
 
 /* libtcc adds the sizes of its sections up in 32 bits. */
@@ -27,7 +27,7 @@
 #pragma GCC visibility push(hidden)
 extern char libtcc_data[], libtcc_data_end[], libtcc_bss[], libtcc_bss_end[];
 __attribute__((format(printf, 1, 2))) void libtcc_report(const char *format, ...);
-extern int libtcc_token;
+extern int libtcc_token, libtcc_token_flags;
 int libtcc_expr_const(void);
 void libtcc_next(void);
 void libtcc_skip(int token);
@@ -42,6 +42,7 @@ static struct {
     uintptr_t stack_top;
     size_t steps;
     size_t tokens, last_token; /* how many the parser has asked for, and where to stop it, or 0 */
+    int token_flags;           /* libtcc's, as an #if found them */
     const char *unread;        /* of the open header; none includes another */
 } sandbox;
 
@@ -143,20 +144,29 @@ static size_t measure_depth(void)
     return depth;
 }
 
-/* An #if computes in 64 bits, but libtcc gives its numbers the types that they have in code. */
-static void widen_token(void)
+/* libtcc parses an #if as it parses code. So it gives numbers 32 bits where they should have 64,
+ * and crashes on whatever needs instructions or data. And it has read the whole line by then: the
+ * flags that say so would move an error in mid-line to the line before. */
+static void mend_condition(void)
 {
-    enum { INT = 0xc2, UNSIGNED_INT, LONG_LONG }; /* libtcc's codes; the unsigned one is next */
-    if (sandbox.job->output_type == TCC_OUTPUT_PREPROCESS &&
-        (libtcc_token == INT || libtcc_token == UNSIGNED_INT))
+    enum { INT = 0xc2, UNSIGNED_INT, LONG_LONG, STRING = 0xc8, LONG_DOUBLE = 0xcc }; /* libtcc's */
+    if (sandbox.job->output_type != TCC_OUTPUT_PREPROCESS)
+        return;
+    libtcc_token_flags = libtcc_token == '\n' || libtcc_token == EOF ? sandbox.token_flags : 0;
+    if (libtcc_token == INT || libtcc_token == UNSIGNED_INT)
         libtcc_token += LONG_LONG - INT;
+    if ((libtcc_token >= STRING && libtcc_token <= LONG_DOUBLE) || libtcc_token == '{')
+        tcc_sandbox_refuse(KILN_ERR_COMPILE, "an #if can compute only with integers");
 }
 
 /* The preprocessor calls this for an #if, once it has read the first token. */
 int hook_expr_const(void)
 {
-    widen_token();
-    return libtcc_expr_const();
+    sandbox.token_flags = libtcc_token_flags;
+    mend_condition();
+    const int value = libtcc_expr_const();
+    libtcc_token_flags = sandbox.token_flags;
+    return value;
 }
 
 static void watch_parser(void)
@@ -175,7 +185,7 @@ void hook_next(void)
 {
     watch_parser();
     libtcc_next();
-    widen_token();
+    mend_condition();
 }
 
 void hook_skip(int token)
@@ -183,7 +193,7 @@ void hook_skip(int token)
     if (libtcc_token == token)
         watch_parser();
     libtcc_skip(token);
-    widen_token();
+    mend_condition();
 }
 
 /* The preprocessor calls this for each macro and argument, and searches all the open ones. */

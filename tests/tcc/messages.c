@@ -25,6 +25,13 @@ static const char *const faults[][2] = {
     {"KILN_KERNEL(k, KILN_IN(int, a))\n{\n a[0] = 1;\n}\n",
      "user.c:3: error: assignment of read-only location"},
     {"int f(int *p)\n{\n return p;\n}\n", "user.c:3: error: assignment makes integer from pointer"},
+    {"#define GAIN 2\n#if GAIN > 1.5\n#endif\n", "user.c:2: error: "},
+    {"\n#if \"text\"\n#endif\n", "user.c:2: error: "},
+    {"\n#if ({ 1; })\n#endif\n", "user.c:2: error: "},
+    {"\n#if 1 / 0\n#endif\n", "user.c:2: error: "},
+    {"\n#if 1 + ) + 2\n#endif\n", "user.c:2: error: "},
+    {"\n # line 40 __FILE__\nint a;\n", "user.c:2: error: #error libtcc takes only literals"},
+    {"int a;\n# 3 \"other.h\"\nint c = ;\n", "other.h:3: "},
     {"\n#defnie A 1\n", "user.c:2: "},
     {"#pragma it's\nint lost; /* it's */\n", "missing terminating '"},
     /* A #line that leads back, and one that leads just ahead, into another file. */
