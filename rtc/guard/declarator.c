@@ -28,7 +28,7 @@ static const struct parameter *parse_parameters(struct parser *parser)
         **link = (struct parameter){.name = declarator.name, .type = type};
         link = &(*link)->next;
         if (declarator.name)
-            scope_declare(parser, declarator.name, SYMBOL_LOCAL, type);
+            scope_declare(parser, declarator.name, SYMBOL_IN_PROTOTYPE, type);
         if (!parser_accept(parser, ','))
             break;
     }

@@ -72,12 +72,17 @@ struct value parse_expression(struct parser *parser)
     return value;
 }
 
-int64_t parse_constant(struct parser *parser)
+struct value parse_integer(struct parser *parser)
 {
     const struct value value = parse_conditional(parser);
     if (!value_is_constant(&value) || !type_is_integer(value.type))
         parser_stop(parser, STOP_REFUSED, "error: constant expression expected");
     if (value.doubt >= DOUBT_WIDTH)
         trap_meet(parser, value.trap, parser->at - 1);
-    return (int64_t)value.bits;
+    return value;
+}
+
+int64_t parse_constant(struct parser *parser)
+{
+    return (int64_t)parse_integer(parser).bits;
 }

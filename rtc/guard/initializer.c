@@ -20,6 +20,7 @@ struct run {
 
 /* One level of an aggregate, with or without its braces. */
 struct list {
+    const struct token *start;
     const struct type *type;
     const struct member *next_member;
     int64_t next_index, length, given;
@@ -101,6 +102,15 @@ static int64_t parse_indices(struct parser *parser, struct slot *slot)
     return last;
 }
 
+/* In C, a second member of a union discards the first, even where their bytes are apart. */
+static void list_choose_branch(struct parser *parser, const struct list *list, struct branch branch)
+{
+    if (branch.owner->chosen_in == list->start && branch.owner->chosen != branch.member)
+        trap_meet(parser, TRAP_REPEATED_INITIALIZER, parser->at - 1);
+    branch.owner->chosen_in = list->start;
+    branch.owner->chosen = branch.member;
+}
+
 static struct slot list_take_designated(struct filler *filler, struct list *list)
 {
     struct parser *parser = filler->parser;
@@ -116,6 +126,8 @@ static struct slot list_take_designated(struct filler *filler, struct list *list
             const struct member *member = parse_member(parser, slot.type);
             slot = is_first ? list_take_member(list, member) : slot_of_member(member, slot.start);
             list->is_inside |= !is_first || member->is_inherited;
+            if (member->branch.owner)
+                list_choose_branch(parser, list, member->branch);
             if (list->is_inside && member->is_near_bit_field && !filler->is_static)
                 trap_meet(parser, TRAP_BIT_FIELD_INITIALIZER, parser->at - 1);
         } else {
@@ -160,23 +172,22 @@ static bool list_has_overlap(struct parser *parser, const struct list *list)
     return false;
 }
 
-static void list_check(struct filler *filler, const struct list *list, const struct token *start)
+static void list_check(struct filler *filler, const struct list *list)
 {
     if (list_has_overlap(filler->parser, list))
-        trap_meet(filler->parser, TRAP_REPEATED_INITIALIZER, start);
+        trap_meet(filler->parser, TRAP_REPEATED_INITIALIZER, list->start);
     if (list->type->kind != TYPE_RECORD || filler->is_static || !list->runs)
         return;
     const struct record *record = list->type->record;
     if (record->has_bit_field && (record->is_union || list->given < record->member_count))
-        trap_meet(filler->parser, TRAP_BIT_FIELD_INITIALIZER, start);
+        trap_meet(filler->parser, TRAP_BIT_FIELD_INITIALIZER, list->start);
 }
 
 /* Stops before the closing brace or, with no braces, after the last value. Returns the length. */
 static int64_t filler_fill_list(struct filler *filler, const struct type *type, bool has_braces)
 {
     struct parser *parser = filler->parser;
-    const struct token *start = parser->at - 1;
-    struct list list = {.type = type};
+    struct list list = {.start = parser->at - 1, .type = type};
     if (type->kind == TYPE_RECORD)
         list.next_member = type->record->members;
     while (filler->has_value || parser->at->kind != '}') {
@@ -197,7 +208,7 @@ static int64_t filler_fill_list(struct filler *filler, const struct type *type, 
         if ((!has_braces && list_is_full(&list)) || !parser_accept(parser, ','))
             break;
     }
-    list_check(filler, &list, start);
+    list_check(filler, &list);
     return list.length;
 }
 

@@ -79,17 +79,20 @@ static bool is_digit(char c)
 
 static bool is_name_part(char c)
 {
-    /* A bit for each of: $, the digits, the letters, _ and all that is not ASCII. */
-    static const uint64_t parts[] = {0x03ff001000000000, 0x07fffffe87fffffe, UINT64_MAX,
-                                     UINT64_MAX};
-    return parts[(uint8_t)c >> 6] >> (c & 63) & 1;
+    static const bool parts[UINT8_MAX + 1] = {['$'] = true,         ['0' ... '9'] = true,
+                                              ['A' ... 'Z'] = true, ['_'] = true,
+                                              ['a' ... 'z'] = true, [0x80 ... UINT8_MAX] = true};
+    return parts[(uint8_t)c];
 }
 
-static struct name *lexer_read_name(struct lexer *lexer, const char *start, const char *end)
+static inline struct name *lexer_read_name(struct lexer *lexer, const char *start, const char *end)
 {
-    uint32_t length = 0, hash = 0;
-    for (; start + length < end && is_name_part(start[length]); length++)
-        hash = hash * 33 + (uint8_t)start[length];
+    const char *at = start;
+    uint64_t hash = 0;
+    do
+        hash = hash * 33 + (uint8_t)*at++;
+    while (at < end && is_name_part(*at));
+    const uint32_t length = (uint32_t)(at - start);
     struct name **bucket =
         &lexer->names[hash * UINT64_C(0x9e3779b97f4a7c15) >> 32 & lexer->name_mask];
     for (struct name *name = *bucket; name; name = name->next)
@@ -203,7 +206,7 @@ static int pair_kind(char first, char second)
 static const char *read_operator(struct token *token, const char *at, const char *end)
 {
     const int pair = at + 1 < end ? pair_kind(at[0], at[1]) : 0;
-    if (end - at >= 3 && memcmp(at, "...", 3) == 0) {
+    if (*at == '.' && end - at >= 3 && memcmp(at, "...", 3) == 0) {
         token->kind = TOKEN_ELLIPSIS;
         return at + 3;
     }
@@ -274,16 +277,21 @@ static const char *lexer_read_token(struct lexer *lexer, struct token *token, co
     }
 }
 
-static struct token *lexer_start_token(struct lexer *lexer, const char *at)
+static void lexer_grow(struct lexer *lexer)
 {
     struct parser *parser = lexer->parser;
-    if (parser->token_count == lexer->capacity) {
-        lexer->capacity = MAX(2 * lexer->capacity, parser->length / 4 + 2);
-        struct token *tokens = reallocarray(parser->tokens, lexer->capacity, sizeof *tokens);
-        if (!tokens)
-            parser_stop(parser, STOP_NO_MEMORY, "out of memory");
-        parser->tokens = tokens;
-    }
+    lexer->capacity = MAX(2 * lexer->capacity, parser->length / 4 + 2);
+    struct token *tokens = reallocarray(parser->tokens, lexer->capacity, sizeof *tokens);
+    if (!tokens)
+        parser_stop(parser, STOP_NO_MEMORY, "out of memory");
+    parser->tokens = tokens;
+}
+
+static inline struct token *lexer_start_token(struct lexer *lexer, const char *at)
+{
+    struct parser *parser = lexer->parser;
+    if (parser->token_count == lexer->capacity)
+        lexer_grow(lexer);
     struct token *token = &parser->tokens[parser->token_count];
     *token = (struct token){.pack = lexer->packs[lexer->pack_depth],
                             .offset = (uint32_t)(at - parser->text)};
@@ -310,6 +318,7 @@ void lexer_run(struct parser *parser)
         struct token *token = lexer_start_token(&lexer, at);
         at = lexer_read_token(&lexer, token, at);
         parser->token_count += token->kind != TOKEN_END;
+        at += at < lexer.end && *at == ' '; /* the usual case, without another round */
     }
     for (int i = 0; i < 2; i++, parser->token_count++)
         lexer_start_token(&lexer, lexer.end - (parser->length > 0));

@@ -32,6 +32,10 @@ static struct value parse_name(struct parser *parser)
         parser_stop(parser, STOP_SYNTAX, "error: '%.*s' undeclared", (int)name->length, name->text);
     if (symbol && symbol->kind == SYMBOL_TYPEDEF)
         parser_stop(parser, STOP_REFUSED, "error: expression expected");
+    if (symbol && symbol->kind == SYMBOL_IN_PROTOTYPE)
+        parser_refuse(parser, parser->at,
+                      "libtcc cannot use a parameter in another one's type, as in a "
+                      "variable-length array; pass a flat pointer");
     parser->at++;
     if (!symbol || symbol->type->kind == TYPE_FUNCTION)
         return parse_function_name(parser, name);
@@ -130,7 +134,7 @@ static struct value parse_expectation(struct parser *parser)
     parser->is_flags_on_top = value_is_condition(&given);
     parse_assignment(parser);
     parser_expect(parser, ')');
-    if (!type_is_integer(given.type) || (given.type->size == 8 && !type_is_signed(given.type)))
+    if (!type_is_integer(given.type) || given.type->size == (type_is_signed(given.type) ? 1 : 8))
         trap_meet(parser, TRAP_NARROW_RESULT, parser->at - 1);
     struct value value = given;
     value_convert(parser, &value, BASIC(TYPE_LONG));
@@ -351,7 +355,7 @@ static struct value parse_cast(struct parser *parser)
     if (type->kind == TYPE_ARRAY || type->kind == TYPE_FUNCTION ||
         (type->kind == TYPE_RECORD && !type_matches(type, value.type)))
         parser_stop(parser, STOP_REFUSED, "the tcc tier does not take a cast to this type");
-    value_convert(parser, &value, type);
+    value_convert(parser, &value, type_unqualify(parser, type));
     return value;
 }
 
@@ -382,24 +386,35 @@ static struct value parse_measure(struct parser *parser, bool is_size)
     return size;
 }
 
+static struct value parse_address(struct parser *parser)
+{
+    const size_t conditions = parser->conditions_loaded, addresses = parser->addresses_computed;
+    const struct value object = parse_unary(parser);
+    if (object.type->is_variable)
+        trap_meet(parser, TRAP_VLA_POINTER, parser->at - 1);
+    /* libtcc marks the operand's symbol, through a field that a comparison has overwritten. */
+    if (parser->conditions_loaded != conditions && parser->addresses_computed != addresses)
+        parser_stop(parser, STOP_REFUSED,
+                    "libtcc crashes on & of an address that is made from a comparison; store the "
+                    "address first");
+    return (struct value){type_pointer(parser, object.type), .bits = object.bits,
+                          .form = object.is_object ? object.form : FORM_COMPUTED};
+}
+
 static struct value parse_prefixed(struct parser *parser)
 {
     const int prefix = parser->at++->kind;
     if (prefix == TOKEN_SIZEOF || prefix == TOKEN_ALIGNOF)
         return parse_measure(parser, prefix == TOKEN_SIZEOF);
+    if (prefix == '&')
+        return parse_address(parser);
     struct value value = parse_unary(parser);
-    if (prefix == '*') {
+    if (prefix == '*')
         value_dereference(parser, &value);
-    } else if (prefix == '&') {
-        if (value.type->is_variable)
-            trap_meet(parser, TRAP_VLA_POINTER, parser->at - 1);
-        value = (struct value){type_pointer(parser, value.type), .bits = value.bits,
-                               .form = value.is_object ? value.form : FORM_COMPUTED};
-    } else if (prefix == TOKEN_STEP) {
+    else if (prefix == TOKEN_STEP)
         value = value_stored(&value);
-    } else {
+    else
         operator_apply_unary(parser, prefix, &value);
-    }
     return value;
 }
 

@@ -146,6 +146,7 @@ static struct value pointer_apply(struct parser *parser, int operation, struct v
     }
     struct value *pointer = a->type->kind == TYPE_POINTER ? a : b, *index = pointer == a ? b : a;
     value_convert(parser, index, BASIC(TYPE_LONG));
+    parser->addresses_computed += pointer->form == FORM_CONSTANT && index->form != FORM_CONSTANT;
     struct value result = value_computed(pointer->type);
     if (index->form == FORM_CONSTANT) {
         const uint64_t step = index->bits * (uint64_t)type_bytes(pointer->type->target);

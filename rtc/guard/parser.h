@@ -16,7 +16,14 @@ struct finding {
     char message[252];
 };
 
-enum symbol_kind { SYMBOL_LOCAL, SYMBOL_STATIC, SYMBOL_TYPEDEF, SYMBOL_ENUMERATOR, SYMBOL_TAG };
+enum symbol_kind {
+    SYMBOL_LOCAL,
+    SYMBOL_IN_PROTOTYPE,
+    SYMBOL_STATIC,
+    SYMBOL_TYPEDEF,
+    SYMBOL_ENUMERATOR,
+    SYMBOL_TAG
+};
 
 struct symbol {
     struct symbol *older, *hidden; /* the one declared before it; the one of the same name */
@@ -62,6 +69,7 @@ struct parser {
     int skipping;     /* how many operands around this one libtcc reads without making code */
     bool is_code_off; /* a jump in such an operand has turned code off, past the operand's end */
     bool is_flags_on_top; /* libtcc's latest value is a condition that is not yet in a register */
+    size_t conditions_loaded, addresses_computed; /* so far; the latter, from integers */
     bool is_static_data, is_in_control, is_in_block_value;
 
     const struct finding *finding; /* the first trap */
@@ -183,6 +191,7 @@ const struct member *parse_member(struct parser *parser, const struct type *type
 struct value parse_expression(struct parser *parser);
 struct value parse_assignment(struct parser *parser);
 struct value parse_binary(struct parser *parser, int least_precedence);
+struct value parse_integer(struct parser *parser); /* a constant one */
 int64_t parse_constant(struct parser *parser);
 int token_precedence(const struct token *token);
 

@@ -27,12 +27,15 @@ const struct member *parse_member(struct parser *parser, const struct type *type
 
 /* Makes the members of `source`, which is `record` or an anonymous part of it, known by name. */
 static void record_publish(struct parser *parser, const struct record *record,
-                           const struct record *source, int64_t bit_offset)
+                           struct record *source, int64_t bit_offset, struct branch branch)
 {
     for (struct member *member = source->members; member; member = member->next) {
         member->is_near_bit_field = source->has_bit_field;
+        if (source->is_union)
+            branch = (struct branch){source, member};
         if (!member->name) {
-            record_publish(parser, record, member->type->record, bit_offset + member->bit_offset);
+            record_publish(parser, record, member->type->record, bit_offset + member->bit_offset,
+                           branch);
             continue;
         }
         struct member *entry = member;
@@ -44,6 +47,7 @@ static void record_publish(struct parser *parser, const struct record *record,
         }
         struct member **bucket = member_bucket(parser, record, member->name);
         entry->owner = record;
+        entry->branch = branch;
         entry->in_hash = *bucket;
         *bucket = entry;
     }
@@ -217,7 +221,7 @@ const struct type *parse_record(struct parser *parser)
         parser_refuse(parser, parser->at - 1, "libtcc may apply another '#pragma pack' here");
     parser->has_alignments |= pack != 0;
     record_lay_out(parser, type->record, attributes, pack);
-    record_publish(parser, type->record, type->record, 0);
+    record_publish(parser, type->record, type->record, 0, (struct branch){0});
     return type;
 }
 
@@ -234,8 +238,11 @@ const struct type *parse_enum(struct parser *parser)
     int64_t number = 0, lowest = 0, highest = 0;
     do {
         struct name *name = parser_expect_name(parser);
-        if (parser_accept(parser, '='))
-            number = parse_constant(parser);
+        if (parser_accept(parser, '=')) {
+            const struct value value = parse_integer(parser);
+            number =
+                (int64_t)(type_is_signed(value.type) ? value.bits : MIN(value.bits, INT64_MAX));
+        }
         lowest = MIN(lowest, number);
         highest = MAX(highest, number);
         if (lowest < INT32_MIN || highest > (lowest < 0 ? INT32_MAX : UINT32_MAX))

@@ -56,6 +56,16 @@ const struct type *type_qualify(struct parser *parser, const struct type *type, 
     return copy;
 }
 
+const struct type *type_unqualify(struct parser *parser, const struct type *type)
+{
+    if (!type->qualifiers)
+        return type;
+    struct type *copy = NEW(parser, struct type);
+    *copy = *type;
+    copy->qualifiers = 0;
+    return copy;
+}
+
 static struct type *type_derive(struct parser *parser, enum type_kind kind,
                                 const struct type *target)
 {

@@ -55,11 +55,18 @@ struct type {
     };
 };
 
+/* One of a union's own members. */
+struct branch {
+    struct record *owner;
+    const struct member *member;
+};
+
 struct member {
     struct member *next;    /* the next one that takes an initialiser */
     struct member *in_hash; /* see parse_member() */
     const struct record *owner;
-    struct name *name; /* null for an anonymous struct or union */
+    struct branch branch; /* of the nearest union round it, if there is one */
+    struct name *name;    /* null for an anonymous struct or union */
     const struct type *type;
     int64_t bit_offset;
     int32_t alignment; /* as an attribute asks, or 0 */
@@ -71,6 +78,8 @@ struct member {
 
 struct record {
     struct member *members;
+    const struct member *chosen; /* of a union, by the initialiser list that starts at: */
+    const struct token *chosen_in;
     int32_t size, alignment, member_count;
     uint32_t parts; /* members at every depth */
     uint16_t depth;
@@ -112,6 +121,7 @@ const struct type *type_element(const struct type *type);
 int32_t type_limit_bytes(struct parser *parser, int64_t bytes);
 
 const struct type *type_qualify(struct parser *parser, const struct type *type, int qualifiers);
+const struct type *type_unqualify(struct parser *parser, const struct type *type);
 const struct type *type_pointer(struct parser *parser, const struct type *target);
 const struct type *type_array(struct parser *parser, const struct type *element, int64_t count);
 const struct type *type_function(struct parser *parser, const struct type *result,

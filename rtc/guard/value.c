@@ -97,6 +97,10 @@ void value_convert(struct parser *parser, struct value *value, const struct type
         parser_refuse(parser, parser->at - 1,
                       "the tcc tier does not take an address as a static integer");
 
+    parser->conditions_loaded += value_is_condition(value);
+    parser->addresses_computed +=
+        type->kind == TYPE_POINTER && type_is_integer(value->type) && value->form != FORM_CONSTANT;
+
     struct value result = {.type = type, .form = FORM_CONSTANT};
     if (value->form != FORM_CONSTANT || !is_scalar) {
         result.form = (uint8_t)converted_form(value, type);
