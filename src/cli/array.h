@@ -2,7 +2,7 @@
 #ifndef KILN_CLI_ARRAY_H
 #define KILN_CLI_ARRAY_H
 
-#include "src/cli/element.h"
+#include "rtc/element.h"
 
 #define ARRAY_MAX_RANK 64 /* as in NumPy */
 

@@ -2,7 +2,7 @@
 #ifndef KILN_CLI_DTYPE_H
 #define KILN_CLI_DTYPE_H
 
-#include "src/cli/element.h"
+#include "rtc/element.h"
 
 #include <jansson.h>
 

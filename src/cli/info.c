@@ -15,7 +15,7 @@ static const char probe_source[] = "#include <kiln/kernel.h>\n"
 static void note_problem(json_t **problems, const char *variable)
 {
     error_describe("%s: %s", variable, kiln_last_error());
-    report_append(problems, report_string(kiln_last_error()));
+    document_append(problems, document_string(kiln_last_error()));
     unsetenv(variable);
 }
 
@@ -54,7 +54,7 @@ static json_t *gather_unknown_variables(void)
         char name[128];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
         if (strncmp(name, "KILN_", 5) == 0 && !is_known_variable(name))
-            report_append(&names, report_string(name));
+            document_append(&names, document_string(name));
     }
     return names;
 }
@@ -68,8 +68,8 @@ static json_t *gather_options(const struct options *options)
     for (enum option_id id = 0; id < OPTION_COUNT; id++) {
         const struct option_spec *spec = &option_specs[id];
         const struct option_value *value = &options->values[id];
-        report_set(&all, spec->key,
-                   json_pack("{s:o, s:s, s:s, s:s}", "value", report_string(value->text), "origin",
+        document_set(&all, spec->key,
+                   json_pack("{s:o, s:s, s:s, s:s}", "value", document_string(value->text), "origin",
                              origins[value->origin], "variable", spec->variable, "help",
                              spec->help));
     }
@@ -80,7 +80,7 @@ static json_t *gather_named(const struct named *(*at)(size_t index))
 {
     json_t *all = json_object();
     for (size_t i = 0; at(i); i++)
-        report_set(&all, at(i)->name, json_string(at(i)->help));
+        document_set(&all, at(i)->name, json_string(at(i)->help));
     return all;
 }
 
@@ -97,9 +97,9 @@ static json_t *gather_compiler(kiln_device *device, const char *mode, const char
         kiln_kernel_wait(kernel) == KILN_OK;
     const double seconds = (double)(clock_now() - start) / SECOND;
     json_t *facts = json_pack("{s:b, s:o*, s:o*, s:o*}", "works", works, "path",
-                              path ? report_string(path) : NULL, "compile_seconds",
+                              path ? document_string(path) : NULL, "compile_seconds",
                               works ? json_real(seconds) : NULL, "reason",
-                              works ? NULL : report_string(kiln_last_error()));
+                              works ? NULL : document_string(kiln_last_error()));
     kiln_kernel_destroy(kernel);
     kiln_program_destroy(program);
     return facts;
@@ -112,7 +112,7 @@ static kiln_status open_device(json_t **problems, kiln_device **out)
     static const char *const quiet[] = {"cache_dir=off", "log=off", "trace=off", NULL};
     if (kiln_device_open(NULL, quiet, out) == KILN_OK)
         return KILN_OK;
-    report_append(problems, report_string(kiln_last_error()));
+    document_append(problems, document_string(kiln_last_error()));
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (id != OPTION_CC)
             unsetenv(option_specs[id].variable);

@@ -8,44 +8,6 @@
 
 static bool printed_json;
 
-/* Jansson judges each character, so that what passes here is exactly what it can write. */
-static size_t character_length(const char *text)
-{
-    for (size_t length = 1; length <= strnlen(text, 4); length++) {
-        json_auto_t *character = json_stringn(text, length);
-        if (character)
-            return length;
-    }
-    return 0;
-}
-
-json_t *report_string(const char *text)
-{
-    json_t *string = text ? json_string(text) : json_null();
-    if (string)
-        return string;
-    struct text mended = {0};
-    for (size_t length = 0; text && *text; text += MAX(length, 1)) {
-        length = character_length(text);
-        text_append(&mended, length ? text : "\xef\xbf\xbd", length ? length : 3);
-    }
-    string = text_check(&mended) == KILN_OK ? json_string(mended.data) : NULL;
-    text_free(&mended);
-    return string;
-}
-
-void report_append(json_t **array, json_t *value)
-{
-    if (json_array_append_new(*array, value) != 0)
-        json_decrefp(array);
-}
-
-void report_set(json_t **object, const char *key, json_t *value)
-{
-    if (json_object_set_new(*object, key, value) != 0)
-        json_decrefp(object);
-}
-
 kiln_status report_print_json(json_t *report)
 {
     if (!report)
@@ -65,7 +27,7 @@ void report_failure(kiln_status status, bool json)
     if (!json || printed_json)
         return;
     json_t *error = json_pack("{s:s, s:o}", "status", kiln_status_name(status), "message",
-                              report_string(message));
+                              document_string(message));
     int64_t raised[4];
     if (kiln_last_raise(raised) == KILN_OK)
         json_object_set_new(error, "raise",

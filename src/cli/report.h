@@ -2,16 +2,8 @@
 #ifndef KILN_CLI_REPORT_H
 #define KILN_CLI_REPORT_H
 
+#include "base/document.h"
 #include "base/text.h"
-
-#include <jansson.h>
-
-/* A JSON string, with U+FFFD for each byte that is not UTF-8; JSON's null for a null pointer. */
-json_t *report_string(const char *text);
-
-/* These take `value` over. If memory runs out, the container is released and becomes null. */
-void report_append(json_t **array, json_t *value);
-void report_set(json_t **object, const char *key, json_t *value);
 
 /* Prints and releases the command's one JSON object. Null stands for exhausted memory. */
 kiln_status report_print_json(json_t *report);

@@ -1,7 +1,7 @@
 #include "src/cli/request.h"
 
 #include "base/options.h"
-#include "src/cli/element.h"
+#include "rtc/element.h"
 
 #include <getopt.h>
 #include <stdio.h>

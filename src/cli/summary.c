@@ -127,9 +127,9 @@ static json_t *array_to_json(const struct array *array)
 {
     json_t *shape = json_array(), *values = json_array();
     for (size_t axis = 0; axis < array->shape.rank; axis++)
-        report_append(&shape, json_integer((json_int_t)array->shape.extents[axis]));
+        document_append(&shape, json_integer((json_int_t)array->shape.extents[axis]));
     for (size_t i = 0; i < array->count && values; i++)
-        report_append(&values, element_to_json(array->type, array_at(array, i)));
+        document_append(&values, element_to_json(array->type, array_at(array, i)));
     return json_pack("{s:s, s:o, s:o}", "dtype", element_name(array->type), "shape", shape,
                      "values", values);
 }
@@ -139,7 +139,7 @@ static json_t *runs_to_json(struct summary *summary)
     json_t *runs = json_array();
     for (size_t start = 0; start < summary->lap_count;) {
         const struct stretch stretch = stretch_at(summary, start);
-        report_append(&runs,
+        document_append(&runs,
                       json_pack("{s:s, s:s, s:I, s:f, s:f, s:f}", "first_tier",
                                 report_tier(stretch.first), "last_tier", report_tier(stretch.last),
                                 "count", (json_int_t)stretch.count, "median_seconds",
@@ -156,9 +156,9 @@ static json_t *verdict_to_json(const struct verdict *verdict)
     json_t *same = json_array(), *unable = json_object();
     for (kiln_tier tier = 0; tier < TIER_COUNT; tier++) {
         if (verdict->agreed[tier])
-            report_append(&same, json_string(report_tier(tier)));
+            document_append(&same, json_string(report_tier(tier)));
         if (verdict->unable[tier].message)
-            report_set(&unable, report_tier(tier), report_string(verdict->unable[tier].message));
+            document_set(&unable, report_tier(tier), document_string(verdict->unable[tier].message));
     }
     return json_pack("{s:o, s:o}", "same", same, "unable", unable);
 }
@@ -168,12 +168,12 @@ kiln_status summary_print_json(struct summary *summary, const struct bindings *b
 {
     json_t *printed = json_object();
     for (size_t i = 0; i < names->count; i++)
-        report_set(&printed, names->items[i],
+        document_set(&printed, names->items[i],
                    array_to_json(bindings_final(bindings, names->items[i])));
     const kiln_tier tier = summary->laps[summary->lap_count - 1].last;
     return report_print_json(json_pack(
-        "{s:o, s:o, s:s, s:I, s:I, s:f, s:s, s:o, s:o, s:o}", "file", report_string(summary->file),
-        "kernel", report_string(bindings->kernel), "device", summary->device, "threads",
+        "{s:o, s:o, s:s, s:I, s:I, s:f, s:s, s:o, s:o, s:o}", "file", document_string(summary->file),
+        "kernel", document_string(bindings->kernel), "device", summary->device, "threads",
         (json_int_t)summary->threads, "blocks", (json_int_t)summary->blocks, "compile_seconds",
         (double)summary->compile_nanoseconds / SECOND, "tier", report_tier(tier), "runs",
         runs_to_json(summary), "verify",

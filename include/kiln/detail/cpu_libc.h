@@ -37,6 +37,12 @@
 #define memmove(...) __builtin_memmove(__VA_ARGS__)
 #define memset(...) __builtin_memset(__VA_ARGS__)
 
+/* C lets these yield any value but 0 for "true", and compilers differ. */
+#undef isinf
+#undef signbit
+#define isinf(x) (__builtin_isinf(x) != 0)
+#define signbit(x) (__builtin_signbit(x) != 0)
+
 /* C lets fmin and fmax pick either zero of -0 and +0, and libm and the compilers differ. libtcc's
  * builds call the library's copies of these. */
 #define KILN_PICK_(name, type, op)                                                                 \

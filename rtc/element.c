@@ -1,4 +1,4 @@
-#include "src/cli/element.h"
+#include "rtc/element.h"
 
 #include "base/error.h"
 

@@ -1,0 +1,52 @@
+#include "base/document.h"
+
+#include "base/common.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* Jansson judges each character, so that what passes here is exactly what it can write. */
+static size_t character_length(const char *text)
+{
+    for (size_t length = 1; length <= strnlen(text, 4); length++) {
+        json_auto_t *character = json_stringn(text, length);
+        if (character)
+            return length;
+    }
+    return 0;
+}
+
+json_t *document_string(const char *text)
+{
+    json_t *string = text ? json_string(text) : json_null();
+    if (string)
+        return string;
+    struct text mended = {0};
+    for (size_t length = 0; text && *text; text += MAX(length, 1)) {
+        length = character_length(text);
+        text_append(&mended, length ? text : "\xef\xbf\xbd", length ? length : 3);
+    }
+    string = text_check(&mended) == KILN_OK ? json_string(mended.data) : NULL;
+    text_free(&mended);
+    return string;
+}
+
+void document_append(json_t **array, json_t *value)
+{
+    if (json_array_append_new(*array, value) != 0)
+        json_decrefp(array);
+}
+
+void document_set(json_t **object, const char *key, json_t *value)
+{
+    if (json_object_set_new(*object, key, value) != 0)
+        json_decrefp(object);
+}
+
+json_t *document_strings(char *const *array)
+{
+    json_t *list = json_array();
+    for (; *array; array++)
+        document_append(&list, document_string(*array));
+    return list;
+}
