@@ -19,13 +19,13 @@ noinst_LIBRARIES = libcore.a
 libcore_a_SOURCES =
 nodist_libcore_a_SOURCES =
 libcore_a_LIBADD =
-CORE_LIBS = libcore.a $(XXHASH_LIBS)
+CORE_LIBS = libcore.a $(XXHASH_LIBS) $(JANSSON_LIBS)
 
 # Users get it as one object in which only kiln_* is global, so that the static library exports
 # no more than the shared one. libtool takes a .lo file as the description of an object.
 lib_LTLIBRARIES = libkiln.la
 libkiln_la_SOURCES =
-libkiln_la_LIBADD = sealed.lo $(XXHASH_LIBS)
+libkiln_la_LIBADD = sealed.lo $(XXHASH_LIBS) $(JANSSON_LIBS)
 # nodelete: threads that outlive a dlclose still have their error messages to free.
 libkiln_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete $(AM_LDFLAGS)
 CLEANFILES += sealed.o sealed.lo

@@ -50,3 +50,17 @@ json_t *document_strings(char *const *array)
         document_append(&list, document_string(*array));
     return list;
 }
+
+static int append_piece(const char *piece, size_t length, void *text)
+{
+    text_append(text, piece, length);
+    return 0;
+}
+
+char *document_text(const json_t *document, size_t flags)
+{
+    struct text text = {0};
+    if (json_dump_callback(document, append_piece, &text, flags) != 0)
+        text.failed = true;
+    return text_check(&text) == KILN_OK ? text.data : NULL;
+}

@@ -14,4 +14,8 @@ void document_set(json_t **object, const char *key, json_t *value);
 /* An array of the strings of a null-terminated array. */
 json_t *document_strings(char *const *array);
 
+/* The text of a document, for free(), which json_dumps() is not if the application has replaced
+ * Jansson's allocator. */
+char *document_text(const json_t *document, size_t flags);
+
 #endif

@@ -36,6 +36,16 @@ static void create_message_key(void)
     have_message_key = pthread_key_create(&message_key, free) == 0;
 }
 
+/* Installs a message, which this takes over, and returns the previous one. */
+static char *exchange_message(char *message)
+{
+    pthread_once(&message_key_once, create_message_key);
+    char *previous = have_message_key ? pthread_getspecific(message_key) : NULL;
+    if (!have_message_key || pthread_setspecific(message_key, message) != 0)
+        free(message);
+    return previous;
+}
+
 void error_describe(const char *format, ...)
 {
     char *message = NULL;
@@ -44,14 +54,19 @@ void error_describe(const char *format, ...)
     if (vasprintf(&message, format, arguments) < 0)
         message = NULL;
     va_end(arguments);
+    error_restore((struct error_state){message, true, false});
+}
 
-    pthread_once(&message_key_once, create_message_key);
-    char *previous = have_message_key ? pthread_getspecific(message_key) : NULL;
-    if (!have_message_key || pthread_setspecific(message_key, message) != 0)
-        free(message);
-    free(previous);
-    last.failed = true;
-    last.raised = false;
+struct error_state error_set_aside(void)
+{
+    return (struct error_state){exchange_message(NULL), last.failed, last.raised};
+}
+
+void error_restore(struct error_state state)
+{
+    free(exchange_message(state.message));
+    last.failed = state.failed;
+    last.raised = state.raised;
 }
 
 void error_set_raise(const int64_t values[4])

@@ -23,6 +23,15 @@ __attribute__((format(printf, 1, 2))) void error_describe(const char *format, ..
 /* Sets what kiln_last_raise() returns. Call it after error_describe(), which forgets it. */
 void error_set_raise(const int64_t values[4]);
 
+/* Brackets work whose failures are not the caller's, so that they leave its last error as it was.
+ */
+struct error_state {
+    char *message;
+    bool failed, raised;
+};
+struct error_state error_set_aside(void);
+void error_restore(struct error_state state);
+
 /* A failure kept for later, or for another thread. Zeroed, it is success. */
 struct outcome {
     kiln_status status;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/thread.h"
+#include "rtc/promise.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
@@ -16,17 +17,17 @@
 /* A loop that specialises, launches and destroys has no handle for a moment, yet wants its build.
  */
 #define STILL_WANTED (100 * MILLISECOND)
-#define LONGEST_BUILD (600 * SECOND)
+/* Bounds what one run of a job with very many kernels waits for at its end. */
+#define MAX_PROMISES 8
 
 #define WATCH_MILLISECONDS 2  /* between looks at kernels that run on a lower tier */
 #define TEND_MILLISECONDS 20  /* between looks at whether running builds are still wanted */
 #define STACK_BYTES (2 * MIB) /* dlopen() runs here, and so does the log's callback */
 
-void builder_init(struct builder *builder, const struct native_compiler *compiler,
-                  const struct log *log, int cpus)
+void builder_init(struct builder *builder, struct store *store, const struct log *log, int cpus)
 {
     *builder = (struct builder){
-        .compiler = compiler,
+        .store = store,
         .log = log,
         /* Builds that nobody waits for take their cores from running kernels. */
         .background_limit = MAX(1, MIN(cpus / 4, BUILDER_MAX_JOBS / 2)),
@@ -55,53 +56,50 @@ static void count_time(struct build *build, int64_t now)
 
 static bool is_wanted(const struct build *build, int64_t now)
 {
-    return build->waiters > 0 || build->users > 0 || now - build->time_counted < STILL_WANTED;
+    return build->waiters > 0 || build->promised || build->users > 0 ||
+           now - build->time_counted < STILL_WANTED;
 }
 
 static bool is_worth_building(const struct build *build)
 {
     const int unproven = *build->unproven;
-    return build->time_used >= WORTH_BUILDING << MIN(unproven, MAX_DOUBLINGS);
+    return build->promised || build->time_used >= WORTH_BUILDING << MIN(unproven, MAX_DOUBLINGS);
 }
 
 /* ---- The builder's thread. It holds the lock only where that is said. ---- */
 
-static void end_attempt(struct builder *builder, struct builder_slot *slot, kiln_status status)
+/* Under the lock. */
+static void end_promise(struct builder *builder, struct build *build)
 {
-    struct build *build = slot->build;
-    slot->build = NULL;
-    if (status == KILN_OK)
-        log_write(builder->log, KILN_LOG_INFO, "built %s%s%s natively in %d ms",
-                  build->unit.source->name, *build->unit.kernel ? ": " : "", build->unit.kernel,
-                  (int)((clock_now() - slot->started) / MILLISECOND));
+    if (build->promised) {
+        build->promised = false;
+        builder->promises_open--;
+        promise_end();
+    }
+}
+
+static void conclude(struct builder *builder, struct build *build, kiln_status status)
+{
     pthread_mutex_lock(&builder->lock);
     const bool unheard = build->waiters == 0;
     outcome_keep(&build->outcome, status);
     build->building = false;
     build->attempts++;
     build->time_used = 0;
-    /* Memory and descriptors may be had again later. */
-    build->settled = status != KILN_ERR_NO_MEMORY && status != KILN_ERR_IO;
+    /* Memory, descriptors and entries on disk may be had later. */
+    build->settled =
+        status != KILN_ERR_NO_MEMORY && status != KILN_ERR_IO && status != KILN_ERR_NOT_FOUND;
+    end_promise(builder, build);
     pthread_cond_broadcast(&builder->attempt_ended);
     pthread_mutex_unlock(&builder->lock);
     if (status != KILN_OK && unheard)
         builder_report_failure(builder, build);
 }
 
-static void start(struct builder *builder, struct builder_slot *slot)
-{
-    slot->started = clock_now();
-    const kiln_status status = native_job_start(&slot->job, builder->compiler, &slot->build->unit);
-    if (status == KILN_OK)
-        builder->started++;
-    else
-        end_attempt(builder, slot, status);
-}
-
 static void drop(struct builder *builder, struct builder_slot *slot)
 {
-    native_job_cancel(&slot->job);
-    builder->dropped++;
+    attempt_end(&slot->attempt);
+    builder->dropped += slot->attempt.compiling;
     pthread_mutex_lock(&builder->lock);
     slot->build->building = false;
     pthread_mutex_unlock(&builder->lock);
@@ -110,26 +108,28 @@ static void drop(struct builder *builder, struct builder_slot *slot)
 
 static void tend(struct builder *builder, struct builder_slot *slot, bool has_news)
 {
+    struct build *build = slot->build;
     struct image *image = NULL;
-    kiln_status status = has_news ? native_job_continue(&slot->job, &image) : KILN_OK;
-    if (image)
-        status = slot->build->accept(slot->build, image);
+    const bool was_compiling = slot->attempt.compiling;
+    const kiln_status status = attempt_continue(&slot->attempt, has_news, &image);
+    builder->started += slot->attempt.job.running && !was_compiling;
     if (image || status != KILN_OK) {
-        end_attempt(builder, slot, status);
+        attempt_end(&slot->attempt);
+        slot->build = NULL;
+        conclude(builder, build, image ? build->accept(build, image) : status);
         return;
     }
-    const int64_t now = clock_now();
     pthread_mutex_lock(&builder->lock);
-    const bool wanted = is_wanted(slot->build, now);
+    const bool wanted = is_wanted(build, clock_now());
     pthread_mutex_unlock(&builder->lock);
-    if (!wanted) {
+    if (!wanted)
         drop(builder, slot);
-    } else if (now - slot->started > LONGEST_BUILD) {
-        native_job_cancel(&slot->job);
-        end_attempt(builder, slot,
-                    FAIL(KILN_ERR_TIMEOUT, "%s did not finish within the limit of %d s",
-                         builder->compiler->path, (int)(LONGEST_BUILD / SECOND)));
-    }
+}
+
+static void start(struct builder *builder, struct builder_slot *slot)
+{
+    attempt_begin(&slot->attempt, builder->store, &slot->build->unit);
+    tend(builder, slot, false);
 }
 
 /* Under the lock, which it may let go of for a moment. Only this thread removes builds. */
@@ -137,6 +137,7 @@ static void forget(struct builder *builder, struct build *build)
 {
     TAILQ_REMOVE(&builder->builds, build, link);
     build->listed = false;
+    end_promise(builder, build);
     pthread_mutex_unlock(&builder->lock);
     cache_entry_release(build->owner);
     pthread_mutex_lock(&builder->lock);
@@ -182,7 +183,7 @@ static struct builder_slot *admit(struct builder *builder, struct build *build)
             vacant = slot;
     if (!vacant || busy >= (build->waiters > 0 ? builder->total_limit : builder->background_limit))
         return NULL;
-    if (build->waiters == 0)
+    if (build->waiters == 0 && !build->promised)
         ++*build->unproven;
     build->building = true;
     vacant->build = build;
@@ -196,7 +197,8 @@ static void wait_for_news(struct builder *builder, bool watching)
     int milliseconds = -1;
     for (int i = 0; i < BUILDER_MAX_JOBS; i++) {
         const struct builder_slot *slot = &builder->slots[i];
-        sources[i] = (struct pollfd){slot->build ? slot->job.process.diagnostics : -1, POLLIN, 0};
+        sources[i] =
+            (struct pollfd){slot->build ? attempt_descriptor(&slot->attempt) : -1, POLLIN, 0};
         milliseconds = slot->build ? TEND_MILLISECONDS : milliseconds;
     }
     poll(sources, COUNT_OF(sources), watching ? WATCH_MILLISECONDS : milliseconds);
@@ -284,6 +286,27 @@ void builder_note_stop(struct builder *builder, struct build *build)
     pthread_mutex_unlock(&builder->lock);
 }
 
+bool builder_may_promise(struct builder *builder)
+{
+    pthread_mutex_lock(&builder->lock);
+    const bool may = builder->promises_made < MAX_PROMISES;
+    pthread_mutex_unlock(&builder->lock);
+    return may;
+}
+
+void builder_promise(struct builder *builder, struct build *build)
+{
+    pthread_mutex_lock(&builder->lock);
+    if (enlist(builder, build) == KILN_OK) {
+        build->promised = true;
+        builder->promises_made++;
+        builder->promises_open++;
+        promise_make();
+        eventfd_write(builder->wakeup, 1);
+    }
+    pthread_mutex_unlock(&builder->lock);
+}
+
 static kiln_status wait_locked(struct builder *builder, struct build *build)
 {
     const unsigned attempts = build->attempts;
@@ -308,6 +331,9 @@ kiln_status builder_wait(struct builder *builder, struct build *build)
 void builder_stop(struct builder *builder)
 {
     pthread_mutex_lock(&builder->lock);
+    const int64_t give_up = clock_now() + PROMISE_PATIENCE;
+    for (bool in_time = true; builder->promises_open > 0 && in_time;)
+        in_time = thread_wait_until(&builder->attempt_ended, &builder->lock, give_up);
     const bool has_thread = builder->has_thread && !builder->stopped;
     builder->stopped = true;
     pthread_cond_broadcast(&builder->attempt_ended);

@@ -8,7 +8,7 @@
 
 #include "base/log.h"
 #include "cache/memory_cache.h"
-#include "rtc/native.h"
+#include "rtc/attempt.h"
 
 #define BUILDER_MAX_JOBS 8
 
@@ -27,7 +27,7 @@ struct build {
 
     /* The builder's, under its lock. */
     struct outcome outcome;
-    bool listed, building;
+    bool listed, building, promised;
     unsigned attempts;
     int waiters, runners;
     int64_t time_used, time_counted; /* on a lower tier, and up to when that has been added */
@@ -36,12 +36,11 @@ struct build {
 
 struct builder_slot {
     struct build *build; /* null if the slot is free */
-    struct native_job job;
-    int64_t started;
+    struct attempt attempt;
 };
 
 struct builder {
-    const struct native_compiler *compiler;
+    struct store *store;
     const struct log *log;
     int background_limit, total_limit;
     atomic_int_least64_t started, dropped; /* statistics */
@@ -50,21 +49,26 @@ struct builder {
     pthread_mutex_t lock; /* a leaf, and never held across anything slow */
     pthread_cond_t attempt_ended;
     TAILQ_HEAD(, build) builds;
+    int promises_made, promises_open;
     bool has_thread, watching, stopped;
     pthread_t thread;
     int wakeup;                                  /* an eventfd */
     struct builder_slot slots[BUILDER_MAX_JOBS]; /* the thread's own */
 };
 
-void builder_init(struct builder *builder, const struct native_compiler *compiler,
-                  const struct log *log, int cpus);
+void builder_init(struct builder *builder, struct store *store, const struct log *log, int cpus);
 
-/* Cancels all builds and fails their waiters. The builder stays safe to call. */
+/* Waits a bounded time for promised builds, cancels all others and fails their waiters. The
+ * builder stays safe to call. */
 void builder_stop(struct builder *builder);
 
 /* Brackets the time that a thread runs the build's kernel on a lower tier. */
 void builder_note_start(struct builder *builder, struct build *build);
 void builder_note_stop(struct builder *builder, struct build *build);
+
+/* Starts a build in the background whatever time its kernel uses: see rtc/promise.h. */
+bool builder_may_promise(struct builder *builder);
+void builder_promise(struct builder *builder, struct build *build);
 
 /* Makes the build now if it is not made, and returns its outcome. */
 kiln_status builder_wait(struct builder *builder, struct build *build);

@@ -3,12 +3,16 @@
 #define KILN_RTC_IMAGE_H
 
 #include <kiln/detail/abi.h>
+#include <stdbool.h>
 
 /* A compiler embeds this in a struct of its own. */
 struct image {
     const struct kiln_record_ *records; /* in no order; valid until the image is destroyed */
     size_t bytes;                       /* the memory that it holds */
     void (*destroy)(struct image *image);
+    const char *compiler; /* its name and version, where it says */
+    int64_t compile_time; /* these two are set by whoever asked for the image */
+    bool from_disk;
 };
 
 static inline void image_destroy(struct image *image)

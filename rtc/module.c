@@ -7,6 +7,7 @@
 struct request {
     struct rtc *rtc;
     struct source *source;
+    struct stored_source stored;
 };
 
 static void destroy(struct cache_entry *entry)
@@ -38,6 +39,7 @@ static struct cache_entry *make(void *context)
         .entry = {.destroy = destroy, .bytes = sizeof *module + request->source->snapshot.capacity},
         .rtc = request->rtc,
         .source = *request->source,
+        .stored = request->stored,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .native = {.unit = {.source = &module->source, .kernel = ""},
                    .owner = &module->entry,
@@ -45,15 +47,16 @@ static struct cache_entry *make(void *context)
                    .unproven = &module->unproven},
     };
     *request->source = (struct source){0};
+    store_identify(&module->rtc->store, module->stored, &module->native.unit);
     return &module->entry;
 }
 
 kiln_status module_obtain(struct rtc *rtc, struct source *source, struct module **out)
 {
+    struct request request = {rtc, source, store_examine(&rtc->store, source)};
     struct cache_entry *entry = NULL;
-    const kiln_status status =
-        memory_cache_obtain(&rtc->cache, source_key(source), make, &(struct request){rtc, source},
-                            &entry, &(bool){false});
+    const kiln_status status = memory_cache_obtain(&rtc->cache, source_key(source), make, &request,
+                                                   &entry, &(bool){false});
     source_free(source);
     *out = entry ? CONTAINER_OF(entry, struct module, entry) : NULL;
     return status;

@@ -8,7 +8,9 @@ struct module {
     struct cache_entry entry;
     struct rtc *rtc;
     struct source source;
+    struct stored_source stored;
     atomic_int unproven; /* see struct build */
+    atomic_bool lent;    /* `tcc_image` has been a variant's code */
 
     pthread_mutex_t lock;
     atomic_bool reflected; /* released after `layout`, which then never changes */

@@ -1,6 +1,7 @@
 #include "rtc/native.h"
 
 #include "base/common.h"
+#include "base/file.h"
 #include "rtc/shared_object.h"
 
 #include <stdlib.h>
@@ -75,7 +76,7 @@ static kiln_status find(struct native_compiler *compiler, const char *name)
     for (size_t i = 0; i < (any ? COUNT_OF(usual) : 1) && !compiler->path; i++)
         TRY(search_path(compiler, any ? usual[i] : name));
     if (compiler->path)
-        return KILN_OK;
+        return native_compiler_identify(compiler);
     struct text reason = {0};
     if (any)
         text_add(&reason, "no native compiler: none of cc, gcc and clang is on the PATH");
@@ -101,8 +102,17 @@ kiln_status native_compiler_init(struct native_compiler *compiler, const char *n
 void native_compiler_free(struct native_compiler *compiler)
 {
     free(compiler->path);
+    free(compiler->real_path);
     outcome_clear(&compiler->absence);
     string_list_free(&compiler->environment);
+}
+
+void native_add_flags(struct key *key)
+{
+    const char *const *const lists[] = {common_flags, strict_flags, fast_flags};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const char *const *flag = lists[i]; *flag; flag++)
+            key_add_string(key, *flag);
 }
 
 static kiln_status list_arguments(const struct native_job *job, struct string_list *argv)
@@ -120,18 +130,15 @@ static kiln_status spawn(struct native_job *job, int input)
 {
     struct text unit;
     TRY(unit_write(job->unit, job->target, &unit));
-    const bool written = pwrite(input, unit.data, unit.length, 0) == (ssize_t)unit.length;
-    kiln_status status = written ? KILN_OK : FAIL(KILN_ERR_IO, "cannot pass a source on: %m");
+    const kiln_status status = file_write_at(input, unit.data, unit.length, 0)
+                                   ? KILN_OK
+                                   : FAIL(KILN_ERR_IO, "cannot pass a source on: %m");
     text_free(&unit);
-
-    struct string_list argv = {0};
-    if (status == KILN_OK)
-        status = list_arguments(job, &argv);
-    if (status == KILN_OK)
-        status = process_start(&job->process, argv.items, job->compiler->environment.items, input,
-                               job->output);
-    string_list_free(&argv);
-    return status;
+    TRY(status);
+    TRY(process_start(&job->process, job->command.items, job->compiler->environment.items, input,
+                      job->output));
+    job->running = true;
+    return KILN_OK;
 }
 
 static kiln_status start(struct native_job *job)
@@ -142,16 +149,16 @@ static kiln_status start(struct native_job *job)
         job->output < 0 ? FAIL(KILN_ERR_IO, "cannot make a file in memory: %m") : spawn(job, input);
     if (input >= 0)
         close(input);
-    if (status != KILN_OK && job->output >= 0)
-        close(job->output);
     return status;
 }
 
 kiln_status native_job_start(struct native_job *job, const struct native_compiler *compiler,
                              const struct unit *unit)
 {
+    *job = (struct native_job){
+        .compiler = compiler, .unit = unit, .target = UNIT_FOR_NATIVE, .output = -1};
     TRY(outcome_report(&compiler->absence));
-    *job = (struct native_job){.compiler = compiler, .unit = unit, .target = UNIT_FOR_NATIVE};
+    TRY(list_arguments(job, &job->command));
     return start(job);
 }
 
@@ -173,10 +180,12 @@ static kiln_status report_failure(const struct native_job *job, int wait_status)
                 path, file, WEXITSTATUS(wait_status));
 }
 
-static void release(struct native_job *job)
+static void discard_output(struct native_job *job)
 {
     text_free(&job->process.log);
-    close(job->output);
+    if (job->output >= 0)
+        close(job->output);
+    job->output = -1;
 }
 
 kiln_status native_job_continue(struct native_job *job, struct image **out)
@@ -185,21 +194,22 @@ kiln_status native_job_continue(struct native_job *job, struct image **out)
     if (!process_collect(&job->process))
         return KILN_OK;
     const int wait_status = process_finish(&job->process);
+    job->running = false;
     if (job->target == UNIT_FOR_NATIVE &&
         strstr(text_string(&job->process.log), "kiln: fused against -ffp-contract=off")) {
-        release(job);
+        discard_output(job);
         job->target = UNIT_FOR_NATIVE_UNFUSED;
         return start(job);
     }
-    const kiln_status status = wait_status == 0 && shared_object_is_whole(job->output)
-                                   ? shared_object_load(job->output, out)
-                                   : report_failure(job, wait_status);
-    release(job);
-    return status;
+    return wait_status == 0 && shared_object_is_whole(job->output)
+               ? shared_object_load(job->output, out)
+               : report_failure(job, wait_status);
 }
 
-void native_job_cancel(struct native_job *job)
+void native_job_end(struct native_job *job)
 {
-    process_finish(&job->process);
-    release(job);
+    if (job->running)
+        process_finish(&job->process);
+    discard_output(job);
+    string_list_free(&job->command);
 }

@@ -13,6 +13,8 @@
 struct native_compiler {
     char *path;             /* absolute, or null */
     struct outcome absence; /* why it is null */
+    char *real_path;        /* with links followed */
+    struct key identity;    /* changes when the compiler does */
     struct string_list environment;
 };
 
@@ -21,21 +23,34 @@ struct native_compiler {
 kiln_status native_compiler_init(struct native_compiler *compiler, const char *name);
 void native_compiler_free(struct native_compiler *compiler);
 
+/* Sets `real_path` and `identity` from `path`. */
+kiln_status native_compiler_identify(struct native_compiler *compiler);
+
+/* Whether a cflag or the environment lets the compiler read a file of the user's that is not in
+ * the snapshot, so that a stored build could go stale. */
+bool native_reads_other_files(const struct native_compiler *compiler, const struct source *source);
+
+/* Mixes the flags that Kiln itself passes into a key. */
+void native_add_flags(struct key *key);
+
 struct native_job {
     const struct native_compiler *compiler;
     const struct unit *unit;
     enum unit_target target;
+    struct string_list command;
     struct process process; /* poll its `diagnostics` */
-    int output;
+    bool running;
+    int output; /* what it has built, or -1 */
 };
 
+/* Call native_job_end() even if this fails. */
 kiln_status native_job_start(struct native_job *job, const struct native_compiler *compiler,
                              const struct unit *unit);
 
 /* Call it when there are diagnostics to read. The job is over once this fails or sets *out. */
 kiln_status native_job_continue(struct native_job *job, struct image **out);
 
-/* Ends a job that is not over. */
-void native_job_cancel(struct native_job *job);
+/* Frees a job, and stops it if it is not over. */
+void native_job_end(struct native_job *job);
 
 #endif

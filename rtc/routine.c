@@ -31,8 +31,8 @@ static kiln_status dispatch_best(const struct routine *routine, struct variant *
         return KILN_OK;
     kiln_status status = routine->aot_entry ? KILN_OK : variant_need_tcc(variant);
     if (status == KILN_OK) {
-        *out = (struct dispatch){routine->aot_entry ? routine->aot_entry : variant->tcc_entry,
-                                 variant};
+        out->entry = routine->aot_entry ? routine->aot_entry : variant->tcc_entry;
+        out->upgrade = variant;
         return KILN_OK;
     }
     if (status != KILN_ERR_COMPILE)
@@ -48,13 +48,16 @@ static kiln_status dispatch_best(const struct routine *routine, struct variant *
 kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
 {
     const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
-    *out = (struct dispatch){routine->aot_entry, NULL};
+    *out = (struct dispatch){.entry = routine->aot_entry};
     if (mode == RTC_OFF)
         return out->entry ? KILN_OK
                           : FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run kernel `%s`: %s",
                                  routine->kernel->name, routine->aot_absence);
     struct variant *variant = NULL;
     TRY(need_variant(routine, &variant));
+    out->row = variant->row;
+    if (mode != RTC_TCC)
+        TRY(variant_look_on_disk(variant));
     if (mode == RTC_AUTO)
         return dispatch_best(routine, variant, out);
     TRY(mode == RTC_TCC ? variant_need_tcc(variant) : variant_need_native(variant));
@@ -68,7 +71,8 @@ kiln_tier routine_tier(struct routine *routine)
     if (mode != RTC_AUTO)
         return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
     struct variant *variant = NULL;
-    if (need_variant(routine, &variant) == KILN_OK && variant->native_entry)
+    if (need_variant(routine, &variant) == KILN_OK && variant_look_on_disk(variant) == KILN_OK &&
+        variant->native_entry)
         return KILN_TIER_NATIVE;
     if (routine->aot_entry)
         return KILN_TIER_AOT;

@@ -25,6 +25,7 @@ struct routine {
 struct dispatch {
     kiln_entry_ *entry;
     struct variant *upgrade; /* if not null, its native build takes over once it is ready */
+    struct live_row *row;    /* where to count the launch, or null */
 };
 
 /* The module must be reflected. Code for the device's present mode is ready on return. */

@@ -1,13 +1,19 @@
 #include "rtc/rtc.h"
 
+#include "base/clock.h"
 #include "rtc/tcc/compiler.h"
 
-kiln_status rtc_init(struct rtc *rtc, const char *cc, const struct log *log, int cpus)
+kiln_status rtc_init(struct rtc *rtc, const struct options *options, const struct log *log,
+                     int cpus)
 {
+    const struct option_value *values = options->values;
     *rtc = (struct rtc){.log = log};
     memory_cache_init(&rtc->cache, 0);
-    builder_init(&rtc->builder, &rtc->compiler, log, cpus);
-    return native_compiler_init(&rtc->compiler, cc);
+    builder_init(&rtc->builder, &rtc->store, log, cpus);
+    live_init(&rtc->live);
+    TRY(store_init(&rtc->store, values[OPTION_CACHE_DIR].text,
+                   (uint64_t)values[OPTION_CACHE_SIZE].number, &rtc->compiler, log));
+    return native_compiler_init(&rtc->compiler, values[OPTION_CC].text);
 }
 
 void rtc_close(struct rtc *rtc)
@@ -20,15 +26,20 @@ void rtc_destroy(struct rtc *rtc)
 {
     rtc_close(rtc);
     memory_cache_destroy(&rtc->cache);
+    live_destroy(&rtc->live);
+    store_destroy(&rtc->store);
     native_compiler_free(&rtc->compiler);
 }
 
 kiln_status rtc_compile_with_tcc(const struct unit *unit, struct image **out)
 {
+    const int64_t started = clock_now();
     struct text text;
     TRY(unit_write(unit, UNIT_FOR_TCC, &text));
     const kiln_status status = tcc_compiler_build(text.data, out);
     text_free(&text);
+    if (status == KILN_OK)
+        (*out)->compile_time = clock_now() - started;
     return status;
 }
 

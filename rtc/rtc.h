@@ -9,6 +9,7 @@
 #define KILN_RTC_RTC_H
 
 #include "base/options.h"
+#include "cache/live.h"
 #include "rtc/builder.h"
 
 struct rtc {
@@ -17,14 +18,17 @@ struct rtc {
     atomic_bool bake;
     struct memory_cache cache;
     struct native_compiler compiler;
+    struct store store;
     struct builder builder;
+    struct live live;
     /* Statistics, of kernels alone: reading a module's declarations is not counted. */
     atomic_int_least64_t tcc_compiles, native_compiles, hits, disk_hits, misses;
 };
 
-/* The caller then sets the mode, `bake` and the cache's limit. Call rtc_destroy() even if this
+/* The caller then applies the settable options. Call rtc_destroy() even if this
  * fails. */
-kiln_status rtc_init(struct rtc *rtc, const char *cc, const struct log *log, int cpus);
+kiln_status rtc_init(struct rtc *rtc, const struct options *options, const struct log *log,
+                     int cpus);
 
 /* Stops builds and empties the cache. Modules and routines stay safe to use and to release. */
 void rtc_close(struct rtc *rtc);

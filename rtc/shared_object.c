@@ -2,12 +2,14 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -73,8 +75,22 @@ kiln_status shared_object_load(int descriptor, struct image **out)
             dlclose(handle);
         return status;
     }
-    *object =
-        (struct shared_object){{*records, MAX((size_t)info.st_size, LEAST_BYTES), unload}, handle};
+    *object = (struct shared_object){{.records = *records,
+                                      .bytes = MAX((size_t)info.st_size, LEAST_BYTES),
+                                      .destroy = unload,
+                                      .compiler = dlsym(handle, "kiln_compiler_")},
+                                     handle};
     *out = &object->image;
     return KILN_OK;
+}
+
+kiln_status shared_object_load_copy(const void *bytes, size_t length, struct image **out)
+{
+    const int descriptor = memfd_create("kiln-kernel", MFD_CLOEXEC);
+    const kiln_status status = descriptor >= 0 && file_write_at(descriptor, bytes, length, 0)
+                                   ? shared_object_load(descriptor, out)
+                                   : FAIL(KILN_ERR_IO, "cannot make a file in memory: %m");
+    if (descriptor >= 0)
+        close(descriptor);
+    return status;
 }

@@ -17,4 +17,15 @@
 kiln_status snapshot_take(struct text *out, const char *name, const char *source,
                           char *const *folders);
 
+/* A run of lines from one file, up to the next #line. */
+struct snapshot_piece {
+    const char *start; /* its #line */
+    const char *path;  /* the string literal there; null if the snapshot starts without one */
+    const char *text, *end;
+};
+
+/* Start with `end` at the snapshot's text. False after the last piece. */
+bool snapshot_next_piece(struct snapshot_piece *piece);
+void snapshot_piece_path(const struct snapshot_piece *piece, struct text *out);
+
 #endif

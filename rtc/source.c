@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "rtc/directives.h"
+#include "rtc/snapshot.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -154,20 +156,49 @@ void source_write(const struct source *source, struct text *out)
 
 static void add_list(struct key *key, const struct string_list *list)
 {
-    key_add(key, &list->count, sizeof list->count);
+    key_add(key, &(const uint64_t){htole64(list->count)}, sizeof(uint64_t));
     for (size_t i = 0; i < list->count; i++)
         key_add_string(key, list->items[i]);
 }
 
 /* The folders have done their work in the snapshot, and bounds do not reach a CPU's code. */
+static struct key with_options(struct key key, const struct source_options *options)
+{
+    add_list(&key, &options->defines);
+    add_list(&key, &options->cflags);
+    key_add_string(&key, options->fast_math ? "fast" : "strict");
+    return key;
+}
+
 struct key source_key(const struct source *source)
 {
     struct key key = {0};
     key_add(&key, source->snapshot.data, source->snapshot.length);
-    add_list(&key, &source->options.defines);
-    add_list(&key, &source->options.cflags);
-    key_add_string(&key, source->options.fast_math ? "fast" : "strict");
-    return key;
+    return with_options(key, &source->options);
+}
+
+static bool can_tell_paths(const struct source *source)
+{
+    /* __FILE__, __FILE_NAME__, __BASE_FILE__ and __builtin_FILE. */
+    bool can = strstr(source->snapshot.data, "_FILE") != NULL;
+    const struct string_list *const lists[] = {&source->options.defines, &source->options.cflags};
+    for (size_t i = 0; i < 2; i++)
+        for (char *const *item = string_list_array(lists[i]); *item; item++)
+            can |= strstr(*item, "_FILE") != NULL;
+    return can;
+}
+
+struct key source_code_key(const struct source *source)
+{
+    if (can_tell_paths(source))
+        return source_key(source);
+    struct key key = {0};
+    for (struct snapshot_piece piece = {.end = source->snapshot.data};
+         snapshot_next_piece(&piece);) {
+        key_add(&key, piece.start, piece.path ? (size_t)(piece.path - piece.start) : 0);
+        key_add(&key, piece.text, (size_t)(piece.end - piece.text));
+    }
+    return with_options(key, &source->options);
 }
 
 void source_free(struct source *source)

@@ -34,6 +34,11 @@ bool source_bounds_parse(const char *bounds, size_t *name_length, int64_t values
 void source_write(const struct source *source, struct text *out);
 
 struct key source_key(const struct source *source);
+
+/* The same without the files' paths, unless the code can tell them: so that a program that has
+ * moved, or is named by another path, still finds its builds. */
+struct key source_code_key(const struct source *source);
+
 void source_free(struct source *source);
 
 #endif

@@ -44,14 +44,18 @@ static void bake(const struct field_list *params, const unsigned char *values, s
 kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out)
 {
     *out = (struct text){0};
-    text_format(out, "#define KILN_UNIT_\n#define KILN_ONLY_ \"%s\"\n", unit->kernel);
+    if (target != UNIT_FOR_READERS)
+        text_add(out, "#define KILN_UNIT_\n");
+    text_format(out, "#define KILN_ONLY_ \"%s\"\n", unit->kernel);
     if (unit->source->options.fast_math)
         text_add(out, "#define KILN_FAST_\n");
     if (target == UNIT_FOR_NATIVE_UNFUSED)
         text_add(out, "#define KILN_UNFUSED_\n");
     if (unit->params)
         bake(unit->params, unit->values, out);
-    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+    if (target == UNIT_FOR_READERS)
+        text_add(out, "#include <kiln/kernel.h>\n");
+    for (size_t i = 0; i < COUNT_OF(headers) && target != UNIT_FOR_READERS; i++) {
         if (target == UNIT_FOR_TCC && headers[i].native_only)
             continue;
         text_format(out, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
@@ -59,4 +63,10 @@ kiln_status unit_write(const struct unit *unit, enum unit_target target, struct 
     }
     source_write(unit->source, out);
     return text_check(out);
+}
+
+void unit_add_dialect(struct key *key)
+{
+    for (size_t i = 0; i < COUNT_OF(headers); i++)
+        key_add_string(key, headers[i].text);
 }

@@ -7,6 +7,7 @@
 #ifndef KILN_RTC_UNIT_H
 #define KILN_RTC_UNIT_H
 
+#include "cache/entry.h"
 #include "rtc/layout.h"
 #include "rtc/source.h"
 
@@ -16,14 +17,20 @@ struct unit {
     const char *kernel;              /* the one that needs code; "" for declarations alone */
     const struct field_list *params; /* with `values`, what to bake; null to bake nothing */
     const void *values;
+    struct entry_id id; /* these two are set by store_identify() */
+    bool storable;
 };
 
 enum unit_target {
     UNIT_FOR_TCC,
     UNIT_FOR_NATIVE,
-    UNIT_FOR_NATIVE_UNFUSED /* see <kiln/detail/unfused.h> */
+    UNIT_FOR_NATIVE_UNFUSED, /* see <kiln/detail/unfused.h> */
+    UNIT_FOR_READERS         /* with an #include in place of the dialect's headers */
 };
 
 kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out);
+
+/* Mixes the text of the dialect into a key. */
+void unit_add_dialect(struct key *key);
 
 #endif

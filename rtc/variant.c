@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/common.h"
+#include "rtc/describe.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,33 +21,47 @@ static void destroy(struct cache_entry *entry)
     image_destroy(variant->native_image);
     outcome_clear(&variant->tcc_refusal);
     outcome_clear(&variant->native.outcome);
+    if (variant->row)
+        live_remove(&variant->module->rtc->live, variant->row);
     module_release(variant->module);
     pthread_mutex_destroy(&variant->lock);
     free(variant);
 }
 
-/* Takes over `image`: keeps it and publishes its entry point, if it declares what the module does.
- */
-static kiln_status install(struct variant *variant, struct image *image, bool native)
+/* Publishes the image's entry point, if it declares what the module does. */
+static kiln_status adopt(struct variant *variant, const struct image *image, enum live_tier tier)
 {
     struct rtc *rtc = variant->module->rtc;
     kiln_entry_ *entry = NULL;
-    const kiln_status status =
-        layout_match(&variant->module->layout, variant->kernel, image->records, &entry);
-    if (status != KILN_OK) {
-        image_destroy(image);
-        return status;
-    }
-    *(native ? &variant->native_image : &variant->tcc_image) = image;
+    TRY(layout_match(&variant->module->layout, variant->kernel, image->records, &entry));
     memory_cache_charge(&rtc->cache, &variant->entry, image->bytes);
-    ++*(native ? &rtc->native_compiles : &rtc->tcc_compiles);
-    *(native ? &variant->native_entry : &variant->tcc_entry) = entry;
+    if (variant->row && variant->row->tier < tier) {
+        variant->row->tier = tier;
+        variant->row->compile_time = image->compile_time;
+    }
+    if (variant->row)
+        variant->row->bytes += (int64_t)image->bytes;
+    ++*(tier == LIVE_TCC   ? &rtc->tcc_compiles
+        : image->from_disk ? &rtc->disk_hits
+                           : &rtc->native_compiles);
+    *(tier == LIVE_TCC ? &variant->tcc_entry : &variant->native_entry) = entry;
     return KILN_OK;
+}
+
+/* The same for an image that the variant takes over. */
+static kiln_status install(struct variant *variant, struct image *image, enum live_tier tier)
+{
+    const kiln_status status = adopt(variant, image, tier);
+    if (status == KILN_OK)
+        *(tier == LIVE_TCC ? &variant->tcc_image : &variant->native_image) = image;
+    else
+        image_destroy(image);
+    return status;
 }
 
 static kiln_status accept_native(struct build *build, struct image *image)
 {
-    return install(CONTAINER_OF(build, struct variant, native), image, true);
+    return install(CONTAINER_OF(build, struct variant, native), image, LIVE_NATIVE);
 }
 
 static struct cache_entry *make(void *context)
@@ -62,14 +77,20 @@ static struct cache_entry *make(void *context)
         .module = module,
         .kernel = request->kernel,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .native = {.unit = {&module->source, request->kernel->name,
-                            request->bytes > 0 ? &module->layout.params : NULL, variant->values},
+        .native = {.unit = {.source = &module->source,
+                            .kernel = request->kernel->name,
+                            .params = request->bytes > 0 ? &module->layout.params : NULL,
+                            .values = variant->values},
                    .owner = &variant->entry,
                    .accept = accept_native,
                    .unproven = &module->unproven},
     };
     if (request->bytes > 0)
         memcpy(variant->values, request->values, request->bytes);
+    store_identify(&module->rtc->store, module->stored, &variant->native.unit);
+    struct live_label label;
+    describe_label(&variant->native.unit, &label);
+    variant->row = live_add(&module->rtc->live, &label);
     return &variant->entry;
 }
 
@@ -87,10 +108,19 @@ kiln_status variant_obtain(struct module *module, const struct kernel_layout *ke
     struct cache_entry *entry = NULL;
     bool found = false;
     TRY(memory_cache_obtain(&rtc->cache, key, make, &request, &entry, &found));
-    ++*(found ? &rtc->hits : &rtc->misses);
-    *out = CONTAINER_OF(entry, struct variant, entry);
-    (*out)->native.users++;
-    return KILN_OK;
+    struct variant *variant = CONTAINER_OF(entry, struct variant, entry);
+    variant->native.users++;
+    const kiln_status status =
+        found || rtc->mode == RTC_TCC ? KILN_OK : variant_look_on_disk(variant);
+    rtc->hits += found;
+    rtc->misses += !found && !variant->native_entry;
+    if (found && variant->row)
+        variant->row->hits++;
+    if (status == KILN_OK)
+        *out = variant;
+    else
+        variant_release(variant);
+    return status;
 }
 
 void variant_release(struct variant *variant)
@@ -101,15 +131,53 @@ void variant_release(struct variant *variant)
     }
 }
 
+static kiln_status look_on_disk(struct variant *variant)
+{
+    struct rtc *rtc = variant->module->rtc;
+    struct image *image = NULL;
+    const kiln_status status = store_load(&rtc->store, &variant->native.unit, &image);
+    /* An image that is refused will be found again by the builder, which reports it. */
+    if (image)
+        install(variant, image, LIVE_NATIVE);
+    else if (store_count_miss(&rtc->store, &variant->native.unit,
+                              rtc->mode == RTC_AUTO && builder_may_promise(&rtc->builder)))
+        builder_promise(&rtc->builder, &variant->native);
+    variant->looked_on_disk = status == KILN_OK;
+    return status;
+}
+
+kiln_status variant_look_on_disk(struct variant *variant)
+{
+    if (variant->looked_on_disk)
+        return KILN_OK;
+    pthread_mutex_lock(&variant->lock);
+    const kiln_status status = variant->looked_on_disk ? KILN_OK : look_on_disk(variant);
+    pthread_mutex_unlock(&variant->lock);
+    return status;
+}
+
+/* libtcc folds no parameter, so unless one sizes an array, the build that the module's declarations
+ * were read from is as good as a baked one. The first variant takes it as its own, which halves the
+ * time to a first result. */
+static bool may_borrow(const struct variant *variant)
+{
+    const struct field_list *params = variant->native.unit.params;
+    for (size_t i = 0; params && i < params->count; i++)
+        if (params->fields[i].role == KILN_ROLE_SIZE_)
+            return false;
+    return variant->module->tcc_image && !atomic_exchange(&variant->module->lent, true);
+}
+
 static kiln_status compile_with_tcc(struct variant *variant)
 {
-    const int64_t started = clock_now();
-    struct image *image = NULL;
-    TRY(rtc_compile_with_tcc(&variant->native.unit, &image));
-    TRY(install(variant, image, false));
+    const bool borrows = may_borrow(variant);
+    struct image *image = variant->module->tcc_image;
+    if (!borrows)
+        TRY(rtc_compile_with_tcc(&variant->native.unit, &image));
+    TRY(borrows ? adopt(variant, image, LIVE_TCC) : install(variant, image, LIVE_TCC));
     log_write(variant->module->rtc->log, KILN_LOG_INFO, "compiled %s: %s with libtcc in %d us",
               variant->module->source.name, variant->kernel->name,
-              (int)((clock_now() - started) / MICROSECOND));
+              (int)(image->compile_time / MICROSECOND));
     return KILN_OK;
 }
 

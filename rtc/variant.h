@@ -14,7 +14,10 @@ struct variant {
     _Atomic(kiln_entry_ *) tcc_entry, native_entry;
     atomic_bool proven; /* the native build has run */
 
-    pthread_mutex_t lock; /* round the compile with libtcc */
+    struct live_row *row; /* may be null */
+
+    pthread_mutex_t lock; /* round the look on disk and the compile with libtcc */
+    atomic_bool looked_on_disk;
     struct outcome tcc_refusal;
     struct image *tcc_image, *native_image;
     struct build native;
@@ -25,6 +28,9 @@ struct variant {
 kiln_status variant_obtain(struct module *module, const struct kernel_layout *kernel,
                            const void *values, struct variant **out);
 void variant_release(struct variant *variant);
+
+/* Loads the native build if it is on disk. It looks once, unless a miss is an error. */
+kiln_status variant_look_on_disk(struct variant *variant);
 
 /* Makes a tier ready, or says why it cannot be. */
 kiln_status variant_need_tcc(struct variant *variant);

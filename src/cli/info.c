@@ -69,9 +69,9 @@ static json_t *gather_options(const struct options *options)
         const struct option_spec *spec = &option_specs[id];
         const struct option_value *value = &options->values[id];
         document_set(&all, spec->key,
-                   json_pack("{s:o, s:s, s:s, s:s}", "value", document_string(value->text), "origin",
-                             origins[value->origin], "variable", spec->variable, "help",
-                             spec->help));
+                     json_pack("{s:o, s:s, s:s, s:s}", "value", document_string(value->text),
+                               "origin", origins[value->origin], "variable", spec->variable, "help",
+                               spec->help));
     }
     return all;
 }

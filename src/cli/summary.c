@@ -140,12 +140,12 @@ static json_t *runs_to_json(struct summary *summary)
     for (size_t start = 0; start < summary->lap_count;) {
         const struct stretch stretch = stretch_at(summary, start);
         document_append(&runs,
-                      json_pack("{s:s, s:s, s:I, s:f, s:f, s:f}", "first_tier",
-                                report_tier(stretch.first), "last_tier", report_tier(stretch.last),
-                                "count", (json_int_t)stretch.count, "median_seconds",
-                                (double)stretch.median / SECOND, "min_seconds",
-                                (double)stretch.shortest / SECOND, "max_seconds",
-                                (double)stretch.longest / SECOND));
+                        json_pack("{s:s, s:s, s:I, s:f, s:f, s:f}", "first_tier",
+                                  report_tier(stretch.first), "last_tier",
+                                  report_tier(stretch.last), "count", (json_int_t)stretch.count,
+                                  "median_seconds", (double)stretch.median / SECOND, "min_seconds",
+                                  (double)stretch.shortest / SECOND, "max_seconds",
+                                  (double)stretch.longest / SECOND));
         start += stretch.count;
     }
     return runs;
@@ -158,7 +158,8 @@ static json_t *verdict_to_json(const struct verdict *verdict)
         if (verdict->agreed[tier])
             document_append(&same, json_string(report_tier(tier)));
         if (verdict->unable[tier].message)
-            document_set(&unable, report_tier(tier), document_string(verdict->unable[tier].message));
+            document_set(&unable, report_tier(tier),
+                         document_string(verdict->unable[tier].message));
     }
     return json_pack("{s:o, s:o}", "same", same, "unable", unable);
 }
@@ -169,12 +170,13 @@ kiln_status summary_print_json(struct summary *summary, const struct bindings *b
     json_t *printed = json_object();
     for (size_t i = 0; i < names->count; i++)
         document_set(&printed, names->items[i],
-                   array_to_json(bindings_final(bindings, names->items[i])));
+                     array_to_json(bindings_final(bindings, names->items[i])));
     const kiln_tier tier = summary->laps[summary->lap_count - 1].last;
     return report_print_json(json_pack(
-        "{s:o, s:o, s:s, s:I, s:I, s:f, s:s, s:o, s:o, s:o}", "file", document_string(summary->file),
-        "kernel", document_string(bindings->kernel), "device", summary->device, "threads",
-        (json_int_t)summary->threads, "blocks", (json_int_t)summary->blocks, "compile_seconds",
+        "{s:o, s:o, s:s, s:I, s:I, s:f, s:s, s:o, s:o, s:o}", "file",
+        document_string(summary->file), "kernel", document_string(bindings->kernel), "device",
+        summary->device, "threads", (json_int_t)summary->threads, "blocks",
+        (json_int_t)summary->blocks, "compile_seconds",
         (double)summary->compile_nanoseconds / SECOND, "tier", report_tier(tier), "runs",
         runs_to_json(summary), "verify",
         summary->verified ? verdict_to_json(&summary->verdict) : json_null(), "printed", printed));

@@ -8,12 +8,17 @@
 /* From this size on a buffer has a mapping of its own, and asks for huge pages. */
 #define HUGE_PAGE_BYTES (2 * MIB)
 
+/* libtcc's code reads whole words when it passes a struct by value, so up to 7 bytes past the last.
+ */
+#define SLACK_BYTES 8
+
 static void *obtain(size_t bytes)
 {
     void *start = NULL;
     if (bytes < HUGE_PAGE_BYTES)
-        return posix_memalign(&start, CACHE_LINE, MAX(bytes, 1)) == 0 ? start : NULL;
-    start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return posix_memalign(&start, CACHE_LINE, bytes + SLACK_BYTES) == 0 ? start : NULL;
+    start =
+        mmap(NULL, bytes + SLACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         return NULL;
     madvise(start, bytes, MADV_HUGEPAGE);
@@ -25,7 +30,7 @@ static void give_back(struct buffer *buffer)
     if (buffer->allocation.bytes < HUGE_PAGE_BYTES)
         free(buffer->allocation.start);
     else
-        munmap(buffer->allocation.start, buffer->allocation.bytes);
+        munmap(buffer->allocation.start, buffer->allocation.bytes + SLACK_BYTES);
     free(buffer);
 }
 

@@ -8,9 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define STRING_OF(x) #x
-#define VERSION_OF(major, minor, patch) STRING_OF(major) "." STRING_OF(minor) "." STRING_OF(patch)
-
 static const struct backend *const backends[] = {&cpu_backend, &host_backend};
 
 static unsigned forks; /* written only by a child's one thread, as it starts */
@@ -23,11 +20,6 @@ static void count_fork(void)
 __attribute__((constructor)) static void prepare_for_fork(void)
 {
     pthread_atfork(NULL, NULL, count_fork);
-}
-
-const char *kiln_version(void)
-{
-    return VERSION_OF(KILN_VERSION_MAJOR, KILN_VERSION_MINOR, KILN_VERSION_PATCH);
 }
 
 bool device_is_inherited(const kiln_device *device)
@@ -108,6 +100,8 @@ static void apply(kiln_device *device, enum option_id id, int64_t number)
         device->rtc.bake = number != 0;
     else if (id == OPTION_MEMORY_CACHE_SIZE)
         memory_cache_set_limit(&device->rtc.cache, (size_t)number);
+    else if (id == OPTION_CACHE_MISS)
+        device->rtc.store.miss_is_error = number != 0;
     else if (id == OPTION_MEMORY_LIMIT)
         device->engine->memory_limit = number;
     else if (id == OPTION_TIMEOUT)
@@ -120,7 +114,7 @@ static kiln_status start(kiln_device *device)
 {
     const struct option_value *values = device->options.values;
     const int cpus = cpus_usable();
-    TRY(rtc_init(&device->rtc, values[OPTION_CC].text, &device->log, cpus));
+    TRY(rtc_init(&device->rtc, &device->options, &device->log, cpus));
     TRY(refuse_reserved(&device->options));
     apply(device, OPTION_LOG,
           values[OPTION_LOG].number); /* the back end may have something to say */

@@ -5,6 +5,7 @@
 #include "base/named.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "cache/key.h"
 #include "rtc/layout.h"
 
 /* The back ends, the statistics and the library's programs; null past the last. */
@@ -21,6 +22,10 @@ const struct options *device_options(const kiln_device *device);
 kiln_status device_compiler(kiln_device *device, const char **path);
 
 kiln_status program_layout(kiln_program *program, const struct layout **out);
+
+/* Waits for the kernel's build, and gives its key in the disk cache, or says why it is not there.
+ */
+kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key);
 
 /* Writes the C file that defines `const kiln_embedded symbol`. */
 kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out);

@@ -1,6 +1,7 @@
 /* Kernel handles, grids and launches. */
 #include "rtc/values.h"
 #include "src/device/device.h"
+#include "src/device/inspect.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,6 +18,16 @@ kiln_status kiln_kernel_wait(kiln_kernel *kernel)
 {
     REQUIRE_HANDLE(kernel);
     return routine_wait(kernel->routine);
+}
+
+kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
+{
+    TRY(kiln_kernel_wait(kernel));
+    const struct variant *variant = kernel->routine->variants[kernel->device->rtc.bake];
+    if (!variant)
+        return FAIL(KILN_ERR_UNAVAILABLE, "rtc=off builds nothing");
+    *key = variant->native.unit.id.key;
+    return store_confirm(&kernel->device->rtc.store, &variant->native.unit);
 }
 
 void kiln_kernel_destroy(kiln_kernel *kernel)
@@ -102,5 +113,7 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     if (grid.blocks > 0)
         TRY(device->backend->launch(stream->queue, &launch));
     atomic_fetch_add_explicit(&device->launches, 1, memory_order_relaxed);
+    if (launch.dispatch.row)
+        atomic_fetch_add_explicit(&launch.dispatch.row->launches, 1, memory_order_relaxed);
     return KILN_OK;
 }

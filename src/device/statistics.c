@@ -1,4 +1,4 @@
-/* The statistics: one table for kiln_device_stat() and `kiln info`. */
+/* What a device tells of itself: its statistics, from one table, and its kernels. */
 #include "base/common.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
@@ -49,4 +49,15 @@ kiln_status kiln_device_stat(kiln_device *device, const char *name, int64_t *out
     else
         *out = *(atomic_int_least64_t *)(void *)((char *)device + statistics[index].counter);
     return KILN_OK;
+}
+
+kiln_status kiln_device_list_cache(kiln_device *device, char **json)
+{
+    REQUIRE(json);
+    *json = NULL;
+    REQUIRE_DEVICE(device);
+    json_auto_t *list = json_array();
+    TRY(live_list(&device->rtc.live, &list));
+    *json = document_text(list, 0);
+    return *json ? KILN_OK : KILN_ERR_NO_MEMORY;
 }

@@ -18,6 +18,7 @@ static void enter_empty_folder(void)
     char *folder = test_format("%s/XXXXXX", scratch);
     ck_assert_ptr_nonnull(mkdtemp(folder));
     ck_assert_int_eq(chdir(folder), 0);
+    setenv("KILN_CACHE_DIR", "off", 1);
     setenv("XDG_CACHE_HOME", test_format("%s.cache", folder), 1);
 }
 

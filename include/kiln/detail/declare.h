@@ -19,6 +19,11 @@
 #define KILN_MAY_IDLE_
 #else
 #ifdef KILN_UNIT_
+#ifdef __clang__
+__attribute__((visibility("default"))) const char kiln_compiler_[] = "clang " __clang_version__;
+#else
+__attribute__((visibility("default"))) const char kiln_compiler_[] = "gcc " __VERSION__;
+#endif
 __attribute__((visibility("default")))
 #else
 static

@@ -1,0 +1,20 @@
+/* Reads and writes at an offset. They return false with errno set. */
+#ifndef KILN_BASE_FILE_H
+#define KILN_BASE_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Whether a file may grow to `size`. Going past RLIMIT_FSIZE would end the process with SIGXFSZ. */
+bool file_may_reach(uint64_t size);
+
+/* All the bytes, or failure. */
+bool file_write_at(int descriptor, const void *bytes, size_t length, uint64_t offset);
+bool file_read_at(int descriptor, void *bytes, size_t length, uint64_t offset);
+
+/* Makes the folders that lead to `path`, which is changed meanwhile, with the permissions `mode`.
+ */
+bool file_make_parents(char *path, unsigned mode);
+
+#endif

@@ -1,0 +1,280 @@
+#include "cache/disk_cache.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "cache/journal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Writing an entry takes milliseconds. This allows for a stalled writer and for clocks that differ.
+ */
+#define ABANDONED_AFTER (600 * SECOND)
+
+/* The journal takes about a sixteenth of the limit at most. */
+static size_t journal_slots(const struct disk_cache *cache)
+{
+    return MIN(cache->limit / DISK_CACHE_LEAST_LIMIT + 1, JOURNAL_MAX_MISSES);
+}
+
+static bool open_journal(const struct disk_cache *cache, struct journal *journal)
+{
+    return cache->limit >= DISK_CACHE_LEAST_LIMIT && journal_open(journal, &cache->folder, true);
+}
+
+/* ---- Reading ---- */
+
+static kiln_status read_path(const struct disk_cache *cache, const char *path,
+                             uint64_t request_high, struct key key, struct disk_entry *out)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (descriptor < 0)
+        return errno == ENOENT || errno == ENOTDIR ? KILN_ERR_NOT_FOUND
+                                                   : FAIL(KILN_ERR_IO, "it cannot be read: %m");
+    struct stat info;
+    const kiln_status status =
+        fstat(descriptor, &info) == 0 && folder_trusts_file(&cache->folder, &info)
+            ? entry_read(descriptor, out)
+            : FAIL(KILN_ERR_INVALID, "others could have written it");
+    close(descriptor);
+    TRY(status);
+    if (out->id.request.high == request_high && key_equal(out->id.key, key))
+        return KILN_OK;
+    entry_free(out);
+    return FAIL(KILN_ERR_INVALID, "it holds another entry than its name says");
+}
+
+kiln_status disk_cache_read_file(const struct disk_cache *cache, const struct folder_file *file,
+                                 struct disk_entry *out)
+{
+    return read_path(cache, file->path, file->request_high, file->key, out);
+}
+
+kiln_status disk_cache_find(const struct disk_cache *cache, struct entry_id id,
+                            struct disk_entry *out)
+{
+    const struct path path = folder_path_of_entry(&cache->folder, id);
+    return read_path(cache, path.text, id.request.high, id.key, out);
+}
+
+struct search {
+    const struct disk_cache *cache;
+    struct key request;
+    disk_cache_judge *suits;
+    const void *context;
+    struct disk_entry *found;
+};
+
+static kiln_status consider(const struct folder_file *file, void *context)
+{
+    const struct search *search = context;
+    struct disk_entry *entry = search->found;
+    if (!entry->storage && !file->temporary &&
+        disk_cache_read_file(search->cache, file, entry) == KILN_OK &&
+        !(key_equal(entry->id.request, search->request) && search->suits(entry, search->context)))
+        entry_free(entry);
+    return KILN_OK;
+}
+
+kiln_status disk_cache_find_any(const struct disk_cache *cache, struct key request,
+                                disk_cache_judge *suits, const void *context,
+                                struct disk_entry *out)
+{
+    *out = (struct disk_entry){0};
+    struct search search = {cache, request, suits, context, out};
+    TRY(folder_walk_request(&cache->folder, request, consider, &search));
+    return out->storage ? KILN_OK : KILN_ERR_NOT_FOUND;
+}
+
+/* ---- Counting ---- */
+
+/* The kernel's own stamps are too coarse to order uses that are close together. */
+static void stamp_use(int descriptor)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    futimens(descriptor, (const struct timespec[]){{.tv_nsec = UTIME_OMIT}, now});
+}
+
+void disk_cache_count_hit(const struct disk_cache *cache, const struct disk_entry *entry)
+{
+    struct journal journal;
+    if (!open_journal(cache, &journal))
+        return;
+    journal.data.hits++;
+    journal.data.time_saved += entry->compile_time;
+    /* Under the journal's lock, and read again, so that ranks that start together lose no count. */
+    const int descriptor =
+        folder_open(&cache->folder, folder_path_of_entry(&cache->folder, entry->id), O_RDWR);
+    if (descriptor >= 0) {
+        entry_count_hit(descriptor);
+        stamp_use(descriptor);
+        close(descriptor);
+    }
+    journal_close(&journal, true);
+}
+
+bool disk_cache_count_miss(const struct disk_cache *cache, struct key key, const char *note,
+                           int period, bool may_act)
+{
+    struct journal journal;
+    if (!open_journal(cache, &journal))
+        return false;
+    struct journal_miss *miss = journal_add_miss(&journal, journal_slots(cache), key, note);
+    const bool due = may_act && miss->count >= period;
+    if (due)
+        miss->count = 0;
+    journal_close(&journal, true);
+    return due;
+}
+
+/* ---- Pruning ---- */
+
+struct candidate {
+    char *path;
+    int64_t used;
+    uint64_t bytes;
+};
+
+struct census {
+    struct candidate *entries;
+    size_t count, capacity;
+    int64_t now;
+};
+
+static kiln_status enrol(const struct folder_file *file, void *context)
+{
+    struct census *census = context;
+    const int64_t used = clock_from_timespec(file->info.st_mtim);
+    if (file->temporary) {
+        if (census->now - used > ABANDONED_AFTER)
+            folder_remove(file->path);
+        return KILN_OK;
+    }
+    if (census->count == census->capacity) {
+        census->capacity = 2 * census->capacity + 64;
+        struct candidate *entries =
+            reallocarray(census->entries, census->capacity, sizeof *entries);
+        if (!entries)
+            return FAIL_NO_MEMORY();
+        census->entries = entries;
+    }
+    char *path = strdup(file->path);
+    if (!path)
+        return FAIL_NO_MEMORY();
+    census->entries[census->count++] =
+        (struct candidate){path, used, disk_cache_footprint((uint64_t)file->info.st_size)};
+    return KILN_OK;
+}
+
+static int compare_use(const void *left, const void *right)
+{
+    const int64_t a = ((const struct candidate *)left)->used;
+    const int64_t b = ((const struct candidate *)right)->used;
+    return (a > b) - (a < b);
+}
+
+static kiln_status evict(struct census *census, struct disk_cache_pruning *pruning)
+{
+    kiln_status status = KILN_OK;
+    pruning->kept_count = census->count;
+    for (size_t i = 0; i < census->count; i++)
+        pruning->kept_bytes += census->entries[i].bytes;
+    if (census->count > 0)
+        qsort(census->entries, census->count, sizeof *census->entries, compare_use);
+    for (size_t i = 0; i < census->count; i++) {
+        const struct candidate *entry = &census->entries[i];
+        if (pruning->kept_bytes <= pruning->most_bytes && entry->used >= pruning->used_since)
+            break;
+        if (!folder_remove(entry->path)) {
+            status = FAIL(KILN_ERR_IO, "cannot remove %s: %m", entry->path);
+            continue;
+        }
+        pruning->kept_count--;
+        pruning->kept_bytes -= entry->bytes;
+        pruning->removed_count++;
+        pruning->removed_bytes += entry->bytes;
+    }
+    return status;
+}
+
+kiln_status disk_cache_prune(const struct disk_cache *cache, struct disk_cache_pruning *pruning)
+{
+    *pruning = (struct disk_cache_pruning){.most_bytes = pruning->most_bytes,
+                                           .used_since = pruning->used_since};
+    struct census census = {.now = clock_wall()};
+    kiln_status status = folder_walk(&cache->folder, enrol, &census);
+    if (status == KILN_OK)
+        status = evict(&census, pruning);
+    for (size_t i = 0; i < census.count; i++)
+        free(census.entries[i].path);
+    free(census.entries);
+    return status;
+}
+
+/* ---- Publishing ---- */
+
+/* Adds a new entry to the journal's estimate. Returns that, or -1 if a walk must find it out. */
+static int64_t add_to_estimate(const struct disk_cache *cache, int64_t bytes)
+{
+    struct journal journal;
+    if (!open_journal(cache, &journal))
+        return -1;
+    journal_keep(&journal, journal_slots(cache));
+    if (journal.data.entry_bytes >= 0)
+        journal.data.entry_bytes += bytes;
+    journal_close(&journal, true);
+    return journal.data.entry_bytes;
+}
+
+/* A walk costs time in proportion to the cache, so it makes room for many entries at once. What
+ * others add meanwhile stays in the estimate, which may thus be too high but not too low. */
+static void keep_within(const struct disk_cache *cache, uint64_t budget, uint64_t added)
+{
+    const int64_t before = add_to_estimate(cache, (int64_t)added);
+    if (before >= 0 && (uint64_t)before <= budget)
+        return;
+    struct journal journal;
+    if (open_journal(cache, &journal)) {
+        journal.data.entry_bytes = 0;
+        journal_close(&journal, true);
+    }
+    struct disk_cache_pruning pruning = {.most_bytes = MAX(budget - budget / 8, added)};
+    const bool counted = disk_cache_prune(cache, &pruning) == KILN_OK;
+    const int64_t after = add_to_estimate(cache, (int64_t)(counted ? pruning.kept_bytes : budget));
+    if (counted && after > (int64_t)budget)
+        disk_cache_prune(cache, &pruning);
+}
+
+kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk_entry *entry)
+{
+    const uint64_t bytes = disk_cache_footprint(entry_file_bytes(entry));
+    const uint64_t journal_bytes = journal_file_bytes(journal_slots(cache));
+    if (cache->limit < DISK_CACHE_LEAST_LIMIT || bytes > cache->limit - journal_bytes ||
+        bytes > ENTRY_MAX_BYTES)
+        return FAIL(KILN_ERR_NO_MEMORY,
+                    "an entry of %" PRIu64 " bytes does not fit a cache_size of %" PRIu64, bytes,
+                    cache->limit);
+    struct path temporary;
+    const int descriptor = folder_open_temporary(&cache->folder, entry->id, &temporary);
+    if (descriptor < 0)
+        return FAIL(KILN_ERR_IO, "cannot write to %s: %m", cache->folder.path);
+    /* No fsync: after a crash, the checksum finds what did not reach the disk. */
+    bool stored = entry_write(descriptor, entry);
+    if (stored)
+        stamp_use(descriptor);
+    stored = close(descriptor) == 0 && stored; /* where NFS reports a full disk */
+    const struct path path = folder_path_of_entry(&cache->folder, entry->id);
+    if (!stored || rename(temporary.text, path.text) != 0) {
+        error_describe("cannot write to %s: %m", cache->folder.path);
+        folder_remove(temporary.text);
+        return KILN_ERR_IO;
+    }
+    keep_within(cache, cache->limit - journal_bytes, bytes);
+    return KILN_OK;
+}
