@@ -1,10 +1,26 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+int file_keep_clear(int descriptor)
+{
+    if (descriptor < 0 || descriptor > STDERR_FILENO)
+        return descriptor;
+    const int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(descriptor);
+    return moved;
+}
+
+int file_create_in_memory(const char *name)
+{
+    return file_keep_clear(memfd_create(name, MFD_CLOEXEC));
+}
 
 bool file_may_reach(uint64_t size)
 {

@@ -1,10 +1,17 @@
-/* Reads and writes at an offset. They return false with errno set. */
+/* Descriptors, and reads and writes at an offset. They return false or -1 with errno set. */
 #ifndef KILN_BASE_FILE_H
 #define KILN_BASE_FILE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* Takes a new descriptor, or -1, and moves it above 2. In an application that has closed its
+ * standard streams, what it prints would otherwise land in Kiln's files. */
+int file_keep_clear(int descriptor);
+
+/* `name` shows in /proc. */
+int file_create_in_memory(const char *name);
 
 /* Whether a file may grow to `size`. Going past RLIMIT_FSIZE would end the process with SIGXFSZ. */
 bool file_may_reach(uint64_t size);

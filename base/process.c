@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -81,13 +82,8 @@ static int spawn(pid_t *id, char *const *argv, char *const *environment, const i
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     int error = 0;
-    /* In an application that has closed its own, these may be among 0 to 2: move them clear first.
-     */
-    const int spare = MAX(MAX(standard[0], standard[1]), MAX(standard[2], 2)) + 1;
     for (int i = 0; i < 3 && !error; i++)
-        error = posix_spawn_file_actions_adddup2(&actions, standard[i], spare + i);
-    for (int i = 0; i < 3 && !error; i++)
-        error = posix_spawn_file_actions_adddup2(&actions, spare + i, i);
+        error = posix_spawn_file_actions_adddup2(&actions, standard[i], i);
     if (!error)
         error = posix_spawn_file_actions_addclosefrom_np(&actions, 3);
 
@@ -116,15 +112,20 @@ static kiln_status start_locked(struct process *process, char *const *argv,
         return FAIL(KILN_ERR_UNAVAILABLE, "cannot run %s: the program is exiting", argv[0]);
     if (pipe2(ends, O_CLOEXEC) != 0)
         return FAIL(KILN_ERR_IO, "cannot run %s: %m", argv[0]);
+    ends[0] = file_keep_clear(ends[0]);
+    ends[1] = file_keep_clear(ends[1]);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     *process = (struct process){.diagnostics = ends[0]};
-    const int error = spawn(&process->id, argv, environment, (const int[]){input, output, ends[1]});
+    const int error = ends[0] < 0 || ends[1] < 0 ? EMFILE
+                                                 : spawn(&process->id, argv, environment,
+                                                         (const int[]){input, output, ends[1]});
     close(ends[1]);
     if (error) {
         close(ends[0]);
         errno = error;
-        return FAIL(error == ENOMEM || error == EAGAIN ? KILN_ERR_NO_MEMORY : KILN_ERR_UNAVAILABLE,
-                    "cannot run %s: %m", argv[0]);
+        const bool exhausted = error == ENOMEM || error == EAGAIN || error == EMFILE;
+        return FAIL(exhausted ? KILN_ERR_NO_MEMORY : KILN_ERR_UNAVAILABLE, "cannot run %s: %m",
+                    argv[0]);
     }
     LIST_INSERT_HEAD(&running, process, link);
     return KILN_OK;

@@ -15,7 +15,8 @@ struct process {
     LIST_ENTRY(process) link;
 };
 
-/* `argv[0]` is a path. `input` and `output` become its standard input and output. */
+/* `argv[0]` is a path. `input` and `output`, which are above 2, become its standard input and
+ * output. */
 kiln_status process_start(struct process *process, char *const *argv, char *const *environment,
                           int input, int output);
 

@@ -123,7 +123,7 @@ int folder_open(const struct folder *folder, struct path path, int flags)
     for (int i = 0; i < 3 && descriptor < 0 && errno == ENOENT && flags & O_CREAT; i++)
         if (file_make_parents(path.text, mode))
             descriptor = open(path.text, flags, mode & 0666);
-    return descriptor;
+    return file_keep_clear(descriptor);
 }
 
 int folder_open_temporary(const struct folder *folder, struct entry_id id, struct path *path)

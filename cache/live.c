@@ -47,7 +47,7 @@ void live_destroy(struct live *live)
 static void create_table(struct live *live)
 {
     live->tried = true;
-    live->descriptor = memfd_create(FILE_NAME, MFD_CLOEXEC);
+    live->descriptor = file_create_in_memory(FILE_NAME);
     if (live->descriptor < 0)
         return;
     void *rows = MAP_FAILED;

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/common.h"
+#include "base/file.h"
 #include "base/thread.h"
 #include "rtc/promise.h"
 
@@ -241,7 +242,7 @@ static void *run(void *context)
 
 static kiln_status start_thread(struct builder *builder)
 {
-    builder->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    builder->wakeup = file_keep_clear(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (builder->wakeup < 0)
         return FAIL(KILN_ERR_IO, "cannot start native builds: %m");
     const kiln_status status = thread_start(&builder->thread, STACK_BYTES, run, builder);

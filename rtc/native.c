@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -143,8 +142,8 @@ static kiln_status spawn(struct native_job *job, int input)
 
 static kiln_status start(struct native_job *job)
 {
-    const int input = memfd_create("kiln-source", MFD_CLOEXEC);
-    job->output = input < 0 ? -1 : memfd_create("kiln-kernel", MFD_CLOEXEC);
+    const int input = file_create_in_memory("kiln-source");
+    job->output = input < 0 ? -1 : file_create_in_memory("kiln-kernel");
     const kiln_status status =
         job->output < 0 ? FAIL(KILN_ERR_IO, "cannot make a file in memory: %m") : spawn(job, input);
     if (input >= 0)

@@ -9,7 +9,6 @@
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,7 +85,7 @@ kiln_status shared_object_load(int descriptor, struct image **out)
 
 kiln_status shared_object_load_copy(const void *bytes, size_t length, struct image **out)
 {
-    const int descriptor = memfd_create("kiln-kernel", MFD_CLOEXEC);
+    const int descriptor = file_create_in_memory("kiln-kernel");
     const kiln_status status = descriptor >= 0 && file_write_at(descriptor, bytes, length, 0)
                                    ? shared_object_load(descriptor, out)
                                    : FAIL(KILN_ERR_IO, "cannot make a file in memory: %m");

@@ -114,6 +114,8 @@ START_TEST(builds_succeed_and_fail_rightly_with_sigchld_ignored_and_no_standard_
     struct rig rig = rig_open(OPTIONS("rtc=native"));
     kiln_kernel *kernel = rig_kernel(&rig, VALUE_OF_P, 9);
     ck_assert_int_eq(rig_run(&rig, kernel), 9);
+    for (int standard = 0; standard < 3; standard++)
+        ck_assert_int_eq(fcntl(standard, F_GETFD), -1);
     kiln_program *program = NULL;
     OK(kiln_program_from_source(rig.device, NULL, "int absent(void);\n" KERNEL_OF("absent()"), NULL,
                                 &program));
