@@ -86,6 +86,21 @@ void text_add_literal(struct text *text, const void *bytes, size_t length)
     text->length = (size_t)(out - text->data);
 }
 
+void text_add_unquoted(struct text *text, const char *literal)
+{
+    for (const char *c = literal + 1; *c != '"'; c++) {
+        char byte = *c;
+        if (*c == '\\' && strspn(c + 1, "01234567") >= 3) {
+            byte = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
+            c += 3;
+        } else if (*c == '\\') {
+            c++;
+            byte = (char)(*c == 'n' ? '\n' : *c);
+        }
+        text_append(text, &byte, 1);
+    }
+}
+
 void text_add_item(struct text *text, const char *item)
 {
     if (text->length > 0)

@@ -19,6 +19,9 @@ __attribute__((format(printf, 2, 3))) void text_format(struct text *text, const 
 /* Adds `bytes` as one C string literal, which any compiler reads back exactly. */
 void text_add_literal(struct text *text, const void *bytes, size_t length);
 
+/* The reverse, for a literal whose closing quote is known to be there. */
+void text_add_unquoted(struct text *text, const char *literal);
+
 /* Adds `item` to a list for a message: "a, b, c". */
 void text_add_item(struct text *text, const char *item);
 

@@ -84,7 +84,8 @@ static json_t *describe_files(const struct source *source)
     struct snapshot_piece piece = {.end = source->snapshot.data};
     while (files && snapshot_next_piece(&piece)) {
         struct text path = {0};
-        snapshot_piece_path(&piece, &path);
+        if (piece.path)
+            text_add_unquoted(&path, piece.path);
         json_auto_t *name = path.failed ? NULL : document_string(text_string(&path));
         text_free(&path);
         const char *so_far = json_string_value(json_object_get(files, json_string_value(name)));

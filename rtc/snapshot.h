@@ -26,6 +26,5 @@ struct snapshot_piece {
 
 /* Start with `end` at the snapshot's text. False after the last piece. */
 bool snapshot_next_piece(struct snapshot_piece *piece);
-void snapshot_piece_path(const struct snapshot_piece *piece, struct text *out);
 
 #endif

@@ -34,18 +34,3 @@ bool snapshot_next_piece(struct snapshot_piece *piece)
     piece->end = line;
     return true;
 }
-
-void snapshot_piece_path(const struct snapshot_piece *piece, struct text *out)
-{
-    for (const char *c = piece->path ? piece->path + 1 : "\""; *c != '"'; c++) {
-        char byte = *c;
-        if (*c == '\\' && strspn(c + 1, "01234567") >= 3) {
-            byte = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
-            c += 3;
-        } else if (*c == '\\') {
-            c++;
-            byte = (char)(*c == 'n' ? '\n' : *c);
-        }
-        text_append(out, &byte, 1);
-    }
-}

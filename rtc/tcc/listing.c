@@ -26,7 +26,6 @@ struct writer {
     struct tcc_imports *imports;
     enum line_state line;
     bool after_pragma_operator;
-    int attribute_depth; /* 1 after __attribute__, and one more for each open parenthesis */
 };
 
 static bool equals(const char *a, const char *b)
@@ -49,32 +48,6 @@ static void write_token(struct writer *writer, const char *token)
 }
 
 /* ---- Tokens that libtcc would get wrong ---- */
-
-/* libtcc passes over an attribute that it does not know, such as vector_size, and knows some that
- * do nothing in memory, such as constructor. These it obeys, or they change no result. */
-static void check_attribute(const char *token)
-{
-    static const char known[] =
-        " aligned packed cleanup unused used deprecated fallthrough noreturn warn_unused_result"
-        " always_inline noinline flatten artificial noclone noipa hot cold const pure leaf nothrow"
-        " nonnull returns_nonnull assume_aligned may_alias format visibility ";
-    const size_t length = strlen(token);
-    const size_t frame = length > 4 && strncmp(token, "__", 2) == 0 ? 2 : 0;
-    char word[40];
-    snprintf(word, sizeof word, " %.*s ", (int)(length - 2 * frame), token + frame);
-    if (!strstr(known, word))
-        tcc_sandbox_refuse(KILN_ERR_COMPILE, "libtcc does not support the attribute '%s'", token);
-}
-
-static void follow_attribute(struct writer *writer, const char *token)
-{
-    if (token[0] == '(')
-        writer->attribute_depth++;
-    else if (token[0] == ')')
-        writer->attribute_depth = writer->attribute_depth > 2 ? writer->attribute_depth - 1 : 0;
-    else if (writer->attribute_depth == 3 && token[0] != ',')
-        check_attribute(token);
-}
 
 /* libtcc keeps 64 bits of a hexadecimal significand, and rounds them up to three times. */
 static void write_hexadecimal_float(struct writer *writer, const char *token)
@@ -116,8 +89,7 @@ static void write_word(struct writer *writer, const char *word)
         writer->after_pragma_operator = true;
         return;
     }
-    if (equals(word, "__attribute__") || equals(word, "__attribute"))
-        writer->attribute_depth = 1;
+
     const size_t prefix = strlen(BUILTIN_PREFIX);
     if (!tcc_imports_add(writer->imports, word) && word[0] == '_' &&
         strncmp(word, BUILTIN_PREFIX, prefix) == 0 &&
@@ -135,8 +107,7 @@ static void skip_pragma_operator(struct writer *writer, const char *text)
 
 static void write_code(struct writer *writer, const char *token)
 {
-    if (writer->attribute_depth > 0)
-        follow_attribute(writer, token);
+
     if (writer->after_pragma_operator)
         skip_pragma_operator(writer, token);
     else if ((token[0] >= 'a' && token[0] <= 'z') || token[0] == '_')
@@ -284,21 +255,6 @@ kiln_status tcc_listing_make(const char *unit, struct tcc_listing *listing)
     return status;
 }
 
-/* Undoes text_add_literal(). */
-static void add_file_name(struct text *place, const char *literal)
-{
-    for (const char *c = literal + 1; *c != '"'; c++) {
-        char byte = *c;
-        if (byte == '\\' && isdigit((unsigned char)c[1])) {
-            byte = (char)((c[1] - '0') << 6 | (c[2] - '0') << 3 | (c[3] - '0'));
-            c += 3;
-        } else if (byte == '\\') {
-            byte = (char)(*++c == 'n' ? '\n' : *c);
-        }
-        text_append(place, &byte, 1);
-    }
-}
-
 void tcc_listing_locate(const struct tcc_listing *listing, const char *name, struct text *place)
 {
     const size_t length = strlen(name);
@@ -313,7 +269,7 @@ void tcc_listing_locate(const struct tcc_listing *listing, const char *name, str
             line++;
         } else if (file && c[0] == ' ' && strncmp(c + 1, name, length) == 0 &&
                    c[length + 1] == ' ') {
-            add_file_name(place, file);
+            text_add_unquoted(place, file);
             text_format(place, ":%ld: ", line);
             return;
         }

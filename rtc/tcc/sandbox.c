@@ -28,6 +28,7 @@
 extern char libtcc_data[], libtcc_data_end[], libtcc_bss[], libtcc_bss_end[];
 __attribute__((format(printf, 1, 2))) void libtcc_report(const char *format, ...);
 extern int libtcc_token, libtcc_token_flags;
+extern uint64_t libtcc_token_value;
 int libtcc_expr_const(void);
 void libtcc_next(void);
 void libtcc_skip(int token);
@@ -43,7 +44,8 @@ static struct {
     size_t steps;
     size_t tokens, last_token; /* how many the parser has asked for, and where to stop it, or 0 */
     int token_flags;           /* libtcc's, as an #if found them */
-    const char *unread;        /* of the open header; none includes another */
+    bool saw_ambiguous, saw_negation; /* in this #if */
+    const char *unread;               /* of the open header; none includes another */
 } sandbox;
 
 /* ---- Ending a job ---- */
@@ -153,6 +155,12 @@ static void mend_condition(void)
     if (sandbox.job->output_type != TCC_OUTPUT_PREPROCESS)
         return;
     libtcc_token_flags = libtcc_token == '\n' || libtcc_token == EOF ? sandbox.token_flags : 0;
+    /* 0x80000000 is signed in an #if, but by now cannot be told from 0x80000000u. */
+    sandbox.saw_ambiguous |= libtcc_token == UNSIGNED_INT && libtcc_token_value > INT32_MAX;
+    sandbox.saw_negation |= libtcc_token == '-' || libtcc_token == '~';
+    if (sandbox.saw_ambiguous && sandbox.saw_negation)
+        tcc_sandbox_refuse(KILN_ERR_COMPILE, "libtcc may misjudge an #if with - or ~ and a number "
+                                             "from 0x80000000 to 0xffffffff: give that an L");
     if (libtcc_token == INT || libtcc_token == UNSIGNED_INT)
         libtcc_token += LONG_LONG - INT;
     if ((libtcc_token >= STRING && libtcc_token <= LONG_DOUBLE) || libtcc_token == '{')
@@ -163,6 +171,7 @@ static void mend_condition(void)
 int hook_expr_const(void)
 {
     sandbox.token_flags = libtcc_token_flags;
+    sandbox.saw_ambiguous = sandbox.saw_negation = false;
     mend_condition();
     const int value = libtcc_expr_const();
     libtcc_token_flags = sandbox.token_flags;

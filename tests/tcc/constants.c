@@ -127,7 +127,7 @@ END_TEST
 START_TEST(conditions_of_the_preprocessor_have_64_bits)
 {
     const char *top = "#define SIDE 65536\n"
-                      "#if SIDE * SIDE > 0 && 1 << 31 > 0 && ~0u > 0xffffffff && -1 < 0\n"
+                      "#if SIDE * SIDE > 0 && 1 << 31 > 0 && ~0u > 4294967295 && -1 < 0\n"
                       "#define WIDE 1\n"
                       "#else\n"
                       "#define WIDE 0\n"

@@ -153,6 +153,7 @@ END_TEST
 
 static const char *const unsupported[][2] = {
     {"typedef float four __attribute__((vector_size(16)));", "vector_size"},
+    {"#if 0x80000000 > -1\n#endif", "misjudge an #if"},
     {"__attribute__((constructor)) static void early(void) {}", "constructor"},
     {"__attribute__((used, section(\".mine\"))) void moved(void) {}", "section"},
     {"_Pragma(\"pack(1)\") struct tight { char c; int i; };", "_Pragma"},
