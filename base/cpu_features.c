@@ -1,5 +1,8 @@
 #include "base/cpu_features.h"
 
+#include "base/common.h"
+#include "base/error.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +27,55 @@ struct cpu_features cpu_features_here(void)
     return features;
 }
 
+/* Those that gcc 8 and clang 7 know. */
+kiln_status cpu_features_add_flags(struct string_list *flags)
+{
+    static const struct {
+        unsigned feature;
+        const char *flag;
+    } extensions[] = {
+        {x86_cpu_SSE3, "-mno-sse3"},
+        {x86_cpu_SSSE3, "-mno-ssse3"},
+        {x86_cpu_SSE4_1, "-mno-sse4.1"},
+        {x86_cpu_SSE4_2, "-mno-sse4.2"},
+        {x86_cpu_SSE4A, "-mno-sse4a"},
+        {x86_cpu_POPCNT, "-mno-popcnt"},
+        {x86_cpu_LZCNT, "-mno-lzcnt"},
+        {x86_cpu_MOVBE, "-mno-movbe"},
+        {x86_cpu_BMI1, "-mno-bmi"},
+        {x86_cpu_BMI2, "-mno-bmi2"},
+        {x86_cpu_TBM, "-mno-tbm"},
+        {x86_cpu_ADX, "-mno-adx"},
+        {x86_cpu_AVX, "-mno-avx"},
+        {x86_cpu_F16C, "-mno-f16c"},
+        {x86_cpu_FMA, "-mno-fma"},
+        {x86_cpu_FMA4, "-mno-fma4"},
+        {x86_cpu_XOP, "-mno-xop"},
+        {x86_cpu_AVX2, "-mno-avx2"},
+        {x86_cpu_GFNI, "-mno-gfni"},
+        {x86_cpu_AES, "-mno-aes"},
+        {x86_cpu_VAES, "-mno-vaes"},
+        {x86_cpu_PCLMULQDQ, "-mno-pclmul"},
+        {x86_cpu_VPCLMULQDQ, "-mno-vpclmulqdq"},
+        {x86_cpu_SHA, "-mno-sha"},
+        {x86_cpu_AVX512F, "-mno-avx512f"},
+        {x86_cpu_AVX512CD, "-mno-avx512cd"},
+        {x86_cpu_AVX512DQ, "-mno-avx512dq"},
+        {x86_cpu_AVX512BW, "-mno-avx512bw"},
+        {x86_cpu_AVX512VL, "-mno-avx512vl"},
+        {x86_cpu_AVX512_IFMA, "-mno-avx512ifma"},
+        {x86_cpu_AVX512_VBMI, "-mno-avx512vbmi"},
+        {x86_cpu_AVX512_VBMI2, "-mno-avx512vbmi2"},
+        {x86_cpu_AVX512_VNNI, "-mno-avx512vnni"},
+        {x86_cpu_AVX512_BITALG, "-mno-avx512bitalg"},
+        {x86_cpu_AVX512_VPOPCNTDQ, "-mno-avx512vpopcntdq"},
+    };
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (!x86_cpu_active(extensions[i].feature))
+            TRY(string_list_add(flags, extensions[i].flag));
+    return KILN_OK;
+}
+
 #else
 #include <sys/auxv.h>
 #include <sys/utsname.h>
@@ -36,6 +88,12 @@ struct cpu_features cpu_features_here(void)
     snprintf(features.text, sizeof features.text, "%.32s:%016lx%016lx", system.machine,
              getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
     return features;
+}
+
+kiln_status cpu_features_add_flags(struct string_list *flags)
+{
+    (void)flags;
+    return KILN_OK;
 }
 #endif
 

@@ -2,6 +2,8 @@
 #ifndef KILN_BASE_CPU_FEATURES_H
 #define KILN_BASE_CPU_FEATURES_H
 
+#include "base/string_list.h"
+
 #include <stdbool.h>
 
 /* "ARCHITECTURE:HEX". The digits keep their meaning in every version: they are stored. */
@@ -10,6 +12,10 @@ struct cpu_features {
 };
 
 struct cpu_features cpu_features_here(void);
+
+/* Adds the flags that keep gcc and clang to cpu_features_here(). -march=native alone is the CPU
+ * that the compiler sees, which is a greater one under valgrind, an emulator or a glibc tunable. */
+kiln_status cpu_features_add_flags(struct string_list *flags);
 
 /* Whether code that was built for the CPU `needed` runs on the CPU `offered`. */
 bool cpu_features_cover(const char *offered, const char *needed);

@@ -178,10 +178,10 @@ void store_open_claim(const struct store *store, const struct unit *unit, struct
     claim_open(claim, shared ? &store->disk.folder : NULL, unit->id.key);
 }
 
-static char *write_metadata(const struct store *store, const struct native_job *job,
-                            const struct image *image)
+static char *write_metadata(const struct store *store, const struct unit *unit,
+                            const struct native_job *job, const struct image *image)
 {
-    json_auto_t *about = describe(store, job->unit);
+    json_auto_t *about = describe(store, unit);
     json_object_set_new(json_object_get(about, "compiler"), "version",
                         document_string(image->compiler));
     document_set(&about, "command", document_strings(string_list_array(&job->command)));
@@ -190,15 +190,14 @@ static char *write_metadata(const struct store *store, const struct native_job *
     return document_text(about, JSON_COMPACT);
 }
 
-static kiln_status save(struct store *store, const struct native_job *job,
+static kiln_status save(struct store *store, const struct unit *unit, const struct native_job *job,
                         const struct image *image)
 {
-    TRY(check_serves(store, job->unit));
+    TRY(check_serves(store, unit));
     struct text source = {0};
     struct text code = {0};
-    char *metadata = write_metadata(store, job, image);
-    kiln_status status =
-        metadata ? unit_write(job->unit, UNIT_FOR_READERS, &source) : FAIL_NO_MEMORY();
+    char *metadata = write_metadata(store, unit, job, image);
+    kiln_status status = metadata ? unit_write(unit, UNIT_FOR_READERS, &source) : FAIL_NO_MEMORY();
     if (status == KILN_OK) {
         lseek(job->output, 0, SEEK_SET);
         status = text_read(&code, job->output, "the build", ENTRY_MAX_BYTES);
@@ -206,7 +205,7 @@ static kiln_status save(struct store *store, const struct native_job *job,
     if (status == KILN_OK)
         status = disk_cache_publish(
             &store->disk,
-            &(struct disk_entry){.id = job->unit->id,
+            &(struct disk_entry){.id = unit->id,
                                  .compile_time = image->compile_time,
                                  .parts = {[ENTRY_METADATA] = {metadata, strlen(metadata)},
                                            [ENTRY_SOURCE] = {source.data, source.length},
@@ -217,16 +216,17 @@ static kiln_status save(struct store *store, const struct native_job *job,
     return status;
 }
 
-void store_save(struct store *store, const struct native_job *job, const struct image *image)
+void store_save(struct store *store, const struct unit *unit, const struct native_job *job,
+                const struct image *image)
 {
-    const kiln_status status = save(store, job, image);
+    const kiln_status status = save(store, unit, job, image);
     if (status == KILN_OK)
         return;
     pthread_mutex_lock(&store->lock);
     outcome_keep(&store->last_fault, status);
     pthread_mutex_unlock(&store->lock);
     /* What the user chose is no news. */
-    const bool chosen = !store->wanted || store->disk.limit == 0 || !job->unit->storable;
+    const bool chosen = !store->wanted || store->disk.limit == 0 || !unit->storable;
     log_write(store->log,
               chosen || atomic_exchange(&store->warned, true) ? KILN_LOG_INFO : KILN_LOG_WARN,
               "a native build is not kept on disk: %s", kiln_last_error());

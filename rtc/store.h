@@ -52,7 +52,8 @@ bool store_count_miss(struct store *store, const struct unit *unit, bool may_bui
 void store_open_claim(const struct store *store, const struct unit *unit, struct claim *claim);
 
 /* Stores what a job has built, and `image` was loaded from. */
-void store_save(struct store *store, const struct native_job *job, const struct image *image);
+void store_save(struct store *store, const struct unit *unit, const struct native_job *job,
+                const struct image *image);
 
 /* Whether the unit's build is on disk now, or why it is not. */
 kiln_status store_confirm(struct store *store, const struct unit *unit);
