@@ -2,6 +2,8 @@
 #include "base/common.h"
 #include "rtc/native.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,8 +11,44 @@
 
 #define LARGEST_WRAPPER (64 * KIB)
 
+/* A package keeps its size and time on every machine. */
+static void add_program(struct key *key, const struct stat *info)
+{
+    key_add(key, (const int64_t[]){info->st_size, info->st_mtime}, sizeof(int64_t[2]));
+}
+
+/* ccache, mpicc and a site's script hand the work to a compiler on the PATH. */
+static void add_compilers_behind(struct key *key, const struct stat *wrapper, const char *own_name)
+{
+    const char *const names[] = {own_name, "cc", "gcc", "clang"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *folder = secure_getenv("PATH");
+        for (bool found = false; folder && *folder && !found;) {
+            const int length = (int)strcspn(folder, ":");
+            char path[PATH_MAX];
+            struct stat info;
+            snprintf(path, sizeof path, "%.*s/%s", length, folder, names[i]);
+            found = stat(path, &info) == 0 &&
+                    (info.st_ino != wrapper->st_ino || info.st_dev != wrapper->st_dev);
+            if (found)
+                add_program(key, &info);
+            folder += length + (folder[length] == ':');
+        }
+    }
+}
+
+/* These replace parts of the compiler, or edit its command. */
+static void add_variables(struct key *key)
+{
+    static const char *const names[] = {"GCC_EXEC_PREFIX", "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *value = getenv(names[i]);
+        key_add_string(key, value ? value : "");
+    }
+}
+
 /* Starting the compiler to ask for its version would cost more than all the rest of a warm start.
- * A package keeps its size and time on every machine; a wrapper script is known by its text too. */
+ */
 kiln_status native_compiler_identify(struct native_compiler *compiler)
 {
     struct stat info;
@@ -18,14 +56,18 @@ kiln_status native_compiler_identify(struct native_compiler *compiler)
     if (!compiler->real_path || stat(compiler->real_path, &info) != 0)
         return FAIL(KILN_ERR_IO, "cannot examine %s: %m", compiler->path);
     key_add_string(&compiler->identity, compiler->real_path);
-    key_add(&compiler->identity, (const int64_t[]){info.st_size, info.st_mtime},
-            sizeof(int64_t[2]));
+    add_program(&compiler->identity, &info);
+    add_variables(&compiler->identity);
+    const char *real_name = strrchr(compiler->real_path, '/');
+    const bool small = (size_t)info.st_size <= LARGEST_WRAPPER;
+    if (!small && (strstr(real_name, "gcc") || strstr(real_name, "clang")))
+        return KILN_OK;
     /* ccache and its like are one program under many names, which pick the compiler. */
     const char *name = strrchr(compiler->path, '/') + 1;
-    if (!strstr(compiler->real_path, "gcc") && !strstr(compiler->real_path, "clang"))
-        key_add_string(&compiler->identity, name);
+    key_add_string(&compiler->identity, name);
+    add_compilers_behind(&compiler->identity, &info, name);
     struct text wrapper = {0};
-    if ((size_t)info.st_size <= LARGEST_WRAPPER && access(compiler->real_path, R_OK) == 0) {
+    if (small && access(compiler->real_path, R_OK) == 0) {
         TRY(text_read_file(&wrapper, compiler->real_path, LARGEST_WRAPPER));
         key_add(&compiler->identity, wrapper.data, wrapper.length);
         text_free(&wrapper);
@@ -45,8 +87,9 @@ static bool may_name_a_file(const char *flag)
 {
     static const char *const plain[] = {"-D", "-U", "-O", "-m",   "-f",       "-g",
                                         "-W", "-w", "-l", "-std", "--param=", NULL};
-    static const char *const exceptions[] = {"-Wa,",      "-Wl,",           "-Wp,", "-fplugin",
-                                             "-fprofile", "-fauto-profile", "-l:",  NULL};
+    static const char *const exceptions[] = {"-Wa,",          "-Wl,",      "-Wp,",
+                                             "-fplugin",      "-fprofile", "-fauto-profile",
+                                             "-fpass-plugin", "-l:",       NULL};
     return !starts_with_any(flag, plain) || starts_with_any(flag, exceptions);
 }
 
@@ -81,12 +124,16 @@ static bool includes_from(const char *folders, const char *snapshot)
 bool native_reads_other_files(const struct native_compiler *compiler, const struct source *source)
 {
     static const char *const searches[] = {"CPATH=", "C_INCLUDE_PATH=", NULL};
-    for (char *const *flag = string_list_array(&source->options.cflags); *flag; flag++)
+    bool links = false;
+    for (char *const *flag = string_list_array(&source->options.cflags); *flag; flag++) {
         if (may_name_a_file(*flag))
             return true;
+        links |= strncmp(*flag, "-l", 2) == 0 && strcmp(*flag, "-lm") != 0;
+    }
     for (char *const *variable = string_list_array(&compiler->environment); *variable; variable++)
-        if (starts_with_any(*variable, searches) &&
-            includes_from(strchr(*variable, '=') + 1, source->snapshot.data))
+        if (starts_with_any(*variable, searches)
+                ? includes_from(strchr(*variable, '=') + 1, source->snapshot.data)
+                : links && starts_with_any(*variable, (const char *const[]){"LIBRARY_PATH=", NULL}))
             return true;
-    return false;
+    return strstr(source->snapshot.data, ".incbin") != NULL;
 }

@@ -72,8 +72,8 @@ static kiln_status check_serves(const struct store *store, const struct unit *un
     TRY(outcome_report(&store->absence));
     return unit->storable ? KILN_OK
                           : FAIL(KILN_ERR_UNAVAILABLE,
-                                 "a cflag or CPATH lets the compiler read files that Kiln cannot "
-                                 "watch: use include=DIR for headers");
+                                 "a cflag, CPATH or .incbin lets the compiler read files that Kiln "
+                                 "cannot watch: use include=DIR for headers");
 }
 
 static bool suits_this_cpu(const struct disk_entry *entry, const void *context)
