@@ -16,8 +16,10 @@
  */
 #define ABANDONED_AFTER (600 * SECOND)
 
+#define MAX_TRIES_COUNTED 8
+
 /* The journal takes about a sixteenth of the limit at most. */
-static size_t journal_slots(const struct disk_cache *cache)
+size_t disk_cache_miss_slots(const struct disk_cache *cache)
 {
     return MIN(cache->limit / DISK_CACHE_LEAST_LIMIT + 1, JOURNAL_MAX_MISSES);
 }
@@ -103,12 +105,12 @@ static void stamp_use(int descriptor)
 
 void disk_cache_count_hit(const struct disk_cache *cache, const struct disk_entry *entry)
 {
-    struct journal journal;
-    if (!open_journal(cache, &journal))
+    if (cache->limit < DISK_CACHE_LEAST_LIMIT)
         return;
-    journal.data.hits++;
-    journal.data.time_saved += entry->compile_time;
-    /* Under the journal's lock, and read again, so that ranks that start together lose no count. */
+    /* Under the journal's lock, and read again, so that ranks that start together lose no count.
+     * Without the journal, the entry must still be marked as used. */
+    struct journal journal;
+    const bool locked = open_journal(cache, &journal);
     const int descriptor =
         folder_open(&cache->folder, folder_path_of_entry(&cache->folder, entry->id), O_RDWR);
     if (descriptor >= 0) {
@@ -116,6 +118,10 @@ void disk_cache_count_hit(const struct disk_cache *cache, const struct disk_entr
         stamp_use(descriptor);
         close(descriptor);
     }
+    if (!locked)
+        return;
+    journal.data.hits++;
+    journal.data.time_saved += entry->compile_time;
     journal_close(&journal, true);
 }
 
@@ -125,10 +131,14 @@ bool disk_cache_count_miss(const struct disk_cache *cache, struct key key, const
     struct journal journal;
     if (!open_journal(cache, &journal))
         return false;
-    struct journal_miss *miss = journal_add_miss(&journal, journal_slots(cache), key, note);
-    const bool due = may_act && miss->count >= period;
-    if (due)
+    journal.data.misses++;
+    struct journal_miss *miss =
+        note ? journal_add_miss(&journal, disk_cache_miss_slots(cache), key, note) : NULL;
+    const bool due = miss && may_act && miss->count >= (int64_t)period << 2 * miss->tries;
+    if (due) {
         miss->count = 0;
+        miss->tries = MIN(miss->tries + 1, MAX_TRIES_COUNTED);
+    }
     journal_close(&journal, true);
     return due;
 }
@@ -219,44 +229,64 @@ kiln_status disk_cache_prune(const struct disk_cache *cache, struct disk_cache_p
 
 /* ---- Publishing ---- */
 
-/* Adds a new entry to the journal's estimate. Returns that, or -1 if a walk must find it out. */
-static int64_t add_to_estimate(const struct disk_cache *cache, int64_t bytes)
+/* What is left for entries beside the journal and the folders themselves, of which there are 258
+ * at most, and in a small cache one for each entry. */
+static uint64_t budget_of(const struct disk_cache *cache)
+{
+    if (cache->limit < DISK_CACHE_LEAST_LIMIT)
+        return 0;
+    return cache->limit - journal_file_bytes(disk_cache_miss_slots(cache)) -
+           MIN(cache->limit / 4, 258 * (4 * KIB) + cache->limit / 128);
+}
+
+struct estimate {
+    int64_t bytes; /* -1 if a walk must find it out */
+    int64_t ever_added;
+};
+
+static struct estimate add_to_estimate(const struct disk_cache *cache, struct key key,
+                                       int64_t bytes)
 {
     struct journal journal;
     if (!open_journal(cache, &journal))
-        return -1;
-    journal_keep(&journal, journal_slots(cache));
+        return (struct estimate){-1, 0};
+    journal_keep(&journal, disk_cache_miss_slots(cache));
+    journal_settle_miss(&journal, key);
+    journal.data.bytes_added += bytes;
     if (journal.data.entry_bytes >= 0)
         journal.data.entry_bytes += bytes;
     journal_close(&journal, true);
-    return journal.data.entry_bytes;
+    return (struct estimate){journal.data.entry_bytes, journal.data.bytes_added};
 }
 
-/* A walk costs time in proportion to the cache, so it makes room for many entries at once. What
- * others add meanwhile stays in the estimate, which may thus be too high but not too low. */
-static void keep_within(const struct disk_cache *cache, uint64_t budget, uint64_t added)
+/* What others added during the walk may be counted twice, but is never left out. */
+static void correct_estimate(const struct disk_cache *cache, struct estimate before, int64_t found)
 {
-    const int64_t before = add_to_estimate(cache, (int64_t)added);
-    if (before >= 0 && (uint64_t)before <= budget)
-        return;
     struct journal journal;
-    if (open_journal(cache, &journal)) {
-        journal.data.entry_bytes = 0;
-        journal_close(&journal, true);
-    }
+    if (!open_journal(cache, &journal))
+        return;
+    const int64_t meanwhile = journal.data.bytes_added - before.ever_added;
+    journal.data.entry_bytes = meanwhile < 0 ? -1 : found + meanwhile;
+    journal_close(&journal, true);
+}
+
+/* A walk costs time in proportion to the cache, so it makes room for many entries at once. The
+ * estimate stays high until the walk is over, since its process may be killed. */
+static void keep_within(const struct disk_cache *cache, struct key key, uint64_t added)
+{
+    const uint64_t budget = budget_of(cache);
+    const struct estimate before = add_to_estimate(cache, key, (int64_t)added);
+    if (before.bytes >= 0 && (uint64_t)before.bytes <= budget)
+        return;
     struct disk_cache_pruning pruning = {.most_bytes = MAX(budget - budget / 8, added)};
-    const bool counted = disk_cache_prune(cache, &pruning) == KILN_OK;
-    const int64_t after = add_to_estimate(cache, (int64_t)(counted ? pruning.kept_bytes : budget));
-    if (counted && after > (int64_t)budget)
-        disk_cache_prune(cache, &pruning);
+    if (disk_cache_prune(cache, &pruning) == KILN_OK)
+        correct_estimate(cache, before, (int64_t)pruning.kept_bytes);
 }
 
 kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk_entry *entry)
 {
     const uint64_t bytes = disk_cache_footprint(entry_file_bytes(entry));
-    const uint64_t journal_bytes = journal_file_bytes(journal_slots(cache));
-    if (cache->limit < DISK_CACHE_LEAST_LIMIT || bytes > cache->limit - journal_bytes ||
-        bytes > ENTRY_MAX_BYTES)
+    if (bytes > MIN(budget_of(cache), ENTRY_MAX_BYTES))
         return FAIL(KILN_ERR_NO_MEMORY,
                     "an entry of %" PRIu64 " bytes does not fit a cache_size of %" PRIu64, bytes,
                     cache->limit);
@@ -275,6 +305,6 @@ kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk
         folder_remove(temporary.text);
         return KILN_ERR_IO;
     }
-    keep_within(cache, cache->limit - journal_bytes, bytes);
+    keep_within(cache, entry->id.key, bytes);
     return KILN_OK;
 }

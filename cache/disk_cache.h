@@ -32,8 +32,12 @@ kiln_status disk_cache_find_any(const struct disk_cache *cache, struct key reque
 /* Records that an entry was used, in the entry and in the totals. */
 void disk_cache_count_hit(const struct disk_cache *cache, const struct disk_entry *entry);
 
-/* Records a miss, with a note for `kiln cache why`. True each `period`th time for one key, if the
- * caller `may_act` on that; else the count goes on. */
+/* How many recent misses are remembered. */
+size_t disk_cache_miss_slots(const struct disk_cache *cache);
+
+/* Records a miss, with a note for `kiln cache why`; without a note, only in the total. True the
+ * `period`th time for one key, if the caller `may_act` on that; else the count goes on. Each time
+ * that no entry follows, the period becomes four times as long. */
 bool disk_cache_count_miss(const struct disk_cache *cache, struct key key, const char *note,
                            int period, bool may_act);
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -36,13 +37,17 @@ uint64_t journal_file_bytes(size_t slots)
 /* On a file system without locks, updates go unlocked: checksums catch those that collide. */
 static bool lock(int descriptor, short type)
 {
+    static atomic_bool stuck; /* then the wait is not repeated for each kernel */
     const int64_t give_up = clock_now() + LOCK_PATIENCE;
     while (fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = type}) != 0 &&
            (errno == EAGAIN || errno == EACCES)) {
-        if (clock_now() > give_up)
+        if (stuck || clock_now() > give_up) {
+            stuck = true;
             return false;
+        }
         usleep(100);
     }
+    stuck = false;
     return true;
 }
 
@@ -103,9 +108,10 @@ struct journal_miss *journal_add_miss(struct journal *journal, size_t slots, str
         if (recent[i].key == key.low || recent[i].time < recent[chosen].time)
             chosen = i;
     struct journal_miss *miss = &recent[chosen];
-    *miss =
-        (struct journal_miss){key.low, clock_wall(), miss->key == key.low ? miss->count + 1 : 1};
-    journal->data.misses++;
+    if (miss->key != key.low)
+        *miss = (struct journal_miss){.key = key.low};
+    miss->time = clock_wall();
+    miss->count += miss->count < INT32_MAX;
 
     struct slot slot = {.checksum = checksum_of_note(key.low, note)};
     const size_t length = strnlen(note, JOURNAL_NOTE_BYTES);
@@ -113,6 +119,13 @@ struct journal_miss *journal_add_miss(struct journal *journal, size_t slots, str
     file_write_at(journal->descriptor, &slot, MIN(sizeof slot.checksum + length + 1, SLOT_BYTES),
                   journal_file_bytes(chosen));
     return miss;
+}
+
+void journal_settle_miss(struct journal *journal, struct key key)
+{
+    for (size_t i = 0; i < JOURNAL_MAX_MISSES; i++)
+        if (journal->data.recent[i].key == key.low)
+            journal->data.recent[i].tries = 0;
 }
 
 bool journal_read_note(const struct journal *journal, size_t slot,

@@ -13,7 +13,8 @@
 struct journal_miss {
     uint64_t key;  /* the low half of the entry's */
     int64_t time;  /* of the latest, in nanoseconds since the epoch; 0 in a free slot */
-    int64_t count; /* since it was last acted on */
+    int32_t count; /* since it was last acted on */
+    int32_t tries; /* how often it was acted on, with no entry to show for it */
 };
 
 struct journal {
@@ -21,6 +22,7 @@ struct journal {
         int64_t hits, misses;
         int64_t time_saved;  /* the compile times of all hits, in nanoseconds */
         int64_t entry_bytes; /* an estimate, which is never too low for long; -1 if unknown */
+        int64_t bytes_added; /* ever: tells a walk what was stored while it went on */
         struct journal_miss recent[JOURNAL_MAX_MISSES];
     } data;
     int descriptor;
@@ -34,10 +36,13 @@ bool journal_open(struct journal *journal, const struct folder *folder, bool wri
 /* Unlocks it, with `save` after writing `data` back. */
 void journal_close(struct journal *journal, bool save);
 
-/* Counts a miss, in its own slot or the oldest of the first `slots`, and keeps a note with it that
+/* Records a miss, in its own slot or the oldest of the first `slots`, and keeps a note with it that
  * is at most JOURNAL_NOTE_BYTES long. Returns the slot. */
 struct journal_miss *journal_add_miss(struct journal *journal, size_t slots, struct key key,
                                       const char *note);
+
+/* Notes that the entry for a miss has been stored. */
+void journal_settle_miss(struct journal *journal, struct key key);
 
 /* The note of `data.recent[slot]`, null-terminated; false if it is missing or damaged. */
 bool journal_read_note(const struct journal *journal, size_t slot,

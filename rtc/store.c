@@ -11,6 +11,7 @@
 
 /* A job that is run this often will be run again, so its build is worth one wait. */
 #define MISSES_THAT_EARN_A_BUILD 3
+#define NOTING_PERIOD (60 * SECOND)
 
 kiln_status store_init(struct store *store, const char *cache_dir, uint64_t cache_size,
                        const struct native_compiler *compiler, const struct log *log)
@@ -160,10 +161,27 @@ static void write_note(json_t *about, char note[JOURNAL_NOTE_BYTES + 1])
     }
 }
 
+/* A job with more kernels than the journal has slots would push its own misses out before they
+ * came again, and never earn a build. So it gets half the slots, for its first misses. */
+static bool may_note(struct store *store)
+{
+    const int64_t now = clock_now();
+    pthread_mutex_lock(&store->lock);
+    if (store->misses_noted == 0 || now - store->noting_since > NOTING_PERIOD) {
+        store->noting_since = now;
+        store->misses_noted = 0;
+    }
+    const bool may = store->misses_noted++ < disk_cache_miss_slots(&store->disk) / 2;
+    pthread_mutex_unlock(&store->lock);
+    return may;
+}
+
 bool store_count_miss(struct store *store, const struct unit *unit, bool may_build)
 {
     if (!serves(store, unit))
         return false;
+    if (!may_note(store))
+        return disk_cache_count_miss(&store->disk, unit->id.key, NULL, 0, false);
     json_auto_t *about = describe(store, unit);
     char note[JOURNAL_NOTE_BYTES + 1];
     write_note(about, note);

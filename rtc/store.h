@@ -22,6 +22,8 @@ struct store {
 
     pthread_mutex_t lock; /* a leaf */
     struct outcome last_fault;
+    int64_t noting_since;
+    size_t misses_noted; /* since then */
 };
 
 /* A source as the disk cache sees it. */
