@@ -25,17 +25,17 @@ void fields_describe(const struct field_list *fields, struct text *out)
     }
 }
 
-static kiln_status refuse_name(const struct bindings *bindings, const char *name)
+static void describe_unknown_name(const struct bindings *bindings, const char *name)
 {
     struct text lists[2] = {0};
     for (size_t i = 0; i < bindings->count; i++)
         text_add_item(&lists[i >= bindings->argument_count], bindings->items[i].field->name);
-    error_describe("%s has no argument or parameter `%.*s`\n  arguments: %s\n  parameters: %s",
-                   bindings->kernel, (int)strcspn(name, "="), name,
-                   lists[0].data ? lists[0].data : "none", lists[1].data ? lists[1].data : "none");
+    error_describe("%s has no %sparameter `%.*s`%s%s\n  parameters: %s", bindings->kernel,
+                   lists[0].data ? "argument or " : "", (int)strcspn(name, "="), name,
+                   lists[0].data ? "\n  arguments: " : "", text_string(&lists[0]),
+                   lists[1].data ? lists[1].data : "none");
     text_free(&lists[0]);
     text_free(&lists[1]);
-    return KILN_ERR_NOT_FOUND;
 }
 
 static bool is_named(const struct binding *binding, const char *name)
@@ -56,7 +56,9 @@ static kiln_status find(struct bindings *bindings, const char *name, struct bind
                         (*out)->field->name, bindings->kernel);
         *out = &bindings->items[i];
     }
-    return *out ? KILN_OK : refuse_name(bindings, name);
+    if (!*out)
+        describe_unknown_name(bindings, name);
+    return *out ? KILN_OK : KILN_ERR_NOT_FOUND;
 }
 
 static kiln_status assign(struct bindings *bindings, const char *assignment)
@@ -148,6 +150,18 @@ void bindings_free(struct bindings *bindings)
         array_free(&bindings->items[i].input);
         array_free(&bindings->items[i].result);
     }
+}
+
+size_t bindings_as_params(const struct bindings *bindings, kiln_param params[MAX_PARAMETERS])
+{
+    size_t count = 0;
+    for (size_t i = bindings->argument_count; i < bindings->count; i++) {
+        const struct binding *binding = &bindings->items[i];
+        if (binding->text)
+            params[count++] =
+                (kiln_param){binding->field->name, value_as_arg(binding->field, &binding->input)};
+    }
+    return count;
 }
 
 const struct array *bindings_final(const struct bindings *bindings, const char *name)

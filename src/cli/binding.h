@@ -32,6 +32,9 @@ kiln_status bindings_read(struct bindings *bindings, const struct layout *layout
                           const struct request *request);
 void bindings_free(struct bindings *bindings);
 
+/* The parameters that were given a value, which they borrow. Returns how many. */
+size_t bindings_as_params(const struct bindings *bindings, kiln_param params[MAX_PARAMETERS]);
+
 /* What a name in --save or --print, which ends at any "=", holds after the run. */
 const struct array *bindings_final(const struct bindings *bindings, const char *name);
 

@@ -8,10 +8,10 @@ struct command {
     const char *name, *summary;
     const char *synopsis;           /* what follows the name */
     const char *details, *examples; /* before and after the flags in its help */
-    unsigned flags;
+    uint64_t flags;
     kiln_status (*run)(struct request *request);
 };
 
-extern const struct command run_command, embed_command, info_command;
+extern const struct command run_command, build_command, embed_command, info_command;
 
 #endif

@@ -15,13 +15,7 @@ kiln_status job_specialize(struct job *job)
 {
     const struct bindings *bindings = &job->bindings;
     kiln_param params[MAX_PARAMETERS];
-    size_t count = 0;
-    for (size_t i = bindings->argument_count; i < bindings->count; i++) {
-        const struct binding *binding = &bindings->items[i];
-        if (binding->text)
-            params[count++] =
-                (kiln_param){binding->field->name, value_as_arg(binding->field, &binding->input)};
-    }
+    const size_t count = bindings_as_params(bindings, params);
     TRY(kiln_specialize(job->program, bindings->kernel, params, count, &job->kernel));
     const bool waits = device_options(job->device)->values[OPTION_RTC].number != RTC_AUTO;
     return waits ? kiln_kernel_wait(job->kernel) : KILN_OK;

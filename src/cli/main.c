@@ -9,7 +9,8 @@
 
 #define EXIT_USAGE 2
 
-static const struct command *const commands[] = {&run_command, &embed_command, &info_command, NULL};
+static const struct command *const commands[] = {&run_command, &build_command, &embed_command,
+                                                 &info_command, NULL};
 
 static void print_overview(FILE *out)
 {
@@ -28,7 +29,7 @@ static void print_overview(FILE *out)
 static kiln_status perform(const struct command *command, struct request *request, int argc,
                            char **argv)
 {
-    const unsigned flags = command->flags | FLAG(HELP);
+    const uint64_t flags = command->flags | FLAG(HELP);
     TRY(request_parse(request, flags, argc, argv));
     if (!request->values[FLAG_HELP])
         return command->run(request);

@@ -23,8 +23,10 @@ static const struct flag {
     [FLAG_INCLUDE] = {'I', "include", "DIR", "look for headers in DIR too"},
     [FLAG_DEFINE] = {'D', "define", "NAME[=VALUE]", "define a macro; VALUE is 1 if left out"},
     [FLAG_MATH] = {0, "math", "strict|fast", "fast lets tiers differ in their last bits"},
+    [FLAG_CFLAG] = {0, "cflag", "FLAG", "pass FLAG to the native compiler"},
     [FLAG_DEVICE] = {0, "device", "D", "one of the devices that `kiln info` lists"},
     [FLAG_RTC] = {0, "rtc", "MODE", "auto, tcc, native or off"},
+    [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},
     [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},
     [FLAG_BLOCKS] = {0, "blocks", "N", "run exactly N blocks"},
     [FLAG_ITEMS] = {0, "items", "N", "the size of the work; small work stays on few threads"},
@@ -35,8 +37,7 @@ static const struct flag {
     [FLAG_HELP] = {'h', "help", NULL, "show this help"},
 };
 
-static kiln_status words_add(struct words *words, const char *start, const char *middle,
-                             const char *end)
+kiln_status words_add(struct words *words, const char *start, const char *middle, const char *end)
 {
     const char **items = reallocarray(words->items, words->count + 2, sizeof *items);
     if (!items)
@@ -50,7 +51,7 @@ static kiln_status words_add(struct words *words, const char *start, const char 
     return KILN_OK;
 }
 
-static void words_free(struct words *words)
+void words_free(struct words *words)
 {
     for (size_t i = 0; i < words->count; i++)
         free((char *)words->items[i]);
@@ -90,6 +91,10 @@ static kiln_status take_flag(struct request *request, enum flag_id id, const cha
         if (strcmp(value, "strict") != 0 && strcmp(value, "fast") != 0)
             return MISUSE(request, "--math takes strict or fast, not `%s`", value);
         return words_add(&request->program_options, "math=", value, "");
+    case FLAG_CFLAG:
+        return words_add(&request->program_options, "cflag=", value, "");
+    case FLAG_CACHE_DIR:
+        return add_device_option(request, "cache_dir=", value);
     case FLAG_RTC:
         return add_device_option(request, "rtc=", value);
     case FLAG_OPTION:
@@ -122,7 +127,7 @@ static kiln_status refuse_flag(struct request *request, int code, const char *wo
     return MISUSE(request, "unknown or ambiguous flag %s", word);
 }
 
-kiln_status request_parse(struct request *request, unsigned flags, int argc, char **argv)
+kiln_status request_parse(struct request *request, uint64_t flags, int argc, char **argv)
 {
     struct option names[FLAG_COUNT + 1] = {0}, *name = names;
     /* With "-", operands come in order among the flags, whatever POSIXLY_CORRECT says. */
@@ -181,7 +186,7 @@ kiln_status request_program(const struct request *request, kiln_device *device, 
                 : kiln_program_from_file(device, request->operands.items[0], options, out);
 }
 
-void request_print_flags(unsigned flags)
+void request_print_flags(uint64_t flags)
 {
     for (int id = 0; id < FLAG_COUNT; id++) {
         const struct flag *flag = &flag_table[id];

@@ -12,8 +12,10 @@ enum flag_id {
     FLAG_INCLUDE,
     FLAG_DEFINE,
     FLAG_MATH,
+    FLAG_CFLAG,
     FLAG_DEVICE,
     FLAG_RTC,
+    FLAG_CACHE_DIR,
     FLAG_OPTION,
     FLAG_BLOCKS,
     FLAG_ITEMS,
@@ -26,15 +28,19 @@ enum flag_id {
 };
 
 /* Sets of flags. */
-#define FLAG(name) (1U << FLAG_##name)
+#define FLAG(name) (UINT64_C(1) << FLAG_##name)
 #define PROGRAM_FLAGS (FLAG(INCLUDE) | FLAG(DEFINE) | FLAG(MATH))
-#define DEVICE_FLAGS (FLAG(DEVICE) | FLAG(RTC) | FLAG(OPTION))
+#define DEVICE_FLAGS (FLAG(DEVICE) | FLAG(RTC) | FLAG(CACHE_DIR) | FLAG(OPTION))
 
 /* Owned strings; `items` is null or null-terminated, as the library takes options. */
 struct words {
     const char **items;
     size_t count;
 };
+
+/* Adds one word, which is the three parts joined. */
+kiln_status words_add(struct words *words, const char *start, const char *middle, const char *end);
+void words_free(struct words *words);
 
 struct request {
     const char *values[FLAG_COUNT]; /* each flag's last value, "" if it takes none, or null */
@@ -45,7 +51,7 @@ struct request {
 #define MISUSE(request, ...) ((request)->misused = true, FAIL(KILN_ERR_INVALID, __VA_ARGS__))
 
 /* `argv[0]` is the subcommand's name, and `flags` the set that it takes. */
-kiln_status request_parse(struct request *request, unsigned flags, int argc, char **argv);
+kiln_status request_parse(struct request *request, uint64_t flags, int argc, char **argv);
 void request_free(struct request *request);
 
 /* Reads a flag's number, or leaves `*out` alone if the flag was not given. */
@@ -58,6 +64,6 @@ kiln_status request_program(const struct request *request, kiln_device *device, 
 /* The NAME of a first operand kiln:NAME, else null. */
 const char *request_library_name(const struct request *request);
 
-void request_print_flags(unsigned flags);
+void request_print_flags(uint64_t flags);
 
 #endif

@@ -218,7 +218,7 @@ const struct command run_command = {
                 "  kiln run blur.c blur src=image.npy dst=zeros:1024x1024 --save dst=blurred.npy\n"
                 "  kiln run scale.c scale x=random:1000000 y=zeros:1000000 n=1e6 --repeat 20\n"
                 "  kiln run kiln:spmv\n",
-    .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | DEVICE_FLAGS | FLAG(BLOCKS) | FLAG(ITEMS) |
-             FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) | FLAG(JSON),
+    .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(CFLAG) | DEVICE_FLAGS | FLAG(BLOCKS) |
+             FLAG(ITEMS) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) | FLAG(JSON),
     .run = run_kernel,
 };

@@ -6,6 +6,7 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "cache/key.h"
+#include "rtc/image.h"
 #include "rtc/layout.h"
 
 /* The back ends, the statistics and the library's programs; null past the last. */
@@ -26,6 +27,9 @@ kiln_status program_layout(kiln_program *program, const struct layout **out);
 /* Waits for the kernel's build, and gives its key in the disk cache, or says why it is not there.
  */
 kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key);
+
+/* The native build that the kernel would run, or null if there is none yet. */
+const struct image *kernel_native_image(const kiln_kernel *kernel);
 
 /* Writes the C file that defines `const kiln_embedded symbol`. */
 kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out);

@@ -30,6 +30,12 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
     return store_confirm(&kernel->device->rtc.store, &variant->native.unit);
 }
 
+const struct image *kernel_native_image(const kiln_kernel *kernel)
+{
+    const struct variant *variant = kernel->routine->variants[kernel->device->rtc.bake];
+    return variant && variant->native_entry ? variant->native_image : NULL;
+}
+
 void kiln_kernel_destroy(kiln_kernel *kernel)
 {
     if (!kernel || device_is_inherited(kernel->device))

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static const char *const subcommands[] = {"run", "embed", "info"};
+static const char *const subcommands[] = {"run", "build", "embed", "info"};
 
 START_TEST(every_subcommand_is_listed_and_has_help_with_examples)
 {
@@ -56,6 +56,7 @@ static const struct {
     {"run k.c k --save x=", "NAME=FILE"},
     {"run k.c k --print x=1", "takes a NAME"},
     {"run k.c k --print x --save x=-", "standard output"},
+    {"build", "FILE is missing"},
     {"embed", "one FILE"},
     {"embed k.c --name n", "-o OUT.c is missing"},
     {"embed k.c -o out.c", "--name N is missing"},

@@ -1,0 +1,68 @@
+#include "tests/cli/command.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static void write_two_kernels(void)
+{
+    setenv("KILN_CACHE_DIR", "cache", 1);
+    write_kernel("KILN_PARAMS(KILN_SCALAR(int, radius, 1))\n"
+                 "KILN_KERNEL(blur, KILN_OUT(int, x)) { *x = KILN_PARAM(radius); }\n"
+                 "KILN_KERNEL(edge, KILN_OUT(int, x)) { *x = -KILN_PARAM(radius); }");
+}
+
+START_TEST(what_was_built_runs_natively_with_no_compiler)
+{
+    write_two_kernels();
+    setenv("KILN_RTC", "off", 1);
+    setenv("KILN_CACHE_MISS", "error", 1);
+    const char *first = OUTPUT(KILN("build", "k.c", "blur", "radius=3", "blur"));
+    ASSERT_CONTAINS(first, "  blur  built in ");
+    ck_assert_str_eq(strchr(first, '\n'), "\n");
+
+    const char *key = NULL, *name = NULL;
+    int blur_built = 1, edge_built = 0;
+    unpack_json(OUTPUT(KILN("build", "k.c", "radius=3", "--json")), "{s:[{s:s, s:b}, {s:s, s:b}!]}",
+                "kernels", "key", &key, "built", &blur_built, "kernel", &name, "built",
+                &edge_built);
+    ck_assert(!blur_built && edge_built);
+    ck_assert_str_eq(name, "edge");
+    ck_assert_str_eq(OUTPUT(KILN("build", "k.c", "blur", "radius=3")),
+                     test_format("%.32s  blur  already there\n", first));
+    ck_assert_str_eq(key, test_format("%.32s", first));
+
+    setenv("KILN_CC", "no-such-compiler", 1);
+    const struct test_run run =
+        KILN("run", "k.c", "edge", "x=0", "radius=3", "--rtc", "native", "--print", "x");
+    ck_assert_str_eq(OUTPUT(run), "-3\n");
+}
+END_TEST
+
+START_TEST(a_build_that_does_not_reach_the_disk_fails_with_the_reason)
+{
+    write_two_kernels();
+    test_write("file", "");
+    REFUSED(KILN("build", "k.c", "--cache-dir", "off"), "cache_dir is off");
+    REFUSED(KILN("build", "k.c", "blur", "--cache-dir", "file/cache"), "Not a directory");
+    REFUSED(KILN("build", "k.c", "blur", "--option", "cache_size=1K"), "cache_size");
+    REFUSED(KILN("build", "k.c", "--option", "cc=no-such-compiler"), "blur, edge\nno native");
+    REFUSED(KILN("build", "k.c", "--option", "cache_miss=error"), "is not in the disk cache");
+}
+END_TEST
+
+START_TEST(wrong_names_are_refused_before_anything_is_built)
+{
+    write_two_kernels();
+    REFUSED(KILN("build", "k.c", "blur", "smear"), "edge");
+    REFUSED(KILN("build", "k.c", "x=1"), "k.c has no parameter `x`\n  parameters: radius");
+    REFUSED(KILN("build", "k.c", "radius=0.5"), "radius=0.5");
+    ck_assert_int_ne(access("cache", F_OK), 0);
+}
+END_TEST
+
+TEST_GROUP(build)
+{
+    tcase_add_test(group, what_was_built_runs_natively_with_no_compiler);
+    tcase_add_test(group, a_build_that_does_not_reach_the_disk_fails_with_the_reason);
+    tcase_add_test(group, wrong_names_are_refused_before_anything_is_built);
+}
