@@ -32,7 +32,9 @@ static bool open_journal(const struct disk_cache *cache, struct journal *journal
 /* ---- Reading ---- */
 
 static kiln_status read_path(const struct disk_cache *cache, const char *path,
-                             uint64_t request_high, struct key key, struct disk_entry *out)
+                             uint64_t request_high, struct key key,
+                             kiln_status (*read_entry)(int, struct disk_entry *),
+                             struct disk_entry *out)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0)
@@ -41,7 +43,7 @@ static kiln_status read_path(const struct disk_cache *cache, const char *path,
     struct stat info;
     const kiln_status status =
         fstat(descriptor, &info) == 0 && folder_trusts_file(&cache->folder, &info)
-            ? entry_read(descriptor, out)
+            ? read_entry(descriptor, out)
             : FAIL(KILN_ERR_INVALID, "others could have written it");
     close(descriptor);
     TRY(status);
@@ -54,14 +56,20 @@ static kiln_status read_path(const struct disk_cache *cache, const char *path,
 kiln_status disk_cache_read_file(const struct disk_cache *cache, const struct folder_file *file,
                                  struct disk_entry *out)
 {
-    return read_path(cache, file->path, file->request_high, file->key, out);
+    return read_path(cache, file->path, file->request_high, file->key, entry_read, out);
+}
+
+kiln_status disk_cache_peek_file(const struct disk_cache *cache, const struct folder_file *file,
+                                 struct disk_entry *out)
+{
+    return read_path(cache, file->path, file->request_high, file->key, entry_peek, out);
 }
 
 kiln_status disk_cache_find(const struct disk_cache *cache, struct entry_id id,
                             struct disk_entry *out)
 {
     const struct path path = folder_path_of_entry(&cache->folder, id);
-    return read_path(cache, path.text, id.request.high, id.key, out);
+    return read_path(cache, path.text, id.request.high, id.key, entry_read, out);
 }
 
 struct search {

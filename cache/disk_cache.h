@@ -19,6 +19,10 @@ struct disk_cache {
 kiln_status disk_cache_read_file(const struct disk_cache *cache, const struct folder_file *file,
                                  struct disk_entry *out);
 
+/* The same with entry_peek(). */
+kiln_status disk_cache_peek_file(const struct disk_cache *cache, const struct folder_file *file,
+                                 struct disk_entry *out);
+
 /* KILN_ERR_NOT_FOUND sets no message: it is the usual case. The caller frees the entry. */
 kiln_status disk_cache_find(const struct disk_cache *cache, struct entry_id id,
                             struct disk_entry *out);
