@@ -44,6 +44,7 @@ include rtc/guard/local.am
 include rtc/tcc/local.am
 include src/cpu/local.am
 include src/device/local.am
+include src/chain/local.am
 include src/cli/local.am
 include kernels-src/local.am
 include examples/local.am

@@ -1,0 +1,309 @@
+/* Declaring processors, resources, chains and steps. */
+#include "src/chain/model.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static kiln_status check_open(const kiln_pipeline *pipeline, const char *call)
+{
+    TRY(pipeline_check(pipeline, call));
+    if (pipeline->sealed)
+        return FAIL(KILN_ERR_INVALID, "%s: declarations must come before the first job", call);
+    return KILN_OK;
+}
+
+/* ---- Processors and resources ---- */
+
+static kiln_status check_room(kiln_pipeline *pipeline, const kiln_processor *new)
+{
+    size_t end = 0;
+    if (new->bytes == 0 || new->count == 0 ||
+        __builtin_mul_overflow(new->bytes, new->count, &end) ||
+        __builtin_add_overflow(end, new->offset, &end))
+        return FAIL(KILN_ERR_INVALID, "processor `%s`: %zu instances of %zu bytes are not valid",
+                    new->name, new->count, new->bytes);
+    for (size_t i = 0; i < pipeline->processors.count; i++) {
+        const kiln_processor *old = pipeline->processors.items[i];
+        if (old->offset < end && new->offset < old->offset + old->bytes * old->count)
+            return FAIL(KILN_ERR_INVALID, "processor `%s` overlaps `%s` in constant memory",
+                        new->name, old->name);
+    }
+    /* An empty write is checked against the device's size, and queues nothing. */
+    kiln_stream *stream = NULL;
+    TRY(kiln_stream_create(pipeline->devices[DEVICE], &stream));
+    const kiln_status status = kiln_write_constant(stream, end, NULL, 0);
+    kiln_stream_destroy(stream);
+    if (status != KILN_OK)
+        return FAIL(status, "processor `%s` does not fit in constant memory: %s", new->name,
+                    kiln_last_error());
+    return KILN_OK;
+}
+
+kiln_status kiln_processor_create(kiln_pipeline *pipeline, const char *name, const char *type,
+                                  size_t bytes, size_t count, size_t offset, kiln_processor **out)
+{
+    NEED(out);
+    *out = NULL;
+    TRY(check_open(pipeline, __func__));
+    NEED(type);
+    kiln_processor new = {.pipeline = pipeline, .bytes = bytes, .count = count, .offset = offset};
+    TRY(name_copy(new.name, "processor", name));
+    TRY(check_room(pipeline, &new));
+    const size_t room = roundup(bytes * count, BLOCK_ALIGNMENT);
+    new.first = pipeline->instance_count;
+    new.start = pipeline->image_bytes;
+    new.type = strdup(type);
+    new.built_in = aligned_alloc(BLOCK_ALIGNMENT, room);
+    const kiln_status status =
+        new.type &&new.built_in ? roster_add(&pipeline->processors, "processor", &new, sizeof new)
+                                : FAIL_NO_MEMORY();
+    if (status != KILN_OK) {
+        free(new.type);
+        free(new.built_in);
+        return status;
+    }
+    memset(new.built_in, 0, room);
+    pipeline->instance_count += count;
+    pipeline->image_bytes += room;
+    *out = roster_last(&pipeline->processors);
+    return KILN_OK;
+}
+
+static kiln_status check_combination(const kiln_resource *resource)
+{
+    const int kind = resource->kind;
+    const char *fault = NULL;
+    if ((resource->lifetime == LIFETIME_STACK || *resource->group) &&
+        (kind == KIND_INPUT || kind == KIND_OUTPUT || kind == KIND_EXTERNAL))
+        fault = "only scratch, host and custom resources can be on the stack or in a group";
+    else if (resource->lifetime == LIFETIME_PERMANENT && *resource->group)
+        fault = "a permanent resource cannot be in a group";
+    else if (kind == KIND_EXTERNAL && resource->zero)
+        fault = "an external resource starts with the caller's contents, not with zeros";
+    return fault ? FAIL(KILN_ERR_INVALID, "resource `%s`: %s", resource->name, fault) : KILN_OK;
+}
+
+kiln_status kiln_resource_create(kiln_processor *processor, const char *name,
+                                 kiln_layout_function layout, void *user,
+                                 const char *const *options, kiln_resource **out)
+{
+    NEED(out);
+    *out = NULL;
+    NEED(processor);
+    NEED(layout);
+    kiln_pipeline *pipeline = processor->pipeline;
+    TRY(check_open(pipeline, __func__));
+    kiln_resource new = {.processor = processor, .layout = layout, .user = user};
+    TRY(name_copy(new.name, "resource", name));
+    const struct setting settings[] = {{"kind", KINDS, &new.kind, NULL},
+                                       {"lifetime", LIFETIMES, &new.lifetime, NULL},
+                                       {"reuse", NULL, NULL, new.group},
+                                       {"zero", "off|on", &new.zero, NULL},
+                                       {0}};
+    TRY(settings_read(settings, options));
+    TRY(check_combination(&new));
+    const bool permanent = new.lifetime == LIFETIME_PERMANENT;
+    size_t *total = permanent ? &pipeline->permanent_count : &pipeline->holding_count;
+    new.zero |= permanent &&new.kind != KIND_EXTERNAL;
+    new.first = *total;
+    TRY(roster_add(&pipeline->resources, "resource", &new, sizeof new));
+    *total += processor->count;
+    *out = roster_last(&pipeline->resources);
+    return KILN_OK;
+}
+
+/* ---- Chains ---- */
+
+kiln_status kiln_chain_create(kiln_pipeline *pipeline, const char *name, kiln_chain **out)
+{
+    NEED(out);
+    *out = NULL;
+    TRY(check_open(pipeline, __func__));
+    kiln_chain new = {.pipeline = pipeline};
+    TRY(name_copy(new.name, "chain", name));
+    TRY(roster_add(&pipeline->chains, "chain", &new, sizeof new));
+    *out = roster_last(&pipeline->chains);
+    return KILN_OK;
+}
+
+kiln_status kiln_chain_push(kiln_chain *chain, const char *tag)
+{
+    NEED(chain);
+    TRY(check_open(chain->pipeline, __func__));
+    char name[NAME_BYTES] = "";
+    TRY(name_copy(name, "tag", tag));
+    return roster_add(&chain->tags, "tag", name, sizeof name);
+}
+
+kiln_status kiln_chain_pop(kiln_chain *chain, const char *tag)
+{
+    NEED(chain);
+    NEED(tag);
+    TRY(check_open(chain->pipeline, __func__));
+    char *innermost = roster_last(&chain->tags);
+    if (!innermost)
+        return FAIL(KILN_ERR_INVALID, "chain `%s`: cannot pop `%s`: no tag is open", chain->name,
+                    tag);
+    if (strcmp(innermost, tag) != 0)
+        return FAIL(KILN_ERR_INVALID, "chain `%s`: cannot pop `%s`: the innermost tag is `%s`",
+                    chain->name, tag, innermost);
+    free(innermost);
+    chain->tags.count--;
+    kiln_step *last = roster_last(&chain->steps);
+    if (last)
+        last->scope_after = MIN(last->scope_after, chain->tags.count);
+    return KILN_OK;
+}
+
+/* ---- Steps ---- */
+
+static kiln_status choose_place(kiln_step *step, const char *const *options)
+{
+    enum { ANYWHERE = SIDES };
+    int fixed = ANYWHERE;
+    TRY(settings_read((const struct setting[]){{"place", "host|device|any", &fixed, NULL}, {0}},
+                      options));
+    const struct named_place *named = roster_find(&step->pipeline->places, step->name);
+    if (fixed == ANYWHERE)
+        step->place = named ? named->place : step->pipeline->place;
+    else
+        step->place = (kiln_side)fixed;
+    if (named && named->place != step->place)
+        return FAIL(KILN_ERR_INVALID, "place=%s=%s: that step runs only on the %s", step->name,
+                    side_name(named->place), side_name(step->place));
+    step->side = step->pipeline->unified ? HOST : step->place;
+    return KILN_OK;
+}
+
+kiln_status kiln_step_create(kiln_chain *chain, const char *name, kiln_step_function function,
+                             void *user, const char *const *options, kiln_step **out)
+{
+    NEED(out);
+    *out = NULL;
+    NEED(chain);
+    NEED(function);
+    kiln_pipeline *pipeline = chain->pipeline;
+    TRY(check_open(pipeline, __func__));
+    kiln_step new = {.pipeline = pipeline, .function = function, .user = user};
+    new.scope = new.scope_after = chain->tags.count;
+    TRY(name_copy(new.name, "step", name));
+    if (step_find(pipeline, name))
+        return FAIL(KILN_ERR_INVALID, "there already is a step `%s`", name);
+    TRY(choose_place(&new, options));
+    TRY(pipeline_open_side(pipeline, new.side));
+    TRY(roster_add(&chain->steps, NULL, &new, sizeof new));
+    pipeline->step_count++;
+    *out = roster_last(&chain->steps);
+    return KILN_OK;
+}
+
+kiln_step *step_find(const kiln_pipeline *pipeline, const char *name)
+{
+    kiln_step *step = NULL;
+    for (size_t i = 0; i < pipeline->chains.count && !step; i++)
+        step = roster_find(&((const kiln_chain *)pipeline->chains.items[i])->steps, name);
+    return step;
+}
+
+unsigned step_access(const kiln_step *step, const kiln_resource *resource)
+{
+    for (size_t i = 0; i < step->uses.count; i++) {
+        const struct use *use = step->uses.items[i];
+        if (use->resource == resource)
+            return use->access;
+    }
+    return 0;
+}
+
+kiln_status access_check(kiln_access access)
+{
+    if (access == KILN_READ || access == KILN_WRITE || access == KILN_READ_WRITE)
+        return KILN_OK;
+    return FAIL(KILN_ERR_INVALID, "access is KILN_READ, KILN_WRITE or KILN_READ_WRITE, not %d",
+                (int)access);
+}
+
+kiln_status kiln_step_use(kiln_step *step, kiln_resource *resource, kiln_access access)
+{
+    NEED(step);
+    NEED(resource);
+    TRY(check_open(step->pipeline, __func__));
+    TRY(access_check(access));
+    if (resource->processor->pipeline != step->pipeline)
+        return FAIL(KILN_ERR_INVALID, "resource `%s` belongs to another pipeline", resource->name);
+    if (resource->lifetime == LIFETIME_STACK && step->scope == 0)
+        return FAIL(KILN_ERR_INVALID, "step `%s` has no open tag for the stack resource `%s`",
+                    step->name, resource->name);
+    for (size_t i = 0; i < step->uses.count; i++) {
+        struct use *use = step->uses.items[i];
+        if (use->resource == resource) {
+            use->access |= access;
+            return KILN_OK;
+        }
+        if (*resource->group && strcmp(use->resource->group, resource->group) == 0)
+            return FAIL(KILN_ERR_INVALID, "step `%s` cannot use both `%s` and `%s` of group `%s`",
+                        step->name, use->resource->name, resource->name, resource->group);
+    }
+    return roster_add(&step->uses, NULL, &(struct use){resource, access}, sizeof(struct use));
+}
+
+kiln_side kiln_step_side(const kiln_step *step)
+{
+    return step ? step->place : HOST;
+}
+
+kiln_device *kiln_step_device(const kiln_step *step)
+{
+    return step ? step->pipeline->devices[step->side] : NULL;
+}
+
+kiln_status kiln_step_specialize(kiln_step *step, kiln_program *program, const char *kernel,
+                                 const kiln_param *params, size_t count, kiln_kernel **out)
+{
+    NEED(out);
+    *out = NULL;
+    NEED(step);
+    TRY(check_open(step->pipeline, __func__));
+    struct step_kernel new = {0};
+    TRY(kiln_specialize(program, kernel, params, count, &new.kernel));
+    new.name = strdup(kernel);
+    const kiln_status status =
+        new.name ? roster_add(&step->kernels, NULL, &new, sizeof new) : FAIL_NO_MEMORY();
+    if (status != KILN_OK) {
+        kiln_kernel_destroy(new.kernel);
+        free(new.name);
+        return status;
+    }
+    *out = new.kernel; /* NOLINT(clang-analyzer-unix.Malloc): the roster's copy has the name */
+    return KILN_OK;
+}
+
+static void free_step(kiln_step *step)
+{
+    for (size_t i = 0; i < step->kernels.count; i++) {
+        struct step_kernel *kernel = step->kernels.items[i];
+        kiln_kernel_destroy(kernel->kernel);
+        free(kernel->name);
+    }
+    roster_free(&step->kernels);
+    roster_free(&step->uses);
+}
+
+void declarations_free(kiln_pipeline *pipeline)
+{
+    for (size_t i = 0; i < pipeline->chains.count; i++) {
+        kiln_chain *chain = pipeline->chains.items[i];
+        for (size_t j = 0; j < chain->steps.count; j++)
+            free_step(chain->steps.items[j]);
+        roster_free(&chain->steps);
+        roster_free(&chain->tags);
+    }
+    for (size_t i = 0; i < pipeline->processors.count; i++) {
+        kiln_processor *processor = pipeline->processors.items[i];
+        free(processor->type);
+        free(processor->built_in);
+    }
+    roster_free(&pipeline->chains);
+    roster_free(&pipeline->resources);
+    roster_free(&pipeline->processors);
+}

@@ -1,0 +1,24 @@
+/* A job's failure, kept for the thread that collects it. */
+#include "src/chain/model.h"
+
+void failure_keep(struct failure *failure, kiln_status status)
+{
+    if (status == KILN_OK || failure->outcome.status != KILN_OK)
+        return;
+    outcome_keep(&failure->outcome, status);
+    failure->raised = status == KILN_ERR_KERNEL && kiln_last_raise(failure->values) == KILN_OK;
+}
+
+kiln_status failure_report(const struct failure *failure)
+{
+    const kiln_status status = outcome_report(&failure->outcome);
+    if (status != KILN_OK && failure->raised)
+        error_set_raise(failure->values);
+    return status;
+}
+
+void failure_blame(struct failure *failure, const kiln_step *step)
+{
+    const kiln_status status = outcome_report(&failure->outcome);
+    outcome_keep(&failure->outcome, FAIL(status, "step `%s`: %s", step->name, kiln_last_error()));
+}

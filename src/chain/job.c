@@ -1,0 +1,237 @@
+/* A job's life: begun, submitted, collected, perhaps retried, released. */
+#include "src/chain/model.h"
+
+#include <string.h>
+
+static kiln_status check_phase(const kiln_job *job, const char *call, unsigned phases)
+{
+    static const char *const states[] = {[PHASE_FREE] = "is released",
+                                         [PHASE_OPEN] = "is not submitted",
+                                         [PHASE_FLYING] = "is in flight: collect it first",
+                                         [PHASE_COLLECTED] = "is already collected"};
+    if (!job)
+        return FAIL(KILN_ERR_INVALID, "%s: `job` is null", call);
+    TRY(pipeline_check(job->pipeline, call));
+    if (!(ON(job->phase) & phases))
+        return FAIL(KILN_ERR_INVALID, "%s: the job %s", call, states[job->phase]);
+    return KILN_OK;
+}
+
+kiln_status job_check(kiln_job *job, const char *call)
+{
+    if (job && job == running_job)
+        return KILN_OK;
+    return check_phase(job, call, ON(PHASE_OPEN) | ON(PHASE_COLLECTED));
+}
+
+void job_clear_pointers(kiln_job *job)
+{
+    const kiln_pipeline *pipeline = job->pipeline;
+    for (size_t i = 0; i < pipeline->resources.count; i++) {
+        const kiln_resource *resource = pipeline->resources.items[i];
+        for (size_t index = 0; index < resource->processor->count; index++) {
+            const struct holding *holding = holding_of(job, resource, index);
+            holding_point(holding, holding_instance(job, holding), NULL);
+        }
+    }
+}
+
+static kiln_job *find_free(const kiln_pipeline *pipeline)
+{
+    for (int i = 0; i < pipeline->depth; i++)
+        if (pipeline->jobs[i].phase == PHASE_FREE)
+            return (kiln_job *)&pipeline->jobs[i];
+    return NULL;
+}
+
+bool kiln_pipeline_is_full(const kiln_pipeline *pipeline)
+{
+    return pipeline && !find_free(pipeline);
+}
+
+kiln_job *kiln_pipeline_oldest(const kiln_pipeline *pipeline)
+{
+    const kiln_job *oldest = NULL;
+    for (int i = 0; pipeline && i < pipeline->depth; i++) {
+        const kiln_job *job = &pipeline->jobs[i];
+        if (job->phase == PHASE_FLYING && (!oldest || job->serial < oldest->serial))
+            oldest = job;
+    }
+    return (kiln_job *)oldest;
+}
+
+kiln_status kiln_job_begin(kiln_pipeline *pipeline, void *user, kiln_job **out)
+{
+    NEED(out);
+    *out = NULL;
+    TRY(pipeline_check(pipeline, __func__));
+    TRY(pipeline_seal(pipeline));
+    kiln_job *job = find_free(pipeline);
+    if (!job)
+        return FAIL(KILN_ERR_INVALID,
+                    "kiln_job_begin: the pipeline is full at depth=%d: release a job first",
+                    pipeline->depth);
+    for (size_t i = 0; i < pipeline->processors.count; i++) {
+        const kiln_processor *processor = pipeline->processors.items[i];
+        memcpy(job->copies + processor->start, processor->built_in,
+               processor->bytes * processor->count);
+        for (size_t index = 0; index < processor->count; index++)
+            job->instances[processor->first + index] =
+                image_instance(job->copies, processor, index);
+    }
+    job->phase = PHASE_OPEN;
+    job->number = ++pipeline->jobs_begun;
+    job->user = user;
+    job->counted = false;
+    job->lasting_scale = pipeline->scale;
+    job->scale = 1;
+    job->first_step = job->next_step = 0;
+    job->end_step = pipeline->step_count;
+    *out = job;
+    return KILN_OK;
+}
+
+void *kiln_job_user(const kiln_job *job)
+{
+    return job ? job->user : NULL;
+}
+
+kiln_status kiln_job_scale(kiln_job *job, double factor)
+{
+    TRY(job_check(job, __func__));
+    TRY(scale_check(factor));
+    job->scale = factor;
+    return KILN_OK;
+}
+
+static void take_off(kiln_job *job, kiln_status status)
+{
+    kiln_pipeline *pipeline = job->pipeline;
+    if (!kiln_pipeline_oldest(pipeline))
+        pipeline->busy_since = moment_now(pipeline);
+    job->phase = PHASE_FLYING;
+    job->next_step = job->first_step;
+    failure_keep(&job->failure, status == KILN_OK ? transfer_in_bulk(job, NULL, DEVICE) : status);
+    queue_submit(job);
+}
+
+kiln_status kiln_job_submit(kiln_job *job, kiln_chain *chain)
+{
+    TRY(check_phase(job, __func__, ON(PHASE_OPEN)));
+    if (chain && chain->pipeline != job->pipeline)
+        return FAIL(KILN_ERR_INVALID, "chain `%s` belongs to another pipeline", chain->name);
+    if (chain) {
+        job->first_step = chain->first;
+        job->end_step = chain->first + chain->steps.count;
+    }
+    image_save(job, job->submitted);
+    job->serial = ++job->pipeline->jobs_submitted;
+    take_off(job, KILN_OK);
+    return KILN_OK;
+}
+
+kiln_status kiln_job_collect(kiln_job *job)
+{
+    TRY(check_phase(job, __func__, ON(PHASE_FLYING)));
+    kiln_pipeline *pipeline = job->pipeline;
+    if (job != kiln_pipeline_oldest(pipeline))
+        return FAIL(KILN_ERR_INVALID,
+                    "kiln_job_collect: results come in order, and an older job is in flight");
+    queue_await_result(job);
+    job->phase = PHASE_COLLECTED;
+    failure_keep(&job->failure, job_wait(job));
+    job->tallies[ROW_TOTAL].count += !job->counted;
+    job->counted = true;
+    tally_add_time(&job->tallies[ROW_TOTAL], pipeline, &pipeline->busy_since);
+    timers_flush(job);
+    return failure_report(&job->failure);
+}
+
+/* Waits, whatever the timeout, until nothing that is queued can touch the job's memory. */
+static void come_to_rest(kiln_job *job)
+{
+    queue_withdraw(job);
+    while (job_wait(job) == KILN_ERR_TIMEOUT)
+        continue;
+    job->moving[HOST] = job->moving[DEVICE] = false;
+    outcome_clear(&job->failure.outcome);
+}
+
+static kiln_status check_repeatable(const kiln_job *job)
+{
+    if (job->failure.outcome.status == KILN_OK)
+        return FAIL(KILN_ERR_INVALID, "kiln_job_retry: the job has not failed");
+    for (size_t i = 0; i < job->pipeline->holding_count; i++) {
+        const struct holding *holding = &job->holdings[i];
+        if (holding->given && holding->consumed && holding->written)
+            return FAIL(
+                KILN_ERR_INVALID,
+                "kiln_job_retry: a step has overwritten `%s`: fill it again with KILN_WRITE",
+                holding->resource->name);
+    }
+    return KILN_OK;
+}
+
+/* Keeps only what the caller filled or attached. */
+static kiln_status rewind_holding(kiln_job *job, struct holding *holding)
+{
+    const bool intact = holding->given && !holding->written && holding->laid_out;
+    holding->consumed = holding->written = false;
+    if (intact)
+        return KILN_OK;
+    holding_release(holding);
+    if (!holding->given || !holding->attached.memory) {
+        holding->attached.memory = NULL;
+        holding->given = false;
+        return KILN_OK;
+    }
+    holding->valid = ON(holding->attached.side);
+    const kiln_status status = holding_place(job, holding, holding->attached.side);
+    holding->laid_out = status == KILN_OK;
+    return status;
+}
+
+static kiln_status rewind_job(kiln_job *job)
+{
+    const kiln_pipeline *pipeline = job->pipeline;
+    for (size_t i = 0; i < pipeline->processors.count; i++) {
+        const kiln_processor *processor = pipeline->processors.items[i];
+        for (size_t index = 0; index < processor->count; index++)
+            memcpy(job->instances[processor->first + index],
+                   image_instance(job->submitted, processor, index), processor->bytes);
+    }
+    for (size_t i = 0; i < pipeline->holding_count; i++)
+        TRY(rewind_holding(job, &job->holdings[i]));
+    return KILN_OK;
+}
+
+kiln_status kiln_job_retry(kiln_job *job, double factor)
+{
+    TRY(check_phase(job, __func__, ON(PHASE_COLLECTED)));
+    TRY(scale_check(factor));
+    TRY(scale_check(job->scale * factor));
+    TRY(check_repeatable(job));
+    come_to_rest(job);
+    job->scale *= factor;
+    job->lasting_scale = job->pipeline->scale;
+    take_off(job, rewind_job(job));
+    return KILN_OK;
+}
+
+void kiln_job_release(kiln_job *job)
+{
+    if (!job || pipeline_check(job->pipeline, __func__) != KILN_OK || job->phase == PHASE_FREE)
+        return;
+    come_to_rest(job);
+    timers_flush(job);
+    job_clear_pointers(job);
+    for (size_t i = 0; i < job->pipeline->holding_count; i++) {
+        struct holding *holding = &job->holdings[i];
+        holding_release(holding);
+        holding->array_count = 0;
+        holding->attached.memory = NULL;
+        holding->given = holding->consumed = holding->written = false;
+    }
+    job->phase = PHASE_FREE;
+    queue_unblock(job);
+}
