@@ -120,6 +120,10 @@ static kiln_status list_arguments(const struct native_job *job, struct string_li
     TRY(string_list_add(argv, job->compiler->path));
     TRY(string_list_add_all(argv, common_flags));
     TRY(string_list_add_all(argv, options->fast_math ? fast_flags : strict_flags));
+#if defined(__x86_64__)
+    if (options->fast_math && strstr(strrchr(job->compiler->real_path, '/'), "clang"))
+        TRY(string_list_add(argv, "-fveclib=libmvec")); /* for gcc, see cpu_libc.h */
+#endif
     TRY(string_list_add_all(argv, (const char *const[]){"-x", "none", NULL}));
     TRY(string_list_add_all(argv, (const char *const *)string_list_array(&options->cflags)));
     return string_list_add(argv, "-lm");

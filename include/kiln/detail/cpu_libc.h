@@ -4,9 +4,17 @@
 
 #include <float.h>
 #include <limits.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
+
+/* glibc offers gcc the vector forms of exp, log and the rest only under this macro. */
+#if defined(KILN_FAST_) && !defined(__FAST_MATH__)
+#define __FAST_MATH__ 1 /* NOLINT(bugprone-reserved-identifier) */
+#include <math.h>
+#undef __FAST_MATH__
+#else
+#include <math.h>
+#endif
 
 /* Strict builds turn builtins off. These give the same bits however they are computed, so they
  * are turned back on, and vectorise. */
