@@ -27,7 +27,7 @@ lib_LTLIBRARIES = libkiln.la
 libkiln_la_SOURCES =
 libkiln_la_LIBADD = sealed.lo $(XXHASH_LIBS) $(JANSSON_LIBS)
 # nodelete: threads that outlive a dlclose still have their error messages to free.
-libkiln_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete $(AM_LDFLAGS)
+libkiln_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete,-z,now $(AM_LDFLAGS)
 CLEANFILES += sealed.o sealed.lo
 
 sealed.lo: libcore.a

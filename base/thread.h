@@ -16,6 +16,9 @@ size_t thread_stack_left(void);
 /* Waits for a signal on `condition`; false if the monotonic `deadline` came first. */
 bool thread_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
 
+/* Takes a lock, trying for `nanoseconds` before it sleeps. */
+void thread_spin_then_lock(pthread_mutex_t *lock, int64_t nanoseconds);
+
 /* Tells the CPU that this is a spin loop. */
 static inline void thread_relax(void)
 {

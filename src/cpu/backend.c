@@ -1,5 +1,4 @@
 /* The `cpu` and `host` back ends: the executor behind the back-end table. */
-#include "base/clock.h"
 #include "src/cpu/executor.h"
 
 #include <stdlib.h>
@@ -22,13 +21,13 @@ struct event {
 static struct executor *lock(struct engine *engine)
 {
     struct executor *executor = CONTAINER_OF(engine, struct executor, engine);
-    pthread_mutex_lock(&executor->lock);
+    executor_lock(executor);
     return executor;
 }
 
 static kiln_status unlock(struct executor *executor, kiln_status status)
 {
-    pthread_mutex_unlock(&executor->lock);
+    executor_unlock(executor);
     return status;
 }
 
@@ -69,7 +68,7 @@ static kiln_status open_executor(const struct options *options, const struct log
         .constant =
             mmap(NULL, constant_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
         .constant_bytes = constant_bytes,
-        .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP, /* it is held for less than a sleep takes */
+        .lock = PTHREAD_MUTEX_INITIALIZER,
         .progress = PTHREAD_COND_INITIALIZER,
         .pool = {.work = PTHREAD_COND_INITIALIZER},
     };
@@ -204,7 +203,7 @@ static kiln_status submit(struct queue *queue, struct op *op)
     if (executor->synchronous)
         wait_for_stream(stream, executor->serial, CLOCK_NEVER);
     else
-        pool_recruit(executor, 1);
+        pool_announce(executor);
     return unlock(executor, KILN_OK);
 }
 

@@ -10,11 +10,17 @@
 #ifndef KILN_CPU_EXECUTOR_H
 #define KILN_CPU_EXECUTOR_H
 
+#include "base/clock.h"
 #include "base/common.h"
+#include "base/thread.h"
 #include "src/backend.h"
 
 /* What a kernel may use, for its shared and private arrays among others, and room to spare. */
 #define KERNEL_STACK_BYTES (6 * MIB)
+
+/* Runners finish together, and so meet at the lock. It is held for well under a microsecond, and a
+ * sleep on it costs ten. */
+#define LOCK_SPIN_TIME (5 * MICROSECOND)
 
 #define NO_SERIAL UINT64_MAX
 
@@ -64,8 +70,16 @@ struct op {
         } memory;
         struct mark *mark;
     };
+};
+
+/* The head op's blocks are dealt out in equal runs, one to a lane. A runner starts in its CPU's
+ * lane, so that launch after launch it meets the data that its cache still holds, and then helps in
+ * the others. */
+#define MAX_LANES 64
+struct lane {
     /* Runners raise it, relaxed: they take and leave the lock round their work, which orders it. */
-    _Alignas(CACHE_LINE) atomic_int_least64_t claimed;
+    _Alignas(CACHE_LINE) atomic_int_least64_t next;
+    int64_t end;
 };
 
 struct stream {
@@ -80,6 +94,9 @@ struct stream {
     struct fault fault;
     struct stream *next_parked;
     TAILQ_ENTRY(stream) all_link, busy_link, ready_link;
+    int lane_count;       /* of the head */
+    uint64_t lanes_taken; /* a bit for each that a runner has started in */
+    struct lane lanes[];
 };
 
 /* Device memory, which after kiln_free() is kept until the ops up to `serial` are done. */
@@ -111,7 +128,7 @@ struct executor {
     pthread_cond_t progress; /* for waiters */
     bool closed;
     uint64_t serial;
-    TAILQ_HEAD(, stream) streams, busy, ready;
+    TAILQ_HEAD(streams, stream) streams, busy, ready;
     struct fault orphan_fault; /* from destroyed streams */
     struct op *spare_ops;
     struct mark *spare_marks;
@@ -129,6 +146,17 @@ struct executor {
 static inline struct executor *executor_of(const struct stream *stream)
 {
     return CONTAINER_OF(stream->queue.engine, struct executor, engine);
+}
+
+static inline void executor_lock(struct executor *executor)
+{
+    if (pthread_mutex_trylock(&executor->lock) != 0)
+        thread_spin_then_lock(&executor->lock, executor->cpus > 1 ? LOCK_SPIN_TIME : 0);
+}
+
+static inline void executor_unlock(struct executor *executor)
+{
+    pthread_mutex_unlock(&executor->lock);
 }
 
 /* ---- stream.c: the order of ops ---- */
@@ -171,6 +199,9 @@ kiln_status fault_report(const struct fault *fault);
 
 /* ---- runner.c: running blocks ---- */
 
+/* Deals out the blocks of a new head. */
+void runner_deal(struct stream *stream);
+
 /* Runs blocks of a ready stream's head, letting go of the lock meanwhile. */
 void runner_take_turn(struct stream *stream);
 
@@ -183,11 +214,16 @@ void pool_stop(struct executor *executor);
 /* Wakes at most `most` workers, if ready blocks have no idle thread to take them. */
 void pool_recruit(struct executor *executor, int most);
 
+/* Only sees to it that each ready stream gets a runner, who then recruits more. The thread that
+ * queues an op may be about to run it itself. */
+void pool_announce(struct executor *executor);
+
 /* Whether an idle thread may spin without taking a core from a runner or the application. */
 bool pool_has_spare_core(const struct executor *executor);
 
-/* Idles for a fraction of a microsecond, without the lock. Returns the time. */
-int64_t pool_pause(void);
+/* Idles without the lock, and returns the time. */
+int64_t pool_pause(int64_t nanoseconds);
+#define SHORTEST_PAUSE 200 /* about a cache miss between cores */
 
 /* How long an idle thread spins: about what a sleep and a wake-up cost under a hypervisor. */
 #define SPIN_TIME (50 * MICROSECOND)

@@ -45,9 +45,9 @@ void memory_reclaim(struct executor *executor)
          buffer && buffer->serial < oldest; buffer = STAILQ_FIRST(&executor->retired)) {
         STAILQ_REMOVE_HEAD(&executor->retired, link);
         executor->bytes_held -= buffer->allocation.bytes;
-        pthread_mutex_unlock(&executor->lock);
+        executor_unlock(executor);
         give_back(buffer);
-        pthread_mutex_lock(&executor->lock);
+        executor_lock(executor);
     }
 }
 
@@ -55,12 +55,12 @@ void memory_release(struct engine *engine, struct allocation *allocation)
 {
     struct executor *executor = CONTAINER_OF(engine, struct executor, engine);
     struct buffer *buffer = CONTAINER_OF(allocation, struct buffer, allocation);
-    pthread_mutex_lock(&executor->lock);
+    executor_lock(executor);
     buffer->serial = executor->serial;
     executor->bytes_live -= allocation->bytes;
     STAILQ_INSERT_TAIL(&executor->retired, buffer, link);
     memory_reclaim(executor);
-    pthread_mutex_unlock(&executor->lock);
+    executor_unlock(executor);
 }
 
 /* Lets go of the lock meanwhile. Leaves *start null if there is no room. */
@@ -69,9 +69,9 @@ static void try_to_obtain(struct executor *executor, size_t bytes, size_t limit,
     if (executor->bytes_held > limit - bytes)
         return;
     executor->bytes_held += bytes;
-    pthread_mutex_unlock(&executor->lock);
+    executor_unlock(executor);
     *start = obtain(bytes);
-    pthread_mutex_lock(&executor->lock);
+    executor_lock(executor);
     if (*start)
         executor->bytes_live += bytes;
     else
@@ -107,9 +107,9 @@ kiln_status memory_allocate(struct engine *engine, size_t bytes, struct allocati
     struct buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
         return FAIL_NO_MEMORY();
-    pthread_mutex_lock(&executor->lock);
+    executor_lock(executor);
     const kiln_status status = obtain_locked(executor, bytes, &buffer->allocation.start);
-    pthread_mutex_unlock(&executor->lock);
+    executor_unlock(executor);
     buffer->allocation.bytes = bytes;
     if (status == KILN_OK)
         *out = &buffer->allocation;

@@ -29,10 +29,9 @@ kiln_status op_create(struct executor *executor, enum op_kind kind, const void *
     if (op) {
         executor->spare_ops = op->next;
     } else {
-        op = aligned_alloc(CACHE_LINE, sizeof *op);
+        op = calloc(1, sizeof *op);
         if (!op)
             return FAIL_NO_MEMORY();
-        *op = (struct op){0};
     }
     if (!reserve_payload(op, bytes)) {
         op_recycle(executor, op);
@@ -42,7 +41,7 @@ kiln_status op_create(struct executor *executor, enum op_kind kind, const void *
         memcpy(op->payload, payload, bytes);
     op->next = NULL;
     op->kind = kind;
-    atomic_store_explicit(&op->claimed, 0, memory_order_relaxed);
+
     *out = op;
     return KILN_OK;
 }

@@ -1,19 +1,20 @@
 /* The workers: they take turns at ready streams, spin for a moment, and sleep. */
-#include "base/clock.h"
 #include "base/float_mode.h"
-#include "base/thread.h"
 #include "src/cpu/executor.h"
 
 #include <stdlib.h>
 
 #define WORKER_STACK_BYTES (2 * KERNEL_STACK_BYTES)
 
-/* Between looks at shared state. Each look costs the thread that writes it a cache miss. */
-#define PAUSE_TIME 400
+/* Each look that a spinner takes costs the thread that queues work a cache miss. So a worker looks
+ * often while it finds work that is worth joining, and ever more rarely while it does not. */
+#define LONGEST_PAUSE (2 * MICROSECOND)
+#define SECOND_LOOK 500 /* the longest pause before an offer is taken up */
+#define WORTH_JOINING MICROSECOND
 
-int64_t pool_pause(void)
+int64_t pool_pause(int64_t nanoseconds)
 {
-    const int64_t until = clock_now() + PAUSE_TIME;
+    const int64_t until = clock_now() + nanoseconds;
     int64_t now = 0;
     do {
         thread_relax();
@@ -36,31 +37,43 @@ void pool_recruit(struct executor *executor, int most)
     int64_t blocks = 0;
     for (const struct stream *stream = TAILQ_FIRST(&executor->ready); stream && blocks < enough;
          stream = TAILQ_NEXT(stream, ready_link))
-        blocks += stream->head->blocks -
-                  atomic_load_explicit(&stream->head->claimed, memory_order_relaxed);
+        blocks += MAX(1, stream->head->blocks - stream->head->runners);
     for (int64_t i = coming; i < MIN(blocks, enough); i++) {
         pool->wakeups++;
         pthread_cond_signal(&pool->work);
     }
 }
 
+void pool_announce(struct executor *executor)
+{
+    const int coming = executor->pool.spinning + executor->pool.wakeups;
+    const struct stream *last = TAILQ_LAST(&executor->ready, streams);
+    if (last && last->head->runners == 0 &&
+        coming < atomic_load_explicit(&executor->ready_count, memory_order_relaxed))
+        pool_recruit(executor, 1);
+}
+
 /* Without the lock. True once an op has been on offer for a whole pause: the thread that queued a
  * tiny op and waits for it is quicker alone. False once nothing has happened for SPIN_TIME. */
-static bool spin_for_offer(const struct executor *executor)
+static bool spin_for_offer(const struct executor *executor, int64_t *pause)
 {
     uint64_t seen_offer = 0;
-    uint64_t seen_activity = NO_SERIAL;
-    int64_t give_up = CLOCK_NEVER;
-    for (int64_t now = pool_pause(); now < give_up; now = pool_pause()) {
+    uint64_t seen_activity = atomic_load_explicit(&executor->activity, memory_order_relaxed);
+    int64_t now = clock_now();
+    for (int64_t give_up = now + SPIN_TIME; now < give_up;) {
+        now = pool_pause(seen_offer ? MIN(*pause, SECOND_LOOK) : *pause);
         const uint64_t offer = atomic_load_explicit(&executor->offer, memory_order_relaxed);
         const uint64_t activity = atomic_load_explicit(&executor->activity, memory_order_relaxed);
         if (offer != 0 && offer == seen_offer)
             return true;
         if (activity != seen_activity)
             give_up = now + SPIN_TIME;
+        if (seen_offer != 0 || (offer == 0 && activity != seen_activity))
+            *pause = MIN(2 * *pause, LONGEST_PAUSE); /* an op was done without this worker */
         seen_offer = offer;
         seen_activity = activity;
     }
+    *pause = SHORTEST_PAUSE;
     return false;
 }
 
@@ -77,14 +90,14 @@ static bool may_spin(const struct executor *executor)
            pool_has_spare_core(executor);
 }
 
-static void idle(struct executor *executor)
+static void idle(struct executor *executor, int64_t *pause)
 {
     struct pool *pool = &executor->pool;
     if (may_spin(executor)) {
         pool->spinning++;
-        pthread_mutex_unlock(&executor->lock);
-        const bool offered = spin_for_offer(executor);
-        pthread_mutex_lock(&executor->lock);
+        executor_unlock(executor);
+        const bool offered = spin_for_offer(executor, pause);
+        executor_lock(executor);
         pool->spinning--;
         if (offered || has_work(executor))
             return;
@@ -101,14 +114,18 @@ static void *work(void *context)
     struct executor *executor = context;
     pthread_setname_np(pthread_self(), "kiln-worker");
     fesetenv(FE_DFL_ENV);
-    pthread_mutex_lock(&executor->lock);
-    while (!executor->pool.stopping) {
-        if (has_work(executor))
+    executor_lock(executor);
+    for (int64_t pause = SHORTEST_PAUSE; !executor->pool.stopping;) {
+        const int64_t started = clock_now();
+        int64_t turns = 0;
+        for (; has_work(executor); turns++)
             runner_take_turn(TAILQ_FIRST(&executor->ready));
-        else
-            idle(executor);
+        const bool worthwhile = turns > 0 && clock_now() - started > turns * WORTH_JOINING;
+        pause = worthwhile ? SHORTEST_PAUSE : MIN(2 * pause, LONGEST_PAUSE);
+        if (!executor->pool.stopping)
+            idle(executor, &pause);
     }
-    pthread_mutex_unlock(&executor->lock);
+    executor_unlock(executor);
     return NULL;
 }
 
@@ -144,10 +161,10 @@ kiln_status pool_start(struct executor *executor)
 void pool_stop(struct executor *executor)
 {
     struct pool *pool = &executor->pool;
-    pthread_mutex_lock(&executor->lock);
+    executor_lock(executor);
     pool->stopping = true;
     pthread_cond_broadcast(&pool->work);
-    pthread_mutex_unlock(&executor->lock);
+    executor_unlock(executor);
     pthread_join(pool->threads[0], NULL);
     for (int i = 1; i < pool->started; i++)
         pthread_join(pool->threads[i], NULL);

@@ -1,24 +1,71 @@
 /* Claiming and running the blocks of one op. */
 #include "src/cpu/executor.h"
 
-/* A claim takes this share of what is left for each thread. Ranges shrink towards the end, so the
- * runners finish together, and no first range is so large that uneven blocks leave one behind. */
-#define CLAIMS_PER_THREAD 4
+#include <sched.h>
+
+/* A claim takes this share of what is left in a lane. Ranges shrink towards the end, so the runners
+ * finish together, and no first range is so large that uneven blocks leave one behind. */
+#define CLAIM_DIVISOR 4
 
 /* Each runner that joins wakes this many more, so a wide launch fans out as a tree. */
 #define FAN_OUT 2
 
-static bool claim(struct op *op, int threads, int64_t *first, int64_t *end)
+/* A runner's way through the lanes, and the range that it holds. */
+struct cursor {
+    int lane, lanes_left;
+    int64_t first, end;
+};
+
+void runner_deal(struct stream *stream)
 {
-    *first = atomic_load_explicit(&op->claimed, memory_order_relaxed);
-    do {
-        if (*first == op->blocks)
-            return false;
-        const uint32_t left = (uint32_t)MIN(op->blocks - *first, UINT32_MAX);
-        *end = *first + MAX(1, left / (CLAIMS_PER_THREAD * (uint32_t)threads));
-    } while (!atomic_compare_exchange_weak_explicit(&op->claimed, first, *end, memory_order_relaxed,
-                                                    memory_order_relaxed));
-    return true;
+    const int64_t blocks = stream->head->blocks;
+    const int count = (int)MIN(MIN(executor_of(stream)->engine.threads, MAX_LANES), blocks);
+    stream->lane_count = count;
+    stream->lanes_taken = 0;
+    for (int64_t i = 0, start = 0; i < count; start = stream->lanes[i++].end) {
+        atomic_store_explicit(&stream->lanes[i].next, start, memory_order_relaxed);
+        stream->lanes[i].end = i + 1 == count ? blocks : blocks * (i + 1) / count;
+    }
+}
+
+static struct cursor enter_lanes(struct stream *stream)
+{
+    const int count = stream->lane_count;
+    int lane = count > 1 ? (int)((unsigned)sched_getcpu() % (unsigned)count) : 0;
+    for (int tried = 0; tried < count && stream->lanes_taken >> lane & 1; tried++)
+        lane = lane + 1 == count ? 0 : lane + 1;
+    stream->lanes_taken |= UINT64_C(1) << lane;
+    return (struct cursor){.lane = lane, .lanes_left = count};
+}
+
+/* Moves on to a lane that has blocks left, and sets `first` to the next of them. */
+static bool find_blocks(const struct stream *stream, struct cursor *cursor)
+{
+    for (; cursor->lanes_left > 0; cursor->lanes_left--) {
+        const struct lane *lane = &stream->lanes[cursor->lane];
+        cursor->first = atomic_load_explicit(&lane->next, memory_order_relaxed);
+        if (cursor->first < lane->end)
+            return true;
+        cursor->lane = cursor->lane + 1 == stream->lane_count ? 0 : cursor->lane + 1;
+    }
+    return false;
+}
+
+static bool has_blocks(const struct stream *stream, struct cursor cursor)
+{
+    return find_blocks(stream, &cursor);
+}
+
+static bool claim(struct stream *stream, struct cursor *cursor)
+{
+    while (find_blocks(stream, cursor)) {
+        struct lane *lane = &stream->lanes[cursor->lane];
+        cursor->end = cursor->first + (lane->end - cursor->first - 1) / CLAIM_DIVISOR + 1;
+        if (atomic_compare_exchange_weak_explicit(&lane->next, &cursor->first, cursor->end,
+                                                  memory_order_relaxed, memory_order_relaxed))
+            return true;
+    }
+    return false;
 }
 
 static void finish(struct stream *stream)
@@ -33,9 +80,9 @@ static void finish(struct stream *stream)
     pool_recruit(executor, 1); /* what follows may be slow */
     memory_reclaim(executor);
     if (last_owner) {
-        pthread_mutex_unlock(&executor->lock);
+        executor_unlock(executor);
         routine_destroy(routine);
-        pthread_mutex_lock(&executor->lock);
+        executor_lock(executor);
     }
 }
 
@@ -43,30 +90,28 @@ void runner_take_turn(struct stream *stream)
 {
     struct executor *executor = executor_of(stream);
     struct op *op = stream->head;
-    const int threads = executor->engine.threads;
-    int64_t first = 0;
-    int64_t end = 0;
+    struct cursor cursor = enter_lanes(stream);
     /* The first claim is made under the lock, so that no op waits for a runner that took nothing.
      */
-    const bool claimed = claim(op, threads, &first, &end);
-    stream_leave_ready(stream, claimed && end < op->blocks);
+    const bool claimed = claim(stream, &cursor);
+    stream_leave_ready(stream, has_blocks(stream, cursor));
     if (!claimed)
         return;
     op->runners++;
     executor->pool.running++;
     pool_recruit(executor, FAN_OUT);
-    pthread_mutex_unlock(&executor->lock);
+    executor_unlock(executor);
 
     /* While other streams are ready too, they take turns after each range. */
     do
-        op_run(op, first, end);
+        op_run(op, cursor.first, cursor.end);
     while (atomic_load_explicit(&executor->ready_count, memory_order_relaxed) <= 1 &&
-           claim(op, threads, &first, &end));
+           claim(stream, &cursor));
 
-    pthread_mutex_lock(&executor->lock);
+    executor_lock(executor);
     executor->pool.running--;
     op->runners--;
-    if (atomic_load_explicit(&op->claimed, memory_order_relaxed) < op->blocks)
+    if (has_blocks(stream, cursor))
         return;
     if (stream->ready)
         stream_leave_ready(stream, false);

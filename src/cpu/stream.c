@@ -1,5 +1,4 @@
 /* The order of ops: queues, events, and which streams are ready. */
-#include "base/clock.h"
 #include "src/cpu/executor.h"
 
 #include <stdio.h>
@@ -8,7 +7,9 @@
 
 kiln_status stream_create(struct executor *executor, struct stream **out)
 {
-    struct stream *stream = *out = malloc(sizeof *stream);
+    const size_t lanes = (size_t)MIN(executor->engine.threads, MAX_LANES);
+    struct stream *stream = *out =
+        aligned_alloc(CACHE_LINE, sizeof *stream + lanes * sizeof(struct lane));
     if (!stream)
         return FAIL_NO_MEMORY();
     *stream = (struct stream){.queue = {&executor->engine},
@@ -42,6 +43,7 @@ static void become_ready(struct stream *stream)
     struct executor *executor = executor_of(stream);
     TAILQ_INSERT_TAIL(&executor->ready, stream, ready_link);
     stream->ready = true;
+    runner_deal(stream);
     atomic_store_explicit(&executor->activity, stream->head->serial, memory_order_relaxed);
     publish_ready(executor, 1);
 }

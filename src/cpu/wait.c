@@ -1,7 +1,5 @@
 /* Waiting for ops. A waiter runs its own stream's blocks, which spares short work two wake-ups. */
-#include "base/clock.h"
 #include "base/float_mode.h"
-#include "base/thread.h"
 #include "src/cpu/executor.h"
 
 int64_t wait_deadline(const struct executor *executor)
@@ -36,11 +34,11 @@ static bool spin(struct stream *stream)
 {
     struct executor *executor = executor_of(stream);
     const uint64_t head = head_serial(stream);
-    pthread_mutex_unlock(&executor->lock);
-    int64_t now = pool_pause();
+    executor_unlock(executor);
+    int64_t now = clock_now();
     for (const int64_t give_up = now + SPIN_TIME; head_serial(stream) == head && now < give_up;)
-        now = pool_pause();
-    pthread_mutex_lock(&executor->lock);
+        now = pool_pause(SHORTEST_PAUSE);
+    executor_lock(executor);
     return head_serial(stream) != head;
 }
 
