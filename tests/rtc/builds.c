@@ -1,5 +1,5 @@
 /* When native builds start, take over and are dropped. */
-#include "tests/rtc/rig.h"
+#include "tests/support/rig.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,5 +1,5 @@
 /* The native compiler as a child process: missing, failing, and running at exit. */
-#include "tests/rtc/rig.h"
+#include "tests/support/rig.h"
 
 #include <fcntl.h>
 #include <glob.h>

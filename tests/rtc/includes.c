@@ -1,5 +1,5 @@
 /* Snapshots: headers, line numbers and encodings, alike on both compiling tiers. */
-#include "tests/rtc/rig.h"
+#include "tests/support/rig.h"
 
 #include <stdlib.h>
 

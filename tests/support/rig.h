@@ -1,6 +1,6 @@
 /* A device on which kernels `k(KILN_OUT(int64_t, out))` run, and a stand-in for the compiler. */
-#ifndef KILN_TESTS_RTC_RIG_H
-#define KILN_TESTS_RTC_RIG_H
+#ifndef KILN_TESTS_SUPPORT_RIG_H
+#define KILN_TESTS_SUPPORT_RIG_H
 
 #include "tests/support/test.h"
 

@@ -1,4 +1,4 @@
-#include "tests/rtc/rig.h"
+#include "tests/support/rig.h"
 
 #include <stdio.h>
 #include <stdlib.h>
