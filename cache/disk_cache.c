@@ -142,10 +142,11 @@ bool disk_cache_count_miss(const struct disk_cache *cache, struct key key, const
     journal.data.misses++;
     struct journal_miss *miss =
         note ? journal_add_miss(&journal, disk_cache_miss_slots(cache), key, note) : NULL;
-    const bool due = miss && may_act && miss->count >= (int64_t)period << 2 * miss->tries;
+    const bool due = miss && may_act &&
+                     miss->count >= (int64_t)period << 2 * MIN(miss->tries, MAX_TRIES_COUNTED);
     if (due) {
         miss->count = 0;
-        miss->tries = MIN(miss->tries + 1, MAX_TRIES_COUNTED);
+        miss->tries++;
     }
     journal_close(&journal, true);
     return due;

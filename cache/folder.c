@@ -77,6 +77,19 @@ bool folder_trusts_file(const struct folder *folder, const struct stat *info)
     return folder->named || (info->st_uid == geteuid() && !(info->st_mode & (S_IWGRP | S_IWOTH)));
 }
 
+/* Under sudo, HOME may be the caller's, where a folder of root's would lock that user out. */
+static kiln_status check_not_a_guest(const struct folder *folder)
+{
+    struct path path = folder_path_of(folder, "");
+    struct stat info = {0};
+    for (char *slash; (slash = strrchr(path.text, '/')) && stat(path.text, &info) != 0;)
+        *slash = '\0';
+    return info.st_uid == 0
+               ? KILN_OK
+               : FAIL(KILN_ERR_UNAVAILABLE,
+                      "%s belongs to another user; name a folder with KILN_CACHE_DIR", path.text);
+}
+
 kiln_status folder_check_trust(const struct folder *folder)
 {
     const struct path inner = folder_path_of(folder, "");
@@ -89,7 +102,7 @@ kiln_status folder_check_trust(const struct folder *folder)
                         info.st_uid != geteuid()
                             ? "belongs to another user"
                             : "can be written by others (chmod go-w mends it)");
-    return KILN_OK;
+    return !folder->named && geteuid() == 0 ? check_not_a_guest(folder) : KILN_OK;
 }
 
 struct path folder_path_of(const struct folder *folder, const char *name)

@@ -26,7 +26,7 @@ kiln_status folder_locate(struct folder *folder, const char *option);
 void folder_free(struct folder *folder);
 
 /* Fails, with the reason, if the folder is not named and belongs to another user or others can
- * write to it. One that does not exist yet is fine. */
+ * write to it. One that does not exist yet is fine, unless root would make it in a user's. */
 kiln_status folder_check_trust(const struct folder *folder);
 
 /* The same for one file in it, which a swap of folders cannot get past. */

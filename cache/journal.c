@@ -72,9 +72,11 @@ bool journal_open(struct journal *journal, const struct folder *folder, bool wri
                                        writable ? O_RDWR | O_CREAT : O_RDONLY);
     if (descriptor < 0)
         return false;
-    if (!lock(descriptor, writable ? F_WRLCK : F_RDLCK)) {
+    struct stat info;
+    const bool trusted = fstat(descriptor, &info) == 0 && folder_trusts_file(folder, &info);
+    if (!trusted || !lock(descriptor, writable ? F_WRLCK : F_RDLCK)) {
         close(descriptor);
-        errno = EBUSY;
+        errno = trusted ? EBUSY : EACCES;
         return false;
     }
     *journal = (struct journal){.data = {.entry_bytes = -1}, .descriptor = descriptor};

@@ -11,10 +11,10 @@
 #define JOURNAL_NOTE_BYTES (4 * KIB - 16)
 
 struct journal_miss {
-    uint64_t key;  /* the low half of the entry's */
-    int64_t time;  /* of the latest, in nanoseconds since the epoch; 0 in a free slot */
-    int32_t count; /* since it was last acted on */
-    int32_t tries; /* how often it was acted on, with no entry to show for it */
+    uint64_t key;   /* the low half of the entry's */
+    int64_t time;   /* of the latest, in nanoseconds since the epoch; 0 in a free slot */
+    int32_t count;  /* since it was last acted on */
+    uint32_t tries; /* how often it was acted on, with no entry to show for it */
 };
 
 struct journal {
