@@ -27,6 +27,13 @@ struct cpu_features cpu_features_here(void)
     return features;
 }
 
+/* glibc's own x86_cpu_active() overflows an int for a register's last bit. */
+static bool is_active(unsigned feature)
+{
+    const unsigned *words = __x86_get_cpuid_feature_leaf(feature / 128)->active_array;
+    return words[feature / 32 % 4] >> feature % 32 & 1;
+}
+
 /* Those that gcc 8 and clang 7 know. */
 kiln_status cpu_features_add_flags(struct string_list *flags)
 {
@@ -71,7 +78,7 @@ kiln_status cpu_features_add_flags(struct string_list *flags)
         {x86_cpu_AVX512_VPOPCNTDQ, "-mno-avx512vpopcntdq"},
     };
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (!x86_cpu_active(extensions[i].feature))
+        if (!is_active(extensions[i].feature))
             TRY(string_list_add(flags, extensions[i].flag));
     return KILN_OK;
 }
