@@ -73,8 +73,8 @@ void kiln_log_set_callback(kiln_log_callback callback, void *user);
 
 /* ---- Devices ---- */
 
-/* `name` is "cpu" or "host"; null takes KILN_DEVICE, else "cpu". An option that is not given
- * comes from the environment (KILN_<KEY>), then from its default. */
+/* `name` is "cpu", "host", "cuda" or "cuda:N"; null takes KILN_DEVICE, else "cpu". An option that
+ * is not given comes from the environment (KILN_<KEY>), then from its default. */
 kiln_status kiln_device_open(const char *name, const char *const *options, kiln_device **out);
 
 /* Changes one option, such as "rtc=off". It holds from the next launch, for existing kernels too.

@@ -59,7 +59,10 @@ kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct imag
               unit->source->name, *unit->kernel ? ": " : "", unit->kernel,
               (int)(time / MILLISECOND));
     (*out)->compile_time = time;
-    store_save(attempt->store, unit, &attempt->job, *out);
+    const struct native_job *job = &attempt->job;
+    store_save(attempt->store, unit,
+               &(struct product){&job->command, text_string(&job->process.log), job->output, NULL},
+               *out);
     return KILN_OK;
 }
 

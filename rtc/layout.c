@@ -76,7 +76,7 @@ static kiln_status read_kernels(struct layout *layout, const struct kiln_record_
         if (record->kind != KILN_RECORD_KERNEL_)
             continue;
         struct kernel_layout *kernel = &layout->kernels[layout->kernel_count++];
-        *kernel = (struct kernel_layout){record->name, fields_of(record), 0};
+        *kernel = (struct kernel_layout){record->name, fields_of(record), {0}};
         TRY(check_fields(&kernel->arguments, file));
         if (kernel->arguments.bytes > LAYOUT_MAX_ARGUMENT_BYTES)
             return FAIL(KILN_ERR_INVALID,
@@ -109,7 +109,8 @@ static kiln_status read_all(struct layout *layout, const struct kiln_record_ *re
             if (record->bounds[i] < 0 || record->bounds[i] > INT32_MAX)
                 return FAIL(KILN_ERR_COMPILE, "%s: the KILN_BOUNDS of `%s` are not 0 to %d", file,
                             record->name, INT32_MAX);
-        kernel->forced_blocks = record->bounds[2];
+        kernel->bounds = (struct bounds){(int32_t)record->bounds[0], (int32_t)record->bounds[1],
+                                         (int32_t)record->bounds[2]};
     }
     return KILN_OK;
 }
@@ -169,10 +170,8 @@ kiln_status layout_match(const struct layout *layout, const struct kernel_layout
     if (!name)
         name = first_difference(&kernel->arguments, &arguments);
     if (name || !record || !record->entry)
-        return FAIL(KILN_ERR_COMPILE,
-                    "kernel `%s`: the layout of `%s` differs between builds; declarations must "
-                    "not depend on the tier, the compiler or KILN_EXTENT",
-                    kernel->name, record && name ? name : kernel->name);
+        return FAIL(KILN_ERR_COMPILE, LAYOUT_MISMATCH, kernel->name,
+                    record && name ? name : kernel->name);
     *out = record->entry;
     return KILN_OK;
 }

@@ -15,10 +15,15 @@ struct field_list {
     size_t bytes; /* of the struct that holds them */
 };
 
+/* What KILN_BOUNDS gives; 0 leaves one to the device. */
+struct bounds {
+    int32_t threads, min_blocks, forced_blocks;
+};
+
 struct kernel_layout {
     const char *name;
     struct field_list arguments;
-    int64_t forced_blocks; /* from KILN_BOUNDS */
+    struct bounds bounds;
 };
 
 /* It points into the records that it was read from. */
@@ -37,6 +42,10 @@ void layout_free(struct layout *layout);
 /* An unknown name is KILN_ERR_NOT_FOUND, with the valid ones. */
 kiln_status layout_find_kernel(const struct layout *layout, const char *name, const char *file,
                                const struct kernel_layout **out);
+
+#define LAYOUT_MISMATCH                                                                            \
+    "kernel `%s`: the layout of `%s` differs between builds; declarations must not depend on the " \
+    "tier, the compiler or KILN_EXTENT"
 
 /* The entry point of `kernel` in another build, provided that both declare the same. */
 kiln_status layout_match(const struct layout *layout, const struct kernel_layout *kernel,

@@ -4,6 +4,7 @@
 #include "rtc/values.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static kiln_status need_variant(struct routine *routine, struct variant **out)
 {
@@ -15,8 +16,8 @@ static kiln_status need_variant(struct routine *routine, struct variant **out)
     kiln_status status = KILN_OK;
     *out = routine->variants[bake];
     if (!*out) {
-        status =
-            variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL, out);
+        status = variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
+                                routine->bounds, out);
         routine->variants[bake] = *out;
     }
     pthread_mutex_unlock(&routine->lock);
@@ -45,8 +46,48 @@ static kiln_status dispatch_best(const struct routine *routine, struct variant *
     return rtc_report_both(&variant->tcc_refusal, status);
 }
 
+static kiln_status check_for_gpu(const struct routine *routine, int32_t threads)
+{
+    const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
+    if (mode == RTC_OFF || mode == RTC_TCC)
+        return FAIL(KILN_ERR_UNAVAILABLE,
+                    "rtc=%s cannot run kernel `%s` on a GPU, whose code comes from NVRTC alone: "
+                    "use rtc=auto or rtc=native",
+                    mode == RTC_OFF ? "off" : "tcc", routine->kernel->name);
+    if (threads > CUBIN_MAX_THREADS)
+        return FAIL(KILN_ERR_INVALID, "kernel `%s`: a GPU's block has 1 to %d threads, not %d",
+                    routine->kernel->name, CUBIN_MAX_THREADS, threads);
+    return KILN_OK;
+}
+
+static kiln_status dispatch_to_gpu(struct routine *routine, struct dispatch *out)
+{
+    struct variant *variant = NULL;
+    TRY(check_for_gpu(routine, routine->bounds.threads));
+    TRY(need_variant(routine, &variant));
+    *out = (struct dispatch){.row = variant->row};
+    return variant_need_cubin(variant);
+}
+
+kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t threads,
+                                 struct variant **out)
+{
+    TRY(check_for_gpu(routine, threads));
+    *out = threads == routine->bounds.threads ? routine->variants[bake] : NULL;
+    if (*out) {
+        refcount_retain(&(*out)->entry.owners);
+        (*out)->native.users++;
+    } else {
+        TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
+                           (struct bounds){threads, routine->bounds.min_blocks, 0}, out));
+    }
+    return variant_need_cubin(*out);
+}
+
 kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
 {
+    if (rtc_is_for_gpu(routine->module->rtc))
+        return dispatch_to_gpu(routine, out);
     const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
     *out = (struct dispatch){.entry = routine->aot_entry};
     if (mode == RTC_OFF)
@@ -67,7 +108,7 @@ kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
 
 kiln_tier routine_tier(struct routine *routine)
 {
-    const int mode = routine->module->rtc->mode;
+    const int mode = rtc_is_for_gpu(routine->module->rtc) ? RTC_NATIVE : routine->module->rtc->mode;
     if (mode != RTC_AUTO)
         return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
     struct variant *variant = NULL;
@@ -118,9 +159,23 @@ static kiln_status prepare(struct routine *routine, const struct kiln_record_ *e
     return routine_dispatch(routine, &(struct dispatch){0});
 }
 
+/* The last `bounds=` for the kernel, else its KILN_BOUNDS. */
+static struct bounds find_bounds(const struct string_list *given,
+                                 const struct kernel_layout *kernel)
+{
+    for (size_t i = given->count; i-- > 0;) {
+        size_t length = 0;
+        int64_t values[3];
+        source_bounds_parse(given->items[i], &length, values);
+        if (length == strlen(kernel->name) && !memcmp(given->items[i], kernel->name, length))
+            return (struct bounds){(int32_t)values[0], (int32_t)values[1], (int32_t)values[2]};
+    }
+    return kernel->bounds;
+}
+
 kiln_status routine_create(struct module *module, struct embedded_build embedded,
-                           const char *kernel, const kiln_param *params, size_t count,
-                           struct routine **out)
+                           const struct string_list *bounds, const char *kernel,
+                           const kiln_param *params, size_t count, struct routine **out)
 {
     const struct kernel_layout *layout = NULL;
     TRY(layout_find_kernel(&module->layout, kernel, module->source.name, &layout));
@@ -133,8 +188,11 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
     *routine = (struct routine){.owners = 1,
                                 .module = module,
                                 .kernel = layout,
+                                .bounds = find_bounds(bounds, layout),
                                 .aot_absence = embedded.absence,
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (routine->bounds.threads == 0)
+        routine->bounds.threads = CUBIN_USUAL_THREADS;
     const kiln_status status = prepare(routine, embedded.records, params, count);
     if (status == KILN_OK)
         *out = routine;
@@ -145,6 +203,10 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
 
 void routine_destroy(struct routine *routine)
 {
+    for (struct routine_extra *extra = routine->extras, *next; extra; extra = next) {
+        next = extra->next;
+        extra->destroy(extra);
+    }
     variant_release(routine->variants[0]);
     variant_release(routine->variants[1]);
     module_release(routine->module);

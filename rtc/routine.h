@@ -10,14 +10,22 @@ struct embedded_build {
     const char *absence;                /* then why, as a static clause */
 };
 
+/* What a back end keeps with a routine. */
+struct routine_extra {
+    struct routine_extra *next;
+    void (*destroy)(struct routine_extra *extra);
+};
+
 struct routine {
     refcount owners; /* the handle, and each queued launch */
     struct module *module;
     const struct kernel_layout *kernel;
+    struct bounds bounds; /* with a GPU's usual threads in place of 0 */
     kiln_entry_ *aot_entry;
     const char *aot_absence;
-    pthread_mutex_t lock;                  /* round the making of a variant */
-    _Atomic(struct variant *) variants[2]; /* by `bake`; null until that is first needed */
+    pthread_mutex_t lock;                   /* round the making of a variant */
+    _Atomic(struct variant *) variants[2];  /* by `bake`; null until that is first needed */
+    _Atomic(struct routine_extra *) extras; /* added to under `lock` */
     _Alignas(LAYOUT_MAX_ALIGNMENT) unsigned char values[];
 };
 
@@ -28,16 +36,22 @@ struct dispatch {
     struct live_row *row;    /* where to count the launch, or null */
 };
 
-/* The module must be reflected. Code for the device's present mode is ready on return. */
+/* The module must be reflected. Code for the device's present mode is ready on return. `bounds`
+ * are the program's options of that name. */
 kiln_status routine_create(struct module *module, struct embedded_build embedded,
-                           const char *kernel, const kiln_param *params, size_t count,
-                           struct routine **out);
+                           const struct string_list *bounds, const char *kernel,
+                           const kiln_param *params, size_t count, struct routine **out);
 
 /* For the owner whose refcount_release() returned true. It may unload code, which is slow. */
 void routine_destroy(struct routine *routine);
 
 /* Picks the code for a launch under the device's present mode, compiling it if need be. */
 kiln_status routine_dispatch(struct routine *routine, struct dispatch *out);
+
+/* On a GPU: the variant for a number of threads, with its cubin. The caller releases *out,
+ * also on failure. */
+kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t threads,
+                                 struct variant **out);
 
 /* See kiln_kernel_tier() and kiln_kernel_wait(). */
 kiln_tier routine_tier(struct routine *routine);

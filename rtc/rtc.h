@@ -18,12 +18,20 @@ struct rtc {
     atomic_bool bake;
     struct memory_cache cache;
     struct native_compiler compiler;
+    struct nvrtc nvrtc; /* a GPU's back end loads it, before the first module is made */
     struct store store;
     struct builder builder;
     struct live live;
     /* Statistics, of kernels alone: reading a module's declarations is not counted. */
     atomic_int_least64_t tcc_compiles, native_compiles, hits, disk_hits, misses;
 };
+
+/* A module's declarations then still come from a CPU's build, but kernels' code from NVRTC alone.
+ */
+static inline bool rtc_is_for_gpu(const struct rtc *rtc)
+{
+    return rtc->nvrtc.architecture != 0;
+}
 
 /* The caller then applies the settable options. Call rtc_destroy() even if this
  * fails. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "cache/journal.h"
+#include "rtc/cubin.h"
 #include "rtc/describe.h"
 #include "rtc/shared_object.h"
 
@@ -22,7 +23,7 @@ kiln_status store_init(struct store *store, const char *cache_dir, uint64_t cach
                             .log = log,
                             .cpu = cpu_features_here(),
                             .lock = PTHREAD_MUTEX_INITIALIZER};
-    unit_add_dialect(&store->recipe);
+    unit_add_dialect(&store->recipe, false);
     native_add_flags(&store->recipe);
     const struct error_state earlier = error_set_aside();
     kiln_status status = folder_locate(&store->disk.folder, cache_dir);
@@ -47,6 +48,17 @@ struct stored_source store_examine(const struct store *store, const struct sourc
                                   !native_reads_other_files(store->compiler, source)};
 }
 
+static void identify_for_gpu(struct key key, struct unit *unit)
+{
+    const struct gpu_target *gpu = &unit->gpu;
+    key_add(&key, (const int32_t[]){gpu->nvrtc->architecture, gpu->threads, gpu->min_blocks},
+            sizeof(int32_t[3]));
+    unit->id.request = key;
+    unit_add_dialect(&key, true);
+    nvrtc_add_identity(gpu->nvrtc, &key);
+    unit->id.key = key;
+}
+
 /* The request leaves out the dialect's text, so that an export serves later versions too, for as
  * long as the ABI holds. A change that makes old code wrong must raise KILN_ABI_VERSION_. */
 void store_identify(const struct store *store, struct stored_source source, struct unit *unit)
@@ -55,12 +67,16 @@ void store_identify(const struct store *store, struct stored_source source, stru
     key_add(&key, &(const uint8_t){KILN_ABI_VERSION_}, 1);
     key_add_string(&key, unit->kernel);
     key_add(&key, unit->values, unit->params ? unit->params->bytes : 0);
+    unit->storable = source.storable;
+    if (unit->gpu.nvrtc) {
+        identify_for_gpu(key, unit);
+        return;
+    }
     unit->id.request = key;
     key_add_string(&key, key_format(store->recipe).text);
     key_add_string(&key, key_format(store->compiler->identity).text);
     key_add_string(&key, store->cpu.text);
     unit->id.key = key;
-    unit->storable = source.storable;
 }
 
 static bool serves(const struct store *store, const struct unit *unit)
@@ -91,7 +107,7 @@ static kiln_status find(const struct store *store, const struct unit *unit, stru
     const kiln_status status = disk_cache_find(&store->disk, unit->id, out);
     /* Where nothing will be built, any compiler's code for this or a lesser CPU is better than
      * none. */
-    if (status == KILN_OK || (store->compiler->path && !store->miss_is_error) ||
+    if (status == KILN_OK || unit->gpu.nvrtc || (store->compiler->path && !store->miss_is_error) ||
         disk_cache_find_any(&store->disk, unit->id.request, suits_this_cpu, store, out) != KILN_OK)
         return status;
     return KILN_OK;
@@ -103,8 +119,10 @@ static struct image *load(const struct store *store, const struct unit *unit)
     struct image *image = NULL;
     kiln_status status = find(store, unit, &entry);
     if (status == KILN_OK) {
-        status = shared_object_load_copy(entry.parts[ENTRY_CODE].data,
-                                         entry.parts[ENTRY_CODE].length, &image);
+        const char *code = entry.parts[ENTRY_CODE].data;
+        const size_t length = entry.parts[ENTRY_CODE].length;
+        status = unit->gpu.nvrtc ? cubin_create(unit->gpu.nvrtc, code, length, &image)
+                                 : shared_object_load_copy(code, length, &image);
         if (status == KILN_OK) {
             image->compile_time = entry.compile_time;
             image->from_disk = true;
@@ -131,6 +149,19 @@ kiln_status store_load(struct store *store, const struct unit *unit, struct imag
                 searched ? store->disk.folder.path : kiln_last_error());
 }
 
+/* The architecture stands where a CPU's features do. */
+static void describe_gpu(const struct gpu_target *gpu, json_t **about)
+{
+    struct key identity = {0};
+    nvrtc_add_identity(gpu->nvrtc, &identity);
+    document_set(about, "compiler",
+                 json_pack("{so ss#}", "path", document_string(gpu->nvrtc->path), "id",
+                           key_format(identity).text, 8));
+    document_set(about, "cpu", json_sprintf("sm_%d", gpu->nvrtc->architecture));
+    document_set(about, "threads", json_integer(gpu->threads));
+    document_set(about, "min_blocks", json_integer(gpu->min_blocks));
+}
+
 /* All that goes into the key. */
 static json_t *describe(const struct store *store, const struct unit *unit)
 {
@@ -141,6 +172,10 @@ static json_t *describe(const struct store *store, const struct unit *unit)
     document_set(
         &about, "kiln",
         json_pack("{ss ss#}", "version", kiln_version(), "id", key_format(store->recipe).text, 8));
+    if (unit->gpu.nvrtc) {
+        describe_gpu(&unit->gpu, &about);
+        return about;
+    }
     document_set(&about, "compiler",
                  json_pack("{so ss#}", "path", document_string(compiler->real_path), "id",
                            key_format(compiler->identity).text, 8));
@@ -191,34 +226,35 @@ bool store_count_miss(struct store *store, const struct unit *unit, bool may_bui
 
 void store_open_claim(const struct store *store, const struct unit *unit, struct claim *claim)
 {
-    const bool shared =
-        serves(store, unit) && store->compiler->path && store->disk.limit >= DISK_CACHE_LEAST_LIMIT;
+    const bool shared = serves(store, unit) && (unit->gpu.nvrtc || store->compiler->path) &&
+                        store->disk.limit >= DISK_CACHE_LEAST_LIMIT;
     claim_open(claim, shared ? &store->disk.folder : NULL, unit->id.key);
 }
 
 static char *write_metadata(const struct store *store, const struct unit *unit,
-                            const struct native_job *job, const struct image *image)
+                            const struct product *product, const struct image *image)
 {
     json_auto_t *about = describe(store, unit);
     json_object_set_new(json_object_get(about, "compiler"), "version",
                         document_string(image->compiler));
-    document_set(&about, "command", document_strings(string_list_array(&job->command)));
-    document_set(&about, "log", document_string(text_string(&job->process.log)));
+    document_set(&about, "command", document_strings(string_list_array(product->command)));
+    document_set(&about, "log", document_string(product->log));
     document_set(&about, "created", json_integer(clock_wall() / SECOND));
     return document_text(about, JSON_COMPACT);
 }
 
-static kiln_status save(struct store *store, const struct unit *unit, const struct native_job *job,
+static kiln_status save(struct store *store, const struct unit *unit, const struct product *product,
                         const struct image *image)
 {
     TRY(check_serves(store, unit));
     struct text source = {0};
-    struct text code = {0};
-    char *metadata = write_metadata(store, unit, job, image);
+    struct text read = {0};
+    const struct text *code = product->file >= 0 ? &read : product->code;
+    char *metadata = write_metadata(store, unit, product, image);
     kiln_status status = metadata ? unit_write(unit, UNIT_FOR_READERS, &source) : FAIL_NO_MEMORY();
-    if (status == KILN_OK) {
-        lseek(job->output, 0, SEEK_SET);
-        status = text_read(&code, job->output, "the build", ENTRY_MAX_BYTES);
+    if (status == KILN_OK && product->file >= 0) {
+        lseek(product->file, 0, SEEK_SET);
+        status = text_read(&read, product->file, "the build", ENTRY_MAX_BYTES);
     }
     if (status == KILN_OK)
         status = disk_cache_publish(
@@ -227,17 +263,17 @@ static kiln_status save(struct store *store, const struct unit *unit, const stru
                                  .compile_time = image->compile_time,
                                  .parts = {[ENTRY_METADATA] = {metadata, strlen(metadata)},
                                            [ENTRY_SOURCE] = {source.data, source.length},
-                                           [ENTRY_CODE] = {code.data, code.length}}});
+                                           [ENTRY_CODE] = {code->data, code->length}}});
     free(metadata);
     text_free(&source);
-    text_free(&code);
+    text_free(&read);
     return status;
 }
 
-void store_save(struct store *store, const struct unit *unit, const struct native_job *job,
+void store_save(struct store *store, const struct unit *unit, const struct product *product,
                 const struct image *image)
 {
-    const kiln_status status = save(store, unit, job, image);
+    const kiln_status status = save(store, unit, product, image);
     if (status == KILN_OK)
         return;
     pthread_mutex_lock(&store->lock);

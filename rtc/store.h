@@ -53,8 +53,16 @@ bool store_count_miss(struct store *store, const struct unit *unit, bool may_bui
 /* Opens the claim that keeps other processes from building the unit too. */
 void store_open_claim(const struct store *store, const struct unit *unit, struct claim *claim);
 
-/* Stores what a job has built, and `image` was loaded from. */
-void store_save(struct store *store, const struct unit *unit, const struct native_job *job,
+/* What a compiler ran as, said and made. The code is in a file or, if that is -1, in memory. */
+struct product {
+    const struct string_list *command;
+    const char *log;
+    int file;
+    const struct text *code;
+};
+
+/* Stores a product, which `image` was loaded from. */
+void store_save(struct store *store, const struct unit *unit, const struct product *product,
                 const struct image *image);
 
 /* Whether the unit's build is on disk now, or why it is not. */

@@ -12,15 +12,29 @@ EMBED_FILE(dialect_ops, "include/kiln/detail/cpu_ops.h");
 EMBED_FILE(dialect_unfused, "include/kiln/detail/unfused.h");
 EMBED_FILE(dialect_libc, "include/kiln/detail/cpu_libc.h");
 EMBED_FILE(dialect_kernel, "include/kiln/kernel.h");
+EMBED_FILE(dialect_gpu_abi, "include/kiln/detail/gpu_abi.h");
+EMBED_FILE(dialect_gpu_libc, "include/kiln/detail/gpu_libc.h");
+EMBED_FILE(dialect_gpu_ops, "include/kiln/detail/gpu_ops.h");
+EMBED_FILE(dialect_gpu, "include/kiln/detail/gpu_dialect.h");
+EMBED_FILE(standard_headers, "rtc/tcc/prelude.h");
+
+enum { TCC = 1, NATIVE = 2, GPU = 4, ALL = TCC | NATIVE | GPU };
 
 static const struct {
     const char *name, *text;
-    bool native_only;
+    int compilers;
 } headers[] = {
-    {"detail/unfused.h", dialect_unfused, true}, {"detail/abi.h", dialect_abi, false},
-    {"detail/each.h", dialect_each, false},      {"detail/declare.h", dialect_declare, false},
-    {"detail/cpu_ops.h", dialect_ops, false},    {"detail/cpu_libc.h", dialect_libc, true},
-    {"kernel.h", dialect_kernel, false},
+    {"detail/unfused.h", dialect_unfused, NATIVE},
+    {"detail/gpu_libc.h", dialect_gpu_libc, GPU},
+    {"detail/abi.h", dialect_abi, ALL},
+    {"detail/gpu_abi.h", dialect_gpu_abi, GPU},
+    {"detail/each.h", dialect_each, ALL},
+    {"detail/declare.h", dialect_declare, ALL},
+    {"detail/cpu_ops.h", dialect_ops, ALL},
+    {"detail/gpu_ops.h", dialect_gpu_ops, GPU},
+    {"detail/cpu_libc.h", dialect_libc, NATIVE},
+    {"kernel.h", dialect_kernel, ALL},
+    {"detail/gpu_dialect.h", dialect_gpu, GPU},
 };
 
 static void bake(const struct field_list *params, const unsigned char *values, struct text *out)
@@ -41,6 +55,45 @@ static void bake(const struct field_list *params, const unsigned char *values, s
     }
 }
 
+/* NVRTC has no standard headers either, so it shares libtcc's <limits.h>, <stdint.h> and <float.h>.
+ */
+static void open_gpu_unit(const struct unit *unit, struct text *out)
+{
+    const char *limits = strstr(standard_headers, "/* <limits.h> */");
+    text_format(out,
+                "#define KILN_ONLY_%s ~, KILN_GLOBAL_\n#define KILN_THREADS_ %" PRId32
+                "\n#define KILN_MIN_BLOCKS_ %" PRId32 "\nnamespace kiln_unit_ {\n",
+                unit->kernel, unit->gpu.threads, unit->gpu.min_blocks);
+    text_append(out, limits, (size_t)(strstr(limits, "/* <math.h> */") - limits));
+}
+
+/* `list` is the id that KILN_FIELDS_ was given, in two parts. A blank field ends it. */
+static void assert_fields(const struct unit *unit, const char *prefix, const char *list,
+                          const struct field_list *fields, struct text *out)
+{
+    for (size_t i = 0; i <= fields->count; i++) {
+        const struct kiln_field_ field =
+            i < fields->count ? fields->fields[i] : (struct kiln_field_){.name = ""};
+        text_format(out,
+                    "static_assert(kiln_same_(kiln_field_%s%s(%zu), {\"%s\", %d, %d, %" PRId64
+                    ", %" PRId64 ", %" PRId64 "}),\n\"" LAYOUT_MISMATCH "\");\n",
+                    prefix, list, i, field.name, field.role, field.type_class == KILN_REAL_,
+                    field.size, field.offset, field.limit, unit->kernel,
+                    *field.name ? field.name : unit->kernel);
+    }
+}
+
+static void close_gpu_unit(const struct unit *unit, struct text *out)
+{
+    text_add(out, "\n#line 1 \"<layout>\"\n");
+    if (unit->gpu.params->count > 0)
+        assert_fields(unit, "", "params", unit->gpu.params, out);
+    else /* this collides with a KILN_PARAMS that only the GPU sees */
+        text_add(out, "struct kiln_params_ {}; /* declarations must not depend on the tier */\n");
+    assert_fields(unit, "of_", unit->kernel, unit->gpu.arguments, out);
+    text_add(out, "}\n");
+}
+
 kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out)
 {
     *out = (struct text){0};
@@ -55,18 +108,26 @@ kiln_status unit_write(const struct unit *unit, enum unit_target target, struct 
         bake(unit->params, unit->values, out);
     if (target == UNIT_FOR_READERS)
         text_add(out, "#include <kiln/kernel.h>\n");
+    if (target == UNIT_FOR_GPU)
+        open_gpu_unit(unit, out);
+    const int compiler = target == UNIT_FOR_TCC ? TCC : target == UNIT_FOR_GPU ? GPU : NATIVE;
     for (size_t i = 0; i < COUNT_OF(headers) && target != UNIT_FOR_READERS; i++) {
-        if (target == UNIT_FOR_TCC && headers[i].native_only)
+        if (!(headers[i].compilers & compiler))
             continue;
         text_format(out, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
         text_add(out, headers[i].text);
     }
     source_write(unit->source, out);
+    if (target == UNIT_FOR_GPU)
+        close_gpu_unit(unit, out);
     return text_check(out);
 }
 
-void unit_add_dialect(struct key *key)
+void unit_add_dialect(struct key *key, bool for_gpu)
 {
     for (size_t i = 0; i < COUNT_OF(headers); i++)
-        key_add_string(key, headers[i].text);
+        if (headers[i].compilers & (for_gpu ? GPU : NATIVE))
+            key_add_string(key, headers[i].text);
+    if (for_gpu)
+        key_add_string(key, standard_headers);
 }

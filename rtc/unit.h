@@ -1,15 +1,23 @@
 /* A unit is the one text that a compiler is given: in this order,
  *   - the macros that select a kernel and bake its parameters (see <kiln/detail/declare.h>),
  *   - the dialect's headers: abi.h, each.h, declare.h, cpu_ops.h, for a native build also
- *     unfused.h and cpu_libc.h, and kernel.h,
- *   - the program's defines and its snapshot, with #line directives.
+ *     unfused.h and cpu_libc.h, for a GPU the gpu_*.h, and kernel.h,
+ *   - the program's defines and its snapshot, with #line directives,
+ *   - for a GPU, assertions that it declares what the host expects.
  * The only #include lines left in it name system headers. */
 #ifndef KILN_RTC_UNIT_H
 #define KILN_RTC_UNIT_H
 
 #include "cache/entry.h"
 #include "rtc/layout.h"
-#include "rtc/source.h"
+#include "rtc/nvrtc.h"
+
+/* What a GPU's code is built for, besides its source and values. */
+struct gpu_target {
+    const struct nvrtc *nvrtc; /* null in a unit for the CPU */
+    int32_t threads, min_blocks;
+    const struct field_list *params, *arguments; /* what the build must declare */
+};
 
 /* What to build. It borrows all that it points to. */
 struct unit {
@@ -17,6 +25,7 @@ struct unit {
     const char *kernel;              /* the one that needs code; "" for declarations alone */
     const struct field_list *params; /* with `values`, what to bake; null to bake nothing */
     const void *values;
+    struct gpu_target gpu;
     struct entry_id id; /* these two are set by store_identify() */
     bool storable;
 };
@@ -25,12 +34,13 @@ enum unit_target {
     UNIT_FOR_TCC,
     UNIT_FOR_NATIVE,
     UNIT_FOR_NATIVE_UNFUSED, /* see <kiln/detail/unfused.h> */
-    UNIT_FOR_READERS         /* with an #include in place of the dialect's headers */
+    UNIT_FOR_GPU,
+    UNIT_FOR_READERS /* with an #include in place of the dialect's headers */
 };
 
 kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out);
 
 /* Mixes the text of the dialect into a key. */
-void unit_add_dialect(struct key *key);
+void unit_add_dialect(struct key *key, bool for_gpu);
 
 #endif

@@ -12,6 +12,7 @@ struct request {
     const struct kernel_layout *kernel;
     const void *values;
     size_t bytes;
+    struct gpu_target gpu;
 };
 
 static void destroy(struct cache_entry *entry)
@@ -33,7 +34,8 @@ static kiln_status adopt(struct variant *variant, const struct image *image, enu
 {
     struct rtc *rtc = variant->module->rtc;
     kiln_entry_ *entry = NULL;
-    TRY(layout_match(&variant->module->layout, variant->kernel, image->records, &entry));
+    if (!rtc_is_for_gpu(rtc))
+        TRY(layout_match(&variant->module->layout, variant->kernel, image->records, &entry));
     memory_cache_charge(&rtc->cache, &variant->entry, image->bytes);
     if (variant->row && variant->row->tier < tier) {
         variant->row->tier = tier;
@@ -52,11 +54,14 @@ static kiln_status adopt(struct variant *variant, const struct image *image, enu
 static kiln_status install(struct variant *variant, struct image *image, enum live_tier tier)
 {
     const kiln_status status = adopt(variant, image, tier);
-    if (status == KILN_OK)
-        *(tier == LIVE_TCC ? &variant->tcc_image : &variant->native_image) = image;
-    else
+    if (status != KILN_OK) {
         image_destroy(image);
-    return status;
+        return status;
+    }
+    *(tier == LIVE_TCC ? &variant->tcc_image : &variant->native_image) = image;
+    if (rtc_is_for_gpu(variant->module->rtc))
+        variant->cubin = CONTAINER_OF(image, struct cubin, image);
+    return KILN_OK;
 }
 
 static kiln_status accept_native(struct build *build, struct image *image)
@@ -80,7 +85,8 @@ static struct cache_entry *make(void *context)
         .native = {.unit = {.source = &module->source,
                             .kernel = request->kernel->name,
                             .params = request->bytes > 0 ? &module->layout.params : NULL,
-                            .values = variant->values},
+                            .values = variant->values,
+                            .gpu = request->gpu},
                    .owner = &variant->entry,
                    .accept = accept_native,
                    .unproven = &module->unproven},
@@ -95,15 +101,21 @@ static struct cache_entry *make(void *context)
 }
 
 kiln_status variant_obtain(struct module *module, const struct kernel_layout *kernel,
-                           const void *values, struct variant **out)
+                           const void *values, struct bounds bounds, struct variant **out)
 {
     struct rtc *rtc = module->rtc;
-    struct request request = {module, kernel, values, values ? module->layout.params.bytes : 0};
+    struct request request = {
+        module, kernel, values, values ? module->layout.params.bytes : 0, {0}};
     /* The compiler and the CPU are the same for all of one device's cache. The values are in the
      * order of their declaration, whatever order they were given in. */
     struct key key = module->entry.key;
     key_add_string(&key, kernel->name);
     key_add(&key, values, request.bytes);
+    if (rtc_is_for_gpu(rtc)) {
+        request.gpu = (struct gpu_target){&rtc->nvrtc, bounds.threads, bounds.min_blocks,
+                                          &module->layout.params, &kernel->arguments};
+        key_add(&key, (const int32_t[]){bounds.threads, bounds.min_blocks}, sizeof(int32_t[2]));
+    }
 
     struct cache_entry *entry = NULL;
     bool found = false;
@@ -113,7 +125,7 @@ kiln_status variant_obtain(struct module *module, const struct kernel_layout *ke
     const kiln_status status =
         found || rtc->mode == RTC_TCC ? KILN_OK : variant_look_on_disk(variant);
     rtc->hits += found;
-    rtc->misses += !found && !variant->native_entry;
+    rtc->misses += !found && !variant->native_entry && !variant->cubin;
     if (found && variant->row)
         variant->row->hits++;
     if (status == KILN_OK)
@@ -140,7 +152,8 @@ static kiln_status look_on_disk(struct variant *variant)
     if (image)
         install(variant, image, LIVE_NATIVE);
     else if (store_count_miss(&rtc->store, &variant->native.unit,
-                              rtc->mode == RTC_AUTO && builder_may_promise(&rtc->builder)))
+                              rtc->mode == RTC_AUTO && !rtc_is_for_gpu(rtc) &&
+                                  builder_may_promise(&rtc->builder)))
         builder_promise(&rtc->builder, &variant->native);
     variant->looked_on_disk = status == KILN_OK;
     return status;
@@ -201,4 +214,27 @@ kiln_status variant_need_native(struct variant *variant)
     if (variant->native_entry)
         return KILN_OK;
     return builder_wait(&variant->module->rtc->builder, &variant->native);
+}
+
+static kiln_status build_cubin(struct variant *variant)
+{
+    struct image *image = NULL;
+    const kiln_status status =
+        cubin_build(&variant->module->rtc->store, &variant->native.unit, &image);
+    if (status == KILN_ERR_COMPILE)
+        outcome_keep(&variant->native.outcome, status);
+    return status == KILN_OK ? install(variant, image, LIVE_NATIVE) : status;
+}
+
+kiln_status variant_need_cubin(struct variant *variant)
+{
+    if (variant->cubin)
+        return KILN_OK;
+    TRY(variant_look_on_disk(variant));
+    pthread_mutex_lock(&variant->lock);
+    kiln_status status = outcome_report(&variant->native.outcome);
+    if (status == KILN_OK && !variant->cubin)
+        status = build_cubin(variant);
+    pthread_mutex_unlock(&variant->lock);
+    return status;
 }

@@ -11,6 +11,7 @@ struct engine {
     /* Set by the public calls at any time; 0 is none. */
     atomic_int_least64_t timeout, memory_limit;
     int threads;
+    const char *hardware; /* a GPU's name and architecture; null on a CPU */
 };
 
 struct queue {
@@ -26,9 +27,25 @@ struct allocation {
     size_t bytes;
 };
 
+/* Memory that another library has allocated. */
+struct foreign_memory {
+    uintptr_t start;
+    size_t bytes;
+    bool on_host, on_device; /* the sides of a copy that it may be */
+};
+
+struct opening {
+    const struct options *options;
+    const struct log *log;
+    struct rtc *rtc;
+    int cpus;
+    int ordinal; /* the N of "cuda:N", else 0 */
+};
+
 struct launch {
     struct routine *routine; /* the back end retains it until the launch has run */
     struct dispatch dispatch;
+    void *code; /* from choose_grid() */
     int64_t blocks;
     int32_t index;
     const void *args; /* routine->kernel->arguments.bytes of them, to be copied */
@@ -38,8 +55,7 @@ struct backend {
     struct named about;
     bool uses_host_memory; /* kernels and copies take any pointer */
 
-    kiln_status (*open)(const struct options *options, const struct log *log, int cpus,
-                        struct engine **out);
+    kiln_status (*open)(const struct opening *opening, struct engine **out);
     /* Finishes queued work and refuses more. Queues and markers can still be destroyed. */
     void (*close)(struct engine *engine);
     void (*destroy)(struct engine *engine);
@@ -49,6 +65,12 @@ struct backend {
     kiln_status (*allocate)(struct engine *engine, size_t bytes, struct allocation **out);
     /* Takes effect after the work queued so far. */
     void (*release)(struct engine *engine, struct allocation *allocation);
+
+    /* These three are null where the device is the host's CPU. The last tells of the memory at an
+     * address that the device does not know, if its kernels can reach that. */
+    kiln_status (*pin)(struct engine *engine, void *start, size_t bytes);
+    void (*unpin)(struct engine *engine, void *start);
+    bool (*find_foreign)(struct engine *engine, uintptr_t address, struct foreign_memory *out);
 
     kiln_status (*queue_create)(struct engine *engine, struct queue **out);
     void (*queue_destroy)(struct queue *queue);
@@ -60,18 +82,19 @@ struct backend {
                                   size_t bytes);
     kiln_status (*launch)(struct queue *queue, const struct launch *launch);
 
-    /* Fills in the blocks and threads that are 0, given the kernel's forced blocks or 0. */
-    void (*choose_grid)(const struct engine *engine, int64_t forced_blocks, kiln_grid *grid);
+    /* Fills in the blocks and threads that are 0. A GPU's choice rests on the code for those
+     * threads, which it loads if need be, and gives in *code for as long as the routine lives. */
+    kiln_status (*choose_grid)(struct engine *engine, struct routine *routine, kiln_grid *grid,
+                               void **code);
 
     kiln_status (*marker_create)(struct engine *engine, struct marker **out);
     void (*marker_destroy)(struct marker *marker);
     kiln_status (*marker_record)(struct marker *marker, struct queue *queue);
     kiln_status (*marker_query)(struct marker *marker, bool *done);
     kiln_status (*marker_sync)(struct marker *marker);
-    /* When its latest record was done, in nanoseconds. */
-    kiln_status (*marker_time)(struct marker *marker, int64_t *out);
+    kiln_status (*marker_elapsed)(struct marker *start, struct marker *end, double *seconds);
 };
 
-extern const struct backend cpu_backend, host_backend;
+extern const struct backend cpu_backend, host_backend, cuda_backend;
 
 #endif

@@ -1,4 +1,4 @@
-/* Kiln's kernel dialect: plain C that libtcc, gcc and clang compile alike.
+/* Kiln's kernel dialect: plain C that libtcc, gcc, clang and NVRTC compile alike.
  *
  * A kernel's body runs once for each thread of each block. A CPU block has one thread, so cover
  * the work with the loops below. Helpers are static functions; one that needs the grid, a
@@ -23,12 +23,16 @@
 #else
 #define KILN_ON_TCC 0
 #endif
-#if defined(KILN_UNIT_) && !defined(__TINYC__)
+#if defined(KILN_UNIT_) && !defined(__TINYC__) && !defined(__CUDACC_RTC__)
 #define KILN_ON_NATIVE 1
 #else
 #define KILN_ON_NATIVE 0
 #endif
+#ifdef __CUDACC_RTC__ /* <kiln/detail/gpu_dialect.h> then replaces what is a CPU's own below */
+#define KILN_ON_GPU 1
+#else
 #define KILN_ON_GPU 0
+#endif
 
 typedef const struct kiln_block_ *kiln_context;
 

@@ -46,7 +46,14 @@ static kiln_status open_device(struct batch *batch)
     const kiln_status status = place_find(options->items, &batch->cache);
     if (status != KILN_OK)
         return FAIL(status, "there is no disk cache to build into: %s", kiln_last_error());
-    return kiln_device_open("cpu", options->items, &batch->device);
+    const char *name = batch->request->values[FLAG_DEVICE];
+    const char *architecture = batch->request->values[FLAG_ARCH];
+    if (!architecture)
+        return kiln_device_open(name ? name : "cpu", options->items, &batch->device);
+    if (!name || strcmp(name, "cuda") != 0)
+        return MISUSE(batch->request, "--arch goes with --device cuda");
+    TRY(kiln_device_open("cpu", options->items, &batch->device));
+    return device_compile_for_gpu(batch->device, architecture);
 }
 
 static void add_target(struct batch *batch, const char *name)
@@ -216,7 +223,9 @@ const struct command build_command = {
         "every kernel is in the disk cache at the end.\n",
     .examples = "  kiln build filter.c\n"
                 "  kiln build filter.c blur sharpen radius=3 taps=1,2,1 -D CHANNELS=4\n"
-                "  kiln build kiln:spmv --cache-dir /shared/kiln\n",
-    .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(CACHE_DIR) | FLAG(OPTION) | FLAG(JSON),
+                "  kiln build kiln:spmv --cache-dir /shared/kiln\n"
+                "  kiln build filter.c --device cuda --arch sm_90\n",
+    .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
+             FLAG(OPTION) | FLAG(JSON),
     .run = build,
 };

@@ -25,6 +25,7 @@ static const struct flag {
     [FLAG_MATH] = {0, "math", "strict|fast", "fast lets tiers differ in their last bits"},
     [FLAG_CFLAG] = {0, "cflag", "FLAG", "pass FLAG to the native compiler"},
     [FLAG_DEVICE] = {0, "device", "D", "one of the devices that `kiln info` lists"},
+    [FLAG_ARCH] = {0, "arch", "sm_NN", "with --device cuda: the GPU to build for, present or not"},
     [FLAG_RTC] = {0, "rtc", "MODE", "auto, tcc, native or off"},
     [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},
     [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},

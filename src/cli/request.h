@@ -14,6 +14,7 @@ enum flag_id {
     FLAG_MATH,
     FLAG_CFLAG,
     FLAG_DEVICE,
+    FLAG_ARCH,
     FLAG_RTC,
     FLAG_CACHE_DIR,
     FLAG_OPTION,

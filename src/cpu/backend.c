@@ -52,9 +52,11 @@ static void destroy(struct engine *engine)
     free(executor);
 }
 
-static kiln_status open_executor(const struct options *options, const struct log *log, int cpus,
-                                 bool synchronous, struct engine **out)
+static kiln_status open_executor(const struct opening *opening, bool synchronous,
+                                 struct engine **out)
 {
+    const struct options *options = opening->options;
+    const int cpus = opening->cpus;
     const int threads = (int)options->values[OPTION_THREADS].number;
     const size_t constant_bytes = MAX(1, (size_t)options->values[OPTION_CONSTANT_SIZE].number);
     struct executor *executor = aligned_alloc(CACHE_LINE, sizeof *executor);
@@ -62,7 +64,7 @@ static kiln_status open_executor(const struct options *options, const struct log
         return FAIL_NO_MEMORY();
     *executor = (struct executor){
         .engine = {.threads = threads > 0 ? threads : cpus},
-        .log = log,
+        .log = opening->log,
         .cpus = cpus,
         .synchronous = synchronous,
         .constant =
@@ -85,16 +87,14 @@ static kiln_status open_executor(const struct options *options, const struct log
     return status;
 }
 
-static kiln_status open_cpu(const struct options *options, const struct log *log, int cpus,
-                            struct engine **out)
+static kiln_status open_cpu(const struct opening *opening, struct engine **out)
 {
-    return open_executor(options, log, cpus, false, out);
+    return open_executor(opening, false, out);
 }
 
-static kiln_status open_host(const struct options *options, const struct log *log, int cpus,
-                             struct engine **out)
+static kiln_status open_host(const struct opening *opening, struct engine **out)
 {
-    return open_executor(options, log, cpus, true, out);
+    return open_executor(opening, true, out);
 }
 
 /* Clears every fault, and returns that of the earliest launch. */
@@ -104,9 +104,7 @@ static kiln_status collect_faults(struct executor *executor)
     executor->orphan_fault.serial = 0;
     struct stream *stream = NULL;
     TAILQ_FOREACH(stream, &executor->streams, all_link) {
-        if (stream->fault.serial != 0 && stream->fault.serial < earliest.serial)
-            earliest.serial = 0;
-        fault_merge(&earliest, &stream->fault);
+        fault_merge_earliest(&earliest, &stream->fault);
         stream->fault.serial = 0;
     }
     return fault_report(&earliest);
@@ -130,14 +128,17 @@ static void close_executor(struct engine *engine)
     pool_stop(executor);
 }
 
-static void choose_grid(const struct engine *engine, int64_t forced_blocks, kiln_grid *grid)
+static kiln_status choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
+                               void **code)
 {
     const int64_t most = MAX(AUTO_BLOCKS, AUTO_BLOCKS_PER_THREAD * engine->threads);
     grid->threads = 1;
     if (grid->blocks == 0)
-        grid->blocks = forced_blocks;
+        grid->blocks = routine->bounds.forced_blocks;
     if (grid->blocks == 0)
         grid->blocks = grid->items > 0 ? MIN(most, (grid->items - 1) / ITEMS_PER_BLOCK + 1) : most;
+    *code = NULL;
+    return KILN_OK;
 }
 
 /* ---- Streams ---- */
@@ -321,6 +322,15 @@ static kiln_status marker_time(struct marker *marker, int64_t *out)
     return unlock(executor, KILN_OK);
 }
 
+static kiln_status marker_elapsed(struct marker *start, struct marker *end, double *seconds)
+{
+    int64_t times[2];
+    TRY(marker_time(start, &times[0]));
+    TRY(marker_time(end, &times[1]));
+    *seconds = (double)(times[1] - times[0]) / (double)SECOND;
+    return KILN_OK;
+}
+
 #define EXECUTOR_CALLS                                                                             \
     .close = close_executor, .destroy = destroy, .sync = sync_all, .allocate = memory_allocate,    \
     .release = memory_release, .queue_create = queue_create, .queue_destroy = queue_destroy,       \
@@ -328,7 +338,7 @@ static kiln_status marker_time(struct marker *marker, int64_t *out)
     .write_constant = write_constant, .launch = launch, .choose_grid = choose_grid,                \
     .marker_create = marker_create, .marker_destroy = marker_destroy,                              \
     .marker_record = marker_record, .marker_query = marker_query, .marker_sync = marker_sync,      \
-    .marker_time = marker_time
+    .marker_elapsed = marker_elapsed
 
 const struct backend cpu_backend = {
     .about = {"cpu", "asynchronous streams over separate device memory"},

@@ -14,6 +14,7 @@
 #include "base/common.h"
 #include "base/thread.h"
 #include "src/backend.h"
+#include "src/fault.h"
 
 /* What a kernel may use, for its shared and private arrays among others, and room to spare. */
 #define KERNEL_STACK_BYTES (6 * MIB)
@@ -23,14 +24,6 @@
 #define LOCK_SPIN_TIME (5 * MICROSECOND)
 
 #define NO_SERIAL UINT64_MAX
-
-/* An error that a kernel raised. It is copied from stream to mark to stream, so nothing is
- * allocated while work runs. */
-struct fault {
-    uint64_t serial; /* of the launch; 0 if there is no fault */
-    int64_t block, values[4];
-    char kernel[128];
-};
 
 /* One record of an event. */
 struct mark {
@@ -176,7 +169,7 @@ void stream_finish_head(struct stream *stream);
 /* Takes the stream off the ready list; with `again`, puts it back at the end. */
 void stream_leave_ready(struct stream *stream, bool again);
 
-/* ---- op.c: ops, marks and faults ---- */
+/* ---- op.c: ops and marks ---- */
 
 kiln_status op_create(struct executor *executor, enum op_kind kind, const void *payload,
                       size_t bytes, struct op **out);
@@ -190,12 +183,6 @@ void op_run(const struct op *op, int64_t first, int64_t end);
 kiln_status mark_create(struct executor *executor, struct mark **out);
 void mark_release(struct executor *executor, struct mark *mark);
 void spares_free(struct executor *executor);
-
-/* The first fault wins. */
-void fault_merge(struct fault *into, const struct fault *other);
-
-/* Returns the fault, or KILN_OK, as the calling thread's result. */
-kiln_status fault_report(const struct fault *fault);
 
 /* ---- runner.c: running blocks ---- */
 

@@ -1,7 +1,6 @@
-/* Ops, marks and faults: what they hold, and how they are recycled. */
+/* Ops and marks: what they hold, and how they are recycled. */
 #include "src/cpu/executor.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -142,22 +141,4 @@ void spares_free(struct executor *executor)
         executor->spare_marks = mark->next_spare;
         free(mark);
     }
-}
-
-void fault_merge(struct fault *into, const struct fault *other)
-{
-    if (other->serial != 0 && into->serial == 0)
-        *into = *other;
-}
-
-kiln_status fault_report(const struct fault *fault)
-{
-    if (fault->serial == 0)
-        return KILN_OK;
-    const int64_t *values = fault->values;
-    error_describe("kernel `%s` raised error %" PRId64 " (%" PRId64 ", %" PRId64 ", %" PRId64
-                   ") in block %" PRId64,
-                   fault->kernel, values[0], values[1], values[2], values[3], fault->block);
-    error_set_raise(values);
-    return KILN_ERR_KERNEL;
 }

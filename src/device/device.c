@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct backend *const backends[] = {&cpu_backend, &host_backend};
+static const struct backend *const backends[] = {&cpu_backend, &host_backend, &cuda_backend};
 
 static unsigned forks; /* written only by a child's one thread, as it starts */
 
@@ -65,14 +65,19 @@ const struct named *backend_at(size_t index)
     return index < sizeof backends / sizeof(void *) ? &backends[index]->about : NULL;
 }
 
-static kiln_status find_backend(const char *name, const struct backend **out)
+static kiln_status find_backend(const char *name, const struct backend **out, int *ordinal)
 {
     const char *inherited = name ? NULL : secure_getenv("KILN_DEVICE");
     if (!name)
         name = inherited && *inherited ? inherited : backends[0]->about.name;
-    if (strcmp(name, "cuda") == 0 || strncmp(name, "cuda:", 5) == 0)
-        return FAIL(KILN_ERR_UNAVAILABLE,
-                    "device \"%s\": this version of Kiln has no CUDA back end", name);
+    if (strncmp(name, "cuda:", 5) == 0) {
+        const size_t digits = strspn(name + 5, "0123456789");
+        if (digits == 0 || digits > 6 || name[5 + digits] != '\0')
+            return FAIL(KILN_ERR_NOT_FOUND, "device \"%s\": write cuda:N, where N counts from 0",
+                        name);
+        *ordinal = (int)strtol(name + 5, NULL, 10);
+        name = cuda_backend.about.name;
+    }
     size_t index = 0;
     TRY(named_find(backend_at, inherited ? "device (KILN_DEVICE)" : "device", name, &index));
     *out = backends[index];
@@ -110,7 +115,7 @@ static void apply(kiln_device *device, enum option_id id, int64_t number)
         device->log.level = (int)number;
 }
 
-static kiln_status start(kiln_device *device)
+static kiln_status start(kiln_device *device, int ordinal)
 {
     const struct option_value *values = device->options.values;
     const int cpus = cpus_usable();
@@ -118,7 +123,8 @@ static kiln_status start(kiln_device *device)
     TRY(refuse_reserved(&device->options));
     apply(device, OPTION_LOG,
           values[OPTION_LOG].number); /* the back end may have something to say */
-    TRY(device->backend->open(&device->options, &device->log, cpus, &device->engine));
+    const struct opening opening = {&device->options, &device->log, &device->rtc, cpus, ordinal};
+    TRY(device->backend->open(&opening, &device->engine));
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         apply(device, id, values[id].number);
     return KILN_OK;
@@ -129,7 +135,8 @@ kiln_status kiln_device_open(const char *name, const char *const *options, kiln_
     REQUIRE(out);
     *out = NULL;
     const struct backend *backend = NULL;
-    TRY(find_backend(name, &backend));
+    int ordinal = 0;
+    TRY(find_backend(name, &backend, &ordinal));
     struct options resolved;
     TRY(options_resolve(&resolved, options));
     kiln_device *device = malloc(sizeof *device);
@@ -142,7 +149,7 @@ kiln_status kiln_device_open(const char *name, const char *const *options, kiln_
                             .backend = backend,
                             .options = resolved,
                             .regions = {.lock = PTHREAD_MUTEX_INITIALIZER}};
-    const kiln_status status = start(device);
+    const kiln_status status = start(device, ordinal);
     if (status == KILN_OK)
         *out = device;
     else
@@ -194,6 +201,18 @@ const struct options *device_options(const kiln_device *device)
 
 kiln_status device_compiler(kiln_device *device, const char **path)
 {
-    *path = device->rtc.compiler.path;
-    return outcome_report(&device->rtc.compiler.absence);
+    const struct rtc *rtc = &device->rtc;
+    *path = rtc_is_for_gpu(rtc) ? rtc->nvrtc.path : rtc->compiler.path;
+    return rtc_is_for_gpu(rtc) ? KILN_OK : outcome_report(&rtc->compiler.absence);
+}
+
+kiln_status device_compile_for_gpu(kiln_device *device, const char *architecture)
+{
+    TRY(nvrtc_load(&device->rtc.nvrtc, NVRTC_NEWEST_MAJOR));
+    return nvrtc_aim(&device->rtc.nvrtc, architecture);
+}
+
+const char *device_hardware(const kiln_device *device)
+{
+    return device->engine->hardware;
 }

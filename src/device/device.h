@@ -37,7 +37,6 @@ struct kiln_program {
 struct kiln_kernel {
     kiln_device *device;
     struct routine *routine;
-    int64_t forced_blocks;
 };
 
 /* Fails, naming the public function, if one of its pointers is null. */

@@ -22,6 +22,13 @@ const struct options *device_options(const kiln_device *device);
 /* The path of the native compiler, or why there is none. */
 kiln_status device_compiler(kiln_device *device, const char **path);
 
+/* Makes a fresh `cpu` device build its kernels for a GPU, such as "sm_90", which need not be there.
+ * They must not be launched. */
+kiln_status device_compile_for_gpu(kiln_device *device, const char *architecture);
+
+/* A GPU's name and architecture; null on a CPU. */
+const char *device_hardware(const kiln_device *device);
+
 kiln_status program_layout(kiln_program *program, const struct layout **out);
 
 /* Waits for the kernel's build, and gives its key in the disk cache, or says why it is not there.

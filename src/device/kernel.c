@@ -33,7 +33,7 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
 const struct image *kernel_native_image(const kiln_kernel *kernel)
 {
     const struct variant *variant = kernel->routine->variants[kernel->device->rtc.bake];
-    return variant && variant->native_entry ? variant->native_image : NULL;
+    return variant && (variant->native_entry || variant->cubin) ? variant->native_image : NULL;
 }
 
 void kiln_kernel_destroy(kiln_kernel *kernel)
@@ -60,7 +60,7 @@ kiln_grid kiln_grid_items(int64_t items)
     return (kiln_grid){.items = items, .flags = items == 0 ? KILN_GRID_EMPTY : 0};
 }
 
-static kiln_status resolve_grid(const kiln_kernel *kernel, kiln_grid *grid)
+static kiln_status resolve_grid(const kiln_kernel *kernel, kiln_grid *grid, void **code)
 {
     const char *name = kernel->routine->kernel->name;
     static const kiln_grid blank;
@@ -78,7 +78,7 @@ static kiln_status resolve_grid(const kiln_kernel *kernel, kiln_grid *grid)
                     "kernel `%s`: the grid has unknown flags or reserved words that are not zero: "
                     "start from kiln_grid_auto()",
                     name);
-    kernel->device->backend->choose_grid(kernel->device->engine, kernel->forced_blocks, grid);
+    TRY(kernel->device->backend->choose_grid(kernel->device->engine, kernel->routine, grid, code));
     if (grid->flags & KILN_GRID_EMPTY)
         grid->blocks = 0;
     return KILN_OK;
@@ -88,7 +88,7 @@ kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *a
 {
     REQUIRE_HANDLE(kernel);
     REQUIRE(actual);
-    TRY(resolve_grid(kernel, &wanted));
+    TRY(resolve_grid(kernel, &wanted, &(void *){NULL}));
     *actual = wanted;
     return KILN_OK;
 }
@@ -105,11 +105,15 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     if (kernel->device != device)
         return FAIL(KILN_ERR_INVALID, "kernel `%s` belongs to another device than the stream",
                     layout->name);
-    TRY(resolve_grid(kernel, &grid));
+    void *code = NULL;
+    TRY(resolve_grid(kernel, &grid, &code));
 
     unsigned char packed[LAYOUT_MAX_ARGUMENT_BYTES];
-    struct launch launch = {
-        .routine = kernel->routine, .blocks = grid.blocks, .index = grid.index, .args = packed};
+    struct launch launch = {.routine = kernel->routine,
+                            .code = code,
+                            .blocks = grid.blocks,
+                            .index = grid.index,
+                            .args = packed};
     TRY(values_pack_arguments(layout, args, count, packed));
     TRY(memory_check_arguments(device, layout, args));
     TRY(routine_dispatch(kernel->routine, &launch.dispatch));

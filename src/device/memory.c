@@ -68,6 +68,8 @@ void memory_release_all(kiln_device *device)
     for (struct region *region; (region = regions_any(&device->regions));) {
         if (region->allocation)
             device->backend->release(device->engine, region->allocation);
+        else if (device->backend->unpin)
+            device->backend->unpin(device->engine, (void *)region->start);
         regions_remove(&device->regions, region);
     }
     pthread_mutex_unlock(&device->regions.lock);
@@ -88,7 +90,13 @@ kiln_status kiln_host_register(kiln_device *device, void *pointer, size_t bytes)
     const kiln_status status =
         regions_add(&device->regions, (struct region){(uintptr_t)pointer, bytes, NULL});
     pthread_mutex_unlock(&device->regions.lock);
-    return status;
+    if (status != KILN_OK || !device->backend->pin)
+        return status;
+    const kiln_status pinned = device->backend->pin(device->engine, pointer, bytes);
+    if (pinned == KILN_OK)
+        return KILN_OK;
+    take(device, pointer, false, &(struct region){0});
+    return FAIL(pinned, "kiln_host_register: %s", kiln_last_error());
 }
 
 kiln_status kiln_host_unregister(kiln_device *device, void *pointer)
@@ -101,10 +109,30 @@ kiln_status kiln_host_unregister(kiln_device *device, void *pointer)
     if (!take(device, pointer, false, &region))
         return FAIL(KILN_ERR_INVALID,
                     "kiln_host_unregister: %p is not the start of registered host memory", pointer);
+    if (device->backend->unpin)
+        device->backend->unpin(device->engine, pointer);
     return KILN_OK;
 }
 
 enum side { HOST, DEVICE };
+
+static bool find_foreign(kiln_device *device, uintptr_t address, struct foreign_memory *out)
+{
+    return device->backend->find_foreign &&
+           device->backend->find_foreign(device->engine, address, out);
+}
+
+/* The allocation at `pointer`, Kiln's or another library's, if a copy to or from `side` must take
+ * it for device memory. Its start is 0 if there is none. */
+static struct region look_up_allocation(kiln_device *device, const void *pointer, enum side side)
+{
+    const struct region region = look_up(device, pointer, 1);
+    struct foreign_memory foreign;
+    if (region.start == 0 && find_foreign(device, (uintptr_t)pointer, &foreign) &&
+        (side == DEVICE ? foreign.on_device : !foreign.on_host))
+        return (struct region){foreign.start, foreign.bytes, NULL};
+    return region.allocation ? region : (struct region){0};
+}
 
 /* `call` and `name` say which pointer of which function this is. */
 static kiln_status check_range(kiln_device *device, const char *call, const char *name,
@@ -113,17 +141,17 @@ static kiln_status check_range(kiln_device *device, const char *call, const char
     const bool strict = !device->backend->uses_host_memory;
     if (!pointer)
         return FAIL(KILN_ERR_INVALID, "%s: `%s` is null", call, name);
-    const struct region region = look_up(device, pointer, 1);
-    if (strict && side == HOST && region.allocation)
+    const struct region region = look_up_allocation(device, pointer, side);
+    if (strict && side == HOST && region.start != 0)
         return FAIL(KILN_ERR_INVALID, "%s: wrong direction: `%s` is device memory, not host memory",
                     call, name);
-    if (strict && side == DEVICE && !region.allocation)
+    if (strict && side == DEVICE && region.start == 0)
         return FAIL(KILN_ERR_INVALID,
                     "%s: `%s` (%p) is not device memory: it is host memory (the wrong direction?), "
                     "freed, out of bounds or another device's",
                     call, name, pointer);
     const size_t offset = (uintptr_t)pointer - region.start;
-    if (region.allocation && bytes > region.bytes - offset)
+    if (region.start != 0 && bytes > region.bytes - offset)
         return FAIL(KILN_ERR_INVALID,
                     "%s: out of bounds: `%s` needs %zu bytes at offset %zu of an allocation of %zu",
                     call, name, bytes, offset, region.bytes);
@@ -198,6 +226,9 @@ static const char *find_fault(kiln_device *device, const struct kiln_field_ *fie
         return "is not aligned for its type";
     if (address == 0 || device->backend->uses_host_memory ||
         regions_find(&device->regions, address - 1, 2))
+        return NULL;
+    struct foreign_memory foreign;
+    if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
         return NULL;
     return "is not device memory: it is freed, out of bounds, another device's, or host memory "
            "that "

@@ -136,20 +136,6 @@ void kiln_program_destroy(kiln_program *program)
     device_free_handle(program->device, program);
 }
 
-/* The last `bounds=` for the kernel, else its KILN_BOUNDS. */
-static int64_t forced_blocks(const kiln_program *program, const struct kernel_layout *kernel)
-{
-    for (size_t i = program->bounds.count; i-- > 0;) {
-        size_t length = 0;
-        int64_t values[3];
-        source_bounds_parse(program->bounds.items[i], &length, values);
-        if (length == strlen(kernel->name) &&
-            !memcmp(program->bounds.items[i], kernel->name, length))
-            return values[2];
-    }
-    return kernel->forced_blocks;
-}
-
 kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kiln_param *params,
                             size_t count, kiln_kernel **out)
 {
@@ -164,13 +150,18 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     if (!made)
         return FAIL_NO_MEMORY();
     made->device = program->device;
-    const kiln_status status =
-        routine_create(program->module, program->embedded, kernel, params, count, &made->routine);
+    kiln_status status = routine_create(program->module, program->embedded, &program->bounds,
+                                        kernel, params, count, &made->routine);
     if (status != KILN_OK) {
         device_free_handle(program->device, made);
         return status;
     }
-    made->forced_blocks = forced_blocks(program, made->routine->kernel);
+    /* A GPU loads the code now, and not in the first launch. */
+    status = kiln_kernel_grid(made, kiln_grid_auto(), &(kiln_grid){0});
+    if (status != KILN_OK) {
+        kiln_kernel_destroy(made);
+        return status;
+    }
     *out = made;
     return KILN_OK;
 }

@@ -1,5 +1,4 @@
 /* Streams and events. */
-#include "base/clock.h"
 #include "src/device/device.h"
 
 kiln_status kiln_stream_create(kiln_device *device, kiln_stream **out)
@@ -93,11 +92,7 @@ kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *secon
     REQUIRE(seconds);
     if (start->device != end->device)
         return FAIL(KILN_ERR_INVALID, "kiln_event_elapsed: `end` belongs to another device");
-    int64_t times[2];
-    TRY(start->device->backend->marker_time(start->marker, &times[0]));
-    TRY(end->device->backend->marker_time(end->marker, &times[1]));
-    *seconds = (double)(times[1] - times[0]) / (double)SECOND;
-    return KILN_OK;
+    return start->device->backend->marker_elapsed(start->marker, end->marker, seconds);
 }
 
 void kiln_event_destroy(kiln_event *event)

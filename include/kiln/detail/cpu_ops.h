@@ -36,7 +36,7 @@ KILN_OPS_(i64_, int64_t) KILN_OPS_(u64_, uint64_t) KILN_OPS_(f64_, double)
 int64_t kiln_share_(const struct kiln_block_ *, int64_t, int64_t, int);
 void kiln_fence_(void);
 
-#else
+#elif !defined(__CUDACC_RTC__)
 
 #define KILN_INLINE_ __attribute__((__unused__)) static inline
 

@@ -17,6 +17,8 @@
 #define KILN_RECORD_(id, ...) struct kiln_record_ kiln_record_##id = {0, __VA_ARGS__};
 #define KILN_BODY_ static void
 #define KILN_MAY_IDLE_
+#elif defined(__CUDACC_RTC__)
+#define KILN_RECORD_(...)
 #else
 #ifdef KILN_UNIT_
 #ifdef __clang__
@@ -156,14 +158,17 @@ struct kiln_record_ *kiln_records_;
 #define KILN_PARAM_(name) (((const struct kiln_params_ *)kiln->kiln_params)->name)
 #endif
 
+#define KILN_DEFAULTS_(n, ...) \
+    static const struct kiln_params_ kiln_defaults_ = { \
+        KILN_EACH_(KILN_DEFAULT_, n, __VA_ARGS__) .kiln_end = 0};
+
 #define KILN_PARAMS_(n, ...) \
     _Static_assert(KILN_FITS_(n), "a file has at most 64 parameters"); \
     struct kiln_params_ { KILN_EACH_(KILN_MEMBER_, n, __VA_ARGS__) char kiln_end; }; \
     _Static_assert(offsetof(struct kiln_params_, kiln_end) <= 1 << 20, \
                    "parameters take at most 1 MiB"); \
     enum { KILN_EACH_(KILN_EXTENT_, n, __VA_ARGS__) kiln_extents_end_ }; \
-    static const struct kiln_params_ kiln_defaults_ = { \
-        KILN_EACH_(KILN_DEFAULT_, n, __VA_ARGS__) .kiln_end = 0}; \
+    KILN_DEFAULTS_(n, __VA_ARGS__) \
     KILN_VALUES_ \
     KILN_FIELDS_(params, struct kiln_params_, n, __VA_ARGS__) \
     KILN_RECORD_(params, KILN_RECORD_PARAMS_, n, "", kiln_fields_params, \

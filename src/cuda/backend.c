@@ -1,0 +1,287 @@
+/* The `cuda` back end: its engine, streams and events. */
+#include "base/clock.h"
+#include "src/cuda/timeline.h"
+
+#include <stdlib.h>
+
+struct gpu_event {
+    struct marker marker;
+    struct span *latest; /* the one that its latest record sealed; null if never recorded */
+};
+
+static struct gpu_event *event_of(struct marker *marker)
+{
+    return CONTAINER_OF(marker, struct gpu_event, marker);
+}
+
+/* ---- The engine ---- */
+
+static void destroy(struct engine *engine)
+{
+    struct timeline *timeline = timeline_enter(engine);
+    spans_free(timeline);
+    gpu_free(timeline->gpu, timeline->constant);
+    driver.cuStreamSynchronize(timeline->gpu->service); /* the pool then gives its memory back */
+    timeline_leave(timeline, KILN_OK);
+    outcome_clear(&timeline->loss);
+    pthread_mutex_destroy(&timeline->lock);
+    free(timeline);
+}
+
+static kiln_status open_gpu(const struct opening *opening, struct engine **out)
+{
+    const struct gpu *gpu = NULL;
+    TRY(gpu_obtain(opening->ordinal, &gpu));
+    TRY(nvrtc_load(&opening->rtc->nvrtc, gpu->driver_version / 1000));
+    TRY(nvrtc_aim(&opening->rtc->nvrtc, gpu->architecture));
+    struct timeline *timeline = malloc(sizeof *timeline);
+    if (!timeline)
+        return FAIL_NO_MEMORY();
+    *timeline =
+        (struct timeline){.engine = {.threads = gpu->multiprocessors, .hardware = gpu->name},
+                          .log = opening->log,
+                          .gpu = gpu,
+                          .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
+    TAILQ_INIT(&timeline->tracks);
+    TAILQ_INIT(&timeline->spares);
+    STAILQ_INIT(&timeline->retired);
+    timeline_enter(&timeline->engine);
+    const cu_result result = gpu_allocate_filled(
+        gpu, NULL, (size_t)opening->options->values[OPTION_CONSTANT_SIZE].number,
+        &timeline->constant);
+    const kiln_status status =
+        timeline_leave(timeline, timeline_check(timeline, result, "cannot make constant memory"));
+    if (status == KILN_OK)
+        *out = &timeline->engine;
+    else
+        destroy(&timeline->engine);
+    return status;
+}
+
+/* Clears every fault, and returns that of the earliest launch. */
+static kiln_status collect_faults(struct timeline *timeline)
+{
+    struct fault earliest = timeline->orphan_fault;
+    timeline->orphan_fault.serial = 0;
+    struct track *track = NULL;
+    TAILQ_FOREACH(track, &timeline->tracks, link) {
+        fault_merge_earliest(&earliest, &track->fault);
+        track->fault.serial = 0;
+    }
+    return fault_report(&earliest);
+}
+
+static kiln_status sync_all(struct engine *engine, bool collect)
+{
+    struct timeline *timeline = timeline_enter(engine);
+    const kiln_status status =
+        timeline_await_all(timeline, timeline->serial, timeline_deadline(timeline));
+    return timeline_leave(timeline,
+                          status == KILN_OK && collect ? collect_faults(timeline) : status);
+}
+
+static void close_gpu(struct engine *engine)
+{
+    struct timeline *timeline = timeline_enter(engine);
+    const bool was_lost = timeline->loss.status != KILN_OK;
+    timeline->closed = true;
+    kiln_status status = timeline_await_all(timeline, timeline->serial, CLOCK_NEVER);
+    if (status == KILN_OK)
+        status = collect_faults(timeline);
+    if (timeline_leave(timeline, status) != KILN_OK && !was_lost)
+        log_write(timeline->log, KILN_LOG_WARN,
+                  "the device closed with an error that no sync saw: %s", kiln_last_error());
+}
+
+/* ---- Streams ---- */
+
+static kiln_status queue_create(struct engine *engine, struct queue **out)
+{
+    struct track *track = calloc(1, sizeof *track);
+    if (!track)
+        return FAIL_NO_MEMORY();
+    track->queue.engine = engine;
+    TAILQ_INIT(&track->spans);
+    struct timeline *timeline = timeline_enter(engine);
+    /* Such a stream keeps its order with CUDA's default one, where other libraries work. */
+    const kiln_status status = timeline_check(
+        timeline, driver.cuStreamCreate(&track->stream, NV_STREAM_DEFAULT), "cannot make a stream");
+    if (status == KILN_OK) {
+        TAILQ_INSERT_TAIL(&timeline->tracks, track, link);
+        *out = &track->queue;
+    } else {
+        free(track);
+    }
+    return timeline_leave(timeline, status);
+}
+
+static void queue_destroy(struct queue *queue)
+{
+    struct timeline *timeline = timeline_enter(queue->engine);
+    track_abandon(track_of(queue));
+    timeline_leave(timeline, KILN_OK);
+}
+
+static kiln_status sync_track(struct timeline *timeline, struct track *track)
+{
+    TRY(outcome_report(&timeline->loss));
+    TRY(track_seal(track, false));
+    struct span *last = TAILQ_LAST(&track->spans, span_list);
+    if (last)
+        TRY(timeline_await(timeline, last, timeline_deadline(timeline)));
+    const kiln_status status = fault_report(&track->fault);
+    track->fault.serial = 0;
+    return status;
+}
+
+static kiln_status queue_sync(struct queue *queue)
+{
+    struct timeline *timeline = timeline_enter(queue->engine);
+    return timeline_leave(timeline, sync_track(timeline, track_of(queue)));
+}
+
+/* ---- Events ---- */
+
+static kiln_status marker_create(struct engine *engine, struct marker **out)
+{
+    struct gpu_event *event = calloc(1, sizeof *event);
+    if (!event)
+        return FAIL_NO_MEMORY();
+    event->marker.engine = engine;
+    *out = &event->marker;
+    return KILN_OK;
+}
+
+static void marker_destroy(struct marker *marker)
+{
+    struct timeline *timeline = timeline_enter(marker->engine);
+    span_release(timeline, event_of(marker)->latest);
+    timeline_leave(timeline, KILN_OK);
+    free(event_of(marker));
+}
+
+static kiln_status record(struct timeline *timeline, struct gpu_event *event, struct track *track)
+{
+    struct span *span = NULL;
+    TRY(track_make_room(track));
+    TRY(track_need_span(track, &span));
+    TRY(track_seal(track, true));
+    span->owners++;
+    span_release(timeline, event->latest);
+    event->latest = span;
+    return KILN_OK;
+}
+
+static kiln_status marker_record(struct marker *marker, struct queue *queue)
+{
+    struct timeline *timeline = timeline_enter(queue->engine);
+    return timeline_leave(timeline, record(timeline, event_of(marker), track_of(queue)));
+}
+
+/* A wait starts a span, so that the error which it brings comes after those of earlier launches. */
+static kiln_status await(struct timeline *timeline, struct track *track, struct gpu_event *event)
+{
+    TRY(track_make_room(track));
+    struct span *awaited = event->latest;
+    if (!awaited || (!awaited->track && awaited->fault.serial == 0))
+        return KILN_OK;
+    struct span *span = NULL;
+    TRY(track_seal(track, false));
+    TRY(track_need_span(track, &span));
+    span->awaited = awaited;
+    awaited->owners++;
+    track_count_op(track, span);
+    return timeline_check(timeline, driver.cuStreamWaitEvent(track->stream, awaited->seal, 0),
+                          "cannot wait for an event");
+}
+
+static kiln_status queue_wait(struct queue *queue, struct marker *marker)
+{
+    struct timeline *timeline = timeline_enter(queue->engine);
+    return timeline_leave(timeline, await(timeline, track_of(queue), event_of(marker)));
+}
+
+/* Settles the span if it is done. */
+static kiln_status look_at(struct timeline *timeline, struct span *span)
+{
+    const cu_result result = span && span->track ? driver.cuEventQuery(span->seal) : 0;
+    if (result != NV_ERROR_NOT_READY)
+        TRY(timeline_check(timeline, result, "cannot query an event"));
+    if (span && result == 0)
+        span_settle(timeline, span);
+    return outcome_report(&timeline->loss);
+}
+
+static kiln_status marker_query(struct marker *marker, bool *done)
+{
+    struct timeline *timeline = timeline_enter(marker->engine);
+    struct span *span = event_of(marker)->latest;
+    const kiln_status status = look_at(timeline, span);
+    *done = !span || !span->track;
+    return timeline_leave(timeline,
+                          status == KILN_OK && span ? fault_report(&span->fault) : status);
+}
+
+static kiln_status marker_sync(struct marker *marker)
+{
+    struct timeline *timeline = timeline_enter(marker->engine);
+    struct span *span = event_of(marker)->latest;
+    if (!span)
+        return timeline_leave(timeline, outcome_report(&timeline->loss));
+    span->owners++; /* another thread may record the event again meanwhile */
+    kiln_status status = timeline_await(timeline, span, timeline_deadline(timeline));
+    if (status == KILN_OK)
+        status = fault_report(&span->fault);
+    span_release(timeline, span);
+    return timeline_leave(timeline, status);
+}
+
+static kiln_status measure(struct timeline *timeline, struct span *const spans[2], double *seconds)
+{
+    for (int i = 0; i < 2; i++) {
+        TRY(look_at(timeline, spans[i]));
+        if (!spans[i] || spans[i]->track)
+            return FAIL(KILN_ERR_INVALID, "an event %s",
+                        spans[i] ? "is not done: sync it first" : "was never recorded");
+    }
+    float milliseconds = 0;
+    const cu_result result =
+        driver.cuEventElapsedTime(&milliseconds, spans[0]->seal, spans[1]->seal);
+    *seconds = milliseconds / 1e3;
+    return timeline_check(timeline, result, "cannot time two events");
+}
+
+static kiln_status marker_elapsed(struct marker *start, struct marker *end, double *seconds)
+{
+    struct timeline *timeline = timeline_enter(start->engine);
+    struct span *const spans[] = {event_of(start)->latest, event_of(end)->latest};
+    return timeline_leave(timeline, measure(timeline, spans, seconds));
+}
+
+const struct backend cuda_backend = {
+    .about = {"cuda", "an NVIDIA GPU; cuda:N picks one of several"},
+    .open = open_gpu,
+    .close = close_gpu,
+    .destroy = destroy,
+    .sync = sync_all,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .pin = cuda_pin,
+    .unpin = cuda_unpin,
+    .find_foreign = cuda_find_foreign,
+    .queue_create = queue_create,
+    .queue_destroy = queue_destroy,
+    .queue_sync = queue_sync,
+    .queue_wait = queue_wait,
+    .copy = cuda_copy,
+    .zero = cuda_zero,
+    .write_constant = cuda_write_constant,
+    .choose_grid = cuda_choose_grid,
+    .launch = cuda_launch,
+    .marker_create = marker_create,
+    .marker_destroy = marker_destroy,
+    .marker_record = marker_record,
+    .marker_query = marker_query,
+    .marker_sync = marker_sync,
+    .marker_elapsed = marker_elapsed,
+};

@@ -1,0 +1,228 @@
+/* Loading a kernel's code, choosing its grid, and launching it. */
+#include "src/cuda/timeline.h"
+
+#include <stdlib.h>
+
+#define MAX_ARGUMENTS 32
+
+/* A cubin in the GPU's context. */
+struct loaded_cubin {
+    struct image image;
+    const struct gpu *gpu;
+    cu_module module;
+    cu_function function;
+    int resident_blocks;
+};
+
+static void unload(struct image *image)
+{
+    struct loaded_cubin *loaded = CONTAINER_OF(image, struct loaded_cubin, image);
+    const bool entered = gpu_enter(loaded->gpu);
+    if (loaded->module)
+        driver.cuModuleUnload(loaded->module);
+    gpu_leave(entered);
+    free(loaded);
+}
+
+static kiln_status check(struct engine *engine, cu_result result, const struct routine *routine)
+{
+    if (result == 0)
+        return KILN_OK;
+    struct timeline *timeline = timeline_enter(engine);
+    const kiln_status status = timeline_check(timeline, result, "cannot load it");
+    return timeline_leave(
+        timeline, FAIL(status, "kernel `%s`: %s", routine->kernel->name, kiln_last_error()));
+}
+
+static cu_result load_into(struct loaded_cubin *loaded, const char *code, const char *symbol,
+                           int threads)
+{
+    cu_result result = driver.cuModuleLoadData(&loaded->module, code);
+    if (result == 0)
+        result = driver.cuModuleGetFunction(&loaded->function, loaded->module, symbol);
+    if (result == 0) /* without this, static and dynamic memory share one limit of 48 KiB */
+        result = driver.cuFuncSetAttribute(loaded->function,
+                                           NV_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                           KILN_GPU_SCRATCH_BYTES_);
+    if (result == 0)
+        result = driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
+            &loaded->resident_blocks, loaded->function, threads, KILN_GPU_SCRATCH_BYTES_);
+    return result;
+}
+
+/* Under the variant's lock. */
+static kiln_status load(struct engine *engine, const struct binding *binding, struct cubin *cubin)
+{
+    struct text symbol = {0};
+    text_format(&symbol, "kiln_entry_%s", binding->routine->kernel->name);
+    TRY(text_check(&symbol));
+    struct loaded_cubin *loaded = malloc(sizeof *loaded);
+    cu_result result = NV_ERROR_OUT_OF_MEMORY;
+    if (loaded) {
+        *loaded = (struct loaded_cubin){.image.destroy = unload, .gpu = binding->gpu};
+        result = load_into(loaded, cubin->code, symbol.data, binding->threads);
+    }
+    text_free(&symbol);
+    if (result == 0)
+        cubin->loaded = &loaded->image;
+    else if (loaded)
+        unload(&loaded->image);
+    return check(engine, result, binding->routine);
+}
+
+static void unbind(struct routine_extra *extra)
+{
+    struct binding *binding = CONTAINER_OF(extra, struct binding, extra);
+    const bool entered = gpu_enter(binding->gpu);
+    gpu_free(binding->gpu, binding->values);
+    gpu_leave(entered);
+    variant_release(binding->variant);
+    free(binding);
+}
+
+static kiln_status fill(struct engine *engine, struct binding *binding)
+{
+    struct routine *routine = binding->routine;
+    TRY(routine_obtain_cubin(routine, binding->baked, binding->threads, &binding->variant));
+    struct cubin *cubin = binding->variant->cubin;
+    pthread_mutex_lock(&binding->variant->lock);
+    const kiln_status status = cubin->loaded ? KILN_OK : load(engine, binding, cubin);
+    pthread_mutex_unlock(&binding->variant->lock);
+    TRY(status);
+    const struct loaded_cubin *loaded = CONTAINER_OF(cubin->loaded, struct loaded_cubin, image);
+    binding->function = loaded->function;
+    binding->resident_blocks = MAX(1, loaded->resident_blocks);
+    const size_t bytes = routine->module->layout.params.bytes;
+    if (binding->baked || bytes == 0)
+        return KILN_OK;
+    return check(engine,
+                 gpu_allocate_filled(binding->gpu, routine->values, bytes, &binding->values),
+                 routine);
+}
+
+static struct binding *find_binding(const struct routine *routine, bool baked, int32_t threads)
+{
+    for (struct routine_extra *extra = routine->extras; extra; extra = extra->next) {
+        struct binding *binding = CONTAINER_OF(extra, struct binding, extra);
+        if (binding->baked == baked && binding->threads == threads)
+            return binding;
+    }
+    return NULL;
+}
+
+/* Under the routine's lock. */
+static kiln_status bind_locked(struct engine *engine, struct routine *routine, bool baked,
+                               int32_t threads, struct binding **out)
+{
+    *out = find_binding(routine, baked, threads);
+    if (*out)
+        return KILN_OK;
+    struct binding *binding = malloc(sizeof *binding);
+    if (!binding)
+        return FAIL_NO_MEMORY();
+    *binding = (struct binding){.extra = {routine->extras, unbind},
+                                .routine = routine,
+                                .gpu = timeline_of(engine)->gpu,
+                                .baked = baked,
+                                .threads = threads};
+    const bool entered = gpu_enter(binding->gpu);
+    const kiln_status status = fill(engine, binding);
+    gpu_leave(entered);
+    if (status != KILN_OK) {
+        unbind(&binding->extra);
+        return status;
+    }
+    routine->extras = &binding->extra;
+    *out = binding;
+    return KILN_OK;
+}
+
+/* As many blocks as run at once, so that none starts late and each has the same share. */
+static int64_t choose_blocks(const struct binding *binding, int64_t items)
+{
+    const struct bounds *bounds = &binding->routine->bounds;
+    if (bounds->forced_blocks > 0)
+        return bounds->forced_blocks;
+    const int64_t each = bounds->min_blocks > 0 ? bounds->min_blocks : binding->resident_blocks;
+    const int64_t most = MIN(each * binding->gpu->multiprocessors, INT32_MAX);
+    return items > 0 ? MIN(most, (items - 1) / binding->threads + 1) : most;
+}
+
+kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
+                             void **code)
+{
+    const bool baked = atomic_load_explicit(&routine->module->rtc->bake, memory_order_relaxed);
+    if (grid->threads == 0)
+        grid->threads = routine->bounds.threads;
+    struct binding *binding = find_binding(routine, baked, grid->threads);
+    if (!binding) {
+        TRY(routine_dispatch(routine, &(struct dispatch){0})); /* the usual variant counts once */
+        pthread_mutex_lock(&routine->lock);
+        const kiln_status status = bind_locked(engine, routine, baked, grid->threads, &binding);
+        pthread_mutex_unlock(&routine->lock);
+        TRY(status);
+    }
+    if (grid->blocks == 0)
+        grid->blocks = choose_blocks(binding, grid->items);
+    *code = binding;
+    return KILN_OK;
+}
+
+/* Finds the open span that holds the binding, or can take it, and its place there. */
+static kiln_status enlist(struct track *track, struct binding *binding, struct span **out,
+                          size_t *place)
+{
+    TRY(track_make_room(track));
+    struct span *span = track_open_span(track);
+    for (*place = 0; span && *place < span->binding_count; ++*place)
+        if (span->bindings[*place] == binding) {
+            *out = span;
+            return KILN_OK;
+        }
+    if (*place == SPAN_KERNELS)
+        TRY(track_seal(track, false));
+    TRY(track_need_span(track, out));
+    *place = (*out)->binding_count++;
+    (*out)->bindings[*place] = binding;
+    refcount_retain(&binding->routine->owners);
+    return KILN_OK;
+}
+
+static kiln_status launch_locked(struct timeline *timeline, struct track *track,
+                                 const struct launch *launch)
+{
+    struct binding *binding = launch->code;
+    struct span *span = NULL;
+    size_t place = 0;
+    TRY(enlist(track, binding, &span, &place));
+    struct kiln_gpu_launch_ header = {
+        .step = (uint64_t)INT64_MAX / (uint64_t)launch->blocks + 1,
+        .serial = track_count_op(track, span),
+        .first_serial = span->first_serial,
+        .gate = span->gate,
+        .report = &span->page->report,
+        .kernel = (int32_t)place,
+        .index = launch->index,
+    };
+    const struct field_list *arguments = &launch->routine->kernel->arguments;
+    void *addresses[3 + MAX_ARGUMENTS];
+    addresses[0] = &header;
+    addresses[1] = &binding->values;
+    addresses[2] = &timeline->constant;
+    for (size_t i = 0; i < arguments->count; i++)
+        addresses[3 + i] = (char *)(uintptr_t)launch->args + arguments->fields[i].offset;
+    const cu_result result = driver.cuLaunchKernel(
+        binding->function, (unsigned)launch->blocks, 1, 1, (unsigned)binding->threads, 1, 1,
+        KILN_GPU_SCRATCH_BYTES_, track->stream, addresses, NULL);
+    const kiln_status status = timeline_check(timeline, result, "the GPU refused it");
+    if (status != KILN_OK)
+        return FAIL(status, "cannot launch kernel `%s`: %s", launch->routine->kernel->name,
+                    kiln_last_error());
+    return KILN_OK;
+}
+
+kiln_status cuda_launch(struct queue *queue, const struct launch *launch)
+{
+    struct timeline *timeline = timeline_enter(queue->engine);
+    return timeline_leave(timeline, launch_locked(timeline, track_of(queue), launch));
+}

@@ -1,0 +1,194 @@
+/* Device memory, pinned memory and copies. Pointers may be stored in structs, so nobody knows which
+ * ops use a buffer: a freed one is kept until all the ops that were queued before the free are
+ * done.
+ */
+#include "src/cuda/timeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void buffers_reclaim(struct timeline *timeline)
+{
+    if (STAILQ_EMPTY(&timeline->retired))
+        return;
+    uint64_t oldest = timeline->serial + 1;
+    const struct track *track = NULL;
+    TAILQ_FOREACH(track, &timeline->tracks, link) {
+        if (!TAILQ_EMPTY(&track->spans))
+            oldest = MIN(oldest, TAILQ_FIRST(&track->spans)->first_serial);
+    }
+    for (struct gpu_buffer *buffer = STAILQ_FIRST(&timeline->retired);
+         buffer && buffer->serial < oldest; buffer = STAILQ_FIRST(&timeline->retired)) {
+        STAILQ_REMOVE_HEAD(&timeline->retired, link);
+        timeline->bytes_held -= buffer->allocation.bytes;
+        gpu_free(timeline->gpu, buffer->allocation.start);
+        free(buffer);
+    }
+}
+
+void cuda_release(struct engine *engine, struct allocation *allocation)
+{
+    struct timeline *timeline = timeline_enter(engine);
+    struct gpu_buffer *buffer = CONTAINER_OF(allocation, struct gpu_buffer, allocation);
+    buffer->serial = timeline->serial;
+    timeline->bytes_live -= allocation->bytes;
+    STAILQ_INSERT_TAIL(&timeline->retired, buffer, link);
+    timeline_seal(timeline); /* these fail only on a lost device, as the next call will say */
+    timeline_poll(timeline);
+    timeline_leave(timeline, KILN_OK);
+}
+
+static kiln_status obtain(struct timeline *timeline, size_t bytes, void **start)
+{
+    const size_t given = (size_t)timeline->engine.memory_limit;
+    const size_t limit = given > 0 ? given : SIZE_MAX;
+    const int64_t deadline = timeline_deadline(timeline);
+    TRY(outcome_report(&timeline->loss));
+    if (!STAILQ_EMPTY(&timeline->retired))
+        TRY(timeline_poll(timeline));
+    while (bytes <= limit && timeline->bytes_live <= limit - bytes) {
+        const cu_result result = timeline->bytes_held <= limit - bytes
+                                     ? gpu_allocate(timeline->gpu, bytes, start)
+                                     : NV_ERROR_OUT_OF_MEMORY;
+        if (result != NV_ERROR_OUT_OF_MEMORY)
+            return timeline_check(timeline, result, "cannot allocate");
+        if (STAILQ_EMPTY(&timeline->retired))
+            return FAIL(
+                KILN_ERR_NO_MEMORY,
+                "cannot allocate %zu bytes: out of memory, with %zu in use of the GPU's %zu", bytes,
+                timeline->bytes_live, timeline->gpu->bytes);
+        TRY(timeline_await_all(timeline, STAILQ_FIRST(&timeline->retired)->serial, deadline));
+        buffers_reclaim(timeline);
+    }
+    return FAIL(KILN_ERR_NO_MEMORY, "cannot allocate %zu bytes: %zu are in use, and %s is %zu",
+                bytes, timeline->bytes_live, given > 0 ? "memory_limit" : "all memory",
+                given > 0 ? given : timeline->gpu->bytes);
+}
+
+kiln_status cuda_allocate(struct engine *engine, size_t bytes, struct allocation **out)
+{
+    struct gpu_buffer *buffer = calloc(1, sizeof *buffer);
+    if (!buffer)
+        return FAIL_NO_MEMORY();
+    struct timeline *timeline = timeline_enter(engine);
+    const kiln_status status = obtain(timeline, bytes, &buffer->allocation.start);
+    if (status == KILN_OK) {
+        buffer->allocation.bytes = bytes;
+        timeline->bytes_live += bytes;
+        timeline->bytes_held += bytes;
+        *out = &buffer->allocation;
+    } else {
+        free(buffer);
+    }
+    return timeline_leave(timeline, status);
+}
+
+kiln_status cuda_pin(struct engine *engine, void *start, size_t bytes)
+{
+    const struct gpu *gpu = timeline_of(engine)->gpu;
+    if (!gpu->reaches_registered_memory)
+        return FAIL(KILN_ERR_UNAVAILABLE, "%s cannot reach host memory by the host's addresses",
+                    gpu->name);
+    const bool entered = gpu_enter(gpu);
+    const cu_result result = driver.cuMemHostRegister(start, bytes, NV_MEMHOSTREGISTER_DEVICEMAP);
+    gpu_leave(entered);
+    if (result == NV_ERROR_HOST_MEMORY_ALREADY_REGISTERED)
+        return FAIL(KILN_ERR_INVALID,
+                    "the range at %p overlaps memory that is already pinned for CUDA", start);
+    struct timeline *timeline = timeline_enter(engine);
+    return timeline_leave(timeline, timeline_check(timeline, result, "cannot pin the memory"));
+}
+
+void cuda_unpin(struct engine *engine, void *start)
+{
+    const bool entered = gpu_enter(timeline_of(engine)->gpu);
+    driver.cuMemHostUnregister(start);
+    gpu_leave(entered);
+}
+
+bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_memory *out)
+{
+    const struct gpu *gpu = timeline_of(engine)->gpu;
+    unsigned type = 0;
+    unsigned managed = 0;
+    int ordinal = -1;
+    cu_address start = 0;
+    size_t bytes = 0;
+    cu_pool pool = NULL;
+    unsigned wanted[] = {NV_POINTER_ATTRIBUTE_MEMORY_TYPE,    NV_POINTER_ATTRIBUTE_IS_MANAGED,
+                         NV_POINTER_ATTRIBUTE_DEVICE_ORDINAL, NV_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+                         NV_POINTER_ATTRIBUTE_RANGE_SIZE,     NV_POINTER_ATTRIBUTE_MEMPOOL_HANDLE};
+    void *values[] = {&type, &managed, &ordinal, &start, &bytes, &pool};
+    const bool entered = gpu_enter(gpu);
+    const cu_result result =
+        driver.cuPointerGetAttributes(COUNT_OF(wanted), wanted, values, address);
+    gpu_leave(entered);
+    const bool on_device = managed || type == NV_MEMORYTYPE_DEVICE;
+    *out = (struct foreign_memory){(uintptr_t)start, bytes, managed || !on_device, on_device};
+    /* What is in Kiln's pool, and not known to this device, is freed or another device's. */
+    return result == 0 && pool != gpu->pool &&
+           (managed || type == NV_MEMORYTYPE_HOST || (on_device && ordinal == gpu->ordinal));
+}
+
+/* The driver may block in a copy of pageable memory, so it is called without the lock. A null `src`
+ * stands for zeros. */
+kiln_status cuda_copy(struct queue *queue, void *dst, const void *src, size_t bytes)
+{
+    struct track *track = track_of(queue);
+    struct span *span = NULL;
+    struct timeline *timeline = timeline_enter(queue->engine);
+    kiln_status status = track_make_room(track);
+    if (status == KILN_OK)
+        status = track_need_span(track, &span);
+    if (status != KILN_OK)
+        return timeline_leave(timeline, status);
+    const bool entered = timeline->entered;
+    pthread_mutex_unlock(&timeline->lock);
+    const cu_result result =
+        src ? driver.cuMemcpyAsync((uintptr_t)dst, (uintptr_t)src, bytes, track->stream)
+            : driver.cuMemsetD8Async((uintptr_t)dst, 0, bytes, track->stream);
+    pthread_mutex_lock(&timeline->lock);
+    timeline->entered = entered;
+    status = timeline_check(timeline, result, "cannot copy");
+    if (status == KILN_OK) /* another thread may have sealed the first span meanwhile */
+        status = track_need_span(track, &span);
+    if (status == KILN_OK)
+        track_count_op(track, span);
+    return timeline_leave(timeline, status);
+}
+
+kiln_status cuda_zero(struct queue *queue, void *dst, size_t bytes)
+{
+    return cuda_copy(queue, dst, NULL, bytes);
+}
+
+/* By way of the spans' pinned pages, which take the bytes now and let the copy run later. */
+static kiln_status stage(struct timeline *timeline, struct track *track, char *dst, const char *src,
+                         size_t bytes)
+{
+    while (bytes > 0) {
+        struct span *span = track_open_span(track);
+        if (span && span->staged + MIN(bytes, SPAN_STAGING_BYTES) > SPAN_STAGING_BYTES)
+            TRY(track_seal(track, false));
+        TRY(track_make_room(track));
+        TRY(track_need_span(track, &span));
+        const size_t part = MIN(bytes, SPAN_STAGING_BYTES - span->staged);
+        const char *staged = memcpy(span->page->staging + span->staged, src, part);
+        span->staged += part;
+        track_count_op(track, span);
+        TRY(timeline_check(
+            timeline, driver.cuMemcpyAsync((uintptr_t)dst, (uintptr_t)staged, part, track->stream),
+            "cannot write constant memory"));
+        dst += part;
+        src += part;
+        bytes -= part;
+    }
+    return KILN_OK;
+}
+
+kiln_status cuda_write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes)
+{
+    struct timeline *timeline = timeline_enter(queue->engine);
+    char *dst = (char *)timeline->constant + offset;
+    return timeline_leave(timeline, stage(timeline, track_of(queue), dst, src, bytes));
+}

@@ -1,0 +1,208 @@
+/* Tracks and spans: how they are opened, sealed, settled and recycled. */
+#include "src/cuda/timeline.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BATCH_SPANS 64
+#define SPAN_OPS 128
+
+/* The driver blocks a thread once a stream holds about 1,024 commands, with the lock held and no
+ * timeout. So a producer waits here first. */
+#define TRACK_OPS 896
+
+struct span_batch {
+    struct span_batch *next;
+    void *pages, *gates;
+    struct span spans[BATCH_SPANS];
+};
+
+static void free_batch(const struct gpu *gpu, struct span_batch *batch)
+{
+    for (int i = 0; i < 2 * BATCH_SPANS; i++)
+        if (batch->spans[i / 2].events[i % 2])
+            driver.cuEventDestroy(batch->spans[i / 2].events[i % 2]);
+    if (batch->pages)
+        driver.cuMemFreeHost(batch->pages);
+    gpu_free(gpu, batch->gates);
+    free(batch);
+}
+
+void spans_free(struct timeline *timeline)
+{
+    while (timeline->batches) {
+        struct span_batch *batch = timeline->batches;
+        timeline->batches = batch->next;
+        free_batch(timeline->gpu, batch);
+    }
+}
+
+static kiln_status add_batch(struct timeline *timeline)
+{
+    struct span_batch *batch = calloc(1, sizeof *batch);
+    if (!batch)
+        return FAIL_NO_MEMORY();
+    cu_result result =
+        gpu_allocate_filled(timeline->gpu, NULL, sizeof(uint64_t[BATCH_SPANS]), &batch->gates);
+    if (result == 0)
+        result = driver.cuMemHostAlloc(&batch->pages, sizeof(struct span_page[BATCH_SPANS]),
+                                       NV_MEMHOSTALLOC_DEVICEMAP);
+    if (result != 0) {
+        free_batch(timeline->gpu, batch);
+        return timeline_check(timeline, result, "cannot queue work");
+    }
+    for (int i = 0; i < BATCH_SPANS; i++) {
+        batch->spans[i].page = (struct span_page *)batch->pages + i;
+        batch->spans[i].gate = (uint64_t *)batch->gates + i;
+        TAILQ_INSERT_TAIL(&timeline->spares, &batch->spans[i], link);
+    }
+    batch->next = timeline->batches;
+    timeline->batches = batch;
+    return KILN_OK;
+}
+
+void span_release(struct timeline *timeline, struct span *span)
+{
+    if (span && --span->owners == 0)
+        TAILQ_INSERT_HEAD(&timeline->spares, span, link);
+}
+
+struct span *track_open_span(const struct track *track)
+{
+    struct span *last = TAILQ_LAST(&track->spans, span_list);
+    return last && !last->seal ? last : NULL;
+}
+
+kiln_status track_need_span(struct track *track, struct span **out)
+{
+    *out = track_open_span(track);
+    if (*out)
+        return KILN_OK;
+    struct timeline *timeline = timeline_of(track->queue.engine);
+    if (TAILQ_EMPTY(&timeline->spares))
+        TRY(timeline_poll(timeline));
+    if (TAILQ_EMPTY(&timeline->spares))
+        TRY(add_batch(timeline));
+    struct span *span = TAILQ_FIRST(&timeline->spares);
+    /* Made now, so that sealing needs no resource. */
+    for (int timed = 0; timed < 2; timed++)
+        if (!span->events[timed])
+            TRY(timeline_check(
+                timeline,
+                driver.cuEventCreate(&span->events[timed],
+                                     timed ? NV_EVENT_DEFAULT : NV_EVENT_DISABLE_TIMING),
+                "cannot make an event"));
+    TAILQ_REMOVE(&timeline->spares, span, link);
+    *span = (struct span){.track = track,
+                          .owners = 1,
+                          .ops = 1, /* the seal */
+                          .first_serial = ++timeline->serial,
+                          .events = {span->events[0], span->events[1]},
+                          .page = span->page,
+                          .gate = span->gate};
+    span->page->report.serial = 0;
+    track->ops++;
+    TAILQ_INSERT_TAIL(&track->spans, span, link);
+    *out = span;
+    return KILN_OK;
+}
+
+uint64_t track_count_op(struct track *track, struct span *span)
+{
+    span->ops++;
+    track->ops++;
+    return ++timeline_of(track->queue.engine)->serial;
+}
+
+kiln_status track_seal(struct track *track, bool timed)
+{
+    struct span *span = track_open_span(track);
+    if (!span)
+        return KILN_OK;
+    span->seal = span->events[timed];
+    return timeline_check(timeline_of(track->queue.engine),
+                          driver.cuEventRecord(span->seal, track->stream),
+                          "cannot record an event");
+}
+
+kiln_status track_make_room(struct track *track)
+{
+    struct timeline *timeline = timeline_of(track->queue.engine);
+    const struct span *open = track_open_span(track);
+    if (open && open->ops >= SPAN_OPS)
+        TRY(track_seal(track, false));
+    while (track->ops >= TRACK_OPS) {
+        const kiln_status status =
+            timeline_await(timeline, TAILQ_FIRST(&track->spans), timeline_deadline(timeline));
+        if (status == KILN_ERR_TIMEOUT)
+            return FAIL(status, "nothing was queued, as the stream stayed full: %s",
+                        kiln_last_error());
+        TRY(status);
+    }
+    if (timeline->closed)
+        return FAIL(KILN_ERR_INVALID, "the device is closed");
+    return outcome_report(&timeline->loss);
+}
+
+static void free_if_over(struct timeline *timeline, struct track *track)
+{
+    if (track->stream || !TAILQ_EMPTY(&track->spans))
+        return;
+    fault_merge_earliest(&timeline->orphan_fault, &track->fault);
+    TAILQ_REMOVE(&timeline->tracks, track, link);
+    free(track);
+}
+
+void track_abandon(struct track *track)
+{
+    track_seal(track, false);
+    driver.cuStreamDestroy(track->stream); /* it returns at once, and the work completes */
+    track->stream = NULL;
+    free_if_over(timeline_of(track->queue.engine), track);
+}
+
+static void read_report(const struct span *span, struct fault *into)
+{
+    const struct kiln_gpu_report_ *report = &span->page->report;
+    if (into->serial != 0 || report->serial == 0 || (size_t)report->kernel >= span->binding_count)
+        return;
+    *into = (struct fault){.serial = report->serial, .block = report->block};
+    memcpy(into->values, report->values, sizeof into->values);
+    snprintf(into->kernel, sizeof into->kernel, "%s",
+             span->bindings[report->kernel]->routine->kernel->name);
+}
+
+/* What it awaited was sealed before it was opened, so the recursion meets each track once. */
+static void settle_first(struct timeline *timeline, struct track *track)
+{
+    struct span *span = TAILQ_FIRST(&track->spans);
+    if (span->awaited) {
+        span_settle(timeline, span->awaited);
+        fault_merge(&track->fault, &span->awaited->fault);
+        span_release(timeline, span->awaited);
+    }
+    read_report(span, &track->fault);
+    span->fault = track->fault;
+    for (size_t i = 0; i < span->binding_count; i++) {
+        struct binding *binding = span->bindings[i];
+        if (refcount_release(&binding->routine->owners)) {
+            binding->next_unused = timeline->unused;
+            timeline->unused = binding;
+        }
+    }
+    TAILQ_REMOVE(&track->spans, span, link);
+    track->ops -= span->ops;
+    span->track = NULL;
+    span_release(timeline, span);
+}
+
+void span_settle(struct timeline *timeline, struct span *span)
+{
+    struct track *track = span->track;
+    if (!track)
+        return;
+    while (span->track)
+        settle_first(timeline, track);
+    free_if_over(timeline, track);
+}

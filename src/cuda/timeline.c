@@ -1,0 +1,176 @@
+#include "src/cuda/timeline.h"
+
+#include "base/clock.h"
+
+#include <string.h>
+
+#define LONGEST_NAP (200 * MICROSECOND) /* between looks at the GPU, where a wait may time out */
+
+struct timeline *timeline_enter(struct engine *engine)
+{
+    struct timeline *timeline = timeline_of(engine);
+    const bool entered = gpu_enter(timeline->gpu);
+    pthread_mutex_lock(&timeline->lock);
+    timeline->entered = entered;
+    return timeline;
+}
+
+kiln_status timeline_leave(struct timeline *timeline, kiln_status status)
+{
+    struct binding *unused = timeline->unused;
+    const bool entered = timeline->entered;
+    timeline->unused = NULL;
+    pthread_mutex_unlock(&timeline->lock);
+    while (unused) {
+        struct routine *routine = unused->routine;
+        unused = unused->next_unused;
+        routine_destroy(routine);
+    }
+    gpu_leave(entered);
+    return status;
+}
+
+/* Adds "`name`" for each kernel of the track that is not known to be done, up to span `last`. */
+static void list_kernels(const struct track *track, const struct span *last, struct text *names)
+{
+    for (const struct span *span = TAILQ_FIRST(&track->spans); span;
+         span = span == last ? NULL : TAILQ_NEXT(span, link))
+        for (size_t i = 0; i < span->binding_count; i++) {
+            struct text name = {0};
+            text_format(&name, "`%s`", span->bindings[i]->routine->kernel->name);
+            if (!strstr(text_string(names), text_string(&name)))
+                text_add_item(names, text_string(&name));
+            text_free(&name);
+        }
+}
+
+/* Nothing more will run, so all spans are settled. */
+static void lose(struct timeline *timeline, cu_result result)
+{
+    struct text names = {0};
+    struct track *track = NULL;
+    TAILQ_FOREACH(track, &timeline->tracks, link) {
+        list_kernels(track, NULL, &names);
+    }
+    driver_describe(result, "the GPU is lost to this process");
+    error_describe("%s; kernels in flight: %s", kiln_last_error(),
+                   names.length > 0 ? names.data : "none of this device's");
+    text_free(&names);
+    outcome_keep(&timeline->loss, KILN_ERR_DEVICE);
+    for (track = TAILQ_FIRST(&timeline->tracks); track;) {
+        struct span *last = TAILQ_LAST(&track->spans, span_list);
+        if (last)
+            span_settle(timeline, last);
+        track = last ? TAILQ_FIRST(&timeline->tracks) : TAILQ_NEXT(track, link);
+    }
+}
+
+kiln_status timeline_check(struct timeline *timeline, cu_result result, const char *what)
+{
+    if (result == 0)
+        return KILN_OK;
+    if (timeline->loss.status == KILN_OK && gpu_is_lost(timeline->gpu))
+        lose(timeline, result);
+    TRY(outcome_report(&timeline->loss));
+    driver_describe(result, what);
+    return result == NV_ERROR_OUT_OF_MEMORY ? KILN_ERR_NO_MEMORY : KILN_ERR_INVALID;
+}
+
+int64_t timeline_deadline(const struct timeline *timeline)
+{
+    const int64_t timeout = atomic_load_explicit(&timeline->engine.timeout, memory_order_relaxed);
+    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
+}
+
+/* The driver has no wait with a time limit. Its sync also prints what kernels have. */
+static cu_result wait_for_event(cu_event event, int64_t deadline)
+{
+    const int64_t started = deadline == CLOCK_NEVER ? 0 : clock_now();
+    while (deadline != CLOCK_NEVER && driver.cuEventQuery(event) == NV_ERROR_NOT_READY) {
+        const int64_t now = clock_now();
+        if (now >= deadline)
+            return NV_ERROR_NOT_READY;
+        if (now - started > LONGEST_NAP)
+            nanosleep(&(struct timespec){0, LONGEST_NAP}, NULL);
+    }
+    return driver.cuEventSynchronize(event);
+}
+
+static kiln_status report_timeout(const struct span *span)
+{
+    struct text names = {0};
+    list_kernels(span->track, span, &names);
+    if (names.length > 0)
+        error_describe("the timeout passed while kernel %s had not finished", names.data);
+    else
+        error_describe("the timeout passed while a stream was waiting for an event or copying");
+    text_free(&names);
+    return KILN_ERR_TIMEOUT;
+}
+
+kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t deadline)
+{
+    if (!span->track)
+        return outcome_report(&timeline->loss);
+    const bool entered = timeline->entered;
+    cu_event seal = span->seal;
+    span->owners++;
+    pthread_mutex_unlock(&timeline->lock);
+    const cu_result result = wait_for_event(seal, deadline);
+    pthread_mutex_lock(&timeline->lock);
+    timeline->entered = entered;
+
+    kiln_status status = outcome_report(&timeline->loss);
+    if (span->track && result == NV_ERROR_NOT_READY)
+        status = report_timeout(span);
+    else if (span->track)
+        status = timeline_check(timeline, result, "cannot wait for the GPU");
+    if (status == KILN_OK)
+        span_settle(timeline, span);
+    span_release(timeline, span);
+    buffers_reclaim(timeline);
+    return status;
+}
+
+kiln_status timeline_seal(struct timeline *timeline)
+{
+    struct track *track = NULL;
+    TAILQ_FOREACH(track, &timeline->tracks, link) {
+        TRY(track_seal(track, false));
+    }
+    return outcome_report(&timeline->loss);
+}
+
+kiln_status timeline_await_all(struct timeline *timeline, uint64_t serial, int64_t deadline)
+{
+    TRY(timeline_seal(timeline));
+    for (struct track *track = TAILQ_FIRST(&timeline->tracks); track;) {
+        struct span *span = TAILQ_LAST(&track->spans, span_list);
+        while (span && span->first_serial > serial)
+            span = TAILQ_PREV(span, span_list, link);
+        if (span)
+            TRY(timeline_await(timeline, span, deadline));
+        /* After a wait, the list may have changed. */
+        track = span ? TAILQ_FIRST(&timeline->tracks) : TAILQ_NEXT(track, link);
+    }
+    return KILN_OK;
+}
+
+kiln_status timeline_poll(struct timeline *timeline)
+{
+    for (struct track *track = TAILQ_FIRST(&timeline->tracks); track;) {
+        struct span *span = TAILQ_FIRST(&track->spans);
+        const cu_result result =
+            span && span->seal ? driver.cuEventQuery(span->seal) : NV_ERROR_NOT_READY;
+        if (result == NV_ERROR_NOT_READY) {
+            track = TAILQ_NEXT(track, link);
+            continue;
+        }
+        TRY(timeline_check(timeline, result, "cannot query the GPU"));
+        struct track *same = track->stream ? track : NULL; /* an abandoned one may be freed */
+        span_settle(timeline, span);
+        track = same ? same : TAILQ_FIRST(&timeline->tracks);
+    }
+    buffers_reclaim(timeline);
+    return KILN_OK;
+}

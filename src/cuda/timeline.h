@@ -1,0 +1,176 @@
+/* The `cuda` back end's record of the work that it has queued.
+ *
+ * CUDA runs the streams. But it has no errors that a kernel raises and an event carries, and does
+ * not keep code or memory alive for queued work. So each stream's work is cut into *spans*. The
+ * last is *open*, and takes new ops. The others are *sealed* by a CUDA event behind them. A span
+ * is *settled* once that event is known to be done: then its launches' error, if any, is read and
+ * passed on, and their code is let go. Between two seals a launch costs no other driver call.
+ *
+ * One lock guards it all, and is never held while a thread waits for the GPU. Functions need it
+ * held, by timeline_enter(), unless they say otherwise. */
+#ifndef KILN_CUDA_TIMELINE_H
+#define KILN_CUDA_TIMELINE_H
+
+#include "base/common.h"
+#include "src/backend.h"
+#include "src/cuda/driver.h"
+#include "src/fault.h"
+
+#include <kiln/detail/gpu_abi.h>
+
+#define SPAN_KERNELS 16
+#define SPAN_STAGING_BYTES (16 * KIB)
+
+/* One routine's code for one number of threads, baked or not. The routine owns it. */
+struct binding {
+    struct routine_extra extra;
+    struct routine *routine;
+    const struct gpu *gpu;
+    bool baked;
+    int32_t threads;
+    struct variant *variant;
+    cu_function function;
+    int resident_blocks; /* how many fit a multiprocessor */
+    void *values;        /* the parameters in device memory, unless they are baked */
+    struct binding *next_unused;
+};
+
+/* The part of a span that the GPU reaches, in pinned memory. */
+struct span_page {
+    struct kiln_gpu_report_ report;
+    _Alignas(CACHE_LINE) char staging[SPAN_STAGING_BYTES]; /* the bytes of constant writes */
+};
+
+struct span {
+    struct track *track; /* null once it is settled */
+    int owners;          /* the track, an event, the spans that await it, and each waiter */
+    int ops;
+    uint64_t first_serial; /* its ops have this serial or a later one */
+    struct span *awaited;  /* what its ops wait for */
+    cu_event seal;         /* null while it is open, then one of `events` */
+    size_t staged, binding_count;
+    struct binding *bindings[SPAN_KERNELS]; /* their routines are retained */
+    struct fault fault;                     /* the track's, as it was settled */
+    TAILQ_ENTRY(span) link;
+
+    /* These stay with the span as it is recycled. */
+    cu_event events[2]; /* without and with a time, which costs the GPU more */
+    struct span_page *page;
+    uint64_t *gate;
+};
+
+/* A stream. It outlives its handle until its spans are settled. */
+struct track {
+    struct queue queue;
+    cu_stream stream; /* null once the handle is destroyed */
+    TAILQ_HEAD(span_list, span) spans;
+    int ops; /* in those */
+    struct fault fault;
+    TAILQ_ENTRY(track) link;
+};
+
+/* Device memory, which after kiln_free() is kept until the ops up to `serial` are done. */
+struct gpu_buffer {
+    struct allocation allocation;
+    uint64_t serial;
+    STAILQ_ENTRY(gpu_buffer) link;
+};
+
+struct timeline {
+    struct engine engine;
+    const struct log *log;
+    const struct gpu *gpu;
+    void *constant;
+
+    pthread_mutex_t lock;
+    bool entered; /* the holder's result of gpu_enter() */
+    bool closed;
+    struct outcome loss; /* why the device is lost, if it is */
+    uint64_t serial;
+    TAILQ_HEAD(, track) tracks;
+    struct fault orphan_fault; /* from destroyed streams */
+    struct span_list spares;
+    struct span_batch *batches;
+    struct binding *unused; /* their routines are to be destroyed, outside the lock */
+    STAILQ_HEAD(, gpu_buffer) retired;
+    size_t bytes_live, bytes_held; /* the second counts the retired too */
+};
+
+static inline struct timeline *timeline_of(struct engine *engine)
+{
+    return CONTAINER_OF(engine, struct timeline, engine);
+}
+
+/* ---- timeline.c: the lock, the driver's failures, and waiting ---- */
+
+/* Takes the lock and the GPU's context, and lets go of them. The second returns `status`. */
+struct timeline *timeline_enter(struct engine *engine);
+kiln_status timeline_leave(struct timeline *timeline, kiln_status status);
+
+/* Turns a driver call's result into a status. A fault on the GPU loses the device. */
+kiln_status timeline_check(struct timeline *timeline, cu_result result, const char *what);
+
+/* The time at which a wait that starts now gives up. */
+int64_t timeline_deadline(const struct timeline *timeline);
+
+/* Until a sealed span is settled, and until all ops up to `serial` are. They let go of the lock
+ * meanwhile. */
+kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t deadline);
+kiln_status timeline_await_all(struct timeline *timeline, uint64_t serial, int64_t deadline);
+
+/* Seals every track, so that it can be seen when the work so far is done. */
+kiln_status timeline_seal(struct timeline *timeline);
+
+/* Settles what is done, without waiting. */
+kiln_status timeline_poll(struct timeline *timeline);
+
+/* ---- span.c: tracks and spans ---- */
+
+/* Waits while the track is full, letting go of the lock meanwhile. Fails if no op may be queued. */
+kiln_status track_make_room(struct track *track);
+
+/* The open span, or null; and the same, opened if need be. */
+struct span *track_open_span(const struct track *track);
+kiln_status track_need_span(struct track *track, struct span **out);
+
+/* Counts an op into the open span, and returns its serial. */
+uint64_t track_count_op(struct track *track, struct span *span);
+
+/* Seals the open span, if there is one. */
+kiln_status track_seal(struct track *track, bool timed);
+
+/* The handle is gone. The track is freed, now or as its last span is settled. */
+void track_abandon(struct track *track);
+
+/* For a span whose work is known to be over, and with it all that went before. The track may be
+ * freed. */
+void span_settle(struct timeline *timeline, struct span *span);
+void span_release(struct timeline *timeline, struct span *span);
+void spans_free(struct timeline *timeline);
+
+/* ---- memory.c: the back end's calls on memory, which take the lock themselves ---- */
+
+kiln_status cuda_allocate(struct engine *engine, size_t bytes, struct allocation **out);
+void cuda_release(struct engine *engine, struct allocation *allocation);
+kiln_status cuda_pin(struct engine *engine, void *start, size_t bytes);
+void cuda_unpin(struct engine *engine, void *start);
+bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_memory *out);
+kiln_status cuda_copy(struct queue *queue, void *dst, const void *src, size_t bytes);
+kiln_status cuda_zero(struct queue *queue, void *dst, size_t bytes);
+kiln_status cuda_write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes);
+
+/* With the lock: frees the retired buffers that no op can reach. */
+void buffers_reclaim(struct timeline *timeline);
+
+/* ---- launch.c: likewise, on kernels ---- */
+
+kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
+                             void **code);
+kiln_status cuda_launch(struct queue *queue, const struct launch *launch);
+
+static inline struct track *track_of(struct queue *queue)
+{
+    return CONTAINER_OF(queue, struct track, queue);
+}
+
+#endif
