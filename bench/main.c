@@ -1,142 +1,178 @@
-/* Kiln beside `cc -O3` and OpenMP on a 5x5 convolution. Every result is checked bit for bit. */
-#include "base/common.h"
-#include "bench/cold.h"
-#include "bench/scene.h"
+/* Kiln beside its peers: in turn, on the same inputs and threads, with every output checked. */
+#include "bench/report.h"
+#include "bench/rows.h"
+#include "bench/workloads.h"
 
-#include <inttypes.h>
+#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#ifdef _OPENMP
-#include <omp.h>
-#endif
+#define ROUNDS 9
+#define EXIT_USAGE 2
 
-#define SIDE 1024
-#define ROUNDS 11 /* contestants take turns, so that noise meets them all */
-#define RUNS_PER_ROUND 21
-#define PAUSE_MICROSECONDS 30000 /* lets the last contestant's threads stop spinning */
-#define LONG_LAUNCH_MILLISECONDS 3000.0
-#define LONG_LAUNCH_BLOCKS (SIDE - 4)
+static const struct {
+    const char *name;
+    void (*run)(const struct plan *plan);
+} rows[] = {
+    {"launch", row_launch},
+    {"queued", row_queued},
+    {"steady", row_steady},
+    {"bandwidth", row_bandwidth},
+    {"scaling", row_scaling},
+    {"uneven", row_uneven},
+    {"oversubscribed", row_oversubscribed},
+};
 
-#define COLD_TARGET 30
-#define STEADY_TARGET 0.9
+static const struct contestant *const peers[] = {
+    &on_openmp, &on_openmp_runtime, &on_tbb, &on_pocl, &on_cc, NULL};
 
-static const char *verdict(double ratio, double target)
+/* The names that the options take, with commas between them. */
+static struct {
+    char rows[256], kernels[256], peers[256];
+} known;
+
+bool is_listed(const char *list, const char *name)
 {
-    return ratio >= target ? "met" : "NOT MET";
+    if (!list)
+        return true;
+    for (const char *at = list; at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL)
+        if (strcspn(at, ",") == strlen(name) && strncmp(at, name, strlen(name)) == 0)
+            return true;
+    return false;
 }
 
-static void report_cold_start(void)
+bool plan_includes(const struct plan *plan, const struct contestant *contestant)
 {
-    double kiln = 0;
-    double cc = 0;
-    cold_measure(&kiln, &cc);
-    printf("First result from a cold start (%dx%d)\n", COLD_SIDE, COLD_SIDE);
-    printf("  Kiln               %8.2f ms\n", kiln);
-    printf("  cc -O3 + dlopen    %8.2f ms   Kiln is %.0f times sooner (target %d: %s)\n", cc,
-           cc / kiln, COLD_TARGET, verdict(cc / kiln, COLD_TARGET));
+    return contestant == &on_kiln ||
+           (is_listed(plan->peers, contestant->key) && !contestant->absence());
 }
 
-/* The median of one round. A null scene is the OpenMP peer. */
-static double time_round(const struct scene *scene, const struct images *images, int runs)
+static void add_name(char list[256], const char *name)
 {
-    double samples[RUNS_PER_ROUND];
-    usleep(PAUSE_MICROSECONDS);
-    for (int i = 0; i < runs; i++) {
-        const double started = now();
-        if (scene)
-            scene_convolve(scene);
-        else
-            peer_convolve(images->input, images->result);
-        samples[i] = now() - started;
+    const size_t length = strlen(list);
+    snprintf(list + length, 256 - length, "%s%s", length ? "," : "", name);
+}
+
+static void list_names(void)
+{
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        add_name(known.rows, rows[i].name);
+    for (size_t i = 0; workloads[i]; i++)
+        add_name(known.kernels, workloads[i]->name);
+    for (size_t i = 0; peers[i]; i++)
+        add_name(known.peers, peers[i]->key);
+}
+
+__attribute__((noreturn)) static void usage(int status)
+{
+    fprintf(status ? stderr : stdout,
+            "usage: bench [OPTION]...\n"
+            "  --rows LIST     of %s\n"
+            "  --kernels LIST  of %s\n"
+            "  --peers LIST    of %s\n"
+            "  --maths LIST    of strict,fast\n"
+            "  --sizes LIST    of small,large\n"
+            "  --threads N     for every contestant; all usable cores by default\n"
+            "  --rounds N      turns that each contestant takes; %d by default\n"
+            "  --json FILE     also write the results there\n"
+            "  --quick         only check the outputs, on small problems; PoCL only if named\n",
+            known.rows, known.kernels, known.peers, ROUNDS);
+    exit(status);
+}
+
+static const char *parse_list(const char *list, const char *valid)
+{
+    char *copy = format_text("%s", list), *rest = copy;
+    for (const char *name = strsep(&rest, ","); name; name = strsep(&rest, ","))
+        if (!is_listed(valid, name)) {
+            fprintf(stderr, "bench: \"%s\" is not one of %s\n", name, valid);
+            exit(EXIT_USAGE);
+        }
+    free(copy);
+    return list;
+}
+
+static int parse_number(const char *text, int most)
+{
+    char *end = NULL;
+    const long number = strtol(text, &end, 10);
+    if (*end || number < 1 || number > most) {
+        fprintf(stderr, "bench: \"%s\" is not a number from 1 to %d\n", text, most);
+        exit(EXIT_USAGE);
     }
-    if (scene)
-        scene_download(scene);
-    images_check(images, scene ? "Kiln" : "OpenMP");
-    return median(samples, runs);
+    return (int)number;
 }
 
-static void report_steady_state(const struct images *images)
+static struct plan parse_options(int argc, char **argv)
 {
-    enum { NATIVE, ONE_THREAD, SCALAR, OPENMP, CONTESTANTS };
-    struct scene scenes[] = {
-        [NATIVE] = scene_open(images, OPTIONS("rtc=native"), NULL, "convolve"),
-        [ONE_THREAD] = scene_open(images, OPTIONS("rtc=native", "threads=1"), NULL, "convolve"),
-        [SCALAR] = scene_open(images, OPTIONS("rtc=native"),
-                              OPTIONS("cflag=-fno-tree-vectorize", "cflag=-fno-tree-slp-vectorize"),
-                              "convolve"),
-    };
+    static const struct option options[] = {
+        {"rows", 1, NULL, 'r'},   {"kernels", 1, NULL, 'k'}, {"peers", 1, NULL, 'p'},
+        {"maths", 1, NULL, 'm'},  {"sizes", 1, NULL, 's'},   {"threads", 1, NULL, 't'},
+        {"rounds", 1, NULL, 'n'}, {"json", 1, NULL, 'j'},    {"quick", 0, NULL, 'q'},
+        {"help", 0, NULL, 'h'},   {NULL, 0, NULL, 0}};
+    struct plan plan = {.rounds = ROUNDS};
+    for (int option = 0; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        /* clang-format off */
+        switch (option) {
+        case 'r': plan.rows = parse_list(optarg, known.rows); break;
+        case 'k': plan.kernels = parse_list(optarg, known.kernels); break;
+        case 'p': plan.peers = parse_list(optarg, known.peers); break;
+        case 'm': plan.maths = parse_list(optarg, "strict,fast"); break;
+        case 's': plan.sizes = parse_list(optarg, "small,large"); break;
+        case 't': plan.threads = parse_number(optarg, MAX_THREADS); break;
+        case 'n': plan.rounds = parse_number(optarg, MAX_ROUNDS); break;
+        case 'j': plan.json = optarg; break;
+        case 'q': plan.quick = true; break;
+        default: usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
+        }
+        /* clang-format on */
+    }
+    if (optind < argc)
+        usage(EXIT_USAGE);
+    if (plan.quick) {
+        plan.rounds = 1;
+        plan.peers = plan.peers ? plan.peers : "openmp,openmp-runtime,tbb,cc";
+    }
+    return plan;
+}
+
+static int usable_threads(void)
+{
+    kiln_device *device = NULL;
     int64_t threads = 0;
-    MUST(kiln_device_stat(scenes[NATIVE].device, "threads", &threads));
-#ifdef _OPENMP
-    omp_set_num_threads((int)threads);
-#endif
-    double samples[CONTESTANTS][ROUNDS];
-    double times[CONTESTANTS];
-    for (int round = 0; round < ROUNDS; round++)
-        for (int i = 0; i < CONTESTANTS; i++)
-            samples[i][round] = time_round(i == OPENMP ? NULL : &scenes[i], images, RUNS_PER_ROUND);
-    for (int i = 0; i < CONTESTANTS; i++)
-        times[i] = median(samples[i], ROUNDS);
-    for (size_t i = 0; i < COUNT_OF(scenes); i++)
-        scene_close(&scenes[i]);
-
-    printf("Steady state (%dx%d, %" PRId64 " threads)\n", SIDE, SIDE, threads);
-    printf("  Kiln, native       %8.2f ms   vectors give %.1f times, threads %.1f times\n",
-           times[NATIVE], times[SCALAR] / times[NATIVE], times[ONE_THREAD] / times[NATIVE]);
-#ifdef _OPENMP
-    const double ratio = times[OPENMP] / times[NATIVE];
-    printf("  OpenMP, constants  %8.2f ms   Kiln is %.2f times as fast (target %.1f: %s)\n",
-           times[OPENMP], ratio, STEADY_TARGET, verdict(ratio, STEADY_TARGET));
-#else
-    printf("  OpenMP is missing\n");
-#endif
+    MUST(kiln_device_open("cpu", OPTIONS("cache_dir=off"), &device));
+    MUST(kiln_device_stat(device, "threads", &threads));
+    kiln_device_close(device);
+    return (int)MIN(threads, MAX_THREADS);
 }
 
-static void report_takeover(const struct images *images)
+/* Before PoCL is loaded. The variable for its threads changed its name in version 4. */
+static void configure_pocl(int threads)
 {
-    struct scene scene = scene_open(images, OPTIONS("rtc=tcc"), NULL, "convolve");
-    const double once = time_round(&scene, images, 3);
-    scene_close(&scene);
-    const int repeats = 1 + (int)(LONG_LAUNCH_MILLISECONDS / once);
-
-    scene = scene_open(images, OPTIONS("rtc=auto", "cache_dir=off"),
-                       OPTIONS("define=WITH_LONG_LAUNCH"), "convolve_long");
-    static uint8_t was_native[LONG_LAUNCH_BLOCKS];
-    MUST(kiln_host_register(scene.device, was_native, sizeof was_native));
-    MUST(kiln_stream_sync(scene.stream));
-    const double started = now();
-    MUST(KILN_LAUNCH(scene.stream, scene.kernel, kiln_grid_blocks(LONG_LAUNCH_BLOCKS), scene.src,
-                     scene.dst, SIDE, repeats, was_native));
-    MUST(kiln_stream_sync(scene.stream));
-    const double time = now() - started;
-    scene_download(&scene);
-    images_check(images, "the long launch");
-    scene_close(&scene);
-
-    int native = 0;
-    for (int i = 0; i < LONG_LAUNCH_BLOCKS; i++)
-        native += was_native[i];
-    printf("One long launch (%d convolutions, each %.0f ms on tcc)\n", repeats, once);
-    printf("  Kiln               %8.2f ms   %d blocks ran on tcc, then %d on native\n", time,
-           LONG_LAUNCH_BLOCKS - native, native);
+    char *count = format_text("%d", threads), *cache = scratch_folder();
+    setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
+    setenv("POCL_CPU_MAX_CU_COUNT", count, 1);
+    setenv("POCL_CACHE_DIR", cache, 1);
+    free(count);
+    free(cache);
 }
 
 int main(int argc, char **argv)
 {
-    if (argc == 3 && strcmp(argv[1], "--cold") == 0) {
-        cold_sample(argv[2]);
-        return EXIT_SUCCESS;
-    }
     setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("A 5x5 convolution of floats:\n");
-    report_cold_start();
-    struct images images = images_create(SIDE);
-    report_steady_state(&images);
-    report_takeover(&images);
-    images_free(&images);
-    printf("Every result had the same bits as a plain serial loop's.\n");
+    list_names();
+    struct plan plan = parse_options(argc, argv);
+    if (!plan.threads)
+        plan.threads = usable_threads();
+    configure_pocl(plan.threads);
+    report_open(plan.threads, plan.quick);
+    for (size_t i = 0; peers[i]; i++)
+        if (is_listed(plan.peers, peers[i]->key) && peers[i]->absence())
+            report_missing(peers[i]->label, peers[i]->absence());
+    for (size_t i = 0; i < COUNT_OF(rows); i++)
+        if (is_listed(plan.rows, rows[i].name))
+            rows[i].run(&plan);
+    report_close(plan.json);
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-#include "bench/scene.h"
+#include "bench/first/scene.h"
 
 #include "base/clock.h"
 #include "base/common.h"
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-EMBED_FILE(kernel_source, "bench/convolve_kernel.c");
+EMBED_FILE(kernel_source, "bench/first/convolve_kernel.c");
 
 void stop(const char *format, ...)
 {

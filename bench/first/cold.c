@@ -1,7 +1,7 @@
-#include "bench/cold.h"
+#include "bench/first/cold.h"
 
 #include "base/common.h"
-#include "bench/scene.h"
+#include "bench/first/scene.h"
 
 #include <dlfcn.h>
 #include <spawn.h>
@@ -16,7 +16,7 @@
 #define DEFINE(name, value) DEFINE_EXPANDED(name, value)
 #define DEFINE_EXPANDED(name, value) ("-D" #name "=" #value)
 
-EMBED_FILE(peer_source, "bench/convolve_peer.c");
+EMBED_FILE(peer_source, "bench/first/convolve_peer.c");
 
 /* Runs a program on `input`, and returns a file in memory with its output. */
 static int run(const char *const *argv, const char *input)

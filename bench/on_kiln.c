@@ -1,0 +1,109 @@
+/* Kiln, as an application uses it: the `cpu` device, its memory and one stream. */
+#include "bench/contestant.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *absence(void)
+{
+    return NULL;
+}
+
+static kiln_device *open_device(const struct setting *setting)
+{
+    char *threads = format_text("threads=%d", setting->threads);
+    char *cache = format_text("cache_dir=%s", setting->cache ? setting->cache : "off");
+    char *rtc = format_text("rtc=%s", setting->rtc ? setting->rtc : "native");
+    kiln_device *device = NULL;
+    MUST(kiln_device_open("cpu", OPTIONS(threads, cache, rtc), &device));
+    free(threads);
+    free(cache);
+    free(rtc);
+    return device;
+}
+
+static void specialize(struct kiln_entry *entry, const struct setting *setting)
+{
+    const struct problem *problem = entry->problem;
+    const struct workload *workload = problem->workload;
+    const char *const *math = OPTIONS(setting->fast ? "math=fast" : "math=strict");
+    const char *const *options = setting->program_options ? setting->program_options : math;
+    kiln_program *program = NULL;
+    if (strchr(workload->program, '/')) {
+        char *path = format_text("%s/%s", KILN_SOURCE_DIR, workload->program);
+        MUST(kiln_program_from_file(entry->device, path, options, &program));
+        free(path);
+    } else {
+        MUST(kiln_program_from_library(entry->device, workload->program, options, &program));
+    }
+    for (int i = 0; i < MAX_STEPS && workload->kernels[i]; i++)
+        MUST(kiln_specialize(program, workload->kernels[i], problem->params, problem->param_count,
+                             &entry->launcher.kernels[i]));
+    kiln_program_destroy(program);
+}
+
+static void *open_entry(const struct problem *problem, const struct setting *setting)
+{
+    struct kiln_entry *entry = allocate(sizeof *entry);
+    struct launcher *launcher = &entry->launcher;
+    entry->problem = problem;
+    entry->device = open_device(setting);
+    MUST(kiln_stream_create(entry->device, &launcher->stream));
+    specialize(entry, setting);
+    for (int i = 0; i < problem->buffer_count; i++) {
+        const struct buffer *buffer = &problem->buffers[i];
+        MUST(kiln_malloc(entry->device, buffer->bytes, &launcher->buffers[i]));
+        MUST(kiln_copy_to_device(launcher->stream, launcher->buffers[i], buffer->data,
+                                 buffer->bytes));
+    }
+    MUST(kiln_stream_sync(launcher->stream));
+    return entry;
+}
+
+static void enqueue(void *opaque)
+{
+    const struct kiln_entry *entry = opaque;
+    entry->problem->workload->launch(&entry->launcher, &entry->problem->values);
+}
+
+static void finish(void *opaque)
+{
+    const struct kiln_entry *entry = opaque;
+    MUST(kiln_stream_sync(entry->launcher.stream));
+}
+
+static void copy_outputs(struct kiln_entry *entry, bool to_device)
+{
+    const struct launcher *on = &entry->launcher;
+    for (int i = 0; i < entry->problem->buffer_count; i++) {
+        const struct buffer *buffer = &entry->problem->buffers[i];
+        if (buffer->role != INPUT && to_device)
+            MUST(kiln_copy_to_device(on->stream, on->buffers[i], buffer->data, buffer->bytes));
+        else if (buffer->role != INPUT)
+            MUST(kiln_copy_to_host(on->stream, buffer->data, on->buffers[i], buffer->bytes));
+    }
+    finish(entry);
+}
+
+static void upload(void *entry)
+{
+    copy_outputs(entry, true);
+}
+
+static void download(void *entry)
+{
+    copy_outputs(entry, false);
+}
+
+static void close_entry(void *opaque)
+{
+    struct kiln_entry *entry = opaque;
+    for (int i = 0; i < MAX_STEPS; i++)
+        kiln_kernel_destroy(entry->launcher.kernels[i]);
+    kiln_stream_destroy(entry->launcher.stream);
+    kiln_device_close(entry->device);
+    free(entry);
+}
+
+const struct contestant on_kiln = {"kiln",      "Kiln", absence, open_entry,          enqueue,
+                                   close_entry, finish, upload,  .download = download};

@@ -1,0 +1,27 @@
+/* Times contestants on one problem. They take turns, so that noise meets them all. */
+#ifndef KILN_BENCH_RACE_H
+#define KILN_BENCH_RACE_H
+
+#include "bench/contestant.h"
+
+enum { MAX_LANES = 6, MAX_ROUNDS = 99 };
+
+struct lane {
+    const struct contestant *contestant;
+    struct setting setting;
+    struct spread time; /* the result: milliseconds a run, over the rounds' medians */
+};
+
+struct pace {
+    int rounds;
+    double turn;       /* the milliseconds for which each contestant is timed in a round */
+    int syncs, queued; /* a sample is `syncs` times `queued` runs and a wait for them */
+};
+
+/* Queues `runs`, and waits for them. */
+void entry_run(const struct contestant *contestant, void *entry, int runs);
+
+/* The outputs of the first and the last round are checked. */
+void race_run(const struct problem *problem, struct pace pace, struct lane *lanes, int count);
+
+#endif

@@ -1,0 +1,156 @@
+#include "bench/report.h"
+
+#include "bench/contestant.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CASE_WIDTH 28
+#define FIGURE_WIDTH 24
+
+static json_t *document, *row, *line;
+static bool is_quick;
+
+static void append(json_t *object, const char *key, json_t *value)
+{
+    if (json_array_append_new(json_object_get(object, key), value) != 0)
+        stop("cannot add to the report's %s", key);
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static double number_of(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static json_t *first_line(const char *const *argv)
+{
+    char *text = read_program(argv);
+    json_t *string = json_stringn(text, strcspn(text, "\n"));
+    free(text);
+    return string;
+}
+
+void report_open(int threads, bool quick)
+{
+    is_quick = quick;
+    document = json_pack(
+        "{s:s, s:o, s:o, s:i, s:b, s:[], s:[]}", "kiln", kiln_version(), "cpu",
+        first_line(OPTIONS("sed", "-n", "s/^model name.*: //p; $a unknown CPU", "/proc/cpuinfo")),
+        "compiler", first_line(OPTIONS(compiler_name(), "--version")), "threads", threads, "quick",
+        quick, "missing", "rows");
+    if (!document)
+        stop("cannot describe this machine");
+    printf("Kiln %s on %s, %d threads, %s\n", kiln_version(), text_of(document, "cpu"), threads,
+           text_of(document, "compiler"));
+    puts(quick ? "A quick run, which only checks the outputs."
+               : "Each figure is a median, with half the range between its quartiles.");
+}
+
+void report_missing(const char *peer, const char *reason)
+{
+    append(document, "missing", json_pack("{s:s, s:s}", "peer", peer, "reason", reason));
+    printf("%s is missing: %s\n", peer, reason);
+}
+
+void report_row(const char *key, const char *title, const char *unit)
+{
+    row = json_pack("{s:s, s:s, s:s, s:[], s:[]}", "key", key, "title", title, "unit", unit,
+                    "cases", "targets");
+    append(document, "rows", row);
+    if (!is_quick)
+        printf("\n%s (%s)\n", title, unit);
+}
+
+void report_case(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    line = json_pack("{s:o, s:[]}", "name", json_vsprintf(format, arguments), "figures");
+    va_end(arguments);
+    append(row, "cases", line);
+}
+
+void report_figure(const char *key, const char *label, struct spread figure)
+{
+    append(line, "figures",
+           json_pack("{s:s, s:s, s:f, s:f, s:f}", "key", key, "label", label, "median",
+                     figure.median, "low", figure.low, "high", figure.high));
+}
+
+void report_case_end(void)
+{
+    if (is_quick)
+        return;
+    size_t i = 0;
+    const json_t *figure = NULL, *figures = json_object_get(line, "figures");
+    if (json_array_size(json_object_get(row, "cases")) == 1) {
+        printf("  %*s", CASE_WIDTH, "");
+        json_array_foreach(figures, i, figure)
+            printf("%*s", FIGURE_WIDTH, text_of(figure, "label"));
+        putchar('\n');
+    }
+    printf("  %-*s", CASE_WIDTH, text_of(line, "name"));
+    const double first = number_of(json_array_get(figures, 0), "median");
+    json_array_foreach(figures, i, figure)
+    {
+        const double median = number_of(figure, "median");
+        const double spread = (number_of(figure, "high") - number_of(figure, "low")) / 2;
+        char *ratio = i ? format_text(" %6.2fx", median / first) : format_text("%s", "");
+        printf("%*.4g ±%2.0f%%%s", FIGURE_WIDTH - 5 - (int)strlen(ratio), median,
+               100 * spread / median, ratio);
+        free(ratio);
+    }
+    putchar('\n');
+}
+
+void report_target(double value, enum bound bound, double target, const char *format, ...)
+{
+    static const char *const words[] = {"at least", "above", "at most", "below"};
+    const bool holds[] = {value >= target, (value > target), value <= target, (value < target)};
+    if (is_quick)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *what = json_vsprintf(format, arguments);
+    va_end(arguments);
+    const char *verdict = holds[bound] ? "met" : "NOT MET";
+    append(row, "targets",
+           json_pack("{s:o, s:o?, s:s, s:f, s:s}", "what", what, "value", json_real(value), "bound",
+                     words[bound], "target", target, "verdict",
+                     isnan(value) ? "not measured" : verdict));
+}
+
+static void print_targets(const json_t *targets)
+{
+    size_t i = 0;
+    const json_t *target = NULL;
+    json_array_foreach(targets, i, target)
+    {
+        printf("  %-13s%s: ", text_of(target, "verdict"), text_of(target, "what"));
+        if (json_is_real(json_object_get(target, "value")))
+            printf("%.4g ", number_of(target, "value"));
+        printf("(%s %g)\n", text_of(target, "bound"), number_of(target, "target"));
+    }
+}
+
+void report_close(const char *path)
+{
+    size_t i = 0;
+    if (!is_quick)
+        puts("\nTargets");
+    json_array_foreach(json_object_get(document, "rows"), i, row)
+        print_targets(json_object_get(row, "targets"));
+    puts("Every output was right.");
+    if (path && json_dump_file(document, path, JSON_INDENT(1) | JSON_REAL_PRECISION(5)) != 0)
+        stop("cannot write %s: %m", path);
+    json_decref(document);
+}

@@ -1,0 +1,25 @@
+/* The results, printed as they come and kept as JSON. */
+#ifndef KILN_BENCH_REPORT_H
+#define KILN_BENCH_REPORT_H
+
+#include "bench/support.h"
+
+/* A quick run's figures mean nothing, so it gives no verdicts. */
+void report_open(int threads, bool quick);
+void report_missing(const char *peer, const char *reason);
+
+/* A row is a table: a line for each case, and in it a figure for each contestant. */
+void report_row(const char *key, const char *title, const char *unit);
+__attribute__((format(printf, 1, 2))) void report_case(const char *format, ...);
+void report_figure(const char *key, const char *label, struct spread figure);
+void report_case_end(void);
+
+/* A target of the present row. `value` is NaN if it was not measured. */
+enum bound { AT_LEAST, ABOVE, AT_MOST, BELOW };
+__attribute__((format(printf, 4, 5))) void report_target(double value, enum bound bound,
+                                                         double target, const char *format, ...);
+
+/* Prints the verdicts, and writes the JSON unless `path` is null. */
+void report_close(const char *path);
+
+#endif

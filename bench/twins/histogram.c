@@ -1,0 +1,33 @@
+/* COUNT elements into ORDER bins from DOUBLE(0) to DOUBLE(1). Each thread has its own tally. */
+#include "twin.h"
+
+static inline void tally_part(const struct call *call, int64_t part, const float *restrict in,
+                              uint32_t *restrict tallies)
+{
+    const double low = DOUBLE(0), high = DOUBLE(1);
+    const int bins = ORDER;
+    uint32_t *tally = tallies + part * bins;
+    for (int bin = 0; bin < bins; bin++)
+        tally[bin] = 0;
+    const int64_t end = PART_START(part + 1, call->threads);
+    for (int64_t i = PART_START(part, call->threads); i < end; i++)
+        if (in[i] >= low && in[i] < high) {
+            const int bin = (int)((in[i] - low) * bins / (high - low));
+            tally[bin < bins ? bin : bins - 1]++;
+        }
+}
+
+LOOP(tally_parts, static, call->threads, tally_part(call, i, BUFFER(0), BUFFER(1)))
+
+void twin_run(const struct call *call)
+{
+    const uint32_t *tallies = BUFFER(1);
+    int64_t *counts = BUFFER(2);
+    tally_parts(call);
+    for (int bin = 0; bin < ORDER; bin++) {
+        int64_t count = 0;
+        for (int part = 0; part < call->threads; part++)
+            count += tallies[part * ORDER + bin];
+        counts[bin] = count;
+    }
+}
