@@ -6,7 +6,12 @@
 
 /* kernels-src/local.am builds each one ahead of time, as `library_<name>`. */
 #define PROGRAMS(X)                                                                                \
+    X(zero, "bytes set to zero")                                                                   \
     X(sequence, "start, start + step, ...")                                                        \
+    X(reduce, "the sum, minimum or maximum")                                                       \
+    X(scan, "exclusive and inclusive prefix sums")                                                 \
+    X(compact, "the flagged elements, in order")                                                   \
+    X(histogram, "counts in equal bins")                                                           \
     X(convolution, "a square filter over an image")                                                \
     X(spmv, "a sparse matrix times a vector")
 

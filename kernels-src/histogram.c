@@ -1,0 +1,99 @@
+/* Adds to `counts` how many elements fall in each of `bins` equal parts of low <= x < high, and to
+ * `outside`, unless it is null, how many are below, above and NaN. */
+#include <kiln/kernel.h>
+
+#include "parts.h"
+#include "raise.h"
+#include "types.h"
+
+#define MAX_BINS (1 << 30)
+#define MAX_SHARED_BINS 8192 /* more are counted straight in device memory */
+#define TILE 1024
+
+/* Adding a block's counts to the result costs an atomic a bin, so a part holds this many elements
+ * a bin. A GPU's atomics are cheap, and it needs many parts. */
+#if KILN_ON_GPU
+#define ELEMENTS_PER_BIN 8
+#else
+#define ELEMENTS_PER_BIN 256
+#endif
+
+KILN_PARAMS(KILN_SCALAR(int32_t, bins, 256), KILN_SCALAR(double, low, 0),
+            KILN_SCALAR(double, high, 1))
+
+/* A slot is a bin, or `bins` plus one of these. */
+enum { BELOW, ABOVE, UNORDERED, OUTSIDE_SLOTS };
+
+/* Dividing last keeps integers exact: 49 * (1.0 / 49) is less than 1. */
+static int32_t slot_of(kiln_context kiln, double x)
+{
+    const double low = KILN_PARAM(low), high = KILN_PARAM(high), bins = KILN_PARAM(bins);
+    double slot = (x - low) * bins / (high - low);
+    slot = slot < bins - 1 ? slot : bins - 1; /* rounding can reach `bins` */
+    slot = x < low ? bins + BELOW : slot;
+    slot = x >= high ? bins + ABOVE : slot;
+    slot = x != x ? bins + UNORDERED : slot;
+    return (int32_t)slot;
+}
+
+static bool require_bins(kiln_context kiln)
+{
+    if (!require_range(kiln, KILN_PARAM(bins), 1, MAX_BINS))
+        return false;
+    const double scaled = (KILN_PARAM(high) - KILN_PARAM(low)) * KILN_PARAM(bins);
+    if (scaled > 0 && scaled <= DBL_MAX)
+        return true;
+    KILN_ONCE
+    {
+        kiln_raise(RAISE_INTERVAL, 0, 0, 0);
+    }
+    return false;
+}
+
+static void add_count(kiln_context kiln, int64_t *counts, int64_t *outside, int64_t slot,
+                      int64_t count)
+{
+    if (slot < KILN_PARAM(bins))
+        kiln_atomic_add(&counts[slot], count);
+    else if (outside)
+        kiln_atomic_add(&outside[slot - KILN_PARAM(bins)], count);
+}
+
+KILN_KERNEL(histogram, KILN_IN(ELEMENT, in), KILN_INOUT(int64_t, counts),
+            KILN_INOUT(int64_t, outside), KILN_VAL(int64_t, n))
+{
+    KILN_SHARED uint32_t tally[MAX_SHARED_BINS + OUTSIDE_SLOTS];
+    KILN_PRIVATE(int32_t, slot, TILE);
+    if (!require_count(kiln, n) || !require_bins(kiln))
+        return;
+    if (KILN_PARAM(bins) > MAX_SHARED_BINS) {
+        KILN_FOR(i, n) {
+            add_count(kiln, counts, outside, slot_of(kiln, (double)in[i]), 1);
+        }
+        return;
+    }
+    const int64_t slots = KILN_PARAM(bins) + OUTSIDE_SLOTS;
+    const struct split split =
+        split_input(n, (KILN_PARAM(bins) * ELEMENTS_PER_BIN / GRAIN + 1) * GRAIN);
+    KILN_FOR_BLOCKS(part, split.parts) {
+        KILN_FOR_THREADS(i, slots) {
+            tally[i] = 0;
+        }
+        kiln_barrier();
+        const int64_t start = part_start(&split, part), end = start + part_length(&split, part);
+        for (int64_t at = start; at < end; at += TILE) {
+            /* Apart, so that the first loop vectorises. */
+            KILN_FOR_THREADS(i, lesser(TILE, end - at)) {
+                KILN_AT(slot, i) = slot_of(kiln, (double)in[at + i]);
+            }
+            KILN_FOR_THREADS(i, lesser(TILE, end - at)) {
+                kiln_shared_atomic_add(&tally[KILN_AT(slot, i)], 1U);
+            }
+        }
+        kiln_barrier();
+        KILN_FOR_THREADS(i, slots) {
+            if (tally[i] > 0)
+                add_count(kiln, counts, outside, i, tally[i]);
+        }
+    }
+}

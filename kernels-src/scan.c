@@ -1,0 +1,164 @@
+/* Prefix sums: scan_parts, and then exclusive_scan or inclusive_scan.
+ *
+ * A result is `earlier parts + (earlier runs of its part + earlier elements of its run)`, each
+ * added up from the left. So the runs are independent, and yet a float scan of values that are not
+ * negative never decreases, which a tree does not promise. */
+#include <kiln/kernel.h>
+
+#ifndef ELEMENT
+#define ELEMENT int32_t
+#endif
+
+#include "parts.h"
+#include "raise.h"
+#include "types.h"
+
+#define RUN 16
+#define RUNS 128 /* in a tile */
+
+struct tile {
+    /* [r][k] ends up as the sum of run r's first k elements. The odd length also keeps a GPU's
+     * threads on different memory banks. */
+    ACCUMULATOR sums[RUNS][RUN + 1];
+    ACCUMULATOR before[RUNS + 1]; /* the sum of the part's earlier runs */
+};
+
+/* Fills the tile from up to RUNS * RUN elements, and returns `carry` plus their sum. */
+static ACCUMULATOR scan_tile(kiln_context kiln, struct tile *tile, const ELEMENT *in, int64_t n,
+                             ACCUMULATOR carry)
+{
+    const int64_t whole = n / RUN, runs = (n + RUN - 1) / RUN;
+    KILN_FOR_THREADS_2D(run, whole, k, RUN) {
+        tile->sums[run][k] = (ACCUMULATOR)in[run * RUN + k];
+    }
+    KILN_FOR_THREADS(k, (runs - whole) * RUN) {
+        tile->sums[whole][k] = k < n % RUN ? (ACCUMULATOR)in[whole * RUN + k] : 0;
+    }
+    kiln_barrier();
+    KILN_FOR_THREADS(run, runs) {
+        ACCUMULATOR sum = 0;
+        for (int k = 0; k < RUN; k++) {
+            const ACCUMULATOR value = tile->sums[run][k];
+            tile->sums[run][k] = sum;
+            sum += value;
+        }
+        tile->sums[run][RUN] = sum;
+    }
+    kiln_barrier();
+    KILN_ONCE
+    {
+        for (int64_t run = 0; run < runs; run++) {
+            tile->before[run] = carry;
+            carry += tile->sums[run][RUN];
+        }
+        tile->before[RUNS] = carry;
+    }
+    kiln_barrier();
+    return tile->before[RUNS];
+}
+
+static void write_tile(kiln_context kiln, const struct tile *tile, ACCUMULATOR *out, int64_t n,
+                       ACCUMULATOR base, int inclusive)
+{
+    const int64_t whole = n / RUN;
+    KILN_FOR_THREADS_2D(run, whole, k, RUN) {
+        out[run * RUN + k] = base + (tile->before[run] + tile->sums[run][k + inclusive]);
+    }
+    KILN_FOR_THREADS(k, n % RUN) {
+        out[whole * RUN + k] = base + (tile->before[whole] + tile->sums[whole][k + inclusive]);
+    }
+    kiln_barrier();
+}
+
+static ACCUMULATOR scan_run(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCUMULATOR base,
+                            ACCUMULATOR before, int inclusive)
+{
+    ACCUMULATOR sum = 0;
+    for (int64_t i = 0; i < n; i++) {
+        const ACCUMULATOR next = sum + (ACCUMULATOR)in[i];
+        if (out)
+            out[i] = base + (before + (inclusive ? next : sum));
+        sum = next;
+    }
+    return sum;
+}
+
+/* The same sums for a block of one thread, to which the tile is only a detour. Integer sums do
+ * not depend on their order, so they take one run. */
+static ACCUMULATOR scan_serially(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCUMULATOR base,
+                                 int inclusive)
+{
+    ACCUMULATOR before = 0;
+    int64_t at = 0;
+    if (IS_REAL(ACCUMULATOR))
+        for (; at + RUN <= n; at += RUN)
+            before += scan_run(in + at, out ? out + at : out, RUN, base, before, inclusive);
+    return before + scan_run(in + at, out ? out + at : out, n - at, base, before, inclusive);
+}
+
+/* Returns the part's sum, and writes its results unless `out` is null. */
+static ACCUMULATOR scan_part(kiln_context kiln, struct tile *tile, const struct split *split,
+                             int64_t part, const ELEMENT *in, ACCUMULATOR *out, ACCUMULATOR base,
+                             int inclusive)
+{
+    const int64_t start = part_start(split, part), end = start + part_length(split, part);
+    if (kiln_thread_count() == 1)
+        return scan_serially(in + start, out ? out + start : out, end - start, base, inclusive);
+    ACCUMULATOR sum = 0;
+    for (int64_t at = start; at < end; at += RUNS * RUN) {
+        const int64_t n = lesser(RUNS * RUN, end - at);
+        sum = scan_tile(kiln, tile, in + at, n, sum);
+        if (out)
+            write_tile(kiln, tile, out + at, n, base, inclusive);
+    }
+    return sum;
+}
+
+static void scan_whole(kiln_context kiln, struct tile *tile, const ELEMENT *in,
+                       const ACCUMULATOR *parts, ACCUMULATOR *out, int64_t n, int inclusive)
+{
+    const struct split split = split_input(n, GRAIN);
+    ACCUMULATOR base = 0;
+    if (parts) {
+        int64_t added = 0;
+        KILN_FOR_BLOCKS(part, split.parts) {
+            while (added < part)
+                base += parts[added++];
+            scan_part(kiln, tile, &split, part, in, out, base, inclusive);
+        }
+    } else if (kiln_block_id() == 0) {
+        for (int64_t part = 0; part < split.parts; part++)
+            base += scan_part(kiln, tile, &split, part, in, out, base, inclusive);
+    }
+}
+
+KILN_KERNEL(scan_parts, KILN_IN(ELEMENT, in), KILN_OUT(ACCUMULATOR, parts), KILN_VAL(int64_t, n))
+{
+    KILN_SHARED struct tile tile;
+    if (!require_count(kiln, n))
+        return;
+    const struct split split = split_input(n, GRAIN);
+    KILN_FOR_BLOCKS(part, split.parts) {
+        const ACCUMULATOR sum = scan_part(kiln, &tile, &split, part, in, NULL, 0, 0);
+        KILN_ONCE
+        {
+            parts[part] = sum;
+        }
+    }
+}
+
+KILN_KERNEL(exclusive_scan, KILN_IN(ELEMENT, in), KILN_IN(ACCUMULATOR, parts),
+            KILN_OUT(ACCUMULATOR, out), KILN_VAL(int64_t, n))
+{
+    KILN_SHARED struct tile tile;
+    if (require_count(kiln, n))
+        scan_whole(kiln, &tile, in, parts, out, n, 0);
+}
+
+KILN_KERNEL(inclusive_scan, KILN_IN(ELEMENT, in), KILN_IN(ACCUMULATOR, parts),
+            KILN_OUT(ACCUMULATOR, out), KILN_VAL(int64_t, n))
+{
+    KILN_SHARED struct tile tile;
+    if (require_count(kiln, n))
+        scan_whole(kiln, &tile, in, parts, out, n, 1);
+}

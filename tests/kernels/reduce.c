@@ -1,0 +1,83 @@
+#include <math.h>
+
+#include "tests/kernels/rig.h"
+
+static const struct pair pairs[] = {{F32, F32}, {I32, I64}, {U8, U8}};
+
+/* Returns two results: that of two launches, and that of one with no scratch. */
+static char *reduce(struct rig *rig, const char *op, struct array input, enum type type)
+{
+    const void *in = rig_input(rig, input);
+    void *parts = rig_output(rig, type, SCRATCH);
+    char *out = rig_output(rig, type, 2);
+    RIG_LAUNCH(rig, test_format("%s_parts", op), in, parts, input.count);
+    RIG_LAUNCH(rig, op, in, parts, out, input.count);
+    RIG_LAUNCH(rig, op, in, NULL, out + type_size(type), input.count);
+    return out;
+}
+
+static void check_sum(struct rig *rig, struct array input, enum type type)
+{
+    const bool real = type_is_real(type);
+    number sum = 0, magnitude = 0;
+    for (int64_t i = 0; i < input.count; i++) {
+        const number x = array_get(input, i);
+        sum = real ? sum + x : number_add(type, sum, x);
+        magnitude += fabsl(x);
+    }
+    for (bool first = true; rig_next(rig); first = false) {
+        const void *out = reduce(rig, "sum", input, type);
+        if (real && first) {
+            /* One rounding of the magnitude is far more than random errors come to. From here on,
+             * the bits must be these. */
+            const number actual = array_get(rig_read(rig, out, type, 1), 0);
+            ck_assert_ldouble_le(fabsl(actual - sum), magnitude * 0x1p-24L);
+            sum = actual;
+        }
+        rig_expect(rig, out, ARRAY(type, sum, sum));
+    }
+}
+
+START_TEST(a_sum_matches_the_serial_one_with_the_same_bits_everywhere)
+{
+    uint64_t seed = 3;
+    struct rig *rig = rig_open_pair("reduce", pairs, _i);
+    for (int s = 0; s < SIZE_COUNT; s++)
+        check_sum(rig, array_random(pairs[_i].element, size_at(s, &seed), &seed),
+                  pairs[_i].accumulator);
+    rig_run_once(rig);
+    check_sum(rig, array_random(pairs[_i].element, HUGE_COUNT, &seed), pairs[_i].accumulator);
+    rig_close(rig);
+}
+END_TEST
+
+START_TEST(min_and_max_pass_over_nans_and_start_from_the_limits)
+{
+    uint64_t seed = 4;
+    const enum type type = pairs[_i].accumulator;
+    struct rig *rig = rig_open_pair("reduce", pairs, _i);
+    for (int s = 0; s < SIZE_COUNT; s++) {
+        const struct array input = array_random(pairs[_i].element, size_at(s, &seed), &seed);
+        number least = type_most(type), most = type_least(type);
+        for (int64_t i = 0; i < input.count; i++) {
+            if (type_is_real(type) && i % 7 == 0)
+                array_set(input, i, NAN);
+            least = fminl(least, array_get(input, i));
+            most = fmaxl(most, array_get(input, i));
+        }
+        while (rig_next(rig)) {
+            rig_expect(rig, reduce(rig, "min", input, type), ARRAY(type, least, least));
+            rig_expect(rig, reduce(rig, "max", input, type), ARRAY(type, most, most));
+        }
+    }
+    rig_close(rig);
+}
+END_TEST
+
+TEST_GROUP(reduce)
+{
+    tcase_add_loop_test(group, a_sum_matches_the_serial_one_with_the_same_bits_everywhere, 0,
+                        COUNT_OF(pairs));
+    tcase_add_loop_test(group, min_and_max_pass_over_nans_and_start_from_the_limits, 0,
+                        COUNT_OF(pairs));
+}
