@@ -25,7 +25,7 @@ void stream_release(struct stream *stream)
     if (--stream->owners > 0)
         return;
     struct executor *executor = executor_of(stream);
-    fault_merge(&executor->orphan_fault, &stream->fault);
+    fault_merge_earliest(&executor->orphan_fault, &stream->fault);
     TAILQ_REMOVE(&executor->streams, stream, all_link);
     free(stream);
 }

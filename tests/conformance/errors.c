@@ -85,6 +85,19 @@ TEST(a_destroyed_streams_error_passes_to_the_device, EVERYWHERE)
     OK(kiln_device_sync(device));
 }
 
+TEST(the_earliest_error_wins_whichever_stream_is_destroyed_first, ONE_MODE)
+{
+    kiln_stream *doomed[2];
+    for (int i = 0; i < 2; i++) {
+        OK(kiln_stream_create(device, &doomed[i]));
+        raise_on(doomed[i], i + 1);
+        RAISES(kiln_event_sync(record(doomed[i])), i + 1);
+    }
+    kiln_stream_destroy(doomed[1]);
+    kiln_stream_destroy(doomed[0]);
+    RAISES(kiln_device_sync(device), 1);
+}
+
 TEST(unregistering_memory_leaves_an_error_for_the_next_sync, ONE_MODE)
 {
     struct gate *gate = new_gate();
