@@ -2,6 +2,7 @@
 
 #include "tests/conformance/kernels/verdict.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -144,12 +145,16 @@ int64_t statistic(const char *name)
 
 /* ---- Programs ---- */
 
+const char *path_of(struct kernel_file file)
+{
+    return test_source_path(test_format("tests/conformance/kernels/%s.c", file.name));
+}
+
 kiln_program *open_program(kiln_device *on, struct kernel_file file, const char *const *options)
 {
-    const char *path = test_source_path(test_format("tests/conformance/kernels/%s.c", file.name));
     kiln_program *program = NULL;
     if (mode->traits & FROM_SOURCE)
-        OK(kiln_program_from_file(on, path, options, &program));
+        OK(kiln_program_from_file(on, path_of(file), options, &program));
     else
         OK(kiln_program_from_embedded(on, file.embedded, options, &program));
     return program;
@@ -222,6 +227,11 @@ int64_t *new_cell(void)
 int64_t read_cell(const int64_t *cell)
 {
     return *(int64_t *)download(cell, sizeof *cell);
+}
+
+bool same_bits(double a, double b)
+{
+    return (isnan(a) && isnan(b)) || (a == b && !signbit(a) == !signbit(b));
 }
 
 void *new_verdict(void)

@@ -11,10 +11,6 @@
 
 #include <pthread.h>
 
-#ifdef __cplusplus
-extern "C" {
-#endif
-
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])
 
 /* Which setups a test runs on. */
@@ -89,6 +85,8 @@ struct kernel_file {
     extern const kiln_embedded conformance_##name;                                                 \
     static const struct kernel_file name##_file = {#name, &conformance_##name}
 
+const char *path_of(struct kernel_file file);
+
 /* In the form that the mode takes. The caller destroys the first; the second is kept. */
 kiln_program *open_program(kiln_device *on, struct kernel_file file, const char *const *options);
 kiln_program *load(struct kernel_file file, const char *const *options);
@@ -111,6 +109,9 @@ void *upload(const void *data, size_t bytes);
 void *download(const void *memory, size_t bytes);
 int64_t *new_cell(void);
 int64_t read_cell(const int64_t *cell);
+
+/* But for the payloads of NaNs. */
+bool same_bits(double a, double b);
 
 /* For kernels that use kernels/verdict.h: fails unless they checked something, and all was true. */
 void *new_verdict(void);
@@ -144,7 +145,4 @@ pthread_t start_thread(void *(*run)(void *), void *context, size_t stack_bytes);
 /* Calls run(0) to run(count - 1) on threads that start together, and waits for them. */
 void run_threads(void (*run)(int index), int count);
 
-#ifdef __cplusplus
-}
-#endif
 #endif
