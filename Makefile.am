@@ -49,7 +49,9 @@ include src/chain/local.am
 include src/cli/local.am
 include kernels-src/local.am
 include examples/local.am
+include examples/reco/local.am
 include bench/local.am
+include bench/reco/local.am
 include tests/local.am
 
 dist-hook:

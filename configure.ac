@@ -22,6 +22,7 @@ KILN_WARNINGS
 KILN_LIBTCC
 KILN_LIBRARY([XXHASH], [xxhash.h], [xxhash], [XXH3_128bits], [libxxhash-dev])
 KILN_LIBRARY([JANSSON], [jansson.h], [jansson], [json_pack], [libjansson-dev])
+KILN_LIBRARY([CSV], [csv.h], [csv], [csv_parse], [libcsv-dev])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([fma], [m])
 KILN_CHECK

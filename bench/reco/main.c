@@ -1,0 +1,187 @@
+/* Events a second through the demo's chain, from pixels on the host to fitted tracks on the host.
+ * The events are simulated beforehand, and compilation is not timed. The rivals take turns, and the
+ * best round of each counts, so that a busy machine slows them alike. */
+#include "base/clock.h"
+#include "bench/reco/serial.h"
+#include "examples/reco/reco.h"
+#include "examples/reco/score.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { BATCH = 256, BATCHES = 20, EVENTS = BATCH * BATCHES, ROUNDS = 7, TRACKS = 8, PLANES = 9 };
+enum { OFF, TCC, NATIVE, MODE_COUNT, SETUP_COUNT = 3 };
+
+static const char *const modes[MODE_COUNT] = {"--rtc=off", "--rtc=tcc", "--rtc=native"};
+
+/* The first does what the serial version does: one thread, and no copies. */
+static const struct setup {
+    const char *title, *flags[3]; /* the last may be null */
+} setups[SETUP_COUNT] = {
+    {"host, 1 thread", {"--device=host", "--depth=1", "--threads=1"}},
+    {"host, all cores", {"--device=host", "--depth=1"}},
+    {"cpu, all cores", {"--device=cpu", "--depth=3"}},
+};
+
+static struct {
+    struct settings settings;
+    struct telescope telescope;
+    struct frames frames[BATCHES];
+    struct particle particles[BATCHES][BATCH][TRACKS];
+} scene;
+
+/* A timed round only counts the tracks. One more, with `scored` set, checks all their bits. */
+struct round {
+    bool scored;
+    int filled, taken;
+    int64_t tracks;
+    struct score score;
+};
+
+struct rival {
+    struct settings settings;
+    struct reco reco;
+    double seconds;
+};
+
+static bool settings_make(struct settings *settings, const struct setup *setup, const char *mode)
+{
+    const char *words[] = {"kiln-reco",     "demo",          "--timing=off",
+                           "--tracks=8",    "--planes=9",    mode,
+                           setup->flags[0], setup->flags[1], setup->flags[2]};
+    int status = 0;
+    return settings_parse(settings, (int)COUNT_OF(words) - !setup->flags[2], (char **)words,
+                          &status);
+}
+
+static bool scene_simulate(void)
+{
+    if (!settings_make(&scene.settings, setups, modes[OFF]))
+        return false;
+    simulation_telescope(&scene.telescope, &scene.settings);
+    for (int i = 0; i < EVENTS; i++)
+        if (!simulation_event(&scene.settings, &scene.telescope, i, &scene.frames[i / BATCH],
+                              scene.particles[i / BATCH][i % BATCH]))
+            return false;
+    return true;
+}
+
+static void round_take(struct round *round, const struct fitted *fitted)
+{
+    for (int i = 0; round->scored && i < BATCH; i++)
+        score_event(&round->score, &scene.settings, scene.particles[round->taken][i],
+                    fitted->states, fitted->quality, fitted->first_track[i],
+                    fitted->first_track[i + 1]);
+    round->tracks += fitted->first_track[BATCH];
+    round->taken++;
+}
+
+static enum reading batch_fill(struct reco *reco, kiln_job *job, void *user)
+{
+    struct round *round = user;
+    if (round->filled == BATCHES)
+        return READ_END;
+    return reco_put_frames(reco, job, &scene.frames[round->filled++]) ? READ_ONE : READ_FAILED;
+}
+
+static bool batch_take(struct reco *reco, kiln_job *job, void *user)
+{
+    const struct follower *follower = kiln_job_instance(job, reco->follower, 0);
+    const struct fitter *fitter = kiln_job_instance(job, reco->fitter, 0);
+    round_take(user, &(struct fitted){follower->first_track, fitter->states, fitter->quality});
+    return true;
+}
+
+static bool serial_run(struct round *round)
+{
+    enum { TILES = 2 * BATCH * TRACKS / TILE };
+    static int32_t first_track[BATCH + 1];
+    static struct state_tile states[TILES * PLANES];
+    static struct quality_tile quality[TILES];
+    const struct fitted fitted = {first_track, states, quality};
+    for (int i = 0; i < BATCHES; i++) {
+        if (!serial_reconstruct(&scene.settings, &scene.telescope, &scene.frames[i], &fitted,
+                                TILES * TILE))
+            return FAIL("the events are too large for the serial version");
+        round_take(round, &fitted);
+    }
+    return true;
+}
+
+/* A rival with no pipeline is the serial version. */
+static bool rival_run(struct rival *rival, bool scored, struct round *round)
+{
+    static const struct batch_calls calls = {batch_fill, batch_take};
+    *round = (struct round){.scored = scored};
+    const int64_t start = clock_now();
+    const bool ok =
+        rival->reco.pipeline ? reco_run(&rival->reco, &calls, round) : serial_run(round);
+    const double seconds = (double)(clock_now() - start) / SECOND;
+    if (!scored && (rival->seconds == 0 || seconds < rival->seconds))
+        rival->seconds = seconds;
+    return ok;
+}
+
+static bool rival_check(struct rival *rival, bool scored, const struct round *expected)
+{
+    struct round round;
+    return rival_run(rival, scored, &round) &&
+           ((round.tracks == expected->tracks &&
+             (!scored || round.score.checksum == expected->score.checksum)) ||
+            FAIL("a chain's tracks differ from the serial version's"));
+}
+
+static struct rival serial, rivals[SETUP_COUNT][MODE_COUNT];
+
+static bool race(struct round *expected)
+{
+    if (!scene_simulate() || !rival_run(&serial, true, expected))
+        return false;
+    for (int s = 0; s < SETUP_COUNT; s++)
+        for (int m = 0; m < MODE_COUNT; m++) {
+            struct rival *rival = &rivals[s][m];
+            if (!settings_make(&rival->settings, &setups[s], modes[m]) ||
+                reco_open(&rival->reco, &rival->settings, &scene.telescope) != EXIT_SUCCESS ||
+                !rival_check(rival, true, expected))
+                return false;
+        }
+    for (int round = 0; round < ROUNDS; round++) {
+        if (!rival_check(&serial, false, expected))
+            return false;
+        for (int s = 0; s < SETUP_COUNT; s++)
+            for (int m = 0; m < MODE_COUNT; m++)
+                if (!rival_check(&rivals[s][m], false, expected))
+                    return false;
+    }
+    return true;
+}
+
+static void table_print(const struct score *score)
+{
+    printf("%d events of %d particles in %d planes, %.2f%% of them found; all outputs are "
+           "bit-identical.\nEvents a second, the best of %d rounds:\n\n",
+           EVENTS, TRACKS, PLANES, 100 * (double)score->matched / (double)score->particles, ROUNDS);
+    printf("%-30s%10.0f\n\n", "serial C, -O3 -march=native", EVENTS / serial.seconds);
+    printf("%-18s%10s%10s%10s%14s%17s\n", "Kiln", "RTC off", "tcc", "native", "native / off",
+           "native / serial");
+    for (int s = 0; s < SETUP_COUNT; s++) {
+        const struct rival *row = rivals[s];
+        printf("%-18s%10.0f%10.0f%10.0f%14.2f%17.2f\n", setups[s].title, EVENTS / row[OFF].seconds,
+               EVENTS / row[TCC].seconds, EVENTS / row[NATIVE].seconds,
+               row[OFF].seconds / row[NATIVE].seconds, serial.seconds / row[NATIVE].seconds);
+    }
+}
+
+int main(void)
+{
+    struct round expected;
+    const bool ok = race(&expected);
+    if (ok)
+        table_print(&expected.score);
+    for (int s = 0; s < SETUP_COUNT; s++)
+        for (int m = 0; m < MODE_COUNT; m++)
+            reco_close(&rivals[s][m].reco);
+    for (int i = 0; i < BATCHES; i++)
+        frames_free(&scene.frames[i]);
+    return ok && output_check() ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,42 @@
+/* Preloaded into kiln-reco, this counts its allocations, and gives them and its peak memory in KiB
+ * as it exits. The tests compile it. */
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+
+static atomic_long allocations;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses): glibc's own entry points */
+#define COUNTED(name, inner, formals, actuals)                                                     \
+    void *inner formals;                                                                           \
+    void *name formals                                                                             \
+    {                                                                                              \
+        allocations++;                                                                             \
+        return inner actuals;                                                                      \
+    }
+COUNTED(malloc, __libc_malloc, (size_t size), (size))
+COUNTED(calloc, __libc_calloc, (size_t count, size_t size), (count, size))
+COUNTED(realloc, __libc_realloc, (void *old, size_t size), (old, size))
+COUNTED(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), (alignment, size))
+/* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
+
+int posix_memalign(void **out, size_t alignment, size_t size)
+{
+    *out = aligned_alloc(alignment, size);
+    return *out ? 0 : ENOMEM;
+}
+
+/* getrusage() would give the peak of the shell that became this process. */
+__attribute__((destructor)) static void census_print(void)
+{
+    if (!strstr(program_invocation_short_name, "kiln-reco"))
+        return;
+    char line[256];
+    FILE *status = fopen("/proc/self/status", "re");
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            fprintf(stderr, "census %ld %s", (long)allocations, line + 6);
+    if (status)
+        fclose(status);
+}
