@@ -248,6 +248,11 @@ static uint64_t budget_of(const struct disk_cache *cache)
            MIN(cache->limit / 4, 258 * (4 * KIB) + cache->limit / 128);
 }
 
+uint64_t disk_cache_room(const struct disk_cache *cache)
+{
+    return budget_of(cache) - budget_of(cache) / 8;
+}
+
 struct estimate {
     int64_t bytes; /* -1 if a walk must find it out */
     int64_t ever_added;
@@ -287,7 +292,7 @@ static void keep_within(const struct disk_cache *cache, struct key key, uint64_t
     const struct estimate before = add_to_estimate(cache, key, (int64_t)added);
     if (before.bytes >= 0 && (uint64_t)before.bytes <= budget)
         return;
-    struct disk_cache_pruning pruning = {.most_bytes = MAX(budget - budget / 8, added)};
+    struct disk_cache_pruning pruning = {.most_bytes = MAX(disk_cache_room(cache), added)};
     if (disk_cache_prune(cache, &pruning) == KILN_OK)
         correct_estimate(cache, before, (int64_t)pruning.kept_bytes);
 }

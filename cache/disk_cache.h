@@ -48,6 +48,9 @@ bool disk_cache_count_miss(const struct disk_cache *cache, struct key key, const
 /* Stores an entry, and then removes the least recently used if the limit is passed. */
 kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk_entry *entry);
 
+/* The bytes of entries, the last used, that stay when the limit makes others go. */
+uint64_t disk_cache_room(const struct disk_cache *cache);
+
 struct disk_cache_pruning {
     uint64_t most_bytes; /* of entries that stay; the least recently used go first */
     int64_t used_since;  /* entries that were last used earlier go; nanoseconds since the epoch */

@@ -2,13 +2,12 @@
 #include "base/cpus.h"
 #include "base/thread.h"
 #include "src/cli/binding.h"
-#include "src/cli/cache/place.h"
+#include "src/cli/cache/catalog.h"
 #include "src/cli/command.h"
-#include "src/cli/report.h"
+#include "src/cli/table.h"
 #include "src/device/inspect.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,7 +23,7 @@ struct target {
 
 struct batch {
     struct request *request;
-    struct disk_cache cache;
+    struct catalog catalog;
     kiln_device *device;
     kiln_program *program;
     struct words device_options, assignments;
@@ -43,9 +42,7 @@ static kiln_status open_device(struct batch *batch)
     for (size_t i = 0; i < given->count; i++)
         TRY(words_add(options, given->items[i], "", ""));
     TRY(words_add(options, "rtc=native", "", ""));
-    const kiln_status status = place_find(options->items, &batch->cache);
-    if (status != KILN_OK)
-        return FAIL(status, "there is no disk cache to build into: %s", kiln_last_error());
+    TRY(catalog_open(&batch->catalog, options->items));
     const char *name = batch->request->values[FLAG_DEVICE];
     const char *architecture = batch->request->values[FLAG_ARCH];
     if (!architecture)
@@ -141,21 +138,23 @@ static kiln_status print_json(const struct batch *batch)
         document_append(&kernels, target_to_json(&batch->targets[i]));
     return report_print_json(
         json_pack("{s:o, s:o, s:o}", "file", document_string(batch->request->operands.items[0]),
-                  "folder", document_string(batch->cache.folder.path), "kernels", kernels));
+                  "folder", document_string(batch->catalog.cache.folder.path), "kernels", kernels));
 }
 
 static kiln_status print_text(const struct batch *batch)
 {
+    SCOPED(table) table = {.columns = "lll"};
     for (const struct target *target = batch->targets; target < batch->targets + batch->count;
          target++) {
         if (target->outcome.status != KILN_OK)
             continue;
         const struct image *image = kernel_native_image(target->kernel);
-        printf("%s  %s  %s%s\n", key_format(target->key).text, target->name,
-               image->from_disk ? "already there" : "built in ",
-               image->from_disk ? "" : report_duration(image->compile_time).text);
+        table_add(&table, "%s", key_format(target->key).text);
+        table_add(&table, "%s", target->name);
+        table_add(&table, "%s%s", image->from_disk ? "already there" : "built in ",
+                  image->from_disk ? "" : report_duration(image->compile_time).text);
     }
-    return KILN_OK;
+    return table_print(&table);
 }
 
 /* An error in the file is every kernel's, and is shown once. */
@@ -208,7 +207,7 @@ static kiln_status build(struct request *request)
     kiln_device_close(batch.device);
     words_free(&batch.device_options);
     words_free(&batch.assignments);
-    folder_free(&batch.cache.folder);
+    catalog_free(&batch.catalog);
     return status;
 }
 

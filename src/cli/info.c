@@ -1,16 +1,16 @@
 /* The facts are gathered as JSON, and the text is made from that, so the two cannot disagree. */
-#include "base/clock.h"
+#include "src/cli/cache/catalog.h"
 #include "src/cli/command.h"
-#include "src/cli/report.h"
+#include "src/cli/display.h"
+#include "src/cli/probe.h"
 #include "src/device/inspect.h"
 
+#include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char probe_source[] = "#include <kiln/kernel.h>\n"
-                                   "KILN_KERNEL(probe, KILN_OUT(int, x)) { *x = 1; }\n";
 
 static void note_problem(json_t **problems, const char *variable)
 {
@@ -84,32 +84,36 @@ static json_t *gather_named(const struct named *(*at)(size_t index))
     return all;
 }
 
-/* A compiler counts as working once it has built a kernel. */
-static json_t *gather_compiler(kiln_device *device, const char *mode, const char *path)
+/* It asks the innermost folder that exists, since the rest is made when it is needed. */
+static bool may_write(const struct disk_cache *cache)
 {
-    kiln_program *program = NULL;
-    kiln_kernel *kernel = NULL;
-    const int64_t start = clock_now();
-    const bool works =
-        kiln_device_set(device, mode) == KILN_OK &&
-        kiln_program_from_source(device, "probe.c", probe_source, NULL, &program) == KILN_OK &&
-        kiln_specialize(program, "probe", NULL, 0, &kernel) == KILN_OK &&
-        kiln_kernel_wait(kernel) == KILN_OK;
-    const double seconds = (double)(clock_now() - start) / SECOND;
-    json_t *facts = json_pack("{s:b, s:o*, s:o*, s:o*}", "works", works, "path",
-                              path ? document_string(path) : NULL, "compile_seconds",
-                              works ? json_real(seconds) : NULL, "reason",
-                              works ? NULL : document_string(kiln_last_error()));
-    kiln_kernel_destroy(kernel);
-    kiln_program_destroy(program);
+    struct path path = folder_path_of(&cache->folder, "");
+    char *folder = path.text;
+    while (access(folder, F_OK) != 0 && errno == ENOENT)
+        folder = dirname(folder);
+    return cache->limit >= DISK_CACHE_LEAST_LIMIT && access(folder, W_OK | X_OK) == 0;
+}
+
+static json_t *gather_cache(const struct options *options)
+{
+    SCOPED(catalog) catalog = {0};
+    json_t *facts =
+        catalog_open(&catalog, NULL) == KILN_OK && catalog_read(&catalog, CATALOG_NAMES) == KILN_OK
+            ? json_pack("{s:o, s:I, s:I, s:I, s:b}", "folder",
+                        document_string(catalog.cache.folder.path), "entries",
+                        (json_int_t)catalog.count, "bytes",
+                        (json_int_t)catalog_disk_bytes(&catalog), "limit_bytes",
+                        (json_int_t)catalog.cache.limit, "writable", may_write(&catalog.cache))
+            : json_pack("{s:o}", "reason", document_string(kiln_last_error()));
+    document_set(&facts, "memory_bytes",
+                 json_integer(options->values[OPTION_MEMORY_CACHE_SIZE].number));
     return facts;
 }
 
 /* If the environment asks for a device that cannot be had, the default one stands in. */
 static kiln_status open_device(json_t **problems, kiln_device **out)
 {
-    /* Asking must not fill a cache, or overwrite a trace. */
-    static const char *const quiet[] = {"cache_dir=off", "log=off", "trace=off", NULL};
+    static const char *const quiet[] = {PROBE_OPTIONS, NULL};
     if (kiln_device_open(NULL, quiet, out) == KILN_OK)
         return KILN_OK;
     document_append(problems, document_string(kiln_last_error()));
@@ -126,7 +130,7 @@ static kiln_status gather(json_t **out)
     remove_bad_variables(&problems);
     TRY(options_resolve(&options, NULL));
     json_auto_t *option_facts = gather_options(&options);
-    const json_int_t cache_bytes = options.values[OPTION_MEMORY_CACHE_SIZE].number;
+    json_auto_t *cache = gather_cache(&options);
     options_free(&options);
 
     kiln_device *device = NULL;
@@ -136,31 +140,43 @@ static kiln_status gather(json_t **out)
     kiln_device_stat(device, "threads", &threads);
     if (device_compiler(device, &path) != KILN_OK)
         path = NULL;
-    json_t *tcc = gather_compiler(device, "rtc=tcc", NULL);
-    json_t *native = gather_compiler(device, "rtc=native", path);
-    *out = json_pack("{s:s, s:s, s:I, s:o, s:o, s:{s:I}, s:o, s:o, s:O, s:o, s:O}", "version",
-                     kiln_version(), "device", device_name(device), "threads", (json_int_t)threads,
-                     "tcc", tcc, "native", native, "cache", "memory_bytes", cache_bytes, "devices",
-                     gather_named(backend_at), "programs", gather_named(library_program_at),
-                     "options", option_facts, "unknown_variables", gather_unknown_variables(),
-                     "problems", problems);
+    json_t *tcc = probe_compiler(device, "rtc=tcc");
+    json_t *native = probe_compiler(device, "rtc=native");
+    if (path)
+        document_set(&native, "path", document_string(path));
+    *out =
+        json_pack("{s:s, s:s, s:I, s:o, s:o, s:O, s:o, s:o, s:O, s:o, s:O}", "version",
+                  kiln_version(), "device", device_name(device), "threads", (json_int_t)threads,
+                  "tcc", tcc, "native", native, "cache", cache, "devices", gather_named(backend_at),
+                  "programs", gather_named(library_program_at), "options", option_facts,
+                  "unknown_variables", gather_unknown_variables(), "problems", problems);
     kiln_device_close(device);
     return *out ? KILN_OK : FAIL_NO_MEMORY();
 }
 
-static const char *string_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static void print_compiler(const char *tier, const char *name, const json_t *facts)
 {
-    const double seconds = json_real_value(json_object_get(facts, "compile_seconds"));
-    if (string_at(facts, "reason"))
-        printf("%-9sunavailable: %s\n", tier, string_at(facts, "reason"));
+    const char *version = report_text_at(facts, "version");
+    if (*report_text_at(facts, "reason"))
+        display_print_line("%-9sunavailable: %s", tier, report_text_at(facts, "reason"));
     else
-        printf("%-9s%s, which built a test kernel in %s\n", tier, name,
-               report_duration((int64_t)(seconds * SECOND)).text);
+        display_print_line("%-9s%s%s%s, which built a test kernel in %s", tier, name,
+                           *version ? ", " : "", version,
+                           report_seconds(report_number_at(facts, "compile_seconds")).text);
+}
+
+static void print_cache(const json_t *facts)
+{
+    if (*report_text_at(facts, "reason"))
+        display_print_line("cache    %s", report_text_at(facts, "reason"));
+    else
+        display_print_line("cache    %s: %s, %s of %s%s", report_text_at(facts, "folder"),
+                           report_entries((uint64_t)report_number_at(facts, "entries")).text,
+                           report_size(report_number_at(facts, "bytes")).text,
+                           report_size(report_number_at(facts, "limit_bytes")).text,
+                           json_is_true(json_object_get(facts, "writable")) ? "" : ", read-only");
+    printf("         in memory, up to %s\n",
+           report_size(report_number_at(facts, "memory_bytes")).text);
 }
 
 static void print_named(const char *title, const char *prefix, json_t *all)
@@ -177,34 +193,32 @@ static void print_facts(const json_t *facts)
     json_t *options = json_object_get(facts, "options"), *item = NULL;
     const json_t *native = json_object_get(facts, "native");
     const json_int_t threads = json_integer_value(json_object_get(facts, "threads"));
-    printf("version  %s\n", string_at(facts, "version"));
-    printf("device   %s with %lld thread%s\n", string_at(facts, "device"), threads,
+    printf("version  %s\n", report_text_at(facts, "version"));
+    printf("device   %s with %lld thread%s\n", report_text_at(facts, "device"), threads,
            threads == 1 ? "" : "s");
     print_compiler("tcc", "libtcc in this process", json_object_get(facts, "tcc"));
-    print_compiler("native", string_at(native, "path"), native);
-    printf(
-        "cache    in memory, up to %s\n",
-        string_at(json_object_get(options, option_specs[OPTION_MEMORY_CACHE_SIZE].key), "value"));
+    print_compiler("native", report_text_at(native, "path"), native);
+    print_cache(json_object_get(facts, "cache"));
     print_named("Devices", "", json_object_get(facts, "devices"));
     print_named("Programs", "kiln:", json_object_get(facts, "programs"));
 
     const char *key = NULL;
     puts("\nOptions (set by KILN_<KEY>, or by --option KEY=VALUE):");
-    json_object_foreach(options, key, item)
-    {
-        const bool set = strcmp(string_at(item, "origin"), "default") != 0;
-        printf("  %-17s %-8s %-14s %s\n", key, string_at(item, "value"),
-               string_at(item, set ? "variable" : "origin"), string_at(item, "help"));
+    json_object_foreach(options, key, item) {
+        const bool set = strcmp(report_text_at(item, "origin"), "default") != 0;
+        display_print_line("  %-17s %-8s %-14s %s", key, report_text_at(item, "value"),
+                           report_text_at(item, set ? "variable" : "origin"),
+                           report_text_at(item, "help"));
     }
     size_t i = 0;
-    json_array_foreach(json_object_get(facts, "unknown_variables"), i, item) printf(
-        "%s%s is set, but is none of Kiln's variables.\n", i ? "" : "\n", json_string_value(item));
+    json_array_foreach(json_object_get(facts, "unknown_variables"), i, item)
+        printf("%s%s is set, but is none of Kiln's variables.\n", i ? "" : "\n",
+               json_string_value(item));
 }
 
 static kiln_status info(struct request *request)
 {
-    if (request->operands.count > 0)
-        return MISUSE(request, "`%s` is not expected here", request->operands.items[0]);
+    TRY(request_expect_operand(request, NULL));
     json_auto_t *facts = NULL;
     TRY(gather(&facts));
     if (request->values[FLAG_JSON])

@@ -9,21 +9,34 @@
 
 #define EXIT_USAGE 2
 
-static const struct command *const commands[] = {&run_command, &build_command, &embed_command,
-                                                 &info_command, NULL};
+static const struct command *const commands[] = {&run_command,   &build_command, &embed_command,
+                                                 &cache_command, &info_command,  NULL};
 
-static void print_overview(FILE *out)
+static const struct command kiln_command = {
+    .name = "",
+    .details = "Compiles and runs GPU-style C kernels. `kiln --version` shows the version.\n",
+    .subcommands = commands,
+};
+
+static const char *last_word(const struct command *command)
 {
-    fputs("Usage: kiln COMMAND [ARGUMENT]...\n\n"
-          "Compiles and runs GPU-style C kernels.\n\n"
-          "Commands:\n",
-          out);
-    for (size_t i = 0; commands[i]; i++)
-        fprintf(out, "  %-8s%s\n", commands[i]->name, commands[i]->summary);
-    fputs(
-        "\n`kiln COMMAND --help` explains one, with examples; `kiln --version` shows the version.\n"
-        "The exit status is 0 for success, 1 for a failure and 2 for wrong usage.\n",
-        out);
+    const char *blank = strrchr(command->name, ' ');
+    return blank ? blank + 1 : command->name;
+}
+
+static void print_overview(const struct command *group, FILE *out)
+{
+    const char *blank = *group->name ? " " : "";
+    fprintf(out, "Usage: kiln %s%sCOMMAND [ARGUMENT]...\n\n%s\nCommands:\n", group->name, blank,
+            group->details);
+    for (const struct command *const *command = group->subcommands; *command; command++)
+        fprintf(out, "  %-8s%s\n", last_word(*command), (*command)->summary);
+    if (group->examples)
+        fprintf(out, "\nExamples:\n%s", group->examples);
+    fprintf(out,
+            "\n`kiln %s%sCOMMAND --help` explains one, with examples.\n"
+            "The exit status is 0 for success, 1 for a failure and 2 for wrong usage.\n",
+            group->name, blank);
 }
 
 static kiln_status perform(const struct command *command, struct request *request, int argc,
@@ -39,11 +52,11 @@ static kiln_status perform(const struct command *command, struct request *reques
     return KILN_OK;
 }
 
-static const struct command *find_command(const char *name)
+static const struct command *find_command(const struct command *group, const char *word)
 {
-    for (size_t i = 0; commands[i]; i++)
-        if (strcmp(commands[i]->name, name) == 0)
-            return commands[i];
+    for (const struct command *const *command = group->subcommands; command && *command; command++)
+        if (strcmp(last_word(*command), word) == 0)
+            return *command;
     return NULL;
 }
 
@@ -64,20 +77,25 @@ static int conclude(const struct command *command, const struct request *request
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* so that it is a write error like any other */
+    const struct command *command = &kiln_command;
+    for (const struct command *next; argc > 1 && (next = find_command(command, argv[1]));
+         argc--, argv++)
+        command = next;
     const char *word = argc > 1 ? argv[1] : "";
-    const struct command *command = find_command(word);
     struct request request = {0};
     kiln_status status = KILN_OK;
-    if (command) {
-        status = perform(command, &request, argc - 1, argv + 1);
+    if (command->run) {
+        status = perform(command, &request, argc, argv);
     } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-        print_overview(stdout);
+        print_overview(command, stdout);
     } else if (strcmp(word, "--version") == 0) {
         printf("kiln %s\n", kiln_version());
     } else {
         if (argc > 1)
-            fprintf(stderr, "kiln: unknown command `%s`\n", word);
-        print_overview(stderr);
+            report_failure(FAIL(KILN_ERR_INVALID, "unknown command `%s`%s", word,
+                                *word == '-' ? ": flags come after the command" : ""),
+                           false);
+        print_overview(command, stderr);
         return EXIT_USAGE;
     }
     const int exit_status = conclude(command, &request, status);

@@ -1,8 +1,11 @@
 #include "src/cli/report.h"
 
+#include "base/clock.h"
 #include "base/common.h"
 #include "base/error.h"
+#include "src/cli/display.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,8 +25,9 @@ kiln_status report_print_json(json_t *report)
 void report_failure(kiln_status status, bool json)
 {
     const char *message = kiln_last_error();
-    const size_t length = strlen(message);
-    fprintf(stderr, "kiln: %s%s", message, length > 0 && message[length - 1] == '\n' ? "" : "\n");
+    fflush(stdout); /* a report comes before its verdict, where both go to one file */
+    fputs("kiln: ", stderr);
+    display_print(message, strlen(message), stderr);
     if (!json || printed_json)
         return;
     json_t *error = json_pack("{s:s, s:o}", "status", kiln_status_name(status), "message",
@@ -37,17 +41,75 @@ void report_failure(kiln_status status, bool json)
     report_print_json(json_pack("{s:o}", "error", error));
 }
 
-struct duration report_duration(int64_t nanoseconds)
+struct unit_step {
+    const char *name;
+    double next; /* how many make the next unit; 0 in the last */
+};
+
+/* To three digits, or whole in the first unit. */
+static struct quantity scale(double value, const struct unit_step *units)
 {
-    static const char *const units[] = {"ns", "us", "ms", "s"};
-    double value = (double)nanoseconds;
-    size_t unit = 0;
-    for (; value >= 999.5 && unit + 1 < COUNT_OF(units); unit++)
-        value /= 1000;
-    const int decimals = unit == 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
-    struct duration duration;
-    snprintf(duration.text, sizeof duration.text, "%.*f %s", decimals, value, units[unit]);
-    return duration;
+    const struct unit_step *unit = units;
+    for (; unit->next > 0 && value >= MIN(unit->next, 1000) - 0.5; unit++)
+        value /= unit->next;
+    const int decimals = unit == units || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2;
+    struct quantity quantity;
+    snprintf(quantity.text, sizeof quantity.text, "%.*f %s", decimals, value, unit->name);
+    return quantity;
+}
+
+struct quantity report_seconds(double seconds)
+{
+    static const struct unit_step units[] = {{"ns", 1000}, {"us", 1000}, {"ms", 1000}, {"s", 0}};
+    return scale(seconds * SECOND, units);
+}
+
+struct quantity report_duration(int64_t nanoseconds)
+{
+    return report_seconds((double)nanoseconds / SECOND);
+}
+
+struct quantity report_size(double bytes)
+{
+    static const struct unit_step units[] = {
+        {"B", 1024}, {"KiB", 1024}, {"MiB", 1024}, {"GiB", 1024}, {"TiB", 0}};
+    return scale(bytes, units);
+}
+
+struct quantity report_entries(uint64_t count)
+{
+    struct quantity quantity;
+    snprintf(quantity.text, sizeof quantity.text, "%ju %s", (uintmax_t)count,
+             count == 1 ? "entry" : "entries");
+    return quantity;
+}
+
+struct quantity report_age(double moment)
+{
+    static const struct unit_step units[] = {{"s", 60}, {"min", 60}, {"h", 24}, {"d", 0}};
+    const struct unit_step *unit = units;
+    double age =
+        MAX((double)clock_wall() / SECOND - moment, 0); /* another machine's clock may lead */
+    for (; unit->next > 0 && age >= unit->next; unit++)
+        age /= unit->next;
+    struct quantity quantity;
+    snprintf(quantity.text, sizeof quantity.text, "%.0f %s ago", floor(age), unit->name);
+    return quantity;
+}
+
+const char *report_text(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+const char *report_text_at(const json_t *object, const char *key)
+{
+    return report_text(json_object_get(object, key));
+}
+
+double report_number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
 }
 
 const char *report_tier(kiln_tier tier)

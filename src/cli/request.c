@@ -1,16 +1,22 @@
 #include "src/cli/request.h"
 
+#include "base/clock.h"
+#include "base/common.h"
 #include "base/options.h"
 #include "rtc/element.h"
+#include "src/cli/scoped.h"
 
 #include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #define LIBRARY_PREFIX "kiln:"
 #define OPERAND 1      /* what getopt_long returns for one */
 #define FIRST_LONG 256 /* above every letter */
+#define DAY 86400.0
+#define LONGEST_AGE (200 * 365 * DAY) /* older than any file, and within 63 bits of nanoseconds */
 
 static const struct flag {
     char letter;
@@ -27,6 +33,19 @@ static const struct flag {
     [FLAG_DEVICE] = {0, "device", "D", "one of the devices that `kiln info` lists"},
     [FLAG_ARCH] = {0, "arch", "sm_NN", "with --device cuda: the GPU to build for, present or not"},
     [FLAG_RTC] = {0, "rtc", "MODE", "auto, tcc, native or off"},
+    [FLAG_PID] = {0, "pid", "PID", "list a running program's kernels, not the disk cache"},
+    [FLAG_KERNEL] = {0, "kernel", "PATTERN", "only these kernels; * and ? are as in a shell"},
+    [FLAG_FILE] = {0, "file", "PATTERN", "only these files, by path or by name"},
+    [FLAG_VALUE] = {0, "value", "NAME=VALUE", "only entries with this baked value"},
+    [FLAG_MAX_SIZE] = {0, "max-size", "SIZE", "keep no more than SIZE, such as 500M or 1.5G"},
+    [FLAG_OLDER_THAN] = {0, "older-than", "AGE", "entries not used for AGE, such as 12h or 30d"},
+    [FLAG_NEWER_THAN] = {0, "newer-than", "AGE", "entries used within AGE"},
+    [FLAG_SORT] = {0, "sort", "COLUMN", "the column to sort by"},
+    [FLAG_REVERSE] = {0, "reverse", NULL, "sort the other way"},
+    [FLAG_LIMIT] = {0, "limit", "N", "show the first N only"},
+    [FLAG_SOURCE] = {0, "source", NULL, "print the specialised source, with its headers"},
+    [FLAG_DISASSEMBLE] = {0, "disassemble", NULL, "print the machine code; needs objdump"},
+    [FLAG_REPAIR] = {0, "repair", NULL, "remove or reset what is damaged"},
     [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},
     [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},
     [FLAG_BLOCKS] = {0, "blocks", "N", "run exactly N blocks"},
@@ -79,9 +98,11 @@ static kiln_status take_flag(struct request *request, enum flag_id id, const cha
     const char *equals = strchr(value, '=');
     switch (id) {
     case FLAG_SAVE:
+    case FLAG_VALUE:
         if (!equals || equals == value || !equals[1])
-            return MISUSE(request, "--save takes NAME=FILE, not `%s`", value);
-        return words_add(&request->saves, "", value, "");
+            return MISUSE(request, "--%s takes %s, not `%s`", flag_table[id].name,
+                          flag_table[id].value, value);
+        return words_add(id == FLAG_SAVE ? &request->saves : &request->baked, "", value, "");
     case FLAG_PRINT:
         return words_add(&request->prints, "", value, "");
     case FLAG_INCLUDE:
@@ -94,6 +115,10 @@ static kiln_status take_flag(struct request *request, enum flag_id id, const cha
         return words_add(&request->program_options, "math=", value, "");
     case FLAG_CFLAG:
         return words_add(&request->program_options, "cflag=", value, "");
+    case FLAG_KERNEL:
+        return words_add(&request->kernels, "", value, "");
+    case FLAG_FILE:
+        return words_add(&request->files, "", value, "");
     case FLAG_CACHE_DIR:
         return add_device_option(request, "cache_dir=", value);
     case FLAG_RTC:
@@ -157,6 +182,9 @@ void request_free(struct request *request)
     words_free(&request->operands);
     words_free(&request->saves);
     words_free(&request->prints);
+    words_free(&request->kernels);
+    words_free(&request->files);
+    words_free(&request->baked);
     words_free(&request->program_options);
     words_free(&request->device_options);
 }
@@ -169,6 +197,67 @@ kiln_status request_number(struct request *request, enum flag_id flag, int64_t m
                  *out < minimum || *out > maximum))
         return MISUSE(request, "--%s takes a whole number from %jd to %jd, not `%s`",
                       flag_table[flag].name, (intmax_t)minimum, (intmax_t)maximum, text);
+    return KILN_OK;
+}
+
+kiln_status request_size(struct request *request, enum flag_id flag, int64_t *out)
+{
+    const char *text = request->values[flag];
+    if (!text)
+        return KILN_OK;
+    const size_t digits = strspn(text, "0123456789.");
+    SCOPED(text) option = {0};
+    text_format(&option, "cache_size=%.*s%s", (int)digits, text,
+                text + digits + (text[digits] == ' '));
+    TRY(text_check(&option));
+    enum option_id id;
+    struct option_value parsed;
+    if (option_parse(option.data, &id, &parsed) != KILN_OK)
+        return MISUSE(request, "--%s takes a size such as 4096, 500M or 1.5G, not `%s`",
+                      flag_table[flag].name, text);
+    free(parsed.text);
+    *out = parsed.number;
+    return KILN_OK;
+}
+
+/* In seconds, or 0 for what is no unit. M would be a month to some and a minute to others. */
+static double age_unit(const char *word)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"seconds", 1},       {"secs", 1},         {"minutes", 60}, {"mins", 60},
+                 {"hours", 3600},      {"hrs", 3600},       {"days", DAY},   {"weeks", 7 * DAY},
+                 {"months", 30 * DAY}, {"years", 365 * DAY}};
+    for (size_t i = 0; i < COUNT_OF(units) && *word && strcmp(word, "M") != 0; i++)
+        if (strncasecmp(word, units[i].name, strlen(word)) == 0)
+            return units[i].seconds;
+    return 0;
+}
+
+kiln_status request_age(struct request *request, enum flag_id flag, int64_t *out)
+{
+    const char *text = request->values[flag];
+    if (!text)
+        return KILN_OK;
+    char *end = NULL;
+    const double number = strtod(text, &end), unit = age_unit(end + (*end == ' '));
+    if (end == text || end != text + strspn(text, "0123456789.") ||
+        (unit == 0 && strcmp(text, "0") != 0))
+        return MISUSE(request, "--%s takes an age such as 90s, 15min, 12h, 30d or 2w, not `%s`",
+                      flag_table[flag].name, text);
+    *out = (int64_t)(MIN(number * unit, LONGEST_AGE) * SECOND);
+    return KILN_OK;
+}
+
+kiln_status request_expect_operand(struct request *request, const char *name)
+{
+    const struct words *operands = &request->operands;
+    const size_t wanted = name != NULL;
+    if (operands->count > wanted)
+        return MISUSE(request, "`%s` is not expected here", operands->items[wanted]);
+    if (name && (operands->count == 0 || !*operands->items[0]))
+        return MISUSE(request, "%s is missing", name);
     return KILN_OK;
 }
 

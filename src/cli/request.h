@@ -16,6 +16,19 @@ enum flag_id {
     FLAG_DEVICE,
     FLAG_ARCH,
     FLAG_RTC,
+    FLAG_PID,
+    FLAG_KERNEL,
+    FLAG_FILE,
+    FLAG_VALUE,
+    FLAG_MAX_SIZE,
+    FLAG_OLDER_THAN,
+    FLAG_NEWER_THAN,
+    FLAG_SORT,
+    FLAG_REVERSE,
+    FLAG_LIMIT,
+    FLAG_SOURCE,
+    FLAG_DISASSEMBLE,
+    FLAG_REPAIR,
     FLAG_CACHE_DIR,
     FLAG_OPTION,
     FLAG_BLOCKS,
@@ -46,7 +59,8 @@ void words_free(struct words *words);
 struct request {
     const char *values[FLAG_COUNT]; /* each flag's last value, "" if it takes none, or null */
     struct words operands, saves, prints, program_options, device_options;
-    bool misused; /* the failure is one of usage */
+    struct words kernels, files, baked; /* the filters */
+    bool misused;                       /* the failure is one of usage */
 };
 
 #define MISUSE(request, ...) ((request)->misused = true, FAIL(KILN_ERR_INVALID, __VA_ARGS__))
@@ -58,6 +72,13 @@ void request_free(struct request *request);
 /* Reads a flag's number, or leaves `*out` alone if the flag was not given. */
 kiln_status request_number(struct request *request, enum flag_id flag, int64_t minimum,
                            int64_t maximum, int64_t *out);
+
+/* The same for a size such as 500M, in bytes, and an age such as 30d, in nanoseconds. */
+kiln_status request_size(struct request *request, enum flag_id flag, int64_t *out);
+kiln_status request_age(struct request *request, enum flag_id flag, int64_t *out);
+
+/* Checks that there is one operand, which the help calls `name`, or none if that is null. */
+kiln_status request_expect_operand(struct request *request, const char *name);
 
 /* The first operand as a program: a file, or kiln:NAME. */
 kiln_status request_program(const struct request *request, kiln_device *device, kiln_program **out);

@@ -1,0 +1,7 @@
+/* `SCOPED(text) line = {0};` is a `struct text` that text_free() gets at the end of its block. */
+#ifndef KILN_CLI_SCOPED_H
+#define KILN_CLI_SCOPED_H
+
+#define SCOPED(type) __attribute__((cleanup(type##_free))) struct type
+
+#endif
