@@ -8,6 +8,9 @@
 /* clang-format off */
 #define KILN_EACH_(m, n, ...) KILN_EACH_##n(m, __VA_ARGS__)
 #define KILN_EACH_0(...)
+#define KILN_EACH_KILN_SCALAR(...) KILN_EACH_0 /* a list that is too long: see KILN_FITS_ */
+#define KILN_EACH_KILN_SIZE(...) KILN_EACH_0
+#define KILN_EACH_KILN_TABLE(...) KILN_EACH_0
 #define KILN_EACH_1(m, x, ...) m##x KILN_EACH_0(m, __VA_ARGS__)
 #define KILN_EACH_2(m, x, ...) m##x KILN_EACH_1(m, __VA_ARGS__)
 #define KILN_EACH_3(m, x, ...) m##x KILN_EACH_2(m, __VA_ARGS__)
