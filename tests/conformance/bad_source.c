@@ -76,7 +76,7 @@ TEST(declarations_past_a_limit_are_refused, FROM_SOURCE)
     FAILS(try_source(test_format("KILN_PARAMS(%s) KILN_KERNEL(k) {}",
                                  repeat(",KILN_SCALAR(int, p@, 0)", 65) + 1),
                      NULL),
-          KILN_ERR_COMPILE, mode->best_tier == KILN_TIER_TCC ? "my file.c:2" : "64 parameters");
+          KILN_ERR_COMPILE, "64 parameters");
     FAILS(try_source("struct s { char c[4097]; }; KILN_KERNEL(k, KILN_VAL(struct s, v)) {}", NULL),
           KILN_ERR_INVALID, "4096");
     FAILS(try_source("KILN_PARAMS(KILN_SIZE(n, 9, 8)) KILN_KERNEL(k) {}", NULL), KILN_ERR_INVALID,
