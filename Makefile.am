@@ -51,6 +51,7 @@ include kernels-src/local.am
 include examples/local.am
 include examples/reco/local.am
 include bench/local.am
+include bench/cache/local.am
 include bench/reco/local.am
 include tests/local.am
 
