@@ -83,6 +83,20 @@ START_TEST(an_entry_that_others_can_write_is_not_loaded)
 }
 END_TEST
 
+START_TEST(what_is_built_and_exported_runs_on_native_where_there_is_no_compiler)
+{
+    job_set_up("");
+    shell("\"$0\" build k.c p=5; \"$0\" cache export exported; rm -r cache;"
+          "\"$0\" cache import exported");
+    setenv("KILN_CC", "./none", 1);
+    RAN(JOB(.p = 5), 47, NATIVE, 0);
+    RAN(JOB(.p = 5, .options = OPTIONS("cache_dir=exported", "cache_miss=error")), 47, NATIVE, 0);
+    RAN(JOB(.p = 6), 48, TCC, 1);
+    ck_assert_int_eq(JOB(.p = 6, .options = OPTIONS("cache_miss=error"))->status,
+                     KILN_ERR_NOT_FOUND);
+}
+END_TEST
+
 /* ---- As other users ---- */
 
 START_TEST(kernels_run_with_one_warning_in_a_read_only_home)
@@ -213,6 +227,7 @@ TEST_GROUP(folders)
     tcase_add_loop_test(group, a_default_folder_that_others_can_write_is_used_only_when_it_is_named,
                         0, 2);
     tcase_add_test(group, an_entry_that_others_can_write_is_not_loaded);
+    tcase_add_test(group, what_is_built_and_exported_runs_on_native_where_there_is_no_compiler);
 
     const TTest *const as_others[] = {kernels_run_with_one_warning_in_a_read_only_home,
                                       a_read_only_folder_serves_a_user_with_no_compiler,
