@@ -65,7 +65,8 @@ static kiln_param planes_param(const struct telescope *telescope)
 
 static int32_t room_scale(kiln_layout *layout, struct room *room)
 {
-    room->capacity = (int32_t)kiln_layout_scale(layout, room->estimate);
+    const int64_t scaled = kiln_layout_scale(layout, room->estimate);
+    room->capacity = scaled < room->bound ? (int32_t)scaled : room->bound;
     return room->capacity;
 }
 
@@ -313,6 +314,7 @@ bool reco_put_frames(struct reco *reco, kiln_job *job, const struct frames *fram
     own->frame_count = frames->frame_count;
     own->pixel_count = frames->pixel_count;
     own->room.estimate = frames->pixel_count / 4 + 16;
+    own->room.bound = frames->pixel_count;
     if (reco->follower) {
         struct follower *follower = kiln_job_instance(job, reco->follower, 0);
         struct fitter *fitter = kiln_job_instance(job, reco->fitter, 0);
@@ -320,6 +322,7 @@ bool reco_put_frames(struct reco *reco, kiln_job *job, const struct frames *fram
         follower->room = own->room;
         follower->event_count = frames->frame_count / reco->telescope.plane_count;
         fitter->room.estimate = follower->event_count * (int32_t)settings->tracks;
+        fitter->room.bound = frames->pixel_count / 3;
     }
     if (!succeeded(kiln_job_map(job, reco->pixels, 0, KILN_WRITE)))
         return false;
@@ -332,7 +335,7 @@ bool reco_put_frames(struct reco *reco, kiln_job *job, const struct frames *fram
 struct fitter *reco_put_hits(struct reco *reco, kiln_job *job, int32_t tracks)
 {
     struct fitter *own = kiln_job_instance(job, reco->fitter, 0);
-    own->room.estimate = tracks;
+    own->room.estimate = own->room.bound = tracks;
     if (!succeeded(kiln_job_map(job, reco->hits, 0, KILN_WRITE)))
         return NULL;
     const size_t tiles = (size_t)((tracks + TILE - 1) / TILE) * (size_t)reco->telescope.plane_count;

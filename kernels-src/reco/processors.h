@@ -8,9 +8,10 @@
 /* Its values are the elements needed, the capacity and the estimate. */
 enum { RAISE_OVERFLOW = 1 };
 
-/* The size of an array that kernels fill: the host's estimate, and that after scaling. */
+/* The size of an array that kernels fill: the host's estimate, a bound that no scale need pass, and
+ * what it was given. */
 struct room {
-    int32_t estimate, capacity;
+    int32_t estimate, bound, capacity;
 };
 
 struct clusterer {
