@@ -177,13 +177,15 @@ kiln_status kiln_job_supply(kiln_job *job, kiln_processor *processor, size_t ind
 
 /* Gives an external resource its memory and contents, on either side. It is borrowed until the job
  * is released or, if permanent, until the pipeline closes. What steps write is there once the job
- * is collected, or a permanent one mapped. For a GPU, pin host memory with kiln_host_register(). */
+ * is collected, or a permanent one mapped for KILN_READ. This lays the resource out, so set the
+ * sizes first. For a GPU, pin host memory with kiln_host_register(). */
 kiln_status kiln_job_attach(kiln_job *job, kiln_resource *resource, size_t index, kiln_side side,
                             void *memory, size_t bytes);
 
 /* Lets the host use a resource through the host copy's pointers: allocates it and, for reading,
- * brings it up to date. In a step it waits for the step's work, and holds until the next launch.
- * Outside a step, a permanent resource is refused while any job is in flight. */
+ * brings it up to date. It waits for the step's work, if any, and holds until the next launch,
+ * transfer or submit. It refuses a custom resource in a step that writes it and, outside a step, a
+ * permanent one while any job is in flight. */
 kiln_status kiln_job_map(kiln_job *job, kiln_resource *resource, size_t index, kiln_access access);
 
 /* Brings `bytes` at `offset` in one array of a custom resource here: to the running step's side,
@@ -213,7 +215,8 @@ kiln_status kiln_job_collect(kiln_job *job);
 
 /* Runs a job that was collected as failed again, ahead of all others, as it was submitted but with
  * its factor multiplied by `factor`. What its steps did to permanent resources is not undone. It
- * is refused if they have both read and overwritten something that the caller filled. */
+ * is refused if they have both read and overwritten something that the caller filled, until that
+ * is filled anew. External resources, and filled ones that use the scale, are laid out again. */
 kiln_status kiln_job_retry(kiln_job *job, double factor);
 
 /* Returns the job's memory to the pool. A job in flight is dropped if it has not started, and else

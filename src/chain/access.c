@@ -94,6 +94,8 @@ static kiln_status find_holding(kiln_job *job, const kiln_resource *resource, si
         kiln_pipeline_oldest(job->pipeline))
         return FAIL(KILN_ERR_INVALID, "%s: resource `%s` is permanent, and a job is in flight",
                     call, resource->name);
+    if (!job->step)
+        queue_withdraw(job); /* after a timeout, its kernels may still be running */
     *out = holding_of(job, resource, index);
     return KILN_OK;
 }

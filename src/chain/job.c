@@ -157,64 +157,18 @@ static void come_to_rest(kiln_job *job)
     outcome_clear(&job->failure.outcome);
 }
 
-static kiln_status check_repeatable(const kiln_job *job)
-{
-    if (job->failure.outcome.status == KILN_OK)
-        return FAIL(KILN_ERR_INVALID, "kiln_job_retry: the job has not failed");
-    for (size_t i = 0; i < job->pipeline->holding_count; i++) {
-        const struct holding *holding = &job->holdings[i];
-        if (holding->given && holding->consumed && holding->written)
-            return FAIL(
-                KILN_ERR_INVALID,
-                "kiln_job_retry: a step has overwritten `%s`: fill it again with KILN_WRITE",
-                holding->resource->name);
-    }
-    return KILN_OK;
-}
-
-/* Keeps only what the caller filled or attached. */
-static kiln_status rewind_holding(kiln_job *job, struct holding *holding)
-{
-    const bool intact = holding->given && !holding->written && holding->laid_out;
-    holding->consumed = holding->written = false;
-    if (intact)
-        return KILN_OK;
-    holding_release(holding);
-    if (!holding->given || !holding->attached.memory) {
-        holding->attached.memory = NULL;
-        holding->given = false;
-        return KILN_OK;
-    }
-    holding->valid = ON(holding->attached.side);
-    const kiln_status status = holding_place(job, holding, holding->attached.side);
-    holding->laid_out = status == KILN_OK;
-    return status;
-}
-
-static kiln_status rewind_job(kiln_job *job)
-{
-    const kiln_pipeline *pipeline = job->pipeline;
-    for (size_t i = 0; i < pipeline->processors.count; i++) {
-        const kiln_processor *processor = pipeline->processors.items[i];
-        for (size_t index = 0; index < processor->count; index++)
-            memcpy(job->instances[processor->first + index],
-                   image_instance(job->submitted, processor, index), processor->bytes);
-    }
-    for (size_t i = 0; i < pipeline->holding_count; i++)
-        TRY(rewind_holding(job, &job->holdings[i]));
-    return KILN_OK;
-}
-
 kiln_status kiln_job_retry(kiln_job *job, double factor)
 {
     TRY(check_phase(job, __func__, ON(PHASE_COLLECTED)));
     TRY(scale_check(factor));
     TRY(scale_check(job->scale * factor));
-    TRY(check_repeatable(job));
+    if (job->failure.outcome.status == KILN_OK)
+        return FAIL(KILN_ERR_INVALID, "kiln_job_retry: the job has not failed");
+    TRY(job_check_rewind(job));
     come_to_rest(job);
     job->scale *= factor;
     job->lasting_scale = job->pipeline->scale;
-    take_off(job, rewind_job(job));
+    take_off(job, job_rewind(job));
     return KILN_OK;
 }
 

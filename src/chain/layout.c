@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define MAX_ARRAYS 64
 #define MAX_RESOURCE_BYTES ((size_t)1 << 40)
 #define MAX_FACTOR 1e9
 
@@ -89,6 +88,8 @@ void kiln_layout_array(kiln_layout *layout, void *field, int64_t count, size_t e
 
 int64_t kiln_layout_scale(kiln_layout *layout, int64_t count)
 {
+    if (layout)
+        layout->holding->scaled = true;
     if (!layout || count <= 0 || layout->scale == 1)
         return count;
     /* Just under 1, so that 100 times 1.1 is 110 although the nearest double is above 1.1. */
@@ -113,6 +114,7 @@ kiln_status holding_lay_out(kiln_job *job, struct holding *holding)
                               job ? job->lasting_scale * job->scale : processor->pipeline->scale};
     holding_point(holding, layout.instance, NULL);
     holding->array_count = holding->bytes = 0;
+    holding->scaled = false;
     resource->layout(&layout, layout.instance, resource->user);
     holding->laid_out = layout.status == KILN_OK;
     return holding_blame(holding, layout.status);

@@ -22,6 +22,7 @@
 
 #define MAX_DEPTH 16
 #define MAX_LANES 16
+#define MAX_ARRAYS 64
 
 #define NEED(pointer)                                                                              \
     TRY((pointer) ? KILN_OK : FAIL(KILN_ERR_INVALID, "%s: `%s` is null", __func__, #pointer))
@@ -135,6 +136,7 @@ struct holding {
     struct array *arrays; /* still known after the holding has ended, to clear their pointers */
     size_t array_count, array_capacity, bytes;
     bool laid_out;
+    bool scaled;  /* its layout asked for the scale */
     bool ended;   /* popped or replaced, and only kept for debugging */
     size_t scope; /* tags that were open when it was laid out */
     char *memory[SIDES];
@@ -354,6 +356,12 @@ kiln_status job_check(kiln_job *job, const char *call);
 
 /* Sets the pointers of all resources to null in the host copies. */
 void job_clear_pointers(kiln_job *job);
+
+/* rewind.c */
+kiln_status job_check_rewind(const kiln_job *job);
+
+/* Puts a job that is at rest back to how it was submitted, at its present scale. */
+kiln_status job_rewind(kiln_job *job);
 
 /* queue.c */
 kiln_status queue_start(kiln_pipeline *pipeline);

@@ -19,9 +19,15 @@ static const char *const *split(const char *options)
     return words;
 }
 
+static void discard(void *user, kiln_log_level level, const char *message)
+{
+    (void)user, (void)level, (void)message;
+}
+
 void rig_open(const char *device, size_t units, const char *options)
 {
     rig = (struct rig){.count = units};
+    kiln_log_set_callback(discard, NULL);
     OK(kiln_pipeline_open(device, split(test_format("rtc=tcc threads=4 %s", options)),
                           &rig.pipeline));
     OK(kiln_chain_create(rig.pipeline, "main", &rig.chain));

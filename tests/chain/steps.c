@@ -72,7 +72,7 @@ START_TEST(a_raise_stops_the_chain_and_the_next_event_works)
     rig_add_line();
     kiln_job *job = rig_begin(-1);
     FAILS(rig_run(job), KILN_ERR_KERNEL, "step `first`: kernel `affine` raised error 9");
-    int64_t raised[4];
+    int64_t raised[4] = {0};
     OK(kiln_last_raise(raised));
     ck_assert_mem_eq(raised, ((int64_t[]){NEGATIVE, 0, -1, 0}), sizeof raised);
     ck_assert_int_eq(rig.stages[1].calls, 0);
