@@ -1,4 +1,5 @@
 /* Kiln beside its peers: in turn, on the same inputs and threads, with every output checked. */
+#include "bench/fresh.h"
 #include "bench/report.h"
 #include "bench/rows.h"
 #include "bench/workloads.h"
@@ -15,13 +16,10 @@ static const struct {
     const char *name;
     void (*run)(const struct plan *plan);
 } rows[] = {
-    {"launch", row_launch},
-    {"queued", row_queued},
-    {"steady", row_steady},
-    {"bandwidth", row_bandwidth},
-    {"scaling", row_scaling},
-    {"uneven", row_uneven},
-    {"oversubscribed", row_oversubscribed},
+    {"cold", row_cold},       {"warm", row_warm},     {"launch", row_launch},
+    {"queued", row_queued},   {"steady", row_steady}, {"bandwidth", row_bandwidth},
+    {"job", row_job},         {"memory", row_memory}, {"growth", row_growth},
+    {"scaling", row_scaling}, {"uneven", row_uneven}, {"oversubscribed", row_oversubscribed},
 };
 
 static const struct contestant *const peers[] = {
@@ -76,7 +74,8 @@ __attribute__((noreturn)) static void usage(int status)
             "  --threads N     for every contestant; all usable cores by default\n"
             "  --rounds N      turns that each contestant takes; %d by default\n"
             "  --json FILE     also write the results there\n"
-            "  --quick         only check the outputs, on small problems; PoCL only if named\n",
+            "  --quick         only check the outputs, on small problems; PoCL only if named\n"
+            "  --first         only a short demonstration on one kernel\n",
             known.rows, known.kernels, known.peers, ROUNDS);
     exit(status);
 }
@@ -110,7 +109,7 @@ static struct plan parse_options(int argc, char **argv)
         {"rows", 1, NULL, 'r'},   {"kernels", 1, NULL, 'k'}, {"peers", 1, NULL, 'p'},
         {"maths", 1, NULL, 'm'},  {"sizes", 1, NULL, 's'},   {"threads", 1, NULL, 't'},
         {"rounds", 1, NULL, 'n'}, {"json", 1, NULL, 'j'},    {"quick", 0, NULL, 'q'},
-        {"help", 0, NULL, 'h'},   {NULL, 0, NULL, 0}};
+        {"first", 0, NULL, 'f'},  {"help", 0, NULL, 'h'},    {NULL, 0, NULL, 0}};
     struct plan plan = {.rounds = ROUNDS};
     for (int option = 0; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         /* clang-format off */
@@ -124,6 +123,7 @@ static struct plan parse_options(int argc, char **argv)
         case 'n': plan.rounds = parse_number(optarg, MAX_ROUNDS); break;
         case 'j': plan.json = optarg; break;
         case 'q': plan.quick = true; break;
+        case 'f': plan.first = true; break;
         default: usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
         }
         /* clang-format on */
@@ -160,11 +160,19 @@ static void configure_pocl(int threads)
 
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], FRESH_OPTION) == 0) {
+        fresh_main(argc - 2, argv + 2);
+        return EXIT_SUCCESS;
+    }
     setvbuf(stdout, NULL, _IOLBF, 0);
     list_names();
     struct plan plan = parse_options(argc, argv);
     if (!plan.threads)
         plan.threads = usable_threads();
+    if (plan.first) {
+        first_show(&plan);
+        return EXIT_SUCCESS;
+    }
     configure_pocl(plan.threads);
     report_open(plan.threads, plan.quick);
     for (size_t i = 0; peers[i]; i++)

@@ -1,14 +1,15 @@
 #include "bench/report.h"
 
 #include "bench/contestant.h"
+#include "bench/results.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define BUSY_LOAD 0.5
 #define CASE_WIDTH 28
 #define FIGURE_WIDTH 24
 
@@ -21,16 +22,6 @@ static void append(json_t *object, const char *key, json_t *value)
         stop("cannot add to the report's %s", key);
 }
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
-static double number_of(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static json_t *first_line(const char *const *argv)
 {
     char *text = read_program(argv);
@@ -41,18 +32,22 @@ static json_t *first_line(const char *const *argv)
 
 void report_open(int threads, bool quick)
 {
+    double load = 0;
+    getloadavg(&load, 1);
     is_quick = quick;
     document = json_pack(
-        "{s:s, s:o, s:o, s:i, s:b, s:[], s:[]}", "kiln", kiln_version(), "cpu",
+        "{s:s, s:o, s:o, s:i, s:f, s:b, s:[], s:[]}", "kiln", kiln_version(), "cpu",
         first_line(OPTIONS("sed", "-n", "s/^model name.*: //p; $a unknown CPU", "/proc/cpuinfo")),
-        "compiler", first_line(OPTIONS(compiler_name(), "--version")), "threads", threads, "quick",
-        quick, "missing", "rows");
+        "compiler", first_line(OPTIONS(compiler_name(), "--version")), "threads", threads, "load",
+        load, "quick", quick, "missing", "rows");
     if (!document)
         stop("cannot describe this machine");
     printf("Kiln %s on %s, %d threads, %s\n", kiln_version(), text_of(document, "cpu"), threads,
            text_of(document, "compiler"));
     puts(quick ? "A quick run, which only checks the outputs."
                : "Each figure is a median, with half the range between its quartiles.");
+    if (!quick && load > BUSY_LOAD)
+        printf("The load is %.1f: other work will distort the figures, OpenMP's most.\n", load);
 }
 
 void report_missing(const char *peer, const char *reason)
@@ -90,23 +85,20 @@ void report_case_end(void)
 {
     if (is_quick)
         return;
-    size_t i = 0;
-    const json_t *figure = NULL, *figures = json_object_get(line, "figures");
+    const json_t *figure = NULL;
     if (json_array_size(json_object_get(row, "cases")) == 1) {
         printf("  %*s", CASE_WIDTH, "");
-        json_array_foreach(figures, i, figure)
+        JSON_EACH(figure, line, "figures")
             printf("%*s", FIGURE_WIDTH, text_of(figure, "label"));
         putchar('\n');
     }
     printf("  %-*s", CASE_WIDTH, text_of(line, "name"));
-    const double first = number_of(json_array_get(figures, 0), "median");
-    json_array_foreach(figures, i, figure)
-    {
+    const double first = number_of(first_of(line, "figures"), "median");
+    JSON_EACH(figure, line, "figures") {
         const double median = number_of(figure, "median");
-        const double spread = (number_of(figure, "high") - number_of(figure, "low")) / 2;
-        char *ratio = i ? format_text(" %6.2fx", median / first) : format_text("%s", "");
+        char *ratio = figure_index ? format_text(" %6.2fx", median / first) : format_text("%s", "");
         printf("%*.4g ±%2.0f%%%s", FIGURE_WIDTH - 5 - (int)strlen(ratio), median,
-               100 * spread / median, ratio);
+               percent_spread(figure), ratio);
         free(ratio);
     }
     putchar('\n');
@@ -129,12 +121,10 @@ void report_target(double value, enum bound bound, double target, const char *fo
                      isnan(value) ? "not measured" : verdict));
 }
 
-static void print_targets(const json_t *targets)
+static void print_targets(const json_t *of_row)
 {
-    size_t i = 0;
     const json_t *target = NULL;
-    json_array_foreach(targets, i, target)
-    {
+    JSON_EACH(target, of_row, "targets") {
         printf("  %-13s%s: ", text_of(target, "verdict"), text_of(target, "what"));
         if (json_is_real(json_object_get(target, "value")))
             printf("%.4g ", number_of(target, "value"));
@@ -144,11 +134,10 @@ static void print_targets(const json_t *targets)
 
 void report_close(const char *path)
 {
-    size_t i = 0;
     if (!is_quick)
         puts("\nTargets");
-    json_array_foreach(json_object_get(document, "rows"), i, row)
-        print_targets(json_object_get(row, "targets"));
+    JSON_EACH(row, document, "rows")
+        print_targets(row);
     puts("Every output was right.");
     if (path && json_dump_file(document, path, JSON_INDENT(1) | JSON_REAL_PRECISION(5)) != 0)
         stop("cannot write %s: %m", path);

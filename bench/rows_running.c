@@ -35,7 +35,7 @@ static struct problem *pose(const struct plan *plan, const struct workload *work
     return problem;
 }
 
-static struct pace pace_of(const struct plan *plan, int syncs, int queued)
+struct pace pace_of(const struct plan *plan, int syncs, int queued)
 {
     return (struct pace){plan->rounds, plan->quick ? 0 : TURN_MILLISECONDS, syncs, queued};
 }

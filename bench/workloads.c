@@ -244,12 +244,13 @@ static void launch_uneven(const struct launcher *on, const struct values *values
 
 const struct workload
     triad_workload = {OWN(triad), DOUBLE_ERROR, false, prepare_triad, launch_triad},
-    convolution_workload = {"convolution", "convolution", {"convolve"}, FLOAT_ERROR, false,
-                            prepare_convolution, launch_on_rows},
+    /* From its file, so that a cold start compiles: the library also holds a finished build. */
+    convolution_workload = {"convolution", "kernels-src/convolution.c", {"convolve"}, FLOAT_ERROR,
+                            false, prepare_convolution, launch_on_rows},
     empty_workload = {OWN(empty), 0, false, prepare_empty, launch_empty},
     uneven_workload = {OWN(uneven), 0, false, prepare_uneven, launch_uneven};
 
-const struct workload
+static const struct workload
     stencil = {OWN(stencil), FLOAT_ERROR, false, prepare_stencil, launch_on_rows},
     polynomial = {OWN(polynomial), FLOAT_ERROR, false, prepare_polynomial, launch_map},
     histogram = {"histogram", "histogram", {"histogram"}, 0, false,
@@ -263,6 +264,6 @@ const struct workload
     explog = {OWN(explog), FLOAT_ERROR, true, prepare_explog, launch_map};
 
 const struct workload *const workloads[] = {
-    &triad_workload, &convolution_workload, &stencil, &polynomial,
+    &triad_workload, &convolution_workload, &stencil, &polynomial, &histogram, &reduce, &scan,
     &spmv, &matmul, &nbody, &explog, NULL};
 /* clang-format on */
