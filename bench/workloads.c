@@ -265,5 +265,5 @@ static const struct workload
 
 const struct workload *const workloads[] = {
     &triad_workload, &convolution_workload, &stencil, &polynomial, &histogram, &reduce, &scan,
-    &spmv, &matmul, &nbody, &explog, NULL};
+    &spmv, &matmul, &nbody, &explog, &fit_workload, NULL};
 /* clang-format on */
