@@ -45,8 +45,8 @@ struct op {
     uint64_t serial; /* the order in which ops were queued, across the executor */
     enum op_kind kind;
     int runners;
-    int64_t blocks;
-    void *payload; /* a launch's arguments, or a constant write's bytes */
+    int64_t blocks, blocks_done; /* the second by a streak that broke off */
+    void *payload;               /* a launch's arguments, or a constant write's bytes */
     size_t payload_capacity;
     union {
         struct {
@@ -83,10 +83,14 @@ struct stream {
     size_t length;
     /* The head's, or NO_SERIAL: every op before it is done. Waiters spin on it without the lock. */
     atomic_uint_least64_t head_serial;
-    uint64_t wake_after; /* the earliest serial that a sleeping waiter needs done, or NO_SERIAL */
+    uint64_t wake_after; /* the earliest serial that a waiter needs done, or NO_SERIAL */
     struct fault fault;
     struct stream *next_parked;
     TAILQ_ENTRY(stream) all_link, busy_link, ready_link;
+    struct {
+        const struct routine *routine; /* only ever compared */
+        int64_t blocks;
+    } tiny;               /* the last launch, if it was done within TINY_TIME */
     int lane_count;       /* of the head */
     uint64_t lanes_taken; /* a bit for each that a runner has started in */
     struct lane lanes[];
@@ -95,6 +99,8 @@ struct stream {
 /* Device memory, which after kiln_free() is kept until the ops up to `serial` are done. */
 struct buffer {
     struct allocation allocation;
+    void *mapping; /* null if it is on the heap */
+    size_t mapped_bytes;
     uint64_t serial;
     STAILQ_ENTRY(buffer) link;
 };
@@ -105,6 +111,7 @@ struct pool {
     int running;  /* runners, waiters among them */
     int spinning; /* idle threads that will see ready work without being woken */
     int sleeping, wakeups;
+    int waiters; /* the application's threads that are in a wait */
     bool stopping;
     pthread_cond_t work;
 };
@@ -162,9 +169,9 @@ void stream_release(struct stream *stream);
 /* Appends an op, which becomes the stream's. */
 void stream_push(struct stream *stream, struct op *op);
 
-/* Removes the head, which has run, and moves on this stream and those that waited for it. The
+/* Removes `count` ops that have run, and moves on this stream and those that waited for it. The
  * stream may be freed. */
-void stream_finish_head(struct stream *stream);
+void stream_finish(struct stream *stream, size_t count);
 
 /* Takes the stream off the ready list; with `again`, puts it back at the end. */
 void stream_leave_ready(struct stream *stream, bool again);
@@ -191,6 +198,15 @@ void runner_deal(struct stream *stream);
 
 /* Runs blocks of a ready stream's head, letting go of the lock meanwhile. */
 void runner_take_turn(struct stream *stream);
+
+/* ---- streak.c: tiny launches in a row ---- */
+
+#define TINY_TIME (2 * MICROSECOND)
+
+bool streak_may_start(const struct stream *stream);
+
+/* Lets go of the lock meanwhile. Returns how many ops it ran to their end, all of one routine. */
+size_t streak_run(struct stream *stream);
 
 /* ---- pool.c: the workers ---- */
 

@@ -5,32 +5,46 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* From this size on a buffer has a mapping of its own, and asks for huge pages. */
+/* From half of this on, a buffer has a mapping of its own, in huge pages. */
 #define HUGE_PAGE_BYTES (2 * MIB)
+
+/* Large buffers start at different places in a page. Else equal indices of a kernel's arrays fall
+ * in one set of the cache, and the CPU takes loads from one for dependent on stores to another. */
+#define COLOURS 8
+#define COLOUR_BYTES ((size_t)(17 * 512))
 
 /* libtcc's code reads whole words when it passes a struct by value, so up to 7 bytes past the last.
  */
 #define SLACK_BYTES 8
 
-static void *obtain(size_t bytes)
+static bool obtain(struct buffer *buffer)
 {
-    void *start = NULL;
-    if (bytes < HUGE_PAGE_BYTES)
-        return posix_memalign(&start, CACHE_LINE, bytes + SLACK_BYTES) == 0 ? start : NULL;
-    start =
-        mmap(NULL, bytes + SLACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (start == MAP_FAILED)
-        return NULL;
-    madvise(start, bytes, MADV_HUGEPAGE);
-    return start;
+    static atomic_uint colour;
+    const size_t bytes = buffer->allocation.bytes + SLACK_BYTES;
+    if (bytes < HUGE_PAGE_BYTES / 2)
+        return posix_memalign(&buffer->allocation.start, CACHE_LINE, bytes) == 0;
+    const size_t offset = colour++ % COLOURS * COLOUR_BYTES;
+    /* The last huge page is used if at least half of it is needed. What alignment leaves over is
+     * never touched, and so takes no memory. */
+    const size_t huge = (offset + bytes + HUGE_PAGE_BYTES / 2) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
+    buffer->mapped_bytes = MAX(huge, offset + bytes) + HUGE_PAGE_BYTES;
+    char *mapping = mmap(NULL, buffer->mapped_bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+    char *aligned = mapping + -(uintptr_t)mapping % HUGE_PAGE_BYTES;
+    madvise(aligned, huge, MADV_HUGEPAGE);
+    buffer->mapping = mapping;
+    buffer->allocation.start = aligned + offset;
+    return true;
 }
 
 static void give_back(struct buffer *buffer)
 {
-    if (buffer->allocation.bytes < HUGE_PAGE_BYTES)
-        free(buffer->allocation.start);
+    if (buffer->mapping)
+        munmap(buffer->mapping, buffer->mapped_bytes);
     else
-        munmap(buffer->allocation.start, buffer->allocation.bytes + SLACK_BYTES);
+        free(buffer->allocation.start);
     free(buffer);
 }
 
@@ -63,31 +77,33 @@ void memory_release(struct engine *engine, struct allocation *allocation)
     executor_unlock(executor);
 }
 
-/* Lets go of the lock meanwhile. Leaves *start null if there is no room. */
-static void try_to_obtain(struct executor *executor, size_t bytes, size_t limit, void **start)
+/* Lets go of the lock meanwhile. */
+static bool try_to_obtain(struct executor *executor, struct buffer *buffer, size_t limit)
 {
+    const size_t bytes = buffer->allocation.bytes;
     if (executor->bytes_held > limit - bytes)
-        return;
+        return false;
     executor->bytes_held += bytes;
     executor_unlock(executor);
-    *start = obtain(bytes);
+    const bool obtained = obtain(buffer);
     executor_lock(executor);
-    if (*start)
+    if (obtained)
         executor->bytes_live += bytes;
     else
         executor->bytes_held -= bytes;
+    return obtained;
 }
 
-static kiln_status obtain_locked(struct executor *executor, size_t bytes, void **start)
+static kiln_status obtain_locked(struct executor *executor, struct buffer *buffer)
 {
+    const size_t bytes = buffer->allocation.bytes;
     const size_t given = (size_t)executor->engine.memory_limit;
     const size_t limit = given > 0 ? given : SIZE_MAX / 2;
     const int64_t deadline = wait_deadline(executor);
     while (bytes <= limit && executor->bytes_live <= limit - bytes) {
-        try_to_obtain(executor, bytes, limit, start);
-        const struct buffer *retired = STAILQ_FIRST(&executor->retired);
-        if (*start)
+        if (try_to_obtain(executor, buffer, limit))
             return KILN_OK;
+        const struct buffer *retired = STAILQ_FIRST(&executor->retired);
         if (!retired)
             break;
         TRY(wait_for_all(executor, retired->serial, deadline));
@@ -107,10 +123,10 @@ kiln_status memory_allocate(struct engine *engine, size_t bytes, struct allocati
     struct buffer *buffer = calloc(1, sizeof *buffer);
     if (!buffer)
         return FAIL_NO_MEMORY();
-    executor_lock(executor);
-    const kiln_status status = obtain_locked(executor, bytes, &buffer->allocation.start);
-    executor_unlock(executor);
     buffer->allocation.bytes = bytes;
+    executor_lock(executor);
+    const kiln_status status = obtain_locked(executor, buffer);
+    executor_unlock(executor);
     if (status == KILN_OK)
         *out = &buffer->allocation;
     else

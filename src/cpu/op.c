@@ -27,6 +27,9 @@ kiln_status op_create(struct executor *executor, enum op_kind kind, const void *
     struct op *op = executor->spare_ops;
     if (op) {
         executor->spare_ops = op->next;
+        /* Another core had the next one last, and the unlock would wait for each of its lines. */
+        for (size_t line = 0; op->next && line < sizeof *op; line += CACHE_LINE)
+            __builtin_prefetch((char *)op->next + line, 1);
     } else {
         op = calloc(1, sizeof *op);
         if (!op)
@@ -40,6 +43,7 @@ kiln_status op_create(struct executor *executor, enum op_kind kind, const void *
         memcpy(op->payload, payload, bytes);
     op->next = NULL;
     op->kind = kind;
+    op->blocks_done = 0;
 
     *out = op;
     return KILN_OK;

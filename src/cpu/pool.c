@@ -82,12 +82,12 @@ static bool has_work(const struct executor *executor)
     return !TAILQ_EMPTY(&executor->ready) && executor->pool.running < executor->engine.threads;
 }
 
-/* One core is left to the thread that queues the work. */
+/* One core is left to the thread that queues the work, unless that waits or runs blocks itself. */
 static bool may_spin(const struct executor *executor)
 {
     const struct pool *pool = &executor->pool;
     return pool->running < executor->engine.threads && pool->spinning + 1 < executor->cpus &&
-           pool_has_spare_core(executor);
+           pool->running + pool->spinning + (pool->waiters == 0) < executor->cpus;
 }
 
 static void idle(struct executor *executor, int64_t *pause)

@@ -18,13 +18,14 @@ struct cursor {
 
 void runner_deal(struct stream *stream)
 {
-    const int64_t blocks = stream->head->blocks;
+    const int64_t first = stream->head->blocks_done;
+    const int64_t blocks = stream->head->blocks - first;
     const int count = (int)MIN(MIN(executor_of(stream)->engine.threads, MAX_LANES), blocks);
     stream->lane_count = count;
     stream->lanes_taken = 0;
-    for (int64_t i = 0, start = 0; i < count; start = stream->lanes[i++].end) {
+    for (int64_t i = 0, start = first; i < count; start = stream->lanes[i++].end) {
         atomic_store_explicit(&stream->lanes[i].next, start, memory_order_relaxed);
-        stream->lanes[i].end = i + 1 == count ? blocks : blocks * (i + 1) / count;
+        stream->lanes[i].end = first + (i + 1 == count ? blocks : blocks * (i + 1) / count);
     }
 }
 
@@ -68,13 +69,14 @@ static bool claim(struct stream *stream, struct cursor *cursor)
     return false;
 }
 
-static void finish(struct stream *stream)
+/* The ops are one of any kind, or any number of launches of one routine. */
+static void finish(struct stream *stream, size_t count)
 {
     struct executor *executor = executor_of(stream);
     const struct op *op = stream->head;
     struct routine *routine = op->kind == OP_LAUNCH ? op->launch.routine : NULL;
-    stream_finish_head(stream);
-    const bool last_owner = routine && refcount_release(&routine->owners);
+    stream_finish(stream, count);
+    const bool last_owner = routine && refcount_release_many(&routine->owners, (long)count);
     if (!last_owner && STAILQ_EMPTY(&executor->retired))
         return;
     pool_recruit(executor, 1); /* what follows may be slow */
@@ -89,7 +91,12 @@ static void finish(struct stream *stream)
 void runner_take_turn(struct stream *stream)
 {
     struct executor *executor = executor_of(stream);
+    if (streak_may_start(stream)) {
+        finish(stream, streak_run(stream));
+        return;
+    }
     struct op *op = stream->head;
+    const bool timed = stream->length > 1 && op->kind == OP_LAUNCH && stream->lanes_taken == 0;
     struct cursor cursor = enter_lanes(stream);
     /* The first claim is made under the lock, so that no op waits for a runner that took nothing.
      */
@@ -102,19 +109,26 @@ void runner_take_turn(struct stream *stream)
     pool_recruit(executor, FAN_OUT);
     executor_unlock(executor);
 
+    const int64_t started = timed ? clock_now() : 0;
     /* While other streams are ready too, they take turns after each range. */
     do
         op_run(op, cursor.first, cursor.end);
     while (atomic_load_explicit(&executor->ready_count, memory_order_relaxed) <= 1 &&
            claim(stream, &cursor));
 
+    const bool tiny = timed && clock_now() - started < TINY_TIME;
+
     executor_lock(executor);
     executor->pool.running--;
     op->runners--;
     if (has_blocks(stream, cursor))
         return;
+    if (timed) {
+        stream->tiny.routine = tiny ? op->launch.routine : NULL;
+        stream->tiny.blocks = op->blocks;
+    }
     if (stream->ready)
         stream_leave_ready(stream, false);
     if (op->runners == 0)
-        finish(stream);
+        finish(stream, 1);
 }

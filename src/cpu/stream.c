@@ -139,7 +139,7 @@ void stream_push(struct stream *stream, struct op *op)
     advance(stream);
 }
 
-void stream_finish_head(struct stream *stream)
+static void pop_finished(struct stream *stream)
 {
     const struct op *op = stream->head;
     struct fault *fault = &stream->fault;
@@ -150,5 +150,11 @@ void stream_finish_head(struct stream *stream)
         snprintf(fault->kernel, sizeof fault->kernel, "%s", op->launch.routine->kernel->name);
     }
     pop(stream);
+}
+
+void stream_finish(struct stream *stream, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        pop_finished(stream);
     advance(stream);
 }

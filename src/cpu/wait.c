@@ -51,7 +51,9 @@ kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t dead
     const bool may_work = deadline == CLOCK_NEVER && thread_stack_left() >= KERNEL_STACK_BYTES;
     bool in_time = true;
     stream->owners++;
+    executor->pool.waiters++;
     while (head_serial(stream) <= serial && in_time) {
+        stream->wake_after = MIN(stream->wake_after, serial);
         if (may_work && may_take_turn(stream)) {
             take_turn(stream);
             continue;
@@ -59,11 +61,11 @@ kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t dead
         pool_recruit(executor, 1);
         if (pool_has_spare_core(executor) && spin(stream)) {
             in_time = deadline == CLOCK_NEVER || clock_now() < deadline;
-        } else if (head_serial(stream) <= serial) {
-            stream->wake_after = MIN(stream->wake_after, serial);
+        } else if (head_serial(stream) <= serial && stream->wake_after <= serial) {
             in_time = thread_wait_until(&executor->progress, &executor->lock, deadline);
         }
     }
+    executor->pool.waiters--;
     pool_recruit(executor, 1); /* for whatever this thread's last op made ready */
     const bool done = head_serial(stream) > serial;
     kiln_status status = KILN_OK;

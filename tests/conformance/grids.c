@@ -29,6 +29,29 @@ TEST(loops_run_each_iteration_exactly_once, EVERYWHERE)
     }
 }
 
+/* A back end may take a run of empty launches for more of the same. */
+TEST(long_launches_among_many_tiny_ones_run_each_block_once, EVERYWHERE)
+{
+    enum { N = 1500, LAUNCHES = 3000 };
+    kiln_kernel *visit = kernel_of(loops_file, "visit");
+    uint64_t seed = 7;
+    for (int blocks = 1; blocks < 30; blocks += 6) {
+        int32_t *visits = device_zeros(sizeof(int32_t[3 * N]));
+        int32_t long_ones = 0;
+        for (int i = 0; i < LAUNCHES; i++) {
+            const bool is_long = test_random(&seed) % 100 == 0;
+            long_ones += is_long;
+            if (KILN_LAUNCH(stream, visit, kiln_grid_blocks(blocks), visits, is_long ? N : 0))
+                ck_abort_msg("%s", kiln_last_error());
+        }
+        const int32_t *got = download(visits, sizeof(int32_t[N]));
+        for (int i = 0; i < N; i++)
+            if (got[i] != long_ones)
+                ck_abort_msg("%d blocks: item %d ran %d times, not %d", blocks, i, got[i],
+                             long_ones);
+    }
+}
+
 TEST(huge_loops_are_cut_into_even_contiguous_runs, ON_CPU)
 {
     enum { BLOCKS = 1001 };
