@@ -13,7 +13,7 @@
 
 #define SAMPLES 101
 #define LISTINGS 7
-#define LAUNCHES 50000
+#define LAUNCHES 20000
 
 static const char *command; /* the path of `kiln` */
 
@@ -242,11 +242,11 @@ static double time_launch(const struct axpy *axpy)
     return (now() - started) * 1000 / LAUNCHES;
 }
 
-/* The reader runs again and again without a pause, so it needs a core of its own. */
-static double time_launch_beside_reader(const struct axpy *axpy)
+/* The reader runs again and again without a pause. */
+static double time_launch_beside_reader(const struct axpy *axpy, pid_t process)
 {
     char number[16];
-    snprintf(number, sizeof number, "%d", (int)getpid());
+    snprintf(number, sizeof number, "%d", (int)process);
     pthread_t reader;
     polling = true;
     if (pthread_create(&reader, NULL, poll_live_view, number) != 0)
@@ -257,18 +257,21 @@ static double time_launch_beside_reader(const struct axpy *axpy)
     return time;
 }
 
+/* A reader takes a core whatever it reads, so the control is one that looks at the parent. */
 static void measure_live_view(void)
 {
     const struct axpy axpy = axpy_open(OPTIONS("rtc=native", "cache_dir=off", "threads=1"), 1, 64);
-    double samples[2][SAMPLES];
+    double samples[3][SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
-        samples[0][i] = time_launch(&axpy);
-        samples[1][i] = time_launch_beside_reader(&axpy);
+        samples[2][i] = time_launch(&axpy);
+        samples[0][i] = time_launch_beside_reader(&axpy, getppid());
+        samples[1][i] = time_launch_beside_reader(&axpy, getpid());
     }
     const double base = median(samples[0], SAMPLES);
     printf("A launch and its sync\n");
-    report("alone", base, "us", 0, 0);
-    report("while kiln cache ls --pid polls", median(samples[1], SAMPLES), "us", base, 0);
+    report("alone", median(samples[2], SAMPLES), "us", 0, 0);
+    report("while ls --pid polls another process", base, "us", 0, 0);
+    report("while it polls this one", median(samples[1], SAMPLES), "us", base, 0);
     printf("  (%d polls)\n", polls);
     axpy_close(axpy);
 }
