@@ -7,6 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+static unsigned long digit_at(const char *text)
+{
+    return strtoul((const char[]){*text, '\0'}, NULL, 16);
+}
+
 #if defined(__x86_64__)
 #include <sys/platform/x86.h>
 
@@ -35,52 +40,77 @@ static bool is_active(unsigned feature)
 }
 
 /* Those that gcc 8 and clang 7 know. */
+static const struct {
+    unsigned feature;
+    const char *flag;
+} extensions[] = {
+    {x86_cpu_SSE3, "-mno-sse3"},
+    {x86_cpu_SSSE3, "-mno-ssse3"},
+    {x86_cpu_SSE4_1, "-mno-sse4.1"},
+    {x86_cpu_SSE4_2, "-mno-sse4.2"},
+    {x86_cpu_SSE4A, "-mno-sse4a"},
+    {x86_cpu_POPCNT, "-mno-popcnt"},
+    {x86_cpu_LZCNT, "-mno-lzcnt"},
+    {x86_cpu_MOVBE, "-mno-movbe"},
+    {x86_cpu_BMI1, "-mno-bmi"},
+    {x86_cpu_BMI2, "-mno-bmi2"},
+    {x86_cpu_TBM, "-mno-tbm"},
+    {x86_cpu_ADX, "-mno-adx"},
+    {x86_cpu_AVX, "-mno-avx"},
+    {x86_cpu_F16C, "-mno-f16c"},
+    {x86_cpu_FMA, "-mno-fma"},
+    {x86_cpu_FMA4, "-mno-fma4"},
+    {x86_cpu_XOP, "-mno-xop"},
+    {x86_cpu_AVX2, "-mno-avx2"},
+    {x86_cpu_GFNI, "-mno-gfni"},
+    {x86_cpu_AES, "-mno-aes"},
+    {x86_cpu_VAES, "-mno-vaes"},
+    {x86_cpu_PCLMULQDQ, "-mno-pclmul"},
+    {x86_cpu_VPCLMULQDQ, "-mno-vpclmulqdq"},
+    {x86_cpu_SHA, "-mno-sha"},
+    {x86_cpu_AVX512F, "-mno-avx512f"},
+    {x86_cpu_AVX512CD, "-mno-avx512cd"},
+    {x86_cpu_AVX512DQ, "-mno-avx512dq"},
+    {x86_cpu_AVX512BW, "-mno-avx512bw"},
+    {x86_cpu_AVX512VL, "-mno-avx512vl"},
+    {x86_cpu_AVX512_IFMA, "-mno-avx512ifma"},
+    {x86_cpu_AVX512_VBMI, "-mno-avx512vbmi"},
+    {x86_cpu_AVX512_VBMI2, "-mno-avx512vbmi2"},
+    {x86_cpu_AVX512_VNNI, "-mno-avx512vnni"},
+    {x86_cpu_AVX512_BITALG, "-mno-avx512bitalg"},
+    {x86_cpu_AVX512_VPOPCNTDQ, "-mno-avx512vpopcntdq"},
+};
+
 kiln_status cpu_features_add_flags(struct string_list *flags)
 {
-    static const struct {
-        unsigned feature;
-        const char *flag;
-    } extensions[] = {
-        {x86_cpu_SSE3, "-mno-sse3"},
-        {x86_cpu_SSSE3, "-mno-ssse3"},
-        {x86_cpu_SSE4_1, "-mno-sse4.1"},
-        {x86_cpu_SSE4_2, "-mno-sse4.2"},
-        {x86_cpu_SSE4A, "-mno-sse4a"},
-        {x86_cpu_POPCNT, "-mno-popcnt"},
-        {x86_cpu_LZCNT, "-mno-lzcnt"},
-        {x86_cpu_MOVBE, "-mno-movbe"},
-        {x86_cpu_BMI1, "-mno-bmi"},
-        {x86_cpu_BMI2, "-mno-bmi2"},
-        {x86_cpu_TBM, "-mno-tbm"},
-        {x86_cpu_ADX, "-mno-adx"},
-        {x86_cpu_AVX, "-mno-avx"},
-        {x86_cpu_F16C, "-mno-f16c"},
-        {x86_cpu_FMA, "-mno-fma"},
-        {x86_cpu_FMA4, "-mno-fma4"},
-        {x86_cpu_XOP, "-mno-xop"},
-        {x86_cpu_AVX2, "-mno-avx2"},
-        {x86_cpu_GFNI, "-mno-gfni"},
-        {x86_cpu_AES, "-mno-aes"},
-        {x86_cpu_VAES, "-mno-vaes"},
-        {x86_cpu_PCLMULQDQ, "-mno-pclmul"},
-        {x86_cpu_VPCLMULQDQ, "-mno-vpclmulqdq"},
-        {x86_cpu_SHA, "-mno-sha"},
-        {x86_cpu_AVX512F, "-mno-avx512f"},
-        {x86_cpu_AVX512CD, "-mno-avx512cd"},
-        {x86_cpu_AVX512DQ, "-mno-avx512dq"},
-        {x86_cpu_AVX512BW, "-mno-avx512bw"},
-        {x86_cpu_AVX512VL, "-mno-avx512vl"},
-        {x86_cpu_AVX512_IFMA, "-mno-avx512ifma"},
-        {x86_cpu_AVX512_VBMI, "-mno-avx512vbmi"},
-        {x86_cpu_AVX512_VBMI2, "-mno-avx512vbmi2"},
-        {x86_cpu_AVX512_VNNI, "-mno-avx512vnni"},
-        {x86_cpu_AVX512_BITALG, "-mno-avx512bitalg"},
-        {x86_cpu_AVX512_VPOPCNTDQ, "-mno-avx512vpopcntdq"},
-    };
     for (size_t i = 0; i < COUNT_OF(extensions); i++)
         if (!is_active(extensions[i].feature))
             TRY(string_list_add(flags, extensions[i].flag));
     return KILN_OK;
+}
+
+/* `digits` are those of cpu_features_here(), in which `firsts` lists each word's first feature. */
+static bool holds(const char *digits, unsigned feature)
+{
+    static const unsigned firsts[] = {x86_cpu_index_1_ecx, x86_cpu_index_1_edx,
+                                      x86_cpu_index_7_ebx, x86_cpu_index_7_ecx,
+                                      x86_cpu_index_7_edx, x86_cpu_index_80000001_ecx};
+    for (size_t i = 0; i < COUNT_OF(firsts) && strlen(digits) >= 8 * (i + 1); i++)
+        if (feature - firsts[i] < 32)
+            return digit_at(digits + 8 * i + 7 - feature % 32 / 4) >> feature % 4 & 1;
+    return false;
+}
+
+void cpu_features_name_missing(const char *offered, const char *needed, const char *mark,
+                               struct text *out)
+{
+    const size_t start = strlen("x86_64:");
+    if (strncmp(offered, "x86_64:", start) != 0 || strncmp(needed, offered, start) != 0)
+        return;
+    for (size_t i = 0; i < COUNT_OF(extensions); i++)
+        if (holds(needed + start, extensions[i].feature) &&
+            !holds(offered + start, extensions[i].feature))
+            text_format(out, "%s%s", mark, extensions[i].flag + strlen("-mno-"));
 }
 
 #else
@@ -102,12 +132,13 @@ kiln_status cpu_features_add_flags(struct string_list *flags)
     (void)flags;
     return KILN_OK;
 }
-#endif
 
-static unsigned long digit_at(const char *text)
+void cpu_features_name_missing(const char *offered, const char *needed, const char *mark,
+                               struct text *out)
 {
-    return strtoul((const char[]){*text, '\0'}, NULL, 16);
+    (void)offered, (void)needed, (void)mark, (void)out;
 }
+#endif
 
 bool cpu_features_cover(const char *offered, const char *needed)
 {

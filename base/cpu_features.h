@@ -3,6 +3,7 @@
 #define KILN_BASE_CPU_FEATURES_H
 
 #include "base/string_list.h"
+#include "base/text.h"
 
 #include <stdbool.h>
 
@@ -19,5 +20,9 @@ kiln_status cpu_features_add_flags(struct string_list *flags);
 
 /* Whether code that was built for the CPU `needed` runs on the CPU `offered`. */
 bool cpu_features_cover(const char *offered, const char *needed);
+
+/* Adds `mark` and a name, such as avx2, for each well-known extension that only `needed` has. */
+void cpu_features_name_missing(const char *offered, const char *needed, const char *mark,
+                               struct text *out);
 
 #endif

@@ -2,10 +2,11 @@
 
 #include <stddef.h>
 
-static const struct command *const subcommands[] = {
-    &cache_ls_command,     &cache_show_command,   &cache_stats_command,
-    &cache_verify_command, &cache_prune_command,  &cache_clear_command,
-    &cache_export_command, &cache_import_command, NULL};
+static const struct command *const subcommands[] = {&cache_ls_command,     &cache_show_command,
+                                                    &cache_stats_command,  &cache_why_command,
+                                                    &cache_verify_command, &cache_prune_command,
+                                                    &cache_clear_command,  &cache_export_command,
+                                                    &cache_import_command, NULL};
 
 const struct command cache_command = {
     .name = "cache",

@@ -13,6 +13,22 @@ static bool is_identifier(const char *name)
     return !*at && !isdigit((unsigned char)*name);
 }
 
+/* Up to C23, and GNU C's. */
+static bool is_keyword(const char *name)
+{
+    static const char keywords[] =
+        " alignas alignof asm auto bool break case char const constexpr continue default do double"
+        " else enum extern false float for goto if inline int long nullptr register restrict return"
+        " short signed sizeof static static_assert struct switch thread_local true typedef typeof"
+        " typeof_unqual union unsigned void volatile while _Alignas _Alignof _Atomic _BitInt _Bool"
+        " _Complex _Decimal128 _Decimal32 _Decimal64 _Generic _Imaginary _Noreturn _Static_assert"
+        " _Thread_local ";
+    for (const char *at = keywords; (at = strstr(at + 1, name));)
+        if (at[-1] == ' ' && at[strlen(name)] == ' ')
+            return true;
+    return false;
+}
+
 static kiln_status translate(const struct request *request, kiln_program *program)
 {
     const struct layout *layout = NULL;
@@ -34,6 +50,8 @@ static kiln_status embed(struct request *request)
         return MISUSE(request, "%s is missing", path ? "--name N" : "-o OUT.c");
     if (!is_identifier(name))
         return MISUSE(request, "--name takes a C identifier, not `%s`", name);
+    if (is_keyword(name))
+        return MISUSE(request, "--name cannot be `%s`, which is a keyword of C", name);
     TRY(output_reserve(path, request->operands.items[0]));
 
     /* KILN_RTC=off in a build's environment is meant for the application, not for this check. */

@@ -3,7 +3,7 @@
 #ifndef KILN_CLI_FENCE_H
 #define KILN_CLI_FENCE_H
 
-#include <kiln.h>
+#include "src/cli/array.h"
 
 /* The known bytes run from `start` to `wall`, and the pages from there to `end`. Zeroed, it is no
  * fence, and always intact. */
@@ -11,8 +11,10 @@ struct fence {
     char *start, *wall, *end;
 };
 
-/* kiln_malloc(), with a fence where the device allows one. Remove it before the device closes. */
-kiln_status fence_allocate(kiln_device *device, size_t bytes, void **buffer, struct fence *fence);
+/* Room for `array`, with a fence where the device allows one. Remove it before the device closes.
+ */
+kiln_status fence_allocate(kiln_device *device, const struct array *array, void **buffer,
+                           struct fence *fence);
 bool fence_is_intact(const struct fence *fence);
 void fence_remove(const struct fence *fence);
 

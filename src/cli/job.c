@@ -24,7 +24,7 @@ kiln_status job_specialize(struct job *job)
 static kiln_status load_buffer(struct job *job, struct binding *binding)
 {
     const size_t bytes = binding->input.bytes;
-    TRY(fence_allocate(job->device, bytes, &binding->on_device, &binding->fence));
+    TRY(fence_allocate(job->device, &binding->input, &binding->on_device, &binding->fence));
     if (binding_is_written(binding))
         return KILN_OK;
     return kiln_copy_to_device(job->stream, binding->on_device, binding->input.data, bytes);

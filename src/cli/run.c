@@ -112,6 +112,9 @@ static kiln_status prepare(struct run *run)
     TRY(job_specialize(job));
     run->summary.compile_nanoseconds += clock_now() - start;
 
+    const struct image *image = kernel_native_image(job->kernel);
+    run->summary.from_disk = image && image->from_disk;
+
     kiln_grid actual;
     TRY(kiln_kernel_grid(job->kernel, job->grid, &actual));
     TRY(kiln_device_stat(job->device, "threads", &run->summary.threads));

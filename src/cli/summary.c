@@ -65,7 +65,8 @@ void summary_print(struct summary *summary, const struct bindings *bindings, FIL
     fprintf(out, "kernel   %s, %jd block%s, on %s with %jd thread%s\n", bindings->kernel,
             (intmax_t)summary->blocks, summary->blocks == 1 ? "" : "s", summary->device,
             (intmax_t)summary->threads, summary->threads == 1 ? "" : "s");
-    fprintf(out, "compile  %s\n", report_duration(summary->compile_nanoseconds).text);
+    fprintf(out, "compile  %s%s\n", report_duration(summary->compile_nanoseconds).text,
+            summary->from_disk ? ", from the disk cache" : "");
     for (size_t start = 0; start < summary->lap_count;) {
         const struct stretch stretch = stretch_at(summary, start);
         print_stretch(&stretch, out);
@@ -173,11 +174,11 @@ kiln_status summary_print_json(struct summary *summary, const struct bindings *b
                      array_to_json(bindings_final(bindings, names->items[i])));
     const kiln_tier tier = summary->laps[summary->lap_count - 1].last;
     return report_print_json(json_pack(
-        "{s:o, s:o, s:s, s:I, s:I, s:f, s:s, s:o, s:o, s:o}", "file",
+        "{s:o, s:o, s:s, s:I, s:I, s:f, s:b, s:s, s:o, s:o, s:o}", "file",
         document_string(summary->file), "kernel", document_string(bindings->kernel), "device",
         summary->device, "threads", (json_int_t)summary->threads, "blocks",
         (json_int_t)summary->blocks, "compile_seconds",
-        (double)summary->compile_nanoseconds / SECOND, "tier", report_tier(tier), "runs",
-        runs_to_json(summary), "verify",
+        (double)summary->compile_nanoseconds / SECOND, "from_disk_cache", summary->from_disk,
+        "tier", report_tier(tier), "runs", runs_to_json(summary), "verify",
         summary->verified ? verdict_to_json(&summary->verdict) : json_null(), "printed", printed));
 }

@@ -11,7 +11,7 @@ struct summary {
     int64_t threads, blocks, compile_nanoseconds;
     struct lap *laps; /* printing reorders those that ran on the same tiers */
     size_t lap_count;
-    bool verified;
+    bool from_disk, verified;
     struct verdict verdict;
 };
 

@@ -1,19 +1,11 @@
-#include "tests/cli/command.h"
+#include "tests/cli/stock.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-static void write_two_kernels(void)
-{
-    setenv("KILN_CACHE_DIR", "cache", 1);
-    write_kernel("KILN_PARAMS(KILN_SCALAR(int, radius, 1))\n"
-                 "KILN_KERNEL(blur, KILN_OUT(int, x)) { *x = KILN_PARAM(radius); }\n"
-                 "KILN_KERNEL(edge, KILN_OUT(int, x)) { *x = -KILN_PARAM(radius); }");
-}
-
 START_TEST(what_was_built_runs_natively_with_no_compiler)
 {
-    write_two_kernels();
+    stock_prepare();
     setenv("KILN_RTC", "off", 1);
     setenv("KILN_CACHE_MISS", "error", 1);
     const char *first = OUTPUT(KILN("build", "k.c", "blur", "radius=3", "blur"));
@@ -40,7 +32,7 @@ END_TEST
 
 START_TEST(a_build_that_does_not_reach_the_disk_fails_with_the_reason)
 {
-    write_two_kernels();
+    stock_prepare();
     test_write("file", "");
     REFUSED(KILN("build", "k.c", "--cache-dir", "off"), "cache_dir is off");
     REFUSED(KILN("build", "k.c", "blur", "--cache-dir", "file/cache"), "Not a directory");
@@ -52,7 +44,7 @@ END_TEST
 
 START_TEST(wrong_names_are_refused_before_anything_is_built)
 {
-    write_two_kernels();
+    stock_prepare();
     REFUSED(KILN("build", "k.c", "blur", "smear"), "edge");
     REFUSED(KILN("build", "k.c", "x=1"), "k.c has no parameter `x`\n  parameters: radius");
     REFUSED(KILN("build", "k.c", "radius=0.5"), "radius=0.5");

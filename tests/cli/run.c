@@ -166,7 +166,7 @@ START_TEST(json_survives_any_path_and_any_number)
     ASSERT_CONTAINS(out, "[1, \"9223372036854775808\"]");
     ASSERT_CONTAINS(out, "[true]");
 
-    unpack_json(REFUSED(KILN("run", "\xff.c", "k", "--json"), "\xff.c").out, "{s:{s:s}}", "error",
+    unpack_json(REFUSED(KILN("run", "\xff.c", "k", "--json"), "\\377.c").out, "{s:{s:s}}", "error",
                 "message", &message);
     ASSERT_CONTAINS(message, "\xef\xbf\xbd.c");
 }
@@ -207,8 +207,34 @@ START_TEST(verify_fails_if_only_one_tier_can_run)
 }
 END_TEST
 
+START_TEST(a_kernel_from_the_disk_cache_says_so_and_is_still_verified_on_each_tier)
+{
+    write_kernel("KILN_KERNEL(k, KILN_OUT(int, x)) { *x = KILN_ON_NATIVE; }");
+    const struct test_run cold =
+        KILN("run", "k.c", "k", "x=0", "--cache-dir", "c", "--rtc", "native");
+    ck_assert_ptr_null(strstr(OUTPUT(cold), "disk cache"));
+    ASSERT_CONTAINS(OUTPUT(KILN("run", "k.c", "k", "x=0", "--cache-dir", "c")),
+                    ", from the disk cache\n");
+    REFUSED(KILN("run", "k.c", "k", "x=0", "--cache-dir", "c", "--verify"),
+            "is 1 on native but 0 on tcc");
+}
+END_TEST
+
+START_TEST(the_last_struct_of_a_buffer_may_be_passed_by_value)
+{
+    write_kernel("typedef struct { uint8_t b[N]; } item;\n"
+                 "static int last(item v) { return v.b[N - 1] + 1; }\n"
+                 "KILN_KERNEL(k, KILN_IN(item, v), KILN_OUT(int, x)) { *x = last(v[63]); }");
+    const struct test_run run = KILN("run", "k.c", "k", test_format("-DN=%d", _i), "v=zeros:64",
+                                     "x=0", "--rtc", "tcc", "--print", "x");
+    ck_assert_str_eq(OUTPUT(run), "1\n");
+}
+END_TEST
+
 TEST_GROUP(run)
 {
+    tcase_add_test(group, a_kernel_from_the_disk_cache_says_so_and_is_still_verified_on_each_tier);
+    tcase_add_loop_test(group, the_last_struct_of_a_buffer_may_be_passed_by_value, 1, 17);
     tcase_add_loop_test(group, the_report_has_the_times_and_the_tier_that_ran, 0, 2);
     tcase_add_test(group, a_change_of_tier_during_the_run_is_shown);
     tcase_add_test(group, each_repeat_starts_from_the_same_inputs);

@@ -2,13 +2,23 @@
 
 #include <stdlib.h>
 
-static const char *const subcommands[] = {"run", "build", "embed", "info"};
+static const char *const subcommands[] = {
+    "run",         "build",        "embed",       "info",         "cache ls",
+    "cache show",  "cache stats",  "cache why",   "cache verify", "cache prune",
+    "cache clear", "cache export", "cache import"};
+
+static const char *help_of(const char *name, size_t length)
+{
+    return OUTPUT(SHELL(test_format("\"$0\" %.*s --help", (int)length, name)));
+}
 
 START_TEST(every_subcommand_is_listed_and_has_help_with_examples)
 {
     const char *name = subcommands[_i];
-    ASSERT_CONTAINS(OUTPUT(KILN("--help")), test_format("\n  %s ", name));
-    const char *help = OUTPUT(KILN(name, "--help"));
+    const char *last = strchr(name, ' ') ? strchr(name, ' ') + 1 : name;
+    const char *overview = help_of(name, (size_t)(last - name));
+    ASSERT_CONTAINS(overview, test_format("\n  %s ", last));
+    const char *help = help_of(name, strlen(name));
     ASSERT_CONTAINS(help, test_format("Usage: kiln %s ", name));
     ASSERT_CONTAINS(help, test_format("Examples:\n  kiln %s", name));
 }
@@ -17,7 +27,7 @@ END_TEST
 START_TEST(the_manual_names_every_flag)
 {
     const char *manual = test_read(test_source_path("docs/command.md"), NULL);
-    const char *help = OUTPUT(KILN(subcommands[_i], "--help"));
+    const char *help = help_of(subcommands[_i], strlen(subcommands[_i]));
     ck_assert_ptr_nonnull(strstr(help, " --"));
     for (const char *flag = strstr(help, " --"); flag; flag = strstr(flag + 1, " --"))
         ASSERT_CONTAINS(manual, test_format("%.*s", (int)strcspn(flag + 1, " ,\n"), flag + 1));
@@ -62,6 +72,25 @@ static const struct {
     {"embed k.c -o out.c", "--name N is missing"},
     {"embed k.c -o out.c --name my-kernel", "C identifier"},
     {"embed k.c -o out.c --name 3d", "C identifier"},
+    {"embed k.c -o out.c --name int", "keyword"},
+    {"embed k.c -o out.c --name _Bool", "keyword"},
+    {"cache", "Usage: kiln cache COMMAND"},
+    {"cache list", "unknown command `list`"},
+    {"cache --json ls", "flags come after the command"},
+    {"cache ls blur", "`blur` is not expected"},
+    {"cache ls --sort launches", "one of used, hits,"},
+    {"cache ls --value radius", "NAME=VALUE"},
+    {"cache ls --pid 0", "from 1 to"},
+    {"cache ls --pid 1 --older-than 1d", "with --pid"},
+    {"cache show", "KEY is missing"},
+    {"cache show ''", "KEY is missing"},
+    {"cache export", "DIR is missing"},
+    {"cache clear here", "`here` is not expected"},
+    {"cache prune --older-than 30", "such as 90s"},
+    {"cache prune --older-than 1M", "not `1M`"},
+    {"cache prune --older-than 5ms", "not `5ms`"},
+    {"cache prune --older-than -1d", "not `-1d`"},
+    {"cache prune --max-size 1,5G", "not `1,5G`"},
     {"info cpu", "`cpu` is not expected"},
 };
 

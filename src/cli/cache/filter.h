@@ -1,4 +1,4 @@
-/* The flags that pick entries, for ls, export and import. */
+/* The flags that pick entries, for ls, why, export and import. */
 #ifndef KILN_CLI_CACHE_FILTER_H
 #define KILN_CLI_CACHE_FILTER_H
 

@@ -79,6 +79,9 @@ static void add_inputs(struct table *table, const json_t *facts)
     TABLE_ADD_FACT(table, "compiler", "%s, %s (%s)", report_text_at(compiler, "version"),
                    report_text_at(compiler, "path"), report_text_at(compiler, "id"));
     TABLE_ADD_FACT(table, "cpu", "%s", report_text_at(facts, "cpu"));
+    if (json_object_get(facts, "threads"))
+        TABLE_ADD_FACT(table, "bounds", "threads %.0f, min_blocks %.0f",
+                       report_number_at(facts, "threads"), report_number_at(facts, "min_blocks"));
     TABLE_ADD_FACT(table, "kiln", "%s (%s), ABI %.0f", report_text_at(kiln, "version"),
                    report_text_at(kiln, "id"), report_number_at(facts, "abi"));
 }
@@ -117,6 +120,8 @@ static kiln_status print_entry(const struct request *request, struct record *rec
         document_set(&record->facts, "source", document_string(source.data));
     }
     if (request->values[FLAG_DISASSEMBLE]) {
+        if (strncmp(report_text_at(record->facts, "cpu"), "sm_", 3) == 0)
+            return FAIL(KILN_ERR_UNAVAILABLE, "this is a GPU's code, which objdump cannot read");
         TRY(disassembly_make(entry->parts[ENTRY_CODE].data, entry->parts[ENTRY_CODE].length,
                              &code));
         document_set(&record->facts, "disassembly", document_string(code.data));
