@@ -161,7 +161,8 @@ kiln_status kiln_step_specialize(kiln_step *step, kiln_program *program, const c
  *
  * Between submit and collect a job is in flight, and only its steps may touch it or its memory. */
 
-/* `user` is the caller's, for kiln_job_user(). Fails if the pipeline is full. */
+/* `user` is the caller's, for kiln_job_user(). Fails if the pipeline is full. The first call
+ * also checks the declarations as a whole, such as the steps that `place` names. */
 kiln_status kiln_job_begin(kiln_pipeline *pipeline, void *user, kiln_job **out);
 void *kiln_job_user(const kiln_job *job);
 
@@ -203,6 +204,10 @@ kiln_status kiln_job_transfer(kiln_job *job, kiln_processor *processor, kiln_sid
 
 /* Sets this job's factor of kiln_layout_scale(), for resources that are not laid out yet. */
 kiln_status kiln_job_scale(kiln_job *job, double factor);
+
+/* Says how many events the job holds, where they are batched, for the timers' averages. It is 1
+ * until this is called, which must be before the job is collected. */
+kiln_status kiln_job_batch(kiln_job *job, uint32_t events);
 
 /* Starts the job through `chain` or, if that is null, through every chain in the order of their
  * creation. At depth 1 the steps run in this call. Their failure is for kiln_job_collect(). */

@@ -82,6 +82,7 @@ kiln_status kiln_job_begin(kiln_pipeline *pipeline, void *user, kiln_job **out)
     job->phase = PHASE_OPEN;
     job->number = ++pipeline->jobs_begun;
     job->user = user;
+    job->events = 1;
     job->counted = false;
     job->lasting_scale = pipeline->scale;
     job->scale = 1;
@@ -101,6 +102,14 @@ kiln_status kiln_job_scale(kiln_job *job, double factor)
     TRY(job_check(job, __func__));
     TRY(scale_check(factor));
     job->scale = factor;
+    return KILN_OK;
+}
+
+kiln_status kiln_job_batch(kiln_job *job, uint32_t events)
+{
+    if (!job || job != running_job)
+        TRY(check_phase(job, __func__, ON(PHASE_OPEN)));
+    job->events = events;
     return KILN_OK;
 }
 
@@ -140,7 +149,7 @@ kiln_status kiln_job_collect(kiln_job *job)
     queue_await_result(job);
     job->phase = PHASE_COLLECTED;
     failure_keep(&job->failure, job_wait(job));
-    job->tallies[ROW_TOTAL].count += !job->counted;
+    job->tallies[ROW_TOTAL].count += job->counted ? 0 : job->events;
     job->counted = true;
     tally_add_time(&job->tallies[ROW_TOTAL], pipeline, &pipeline->busy_since);
     timers_flush(job);

@@ -168,7 +168,8 @@ struct kiln_job {
     void *user;
     enum phase phase;        /* written only by the caller's thread, while no step can read it */
     uint64_t number, serial; /* in the order of beginning, for the log, and of submission */
-    bool counted;            /* in the timers' total */
+    uint32_t events;
+    bool counted; /* its events are in the timers' total */
     double lasting_scale, scale;
     size_t first_step, next_step, end_step; /* in the pipeline's order */
     kiln_step *step;                        /* null between steps */

@@ -1,6 +1,7 @@
 /* What events ask of the heap. The program's own allocator counts the calls, and can fail one. */
 #include "tests/chain/rig.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -24,7 +25,10 @@ static atomic_long calls, failing_call;
 
 static bool may_allocate(void)
 {
-    return ++calls != failing_call;
+    if (++calls != failing_call)
+        return true;
+    errno = ENOMEM;
+    return false;
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */

@@ -179,7 +179,7 @@ START_TEST(a_forked_child_is_refused_and_does_not_hang)
     if (child == 0) {
         const kiln_status status = kiln_job_collect(job);
         rig_close();
-        _exit(status);
+        _exit((int)status);
     }
     int status = 0;
     waitpid(child, &status, 0);

@@ -286,23 +286,24 @@ START_TEST(stacks_and_groups_lower_the_peak_unless_all_is_kept)
 {
     static const struct {
         const char *resource, *pipeline;
-        int peak, left;
+        double peak, left;
     } cases[] = {{"", "", 5, 5},
                  {"lifetime=stack", "", 4, 2},
                  {"lifetime=stack", "pool=off", 4, 2},
                  {"lifetime=stack", "keep=all", 5, 5},
                  {"reuse=work", "", 4, 4},
                  {"reuse=work", "keep=all", 5, 5}};
+    const int row = _i / DEVICES;
     const char *side = _i % DEVICES ? "host" : "device";
-    rig_open(DEVICE(_i), 1, cases[_i / DEVICES].pipeline);
-    add_scoped_steps(cases[_i / DEVICES].resource);
+    rig_open(DEVICE(_i), 1, cases[row].pipeline);
+    add_scoped_steps(cases[row].resource);
     kiln_job *job = rig_begin(0);
     OK(rig_run(job));
     assert_ramp(unit_of(job, 0)->slot[OUT], N, 0, 30, 25);
-    if (*cases[_i / DEVICES].pipeline == 'k')
+    if (*cases[row].pipeline == 'k')
         assert_ramp(unit_of(job, 0)->slot[MID], N, 0, 2, 1);
-    ASSERT_STAT(test_format("memory.%s.peak", side), cases[_i / DEVICES].peak * BLOCK);
-    ASSERT_STAT(test_format("memory.%s.used", side), cases[_i / DEVICES].left * BLOCK);
+    ASSERT_STAT(test_format("memory.%s.peak", side), cases[row].peak * BLOCK);
+    ASSERT_STAT(test_format("memory.%s.used", side), cases[row].left * BLOCK);
     rig_close();
 }
 END_TEST

@@ -46,6 +46,23 @@ START_TEST(kernels_transfers_and_steps_are_counted_and_averaged_until_a_reset)
 }
 END_TEST
 
+START_TEST(a_batch_counts_as_its_events)
+{
+    rig_open("cpu", 1, "timers=on");
+    rig_add_line();
+    kiln_job *job = rig_begin(0);
+    OK(kiln_job_batch(job, 15));
+    OK(rig_run(job));
+    FAILS(kiln_job_batch(job, 2), KILN_ERR_INVALID, "already collected");
+    kiln_job_release(job);
+    rig_finish(rig_submit(0), 0);
+    ASSERT_STAT("total.count", 16);
+    ASSERT_STAT("step.first.count", 2);
+    ASSERT_STAT("step.first.seconds_per_event", rig_stat("step.first.seconds") / 16);
+    rig_close();
+}
+END_TEST
+
 static kiln_status hold(kiln_job *job, void *user)
 {
     const struct stage *stage = user;
@@ -132,12 +149,10 @@ START_TEST(json_holds_every_statistic_in_any_locale)
     ck_assert_uint_eq(json_object_size(report), 12 + 8);
     const char *row = NULL;
     json_t *line = NULL;
-    json_object_foreach(report, row, line)
-    {
+    json_object_foreach(report, row, line) {
         const char *column = NULL;
         json_t *value = NULL;
-        json_object_foreach(line, column, value)
-        {
+        json_object_foreach(line, column, value) {
             ASSERT_STAT(test_format("%s.%s", row, column), json_number_value(value));
         }
     }
@@ -221,6 +236,7 @@ TEST_GROUP(timers)
                         0, 2);
     tcase_add_loop_test(group, wall_and_cpu_times_lie_between_those_of_the_clocks, 0, 2);
     tcase_add_loop_test(group, the_table_shows_what_happened, 0, 2);
+    tcase_add_test(group, a_batch_counts_as_its_events);
     tcase_add_test(group, json_holds_every_statistic_in_any_locale);
     tcase_add_loop_test(group, level_1_logs_launches_and_transfers, 0, 2);
     tcase_add_loop_test(group, level_2_gives_the_error_of_a_kernel_at_its_launch, 0, 4);
