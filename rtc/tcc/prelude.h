@@ -136,3 +136,7 @@ typedef double double_t;
 #define isgreaterequal(x, y) ((x) >= (y))
 #define isless(x, y) ((x) < (y))
 #define islessequal(x, y) ((x) <= (y))
+#define fmin(...) kiln_fmin_(__VA_ARGS__)
+#define fminf(...) kiln_fminf_(__VA_ARGS__)
+#define fmax(...) kiln_fmax_(__VA_ARGS__)
+#define fmaxf(...) kiln_fmaxf_(__VA_ARGS__)

@@ -147,6 +147,14 @@ TEST(classification_and_the_zeros_of_fmin_are_the_same_on_every_tier, ON_CPU)
     check_classes();
 }
 
+TEST(an_argument_may_be_named_fmin, EVERYWHERE)
+{
+    double *out = device_zeros(2 * sizeof *out);
+    OK(KILN_LAUNCH(stream, kernel_of(maths_file, "band"), ONE_BLOCK, out, 20, 50));
+    const double *got = download(out, 2 * sizeof *out);
+    ck_assert(got[0] == 50 && got[1] == 20);
+}
+
 TEST(clang_gives_the_same_bits, ONE_MODE | ON_CPU | SEPARATE_MEMORY)
 {
     if (!test_has_program("clang")) {

@@ -62,10 +62,10 @@ KILN_PICK_(kiln_fmin_, double, <)
 KILN_PICK_(kiln_fminf_, float, <)
 KILN_PICK_(kiln_fmax_, double, >)
 KILN_PICK_(kiln_fmaxf_, float, >)
-#define fmin kiln_fmin_
-#define fminf kiln_fminf_
-#define fmax kiln_fmax_
-#define fmaxf kiln_fmaxf_
+#define fmin(...) kiln_fmin_(__VA_ARGS__)
+#define fminf(...) kiln_fminf_(__VA_ARGS__)
+#define fmax(...) kiln_fmax_(__VA_ARGS__)
+#define fmaxf(...) kiln_fmaxf_(__VA_ARGS__)
 
 /* Compilers fold these more exactly than libm computes them. An ahead-of-time build cannot turn
  * builtins off, so it calls through a pointer that the optimiser cannot see through. */

@@ -69,3 +69,9 @@ KILN_KERNEL(classes, KILN_INOUT(struct verdict, verdict), KILN_OUT(double, out),
     CHECK_CLASSES(1.0);
     CHECK_CLASSES(one);
 }
+
+KILN_KERNEL(band, KILN_OUT(double, out), KILN_VAL(double, fmin), KILN_VAL(float, fmaxf))
+{
+    out[0] = fmax(fmin, fmaxf);
+    out[1] = fminf((float)fmin, fmaxf);
+}
