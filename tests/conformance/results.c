@@ -155,6 +155,13 @@ TEST(an_argument_may_be_named_fmin, EVERYWHERE)
     ck_assert(got[0] == 50 && got[1] == 20);
 }
 
+TEST(no_tier_takes_a_sources_stand_in_for_a_maths_function, ON_CPU)
+{
+    void *verdict = new_verdict();
+    OK(KILN_LAUNCH(stream, kernel_of(maths_file, "stand_ins"), ONE_BLOCK, verdict, 1));
+    assert_verdict(verdict);
+}
+
 TEST(clang_gives_the_same_bits, ONE_MODE | ON_CPU | SEPARATE_MEMORY)
 {
     if (!test_has_program("clang")) {

@@ -68,9 +68,13 @@ KILN_PICK_(kiln_fmaxf_, float, >)
 #define fmaxf(...) kiln_fmaxf_(__VA_ARGS__)
 
 /* Compilers fold these more exactly than libm computes them. An ahead-of-time build cannot turn
- * builtins off, so it calls through a pointer that the optimiser cannot see through. */
+ * builtins off, so it calls through a pointer that the optimiser cannot see through. They are
+ * macros in every build, so that a source's `#ifndef log2` takes the same branch in each. */
 #if !defined(KILN_UNIT_) && !defined(KILN_FAST_)
 #define KILN_OPAQUE_(f) (*(__typeof__(&(f)) volatile[]){f})
+#else
+#define KILN_OPAQUE_(f) f
+#endif
 #define exp(...) KILN_OPAQUE_(exp)(__VA_ARGS__)
 #define expf(...) KILN_OPAQUE_(expf)(__VA_ARGS__)
 #define exp2(...) KILN_OPAQUE_(exp2)(__VA_ARGS__)
@@ -125,6 +129,5 @@ KILN_PICK_(kiln_fmaxf_, float, >)
 #define tgammaf(...) KILN_OPAQUE_(tgammaf)(__VA_ARGS__)
 #define lgamma(...) KILN_OPAQUE_(lgamma)(__VA_ARGS__)
 #define lgammaf(...) KILN_OPAQUE_(lgammaf)(__VA_ARGS__)
-#endif
 
 #endif

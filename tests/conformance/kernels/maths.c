@@ -75,3 +75,25 @@ KILN_KERNEL(band, KILN_OUT(double, out), KILN_VAL(double, fmin), KILN_VAL(float,
     out[0] = fmax(fmin, fmaxf);
     out[1] = fminf((float)fmin, fmaxf);
 }
+
+/* Stand-ins for old C libraries, as portable code has them. Each is off in some way. */
+#ifndef round
+#define round(x) floor((x) + 0.5)
+#endif
+#ifndef log2
+#define log2(x) (log(x) / 0.693)
+#endif
+#ifndef fmaxf
+#define fmaxf(a, b) ((a) > (b) ? (a) : (b))
+#endif
+#ifndef signbit
+#define signbit(x) ((x) < 0)
+#endif
+
+KILN_KERNEL(stand_ins, KILN_INOUT(struct verdict, verdict), KILN_VAL(double, one))
+{
+    EXPECT(round(-2.5 * one) == -3);
+    EXPECT(log2(8 * one) == 3);
+    EXPECT(fmaxf((float)one, NAN) == 1);
+    EXPECT(signbit(-0.0 * one));
+}
