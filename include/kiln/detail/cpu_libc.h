@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <string.h>
 
+/* gcc and clang define these as 1, which C does not allow. */
+#undef linux
+#undef unix
+
 /* glibc offers gcc the vector forms of exp, log and the rest only under this macro. */
 #if defined(KILN_FAST_) && !defined(__FAST_MATH__)
 #define __FAST_MATH__ 1 /* NOLINT(bugprone-reserved-identifier) */

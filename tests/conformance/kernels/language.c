@@ -43,6 +43,9 @@ KILN_KERNEL(memcpy, KILN_INOUT(struct verdict, verdict), KILN_VAL(int32_t, y1))
     EXPECT((bool)(y1 + 254) == true && INT_MAX == (1U << 31) - 1 && UINT64_C(1) << 63 > INT64_MAX);
     EXPECT(1 + FLT_EPSILON > 1 && 1 + FLT_EPSILON / (float)y1 == 1 && M_PI == acos(-1));
 
+    const int unix = y1, linux = 3;
+    EXPECT(unix + linux == 5);
+
     char text[16];
     memset(text, 'x', sizeof text);
     memcpy(text, "abc", 4);
