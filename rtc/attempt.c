@@ -15,29 +15,16 @@ int attempt_descriptor(const struct attempt *attempt)
     return attempt->job.running ? attempt->job.process.diagnostics : -1;
 }
 
-/* The code must need no more than the CPU that its key names. */
-static kiln_status start_compiler(struct attempt *attempt)
-{
-    const struct source *source = attempt->unit->source;
-    attempt->fitted = *attempt->unit;
-    attempt->fitted.source = &attempt->fitted_source;
-    attempt->fitted_source = *source;
-    struct string_list *flags = &attempt->fitted_source.options.cflags;
-    *flags = (struct string_list){0};
-    TRY(cpu_features_add_flags(flags));
-    TRY(string_list_add_all(flags,
-                            (const char *const *)string_list_array(&source->options.cflags)));
-    attempt->compiling = true;
-    attempt->started = clock_now();
-    return native_job_start(&attempt->job, attempt->store->compiler, &attempt->fitted);
-}
-
 /* The claim comes first: a holder stores its build before it lets go. */
 static kiln_status look_or_start(struct attempt *attempt, struct image **out)
 {
     const bool claimed = claim_try(&attempt->claim);
     TRY(store_load(attempt->store, attempt->unit, out));
-    return *out || !claimed ? KILN_OK : start_compiler(attempt);
+    if (*out || !claimed)
+        return KILN_OK;
+    attempt->compiling = true;
+    attempt->started = clock_now();
+    return native_job_start(&attempt->job, attempt->store->compiler, attempt->unit);
 }
 
 kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct image **out)
@@ -70,6 +57,5 @@ void attempt_end(struct attempt *attempt)
 {
     if (attempt->compiling)
         native_job_end(&attempt->job);
-    string_list_free(&attempt->fitted_source.options.cflags);
     claim_close(&attempt->claim);
 }

@@ -11,9 +11,6 @@ struct attempt {
     struct claim claim;
     bool compiling;
     int64_t started; /* compiling */
-    /* What the job builds: views of `unit` and its source, but for cflags of their own. */
-    struct unit fitted;
-    struct source fitted_source;
     struct native_job job;
 };
 

@@ -54,9 +54,15 @@ static struct cache_entry *make(void *context)
 kiln_status module_obtain(struct rtc *rtc, struct source *source, struct module **out)
 {
     struct request request = {rtc, source, store_examine(&rtc->store, source)};
+    /* Files outside the snapshot may have changed since the last such program, so it shares
+     * nothing. */
+    static atomic_uint_least64_t unshared;
+    struct key key = source_key(source);
+    if (!request.stored.storable)
+        key_add(&key, &(const uint64_t){++unshared}, sizeof(uint64_t));
     struct cache_entry *entry = NULL;
-    const kiln_status status = memory_cache_obtain(&rtc->cache, source_key(source), make, &request,
-                                                   &entry, &(bool){false});
+    const kiln_status status =
+        memory_cache_obtain(&rtc->cache, key, make, &request, &entry, &(bool){false});
     source_free(source);
     *out = entry ? CONTAINER_OF(entry, struct module, entry) : NULL;
     return status;

@@ -1,6 +1,7 @@
 #include "rtc/native.h"
 
 #include "base/common.h"
+#include "base/cpu_features.h"
 #include "base/file.h"
 #include "rtc/shared_object.h"
 
@@ -119,6 +120,8 @@ static kiln_status list_arguments(const struct native_job *job, struct string_li
     const struct source_options *options = &job->unit->source->options;
     TRY(string_list_add(argv, job->compiler->path));
     TRY(string_list_add_all(argv, common_flags));
+    TRY(cpu_features_add_flags(
+        argv)); /* the code may need no more than the CPU that its key names */
     TRY(string_list_add_all(argv, options->fast_math ? fast_flags : strict_flags));
 #if defined(__x86_64__)
     if (options->fast_math && strstr(strrchr(job->compiler->real_path, '/'), "clang"))

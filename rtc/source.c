@@ -179,8 +179,9 @@ struct key source_key(const struct source *source)
 
 static bool can_tell_paths(const struct source *source)
 {
-    /* __FILE__, __FILE_NAME__, __BASE_FILE__ and __builtin_FILE. */
-    bool can = strstr(source->snapshot.data, "_FILE") != NULL;
+    /* __FILE__, __FILE_NAME__, __BASE_FILE__ and __builtin_FILE, and assert(). */
+    bool can =
+        strstr(source->snapshot.data, "_FILE") || strstr(source->snapshot.data, "<assert.h>");
     const struct string_list *const lists[] = {&source->options.defines, &source->options.cflags};
     for (size_t i = 0; i < 2; i++)
         for (char *const *item = string_list_array(lists[i]); *item; item++)

@@ -73,6 +73,17 @@ START_TEST(a_program_keeps_its_text_and_a_new_one_sees_the_edit)
 }
 END_TEST
 
+START_TEST(a_header_outside_the_snapshot_is_read_again_for_a_new_program)
+{
+    rig = rig_open(OPTIONS("rtc=native"));
+    test_write("k.c", KERNEL_OF("V"));
+    for (int v = 1; v <= 2; v++) {
+        test_write("v.h", test_format("#define V %d\n", v));
+        ck_assert_int_eq(result_of("k.c", OPTIONS("cflag=-includev.h")), v);
+    }
+}
+END_TEST
+
 START_TEST(each_tier_takes_its_own_branch_and_skips_what_is_missing)
 {
     rig = rig_open(OPTIONS(modes[_i]));
@@ -239,6 +250,7 @@ TEST_GROUP(includes)
         sources_past_a_limit_are_refused,
     };
     tcase_add_checked_fixture(group, NULL, close_rig);
+    tcase_add_test(group, a_header_outside_the_snapshot_is_read_again_for_a_new_program);
     for (size_t i = 0; i < sizeof tests / sizeof(const TTest *); i++)
         tcase_add_loop_test(group, tests[i], 0, 2);
 }
