@@ -18,6 +18,11 @@
 /* A loop that specialises, launches and destroys has no handle for a moment, yet wants its build.
  */
 #define STILL_WANTED (100 * MILLISECOND)
+/* A compiler that shares a core takes up to twice as long, but slows a job that is about to end
+ * less. So it gets a core of its own only once the job has shown that it lasts, and not for ever.
+ */
+#define WORTH_A_CORE (100 * MILLISECOND)
+#define LONGEST_LOAN (3 * SECOND)
 /* Bounds what one run of a job with very many kernels waits for at its end. */
 #define MAX_PROMISES 8
 
@@ -65,6 +70,12 @@ static bool is_worth_building(const struct build *build)
 {
     const int unproven = *build->unproven;
     return build->promised || build->time_used >= WORTH_BUILDING << MIN(unproven, MAX_DOUBLINGS);
+}
+
+static bool wants_core(const struct build *build, int64_t now)
+{
+    const bool in_use = now - build->time_counted < TEND_MILLISECONDS * MILLISECOND;
+    return in_use && build->time_used >= WORTH_A_CORE && build->time_used < LONGEST_LOAN;
 }
 
 /* ---- The builder's thread. It holds the lock only where that is said. ---- */
@@ -151,12 +162,15 @@ static struct build *review(struct builder *builder)
     const int64_t now = clock_now();
     struct build *best = NULL;
     struct build *next = NULL;
+    int cores_wanted = 0;
     builder->watching = false;
     for (struct build *build = TAILQ_FIRST(&builder->builds); build; build = next) {
         next = TAILQ_NEXT(build, link);
         count_time(build, now);
-        if (build->building)
+        if (build->building) {
+            cores_wanted += wants_core(build, now);
             continue;
+        }
         const bool due = build->waiters > 0 || (is_worth_building(build) && is_wanted(build, now));
         /* Staying awake a little longer spares a run of short launches from waking this thread. */
         const bool active = now - build->time_counted < WATCH_MILLISECONDS * MILLISECOND;
@@ -168,6 +182,8 @@ static struct build *review(struct builder *builder)
                  (!best->waiters && (build->waiters || build->time_used > best->time_used)))
             best = build;
     }
+    if (cores_wanted != builder->cores_wanted)
+        builder->cores_wanted = cores_wanted;
     return best;
 }
 

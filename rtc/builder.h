@@ -45,6 +45,7 @@ struct builder {
     int background_limit, total_limit;
     atomic_int_least64_t started, dropped; /* statistics */
     atomic_bool warned;
+    atomic_int cores_wanted; /* a hint to the executor: how many to leave to compilers */
 
     pthread_mutex_t lock; /* a leaf, and never held across anything slow */
     pthread_cond_t attempt_ended;

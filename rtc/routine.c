@@ -135,7 +135,7 @@ void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *lau
 {
     struct variant *upgrade = dispatch->upgrade;
     kiln_entry_ *final = dispatch->entry;
-    if (upgrade && !upgrade->native.settled) {
+    if (dispatch_may_upgrade(dispatch)) {
         struct builder *builder = &upgrade->module->rtc->builder;
         builder_note_start(builder, &upgrade->native);
         for (; first < end && !upgrade->native_entry; first++)

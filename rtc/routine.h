@@ -57,6 +57,11 @@ kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t thr
 kiln_tier routine_tier(struct routine *routine);
 kiln_status routine_wait(struct routine *routine);
 
+static inline bool dispatch_may_upgrade(const struct dispatch *dispatch)
+{
+    return dispatch->upgrade && !dispatch->upgrade->native.settled;
+}
+
 /* Runs the blocks first..end-1, each on the best tier that is ready when it starts. */
 void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,
                   const void *args, int64_t first, int64_t end);

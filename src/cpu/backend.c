@@ -65,6 +65,7 @@ static kiln_status open_executor(const struct opening *opening, bool synchronous
     *executor = (struct executor){
         .engine = {.threads = threads > 0 ? threads : cpus},
         .log = opening->log,
+        .builder = &opening->rtc->builder,
         .cpus = cpus,
         .synchronous = synchronous,
         .constant =

@@ -119,6 +119,7 @@ struct pool {
 struct executor {
     struct engine engine;
     const struct log *log;
+    const struct builder *builder;
     int cpus;
     bool synchronous; /* the `host` back end */
     void *constant;
@@ -146,6 +147,15 @@ struct executor {
 static inline struct executor *executor_of(const struct stream *stream)
 {
     return CONTAINER_OF(stream->queue.engine, struct executor, engine);
+}
+
+/* How many may run at once: fewer than `threads` while a compiler needs a core that they would
+ * fill. It needs no lock. */
+static inline int executor_capacity(const struct executor *executor)
+{
+    const int threads = executor->engine.threads;
+    const int lent = atomic_load_explicit(&executor->builder->cores_wanted, memory_order_relaxed);
+    return lent == 0 ? threads : MAX(1, MIN(threads, MAX(threads, executor->cpus) - lent));
 }
 
 static inline void executor_lock(struct executor *executor)

@@ -12,6 +12,8 @@
 #define SECOND_LOOK 500 /* the longest pause before an offer is taken up */
 #define WORTH_JOINING MICROSECOND
 
+#define HELD_BACK_TIME (2 * MILLISECOND)
+
 int64_t pool_pause(int64_t nanoseconds)
 {
     const int64_t until = clock_now() + nanoseconds;
@@ -25,7 +27,8 @@ int64_t pool_pause(int64_t nanoseconds)
 
 bool pool_has_spare_core(const struct executor *executor)
 {
-    return executor->pool.running + executor->pool.spinning < executor->cpus;
+    const int lent = executor->engine.threads - executor_capacity(executor);
+    return executor->pool.running + executor->pool.spinning + lent < executor->cpus;
 }
 
 void pool_recruit(struct executor *executor, int most)
@@ -79,14 +82,14 @@ static bool spin_for_offer(const struct executor *executor, int64_t *pause)
 
 static bool has_work(const struct executor *executor)
 {
-    return !TAILQ_EMPTY(&executor->ready) && executor->pool.running < executor->engine.threads;
+    return !TAILQ_EMPTY(&executor->ready) && executor->pool.running < executor_capacity(executor);
 }
 
 /* One core is left to the thread that queues the work, unless that waits or runs blocks itself. */
 static bool may_spin(const struct executor *executor)
 {
     const struct pool *pool = &executor->pool;
-    return pool->running < executor->engine.threads && pool->spinning + 1 < executor->cpus &&
+    return pool->running < executor_capacity(executor) && pool->spinning + 1 < executor->cpus &&
            pool->running + pool->spinning + (pool->waiters == 0) < executor->cpus;
 }
 
@@ -103,8 +106,12 @@ static void idle(struct executor *executor, int64_t *pause)
             return;
     }
     pool->sleeping++;
-    while (pool->wakeups == 0 && !pool->stopping)
-        pthread_cond_wait(&pool->work, &executor->lock);
+    /* Work that is left for a compiler's sake needs another look: nobody says when that ends. */
+    const bool held_back =
+        !TAILQ_EMPTY(&executor->ready) && pool->running < executor->engine.threads;
+    const int64_t deadline = held_back ? clock_now() + HELD_BACK_TIME : CLOCK_NEVER;
+    for (bool in_time = true; pool->wakeups == 0 && !pool->stopping && in_time;)
+        in_time = thread_wait_until(&pool->work, &executor->lock, deadline);
     pool->sleeping--;
     pool->wakeups -= pool->wakeups > 0;
 }

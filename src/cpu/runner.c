@@ -10,10 +10,13 @@
 /* Each runner that joins wakes this many more, so a wide launch fans out as a tree. */
 #define FAN_OUT 2
 
+#define SHORT_RANGE MILLISECOND
+
 /* A runner's way through the lanes, and the range that it holds. */
 struct cursor {
     int lane, lanes_left;
     int64_t first, end;
+    int64_t most; /* blocks in a claim */
 };
 
 void runner_deal(struct stream *stream)
@@ -29,6 +32,11 @@ void runner_deal(struct stream *stream)
     }
 }
 
+static bool may_upgrade(const struct op *op)
+{
+    return op->kind == OP_LAUNCH && dispatch_may_upgrade(&op->launch.dispatch);
+}
+
 static struct cursor enter_lanes(struct stream *stream)
 {
     const int count = stream->lane_count;
@@ -36,7 +44,8 @@ static struct cursor enter_lanes(struct stream *stream)
     for (int tried = 0; tried < count && stream->lanes_taken >> lane & 1; tried++)
         lane = lane + 1 == count ? 0 : lane + 1;
     stream->lanes_taken |= UINT64_C(1) << lane;
-    return (struct cursor){.lane = lane, .lanes_left = count};
+    return (struct cursor){
+        .lane = lane, .lanes_left = count, .most = may_upgrade(stream->head) ? 1 : INT32_MAX};
 }
 
 /* Moves on to a lane that has blocks left, and sets `first` to the next of them. */
@@ -61,12 +70,22 @@ static bool claim(struct stream *stream, struct cursor *cursor)
 {
     while (find_blocks(stream, cursor)) {
         struct lane *lane = &stream->lanes[cursor->lane];
-        cursor->end = cursor->first + (lane->end - cursor->first - 1) / CLAIM_DIVISOR + 1;
+        cursor->end =
+            cursor->first + MIN((lane->end - cursor->first - 1) / CLAIM_DIVISOR + 1, cursor->most);
         if (atomic_compare_exchange_weak_explicit(&lane->next, &cursor->first, cursor->end,
                                                   memory_order_relaxed, memory_order_relaxed))
             return true;
     }
     return false;
+}
+
+/* On a lower tier ranges stay short, so that a runner can soon leave its core to the compiler. */
+static void run_range(const struct op *op, struct cursor *cursor)
+{
+    const int64_t started = cursor->most < INT32_MAX ? clock_now() : 0;
+    op_run(op, cursor->first, cursor->end);
+    if (started != 0 && clock_now() - started < SHORT_RANGE)
+        cursor->most = may_upgrade(op) ? MIN(8 * cursor->most, INT32_MAX) : INT32_MAX;
 }
 
 /* The ops are one of any kind, or any number of launches of one routine. */
@@ -104,6 +123,7 @@ void runner_take_turn(struct stream *stream)
     stream_leave_ready(stream, has_blocks(stream, cursor));
     if (!claimed)
         return;
+    const int capacity = executor_capacity(executor);
     op->runners++;
     executor->pool.running++;
     pool_recruit(executor, FAN_OUT);
@@ -112,9 +132,9 @@ void runner_take_turn(struct stream *stream)
     const int64_t started = timed ? clock_now() : 0;
     /* While other streams are ready too, they take turns after each range. */
     do
-        op_run(op, cursor.first, cursor.end);
+        run_range(op, &cursor);
     while (atomic_load_explicit(&executor->ready_count, memory_order_relaxed) <= 1 &&
-           claim(stream, &cursor));
+           executor_capacity(executor) == capacity && claim(stream, &cursor));
 
     const bool tiny = timed && clock_now() - started < TINY_TIME;
 

@@ -17,7 +17,7 @@ static uint64_t head_serial(const struct stream *stream)
 static bool may_take_turn(const struct stream *stream)
 {
     const struct executor *executor = executor_of(stream);
-    const int vacant = executor->engine.threads - executor->pool.running;
+    const int vacant = executor_capacity(executor) - executor->pool.running;
     return stream->ready && vacant > (TAILQ_FIRST(&executor->ready) == stream ? 0 : 1);
 }
 

@@ -53,6 +53,25 @@ START_TEST(a_running_launch_switches_to_native_from_the_next_block)
 }
 END_TEST
 
+START_TEST(a_core_that_was_left_to_the_compiler_comes_back)
+{
+    struct rig rig = rig_open(OPTIONS("threads=2", rig_write_compiler("sleep 0.5")));
+    kiln_kernel *kernel = rig_kernel(&rig, gated, 0);
+    OK(KILN_LAUNCH(rig.stream, kernel, kiln_grid_blocks(1), rig.out));
+    usleep(250000);
+    struct rig second = rig;
+    second.out = rig.out + 8;
+    OK(kiln_stream_create(rig.device, &second.stream));
+    kiln_kernel *other = rig_kernel(&rig, KERNEL_OF("7"), -1);
+    ck_assert_int_eq(rig_run(&second, other), 7);
+    set_gate(&rig, 1);
+    kiln_stream_destroy(second.stream);
+    kiln_kernel_destroy(other);
+    kiln_kernel_destroy(kernel);
+    rig_close(&rig);
+}
+END_TEST
+
 START_TEST(short_launches_add_up_to_a_build_even_through_passing_handles)
 {
     struct rig rig = rig_open(NULL);
@@ -184,6 +203,7 @@ END_TEST
 TEST_GROUP(builds)
 {
     tcase_add_test(group, a_running_launch_switches_to_native_from_the_next_block);
+    tcase_add_test(group, a_core_that_was_left_to_the_compiler_comes_back);
     tcase_add_test(group, short_launches_add_up_to_a_build_even_through_passing_handles);
     tcase_add_test(group, nothing_is_built_for_a_kernel_that_has_not_run_or_under_rtc_tcc);
     tcase_add_loop_test(group, a_parameter_that_changes_at_every_launch_causes_no_storm, 0, 2);
