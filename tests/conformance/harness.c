@@ -56,6 +56,11 @@ void harness_add(const char *file, const TTest *test, int setups)
         group = test_group_create(test_format("%.*s", (int)strcspn(name, "."), name));
         last_file = file;
     }
+    if (setups & WITH_CLANG && !test_has_program("clang")) {
+        test_skip(test->name, "there is no clang");
+        return;
+    }
+    setups &= ~WITH_CLANG;
     for (int i = 0; i < (int)(COUNT(backends) * COUNT(modes)); i++) {
         const div_t setup = div(i, COUNT(modes));
         if ((setups & ~(backends[setup.quot].traits | modes[setup.rem].traits)) == 0)

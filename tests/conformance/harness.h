@@ -21,7 +21,8 @@ enum {
     HOST_MEMORY = 4,     /* the others */
     ON_CPU = 8,          /* back ends that run blocks on threads of the process */
     FROM_SOURCE = 16,    /* modes that take source which was not embedded */
-    ONE_MODE = 32        /* the test runs no kernel, or chooses its modes itself */
+    WITH_CLANG = 32,     /* none, unless clang is on the PATH */
+    ONE_MODE = 64        /* the test runs no kernel, or chooses its modes itself */
 };
 
 struct backend {

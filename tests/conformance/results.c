@@ -50,7 +50,8 @@ static void check_functions(void)
     uint64_t seed = 1;
     for (size_t i = 12; i < COUNT(pairs); i++)
         pairs[i] = ldexp(random_real(&seed), (int)(i % 7));
-    OK(KILN_LAUNCH(stream, kernel_of(maths_file, "computed"), kiln_grid_blocks(3), results,
+    /* One block, since lgamma writes libm's global signgam. */
+    OK(KILN_LAUNCH(stream, kernel_of(maths_file, "computed"), ONE_BLOCK, results,
                    upload(pairs, sizeof pairs), PAIRS));
     assert_like_libm(results, pairs, PAIRS);
 }
@@ -162,12 +163,8 @@ TEST(no_tier_takes_a_sources_stand_in_for_a_maths_function, ON_CPU)
     assert_verdict(verdict);
 }
 
-TEST(clang_gives_the_same_bits, ONE_MODE | ON_CPU | SEPARATE_MEMORY)
+TEST(clang_gives_the_same_bits, ONE_MODE | ON_CPU | WITH_CLANG)
 {
-    if (!test_has_program("clang")) {
-        test_skip("clang_gives_the_same_bits", "there is no clang");
-        return;
-    }
     setenv("KILN_CC", "clang", 1);
     check_products(NULL, "rtc=native");
     check_functions();

@@ -76,26 +76,42 @@ TEST(a_producer_far_ahead_waits_and_nothing_is_lost, ASYNCHRONOUS | ON_CPU)
     ck_assert_int_eq(statistic("launches"), 1 + queued + 20000);
 }
 
-static int64_t microseconds_used(long *switches)
+struct usage {
+    int64_t microseconds, switches;
+};
+
+static struct usage usage_so_far(void)
 {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    *switches = usage.ru_nvcsw;
-    return (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec +
-           usage.ru_stime.tv_usec;
+    struct rusage all;
+    getrusage(RUSAGE_SELF, &all);
+    const int64_t seconds = all.ru_utime.tv_sec + all.ru_stime.tv_sec;
+    return (struct usage){seconds * 1000000 + all.ru_utime.tv_usec + all.ru_stime.tv_usec,
+                          all.ru_nvcsw};
 }
 
-/* A thread that spins or polls fails every try; one that is only late to sleep does not. */
+static struct usage usage_of_a_nap(void)
+{
+    const struct usage before = usage_so_far();
+    usleep(200000);
+    const struct usage after = usage_so_far();
+    return (struct usage){after.microseconds - before.microseconds,
+                          after.switches - before.switches};
+}
+
+/* A thread that spins or polls fails every try; one that is only late to sleep does not. The
+ * baseline has no device, but may have a sanitizer's threads. */
 TEST(an_idle_device_uses_no_cpu, ON_CPU)
 {
+    close_device();
+    const struct usage baseline = usage_of_a_nap();
+    reopen(NULL);
     OK(KILN_LAUNCH(stream, step_kernel(), kiln_grid_auto(), NULL, NULL, 0, 0));
     OK(kiln_stream_sync(stream));
     bool quiet = false;
     for (int tries = 0; tries < 20 && !quiet; tries++) {
-        long switches[2];
-        const int64_t before = microseconds_used(&switches[0]);
-        usleep(200000);
-        quiet = microseconds_used(&switches[1]) - before < 2000 && switches[1] - switches[0] <= 4;
+        const struct usage idle = usage_of_a_nap();
+        quiet = idle.microseconds < baseline.microseconds + 2000 &&
+                idle.switches <= baseline.switches + 3;
     }
     ck_assert(quiet);
 }
