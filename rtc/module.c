@@ -16,6 +16,7 @@ static void destroy(struct cache_entry *entry)
     layout_free(&module->layout);
     image_destroy(module->tcc_image);
     image_destroy(module->native_image);
+    image_destroy(module->stand_in);
     outcome_clear(&module->tcc_refusal);
     outcome_clear(&module->native.outcome);
     source_free(&module->source);
@@ -80,6 +81,11 @@ static kiln_status build_for_reflection(struct module *module, const struct imag
     const int mode = rtc->mode;
     if (mode == RTC_OFF)
         return FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run %s", module->source.name);
+    if (mode != RTC_TCC && !module->stand_in && !rtc_is_for_gpu(rtc))
+        module->stand_in = store_load_stand_in(&rtc->store, &module->native.unit);
+    *out = module->stand_in;
+    if (*out)
+        return KILN_OK;
     if (!module->tcc_image && module->tcc_refusal.status == KILN_OK) {
         const kiln_status status = rtc_compile_with_tcc(&module->native.unit, &module->tcc_image);
         if (status != KILN_ERR_COMPILE)

@@ -12,11 +12,13 @@ struct module {
     atomic_int unproven; /* see struct build */
     atomic_bool lent;    /* `tcc_image` has been a variant's code */
 
+    atomic_bool has_stand_in; /* left on disk, to spare later runs the compile of `tcc_image` */
+
     pthread_mutex_t lock;
     atomic_bool reflected; /* released after `layout`, which then never changes */
     struct layout layout;
     struct outcome tcc_refusal;
-    struct image *tcc_image, *native_image; /* whichever the layout points into */
+    struct image *tcc_image, *native_image, *stand_in; /* whichever the layout points into */
     struct build native;
 };
 

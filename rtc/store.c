@@ -113,7 +113,7 @@ static kiln_status find(const struct store *store, const struct unit *unit, stru
     return KILN_OK;
 }
 
-static struct image *load(const struct store *store, const struct unit *unit)
+static struct image *load(const struct store *store, const struct unit *unit, bool is_hit)
 {
     struct disk_entry entry;
     struct image *image = NULL;
@@ -126,7 +126,8 @@ static struct image *load(const struct store *store, const struct unit *unit)
         if (status == KILN_OK) {
             image->compile_time = entry.compile_time;
             image->from_disk = true;
-            disk_cache_count_hit(&store->disk, &entry);
+            if (is_hit)
+                disk_cache_count_hit(&store->disk, &entry);
         }
         entry_free(&entry);
     }
@@ -139,7 +140,7 @@ static struct image *load(const struct store *store, const struct unit *unit)
 kiln_status store_load(struct store *store, const struct unit *unit, struct image **out)
 {
     const struct error_state earlier = error_set_aside();
-    *out = serves(store, unit) ? load(store, unit) : NULL;
+    *out = serves(store, unit) ? load(store, unit, true) : NULL;
     error_restore(earlier);
     if (*out || !store->miss_is_error)
         return KILN_OK;
@@ -147,6 +148,25 @@ kiln_status store_load(struct store *store, const struct unit *unit, struct imag
     return FAIL(KILN_ERR_NOT_FOUND, "cache_miss=error, and %s%s%s is not in the disk cache%s%s",
                 unit->source->name, *unit->kernel ? ": " : "", unit->kernel, searched ? " " : ": ",
                 searched ? store->disk.folder.path : kiln_last_error());
+}
+
+void store_leave_stand_in(struct store *store, const struct unit *declarations,
+                          const struct unit *build)
+{
+    if (serves(store, build) && !build->gpu.nvrtc)
+        disk_cache_leave_hint(&store->disk, declarations->id.key, build->id);
+}
+
+struct image *store_load_stand_in(struct store *store, const struct unit *declarations)
+{
+    struct unit build = *declarations;
+    if (!serves(store, declarations) ||
+        !disk_cache_follow_hint(&store->disk, declarations->id.key, &build.id))
+        return NULL;
+    const struct error_state earlier = error_set_aside();
+    struct image *image = load(store, &build, false);
+    error_restore(earlier);
+    return image;
 }
 
 /* The architecture stands where a CPU's features do. */

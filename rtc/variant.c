@@ -61,6 +61,9 @@ static kiln_status install(struct variant *variant, struct image *image, enum li
     *(tier == LIVE_TCC ? &variant->tcc_image : &variant->native_image) = image;
     if (rtc_is_for_gpu(variant->module->rtc))
         variant->cubin = CONTAINER_OF(image, struct cubin, image);
+    struct module *module = variant->module;
+    if (tier == LIVE_NATIVE && module->tcc_image && !atomic_exchange(&module->has_stand_in, true))
+        store_leave_stand_in(&module->rtc->store, &module->native.unit, &variant->native.unit);
     return KILN_OK;
 }
 

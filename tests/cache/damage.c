@@ -121,7 +121,7 @@ END_TEST
 
 START_TEST(a_damaged_journal_starts_again_and_costs_no_hit)
 {
-    enum { TOTALS_END = 56, TABLE_END = 6152 };
+    enum { TOTALS_END = 56, TABLE_END = 7688 };
     store_one();
     RAN(JOB(.p = 0), 42, NATIVE, 0);
     const struct original file = remember(JOURNAL);
@@ -147,6 +147,25 @@ static const char *first_note(const struct disk_cache *cache)
     journal_close(&journal, false);
     return sound ? note : NULL;
 }
+
+START_TEST(a_hint_serves_other_values_too_and_may_outlive_its_entry)
+{
+    job_set_up("");
+    RAN(JOB(.p = 1, .builds = true), 43, NATIVE, 0);
+    struct disk_cache cache = {.folder = {test_format("%s", "cache"), true}};
+    struct journal journal;
+    ck_assert(journal_open(&journal, &cache.folder, false));
+    journal_close(&journal, false);
+    const struct path hinted = folder_path_of_entry(&cache.folder, journal.data.hints[0].entry);
+    ck_assert(exists(hinted.text));
+
+    ck_assert_int_eq(RAN(JOB(.p = 1), 43, NATIVE, 0)->disk_hits, 1);
+    RAN(JOB(.p = 2), 44, TCC, 0);
+    RAN(JOB(.p = 0, .builds = true), 42, NATIVE, 0);
+    ck_assert_int_eq(unlink(hinted.text), 0);
+    RAN(JOB(.p = 0), 42, NATIVE, 0);
+}
+END_TEST
 
 START_TEST(a_damaged_note_is_not_read)
 {
@@ -241,6 +260,7 @@ TEST_GROUP(damage)
     tcase_add_test(group, a_sound_entry_whose_code_does_not_load_is_rebuilt);
     tcase_add_test(group, a_damaged_journal_starts_again_and_costs_no_hit);
     tcase_add_test(group, a_damaged_note_is_not_read);
+    tcase_add_test(group, a_hint_serves_other_values_too_and_may_outlive_its_entry);
     tcase_add_loop_test(group, something_else_in_the_place_of_any_file_stops_no_kernel, 0, 4);
     tcase_add_test(group, a_limit_on_file_sizes_ends_no_process);
     tcase_add_test(group, a_cache_that_is_deleted_under_a_program_comes_back);
