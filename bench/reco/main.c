@@ -38,10 +38,13 @@ struct round {
     struct score score;
 };
 
+/* CPU time, which is that of all threads, says more than wall time on a busy machine. */
+enum { WALL, CPU, CLOCK_COUNT };
+
 struct rival {
     struct settings settings;
     struct reco reco;
-    double seconds;
+    double seconds[CLOCK_COUNT];
 };
 
 static bool settings_make(struct settings *settings, const struct setup *setup, const char *mode)
@@ -114,11 +117,14 @@ static bool rival_run(struct rival *rival, bool scored, struct round *round)
     static const struct batch_calls calls = {batch_fill, batch_take};
     *round = (struct round){.scored = scored};
     const int64_t start = clock_now();
+    const clock_t cpu_start = clock();
     const bool ok =
         rival->reco.pipeline ? reco_run(&rival->reco, &calls, round) : serial_run(round);
-    const double seconds = (double)(clock_now() - start) / SECOND;
-    if (!scored && (rival->seconds == 0 || seconds < rival->seconds))
-        rival->seconds = seconds;
+    const double seconds[CLOCK_COUNT] = {(double)(clock_now() - start) / SECOND,
+                                         (double)(clock() - cpu_start) / CLOCKS_PER_SEC};
+    for (int i = 0; !scored && i < CLOCK_COUNT; i++)
+        if (rival->seconds[i] == 0 || seconds[i] < rival->seconds[i])
+            rival->seconds[i] = seconds[i];
     return ok;
 }
 
@@ -156,20 +162,25 @@ static bool race(struct round *expected)
     return true;
 }
 
-static void table_print(const struct score *score)
+static void table_print(const char *title, int by)
+{
+    printf("\n%-22s%10s%10s%10s%10s%14s%17s\n", title, "serial C", "RTC off", "tcc", "native",
+           "native / off", "native / serial");
+    for (int s = 0; s < SETUP_COUNT; s++) {
+        const double plain = serial.seconds[by], off = rivals[s][OFF].seconds[by];
+        const double tcc = rivals[s][TCC].seconds[by], native = rivals[s][NATIVE].seconds[by];
+        printf("%-22s%10.0f%10.0f%10.0f%10.0f%14.2f%17.2f\n", setups[s].title, EVENTS / plain,
+               EVENTS / off, EVENTS / tcc, EVENTS / native, off / native, plain / native);
+    }
+}
+
+static void results_print(const struct score *score)
 {
     printf("%d events of %d particles in %d planes, %.2f%% of them found; all outputs are "
-           "bit-identical.\nEvents a second, the best of %d rounds:\n\n",
+           "bit-identical.\nThe best of %d rounds. Serial C is one thread, at -O3 -march=native.\n",
            EVENTS, TRACKS, PLANES, 100 * (double)score->matched / (double)score->particles, ROUNDS);
-    printf("%-30s%10.0f\n\n", "serial C, -O3 -march=native", EVENTS / serial.seconds);
-    printf("%-18s%10s%10s%10s%14s%17s\n", "Kiln", "RTC off", "tcc", "native", "native / off",
-           "native / serial");
-    for (int s = 0; s < SETUP_COUNT; s++) {
-        const struct rival *row = rivals[s];
-        printf("%-18s%10.0f%10.0f%10.0f%14.2f%17.2f\n", setups[s].title, EVENTS / row[OFF].seconds,
-               EVENTS / row[TCC].seconds, EVENTS / row[NATIVE].seconds,
-               row[OFF].seconds / row[NATIVE].seconds, serial.seconds / row[NATIVE].seconds);
-    }
+    table_print("events a second", WALL);
+    table_print("events a CPU second", CPU);
 }
 
 int main(void)
@@ -177,7 +188,7 @@ int main(void)
     struct round expected;
     const bool ok = race(&expected);
     if (ok)
-        table_print(&expected.score);
+        results_print(&expected.score);
     for (int s = 0; s < SETUP_COUNT; s++)
         for (int m = 0; m < MODE_COUNT; m++)
             reco_close(&rivals[s][m].reco);
