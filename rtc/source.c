@@ -16,7 +16,8 @@ static bool stays_on_its_line(const char *text)
         length--;
     if (strpbrk(text, "\r\n") || (length > 0 && text[length - 1] == '\\'))
         return false;
-    for (char quote = 0; *text; text++) {
+    char quote = 0;
+    for (; *text; text++) {
         if (quote && *text == '\\')
             text++;
         else if (quote)
@@ -26,7 +27,7 @@ static bool stays_on_its_line(const char *text)
         else if (strncmp(text, "/*", 2) == 0 && !(text = strstr(text + 2, "*/")))
             return false;
     }
-    return true;
+    return quote == 0;
 }
 
 static int compare_macros(const char *left, const char *right)
@@ -47,9 +48,10 @@ static kiln_status add_define(struct string_list *defines, const char *define)
         return FAIL(KILN_ERR_INVALID, "define=%s: write define=NAME=VALUE, where NAME is a C name",
                     define);
     if (!stays_on_its_line(define))
-        return FAIL(KILN_ERR_INVALID,
-                    "define=%s: a value holds no newline or open comment, and no last backslash",
-                    define);
+        return FAIL(
+            KILN_ERR_INVALID,
+            "define=%s: a value holds no newline, open quote, open comment or last backslash",
+            define);
     struct text whole = {0};
     text_format(&whole, "%s%s", define, define[head] ? "" : "=1");
     TRY(text_check(&whole));

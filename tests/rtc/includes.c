@@ -215,7 +215,8 @@ START_TEST(defines_stay_text_and_their_order_is_not_in_the_key)
         11);
     ck_assert_int_eq(rig_stat(&rig, "cache.misses"), 1);
     static const char *const bad[] = {"define=A=1\n#error", "define=A=1 \\ ", "define=A=/* x",
-                                      "define=1A=2",        "define==2",      "define=A B=2"};
+                                      "define=1A=2",        "define==2",      "define=A B=2",
+                                      "define=A=\"x"};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++)
         FAILS(build("k.c", OPTIONS(bad[i]), &(kiln_kernel *){NULL}), KILN_ERR_INVALID, bad[i]);
 }
