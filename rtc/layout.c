@@ -33,6 +33,9 @@ static kiln_status check_fields(const struct field_list *list, const char *file)
 {
     for (const struct kiln_field_ *field = list->fields; field < list->fields + list->count;
          field++) {
+        if (strchr(field->name, '[')) /* it compiles, but its offset is past its end */
+            return FAIL(KILN_ERR_COMPILE, "%s: write the name in `%s` without its brackets", file,
+                        field->name);
         if (field->role >= KILN_ROLE_VAL_ && (size_t)field->alignment > LAYOUT_MAX_ALIGNMENT)
             return FAIL(KILN_ERR_INVALID, "%s: `%s` is aligned past the limit of %zu bytes", file,
                         field->name, LAYOUT_MAX_ALIGNMENT);

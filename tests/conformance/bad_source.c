@@ -86,6 +86,12 @@ TEST(declarations_past_a_limit_are_refused, FROM_SOURCE)
     assert_device_works();
 }
 
+TEST(an_argument_declared_with_brackets_is_refused, FROM_SOURCE)
+{
+    FAILS(try_source("KILN_KERNEL(k, KILN_IN(double, m[4])) {}", NULL), KILN_ERR_COMPILE, "m[4]");
+    assert_device_works();
+}
+
 TEST(source_past_the_size_or_nesting_limit_is_refused, FROM_SOURCE)
 {
     FAILS(try_source(repeat("/* a comment. */\n", 1 << 20), NULL), KILN_ERR_INVALID, "limit");
