@@ -20,6 +20,10 @@ __attribute__((format(printf, 1, 2))) void error_describe(const char *format, ..
             return tried_;                                                                         \
     } while (0)
 
+/* Fails, naming the public function, if one of its pointers is null. */
+#define REQUIRE(pointer)                                                                           \
+    TRY((pointer) ? KILN_OK : FAIL(KILN_ERR_INVALID, "%s: `%s` is null", __func__, #pointer))
+
 /* Sets what kiln_last_raise() returns. Call it after error_describe(), which forgets it. */
 void error_set_raise(const int64_t values[4]);
 

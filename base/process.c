@@ -115,7 +115,7 @@ static kiln_status start_locked(struct process *process, char *const *argv,
     ends[0] = file_keep_clear(ends[0]);
     ends[1] = file_keep_clear(ends[1]);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *process = (struct process){.diagnostics = ends[0]};
+    *process = (struct process){.diagnostics = ends[0], .log_limit = LOG_LIMIT};
     const int error = ends[0] < 0 || ends[1] < 0 ? EMFILE
                                                  : spawn(&process->id, argv, environment,
                                                          (const int[]){input, output, ends[1]});
@@ -144,7 +144,7 @@ bool process_collect(struct process *process)
 {
     char bytes[4 * KIB];
     const ssize_t got = read(process->diagnostics, bytes, sizeof bytes);
-    if (got > 0 && process->log.length < LOG_LIMIT)
+    if (got > 0 && process->log.length < process->log_limit)
         text_append(&process->log, bytes, (size_t)got);
     return got == 0;
 }

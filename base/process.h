@@ -9,9 +9,10 @@
 #include <sys/types.h>
 
 struct process {
-    pid_t id;        /* it leads a process group, so that its own children end with it */
-    int diagnostics; /* its standard error: poll this, then call process_collect() */
-    struct text log; /* the start of what it wrote there */
+    pid_t id;         /* it leads a process group, so that its own children end with it */
+    int diagnostics;  /* its standard error: poll this, then call process_collect() */
+    struct text log;  /* the start of what it wrote there */
+    size_t log_limit; /* may be raised once it has started */
     LIST_ENTRY(process) link;
 };
 

@@ -107,6 +107,12 @@ void native_compiler_free(struct native_compiler *compiler)
     string_list_free(&compiler->environment);
 }
 
+bool native_compiler_is_clang(const struct native_compiler *compiler)
+{
+    return compiler->path && (strstr(strrchr(compiler->path, '/'), "clang") ||
+                              strstr(strrchr(compiler->real_path, '/'), "clang"));
+}
+
 void native_add_flags(struct key *key)
 {
     const char *const *const lists[] = {common_flags, strict_flags, fast_flags};
@@ -124,7 +130,7 @@ static kiln_status list_arguments(const struct native_job *job, struct string_li
         argv)); /* the code may need no more than the CPU that its key names */
     TRY(string_list_add_all(argv, options->fast_math ? fast_flags : strict_flags));
 #if defined(__x86_64__)
-    if (options->fast_math && strstr(strrchr(job->compiler->real_path, '/'), "clang"))
+    if (options->fast_math && native_compiler_is_clang(job->compiler))
         TRY(string_list_add(argv, "-fveclib=libmvec")); /* for gcc, see cpu_libc.h */
 #endif
     TRY(string_list_add_all(argv, (const char *const[]){"-x", "none", NULL}));

@@ -23,6 +23,8 @@ struct native_compiler {
 kiln_status native_compiler_init(struct native_compiler *compiler, const char *name);
 void native_compiler_free(struct native_compiler *compiler);
 
+bool native_compiler_is_clang(const struct native_compiler *compiler);
+
 /* Sets `real_path` and `identity` from `path`. */
 kiln_status native_compiler_identify(struct native_compiler *compiler);
 

@@ -71,8 +71,8 @@ kiln_status kiln_job_supply(kiln_job *job, kiln_processor *processor, size_t ind
 {
     TRY(job_check(job, __func__));
     TRY(instance_check(job->pipeline, processor, index, __func__));
-    NEED(type);
-    NEED(instance);
+    REQUIRE(type);
+    REQUIRE(instance);
     if (bytes != processor->bytes || strcmp(type, processor->type) != 0)
         return FAIL(KILN_ERR_INVALID, "processor `%s` is a `%s` of %zu bytes, not a `%s` of %zu",
                     processor->name, processor->type, processor->bytes, type, bytes);
@@ -116,7 +116,7 @@ kiln_status kiln_job_attach(kiln_job *job, kiln_resource *resource, size_t index
     struct holding *holding = NULL;
     TRY(find_holding(job, resource, index, __func__, &holding));
     TRY(side_check(side));
-    NEED(memory);
+    REQUIRE(memory);
     if (resource->kind != KIND_EXTERNAL)
         return FAIL(KILN_ERR_INVALID, "kiln_job_attach: resource `%s` is not external",
                     resource->name);

@@ -42,10 +42,10 @@ static kiln_status check_room(kiln_pipeline *pipeline, const kiln_processor *new
 kiln_status kiln_processor_create(kiln_pipeline *pipeline, const char *name, const char *type,
                                   size_t bytes, size_t count, size_t offset, kiln_processor **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
     TRY(check_open(pipeline, __func__));
-    NEED(type);
+    REQUIRE(type);
     kiln_processor new = {.pipeline = pipeline, .bytes = bytes, .count = count, .offset = offset};
     TRY(name_copy(new.name, "processor", name));
     TRY(check_room(pipeline, &new));
@@ -87,10 +87,10 @@ kiln_status kiln_resource_create(kiln_processor *processor, const char *name,
                                  kiln_layout_function layout, void *user,
                                  const char *const *options, kiln_resource **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
-    NEED(processor);
-    NEED(layout);
+    REQUIRE(processor);
+    REQUIRE(layout);
     kiln_pipeline *pipeline = processor->pipeline;
     TRY(check_open(pipeline, __func__));
     kiln_resource new = {.processor = processor, .layout = layout, .user = user};
@@ -116,7 +116,7 @@ kiln_status kiln_resource_create(kiln_processor *processor, const char *name,
 
 kiln_status kiln_chain_create(kiln_pipeline *pipeline, const char *name, kiln_chain **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
     TRY(check_open(pipeline, __func__));
     kiln_chain new = {.pipeline = pipeline};
@@ -128,7 +128,7 @@ kiln_status kiln_chain_create(kiln_pipeline *pipeline, const char *name, kiln_ch
 
 kiln_status kiln_chain_push(kiln_chain *chain, const char *tag)
 {
-    NEED(chain);
+    REQUIRE(chain);
     TRY(check_open(chain->pipeline, __func__));
     char name[NAME_BYTES] = "";
     TRY(name_copy(name, "tag", tag));
@@ -137,8 +137,8 @@ kiln_status kiln_chain_push(kiln_chain *chain, const char *tag)
 
 kiln_status kiln_chain_pop(kiln_chain *chain, const char *tag)
 {
-    NEED(chain);
-    NEED(tag);
+    REQUIRE(chain);
+    REQUIRE(tag);
     TRY(check_open(chain->pipeline, __func__));
     char *innermost = roster_last(&chain->tags);
     if (!innermost)
@@ -178,10 +178,10 @@ static kiln_status choose_place(kiln_step *step, const char *const *options)
 kiln_status kiln_step_create(kiln_chain *chain, const char *name, kiln_step_function function,
                              void *user, const char *const *options, kiln_step **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
-    NEED(chain);
-    NEED(function);
+    REQUIRE(chain);
+    REQUIRE(function);
     kiln_pipeline *pipeline = chain->pipeline;
     TRY(check_open(pipeline, __func__));
     kiln_step new = {.pipeline = pipeline, .function = function, .user = user};
@@ -225,8 +225,8 @@ kiln_status access_check(kiln_access access)
 
 kiln_status kiln_step_use(kiln_step *step, kiln_resource *resource, kiln_access access)
 {
-    NEED(step);
-    NEED(resource);
+    REQUIRE(step);
+    REQUIRE(resource);
     TRY(check_open(step->pipeline, __func__));
     TRY(access_check(access));
     if (resource->processor->pipeline != step->pipeline)
@@ -260,9 +260,9 @@ kiln_device *kiln_step_device(const kiln_step *step)
 kiln_status kiln_step_specialize(kiln_step *step, kiln_program *program, const char *kernel,
                                  const kiln_param *params, size_t count, kiln_kernel **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
-    NEED(step);
+    REQUIRE(step);
     TRY(check_open(step->pipeline, __func__));
     struct step_kernel new = {0};
     TRY(kiln_specialize(program, kernel, params, count, &new.kernel));

@@ -98,8 +98,8 @@ static kiln_status refuse_row(kiln_pipeline *pipeline, const char *name)
 kiln_status kiln_pipeline_stat(kiln_pipeline *pipeline, const char *name, double *out)
 {
     TRY(pipeline_check(pipeline, __func__));
-    NEED(name);
-    NEED(out);
+    REQUIRE(name);
+    REQUIRE(out);
     struct figures figures;
     for (size_t source = 0; source < COUNT_OF(sources); source++) {
         for (size_t i = 0; sources[source](pipeline, i, &figures); i++) {

@@ -62,7 +62,7 @@ kiln_job *kiln_pipeline_oldest(const kiln_pipeline *pipeline)
 
 kiln_status kiln_job_begin(kiln_pipeline *pipeline, void *user, kiln_job **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
     TRY(pipeline_check(pipeline, __func__));
     TRY(pipeline_seal(pipeline));

@@ -24,9 +24,6 @@
 #define MAX_LANES 16
 #define MAX_ARRAYS 64
 
-#define NEED(pointer)                                                                              \
-    TRY((pointer) ? KILN_OK : FAIL(KILN_ERR_INVALID, "%s: `%s` is null", __func__, #pointer))
-
 static inline const char *side_name(kiln_side side)
 {
     return side == HOST ? "host" : "device";

@@ -140,7 +140,7 @@ static void destroy(kiln_pipeline *pipeline)
 
 kiln_status kiln_pipeline_open(const char *device, const char *const *options, kiln_pipeline **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
     kiln_pipeline *pipeline = malloc(sizeof *pipeline);
     if (!pipeline)

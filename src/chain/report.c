@@ -134,7 +134,7 @@ static void add_json(kiln_pipeline *pipeline, int show, struct text *text)
 kiln_status kiln_pipeline_report(kiln_pipeline *pipeline, const char *const *options,
                                  const char **out)
 {
-    NEED(out);
+    REQUIRE(out);
     *out = NULL;
     TRY(pipeline_check(pipeline, __func__));
     int json = false;

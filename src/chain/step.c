@@ -182,7 +182,7 @@ kiln_status kiln_job_launch(kiln_job *job, kiln_kernel *kernel, kiln_grid grid,
                             const kiln_arg *args, size_t count)
 {
     TRY(step_check(job, __func__));
-    NEED(kernel);
+    REQUIRE(kernel);
     const struct step_kernel *known = NULL;
     for (size_t i = 0; i < job->step->kernels.count && !known; i++)
         if (((const struct step_kernel *)job->step->kernels.items[i])->kernel == kernel)
@@ -230,6 +230,6 @@ kiln_status kiln_job_sync(kiln_job *job)
 kiln_status kiln_job_fail(kiln_job *job, kiln_status status, const char *message)
 {
     TRY(step_check(job, __func__));
-    NEED(message);
+    REQUIRE(message);
     return status == KILN_OK ? status : FAIL(status, "%s", message);
 }

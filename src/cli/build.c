@@ -8,6 +8,7 @@
 #include "src/device/inspect.h"
 
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,7 @@ struct target {
     kiln_kernel *kernel;
     struct key key;
     struct outcome outcome;
+    json_t *loops; /* with --report */
 };
 
 struct batch {
@@ -126,9 +128,9 @@ static json_t *target_to_json(const struct target *target)
         return json_pack("{s:o, s:o}", "kernel", document_string(target->name), "error",
                          document_string(target->outcome.message));
     const struct image *image = kernel_native_image(target->kernel);
-    return json_pack("{s:o, s:s, s:b, s:f}", "kernel", document_string(target->name), "key",
+    return json_pack("{s:o, s:s, s:b, s:f, s:O*}", "kernel", document_string(target->name), "key",
                      key_format(target->key).text, "built", !image->from_disk, "compile_seconds",
-                     (double)image->compile_time / SECOND);
+                     (double)image->compile_time / SECOND, "loops", target->loops);
 }
 
 static kiln_status print_json(const struct batch *batch)
@@ -139,6 +141,23 @@ static kiln_status print_json(const struct batch *batch)
     return report_print_json(
         json_pack("{s:o, s:o, s:o}", "file", document_string(batch->request->operands.items[0]),
                   "folder", document_string(batch->catalog.cache.folder.path), "kernels", kernels));
+}
+
+static kiln_status print_loops(const struct target *target)
+{
+    SCOPED(table) table = {.columns = "llll"};
+    size_t index = 0;
+    json_t *loop = NULL;
+    json_array_foreach(target->loops, index, loop) {
+        table_add(&table, "  %s:%d", json_string_value(json_object_get(loop, "file")),
+                  (int)json_integer_value(json_object_get(loop, "line")));
+        table_add(&table, "%s",
+                  json_is_true(json_object_get(loop, "vectorised")) ? "vectorised" : "scalar");
+        table_add(&table, "%.48s", json_string_value(json_object_get(loop, "text")));
+        table_add(&table, "%.100s", json_string_value(json_object_get(loop, "remark")));
+    }
+    printf("\n%s:%s\n", target->name, index > 0 ? "" : " the compiler spoke of no loop");
+    return table_print(&table);
 }
 
 static kiln_status print_text(const struct batch *batch)
@@ -154,7 +173,11 @@ static kiln_status print_text(const struct batch *batch)
         table_add(&table, "%s%s", image->from_disk ? "already there" : "built in ",
                   image->from_disk ? "" : report_duration(image->compile_time).text);
     }
-    return table_print(&table);
+    TRY(table_print(&table));
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->targets[i].loops)
+            TRY(print_loops(&batch->targets[i]));
+    return KILN_OK;
 }
 
 /* An error in the file is every kernel's, and is shown once. */
@@ -189,6 +212,9 @@ static kiln_status build_steps(struct batch *batch)
     TRY(program_layout(batch->program, &layout));
     TRY(read_operands(batch, layout));
     build_all(batch);
+    for (size_t i = 0; i < batch->count && batch->request->values[FLAG_REPORT]; i++)
+        if (batch->targets[i].outcome.status == KILN_OK)
+            TRY(kernel_list_loops(batch->targets[i].kernel, &batch->targets[i].loops));
     TRY(batch->request->values[FLAG_JSON] ? print_json(batch) : print_text(batch));
     return report_failures(batch);
 }
@@ -200,6 +226,7 @@ static kiln_status build(struct request *request)
     for (size_t i = 0; i < batch.count; i++) {
         kiln_kernel_destroy(batch.targets[i].kernel);
         outcome_clear(&batch.targets[i].outcome);
+        json_decref(batch.targets[i].loops);
     }
     free(batch.targets);
     bindings_free(&batch.bindings);
@@ -222,9 +249,10 @@ const struct command build_command = {
         "every kernel is in the disk cache at the end.\n",
     .examples = "  kiln build filter.c\n"
                 "  kiln build filter.c blur sharpen radius=3 taps=1,2,1 -D CHANNELS=4\n"
+                "  kiln build filter.c blur --report\n"
                 "  kiln build kiln:spmv --cache-dir /shared/kiln\n"
                 "  kiln build filter.c --device cuda --arch sm_90\n",
     .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
-             FLAG(OPTION) | FLAG(JSON),
+             FLAG(OPTION) | FLAG(REPORT) | FLAG(JSON),
     .run = build,
 };

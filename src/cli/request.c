@@ -45,6 +45,7 @@ static const struct flag {
     [FLAG_LIMIT] = {0, "limit", "N", "show the first N only"},
     [FLAG_SOURCE] = {0, "source", NULL, "print the specialised source, with its headers"},
     [FLAG_DISASSEMBLE] = {0, "disassemble", NULL, "print the machine code; needs objdump"},
+    [FLAG_REPORT] = {0, "report", NULL, "show which loops the compiler vectorised"},
     [FLAG_REPAIR] = {0, "repair", NULL, "remove or reset what is damaged"},
     [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},
     [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},

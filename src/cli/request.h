@@ -28,6 +28,7 @@ enum flag_id {
     FLAG_LIMIT,
     FLAG_SOURCE,
     FLAG_DISASSEMBLE,
+    FLAG_REPORT,
     FLAG_REPAIR,
     FLAG_CACHE_DIR,
     FLAG_OPTION,

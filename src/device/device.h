@@ -39,13 +39,6 @@ struct kiln_kernel {
     struct routine *routine;
 };
 
-/* Fails, naming the public function, if one of its pointers is null. */
-#define REQUIRE(pointer)                                                                           \
-    do {                                                                                           \
-        if (!(pointer))                                                                            \
-            return FAIL(KILN_ERR_INVALID, "%s: `%s` is null", __func__, #pointer);                 \
-    } while (0)
-
 /* Fails if the handle is null, or its device is closed or belongs to a parent process. */
 #define REQUIRE_HANDLE(handle)                                                                     \
     do {                                                                                           \

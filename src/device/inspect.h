@@ -2,6 +2,7 @@
 #ifndef KILN_DEVICE_INSPECT_H
 #define KILN_DEVICE_INSPECT_H
 
+#include "base/document.h"
 #include "base/named.h"
 #include "base/options.h"
 #include "base/text.h"
@@ -37,6 +38,9 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key);
 
 /* The native build that the kernel would run, or null if there is none yet. */
 const struct image *kernel_native_image(const kiln_kernel *kernel);
+
+/* The loops of the kernel's native build, as remarks_collect() gives them. */
+kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out);
 
 /* Writes the C file that defines `const kiln_embedded symbol`. */
 kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out);

@@ -1,4 +1,5 @@
 /* Kernel handles, grids and launches. */
+#include "rtc/remarks.h"
 #include "rtc/values.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
@@ -34,6 +35,15 @@ const struct image *kernel_native_image(const kiln_kernel *kernel)
 {
     const struct variant *variant = kernel->routine->variants[kernel->device->rtc.bake];
     return variant && (variant->native_entry || variant->cubin) ? variant->native_image : NULL;
+}
+
+kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out)
+{
+    struct rtc *rtc = &kernel->device->rtc;
+    const struct variant *variant = kernel->routine->variants[rtc->bake];
+    if (!variant || rtc_is_for_gpu(rtc))
+        return FAIL(KILN_ERR_UNAVAILABLE, "only a CPU's native builds have vectorised loops");
+    return remarks_collect(&rtc->compiler, &variant->native.unit, out);
 }
 
 void kiln_kernel_destroy(kiln_kernel *kernel)

@@ -52,8 +52,32 @@ START_TEST(wrong_names_are_refused_before_anything_is_built)
 }
 END_TEST
 
+START_TEST(a_report_tells_vectorised_loops_from_scalar_ones)
+{
+    stock_prepare();
+    setenv("KILN_CC", _i ? "clang" : "gcc", 1);
+    test_write("a: b.c",
+               "KILN_KERNEL(k, KILN_IN(float, x), KILN_OUT(float, y), KILN_VAL(int, n))\n{\n"
+               "    KILN_FOR(i, n) y[i] = 2 * x[i];\n"
+               "    for (int i = 1; i < n; i++) y[i] = y[i - 1] * y[i] + 1;\n}\n");
+    int lines[2] = {0}, vectorised[2] = {0, 1};
+    const char *text = NULL;
+    unpack_json(OUTPUT(KILN("build", "a: b.c", "--report", "--json")),
+                "{s:[{s:[{s:i, s:b, s:s}, {s:i, s:b}!]}]}", "kernels", "loops", "line", &lines[0],
+                "vectorised", &vectorised[0], "text", &text, "line", &lines[1], "vectorised",
+                &vectorised[1]);
+    ck_assert(lines[0] == 3 && vectorised[0] && lines[1] == 4 && !vectorised[1]);
+    ck_assert_str_eq(text, "KILN_FOR(i, n) y[i] = 2 * x[i];");
+    const char *table = OUTPUT(KILN("build", "a: b.c", "--report"));
+    ASSERT_CONTAINS(table, "a: b.c:3  vectorised  KILN_FOR");
+    ASSERT_CONTAINS(table, "a: b.c:4  scalar      for");
+}
+END_TEST
+
 TEST_GROUP(build)
 {
+    tcase_add_loop_test(group, a_report_tells_vectorised_loops_from_scalar_ones, 0,
+                        1 + test_has_program("clang"));
     tcase_add_test(group, what_was_built_runs_natively_with_no_compiler);
     tcase_add_test(group, a_build_that_does_not_reach_the_disk_fails_with_the_reason);
     tcase_add_test(group, wrong_names_are_refused_before_anything_is_built);
