@@ -15,6 +15,39 @@ static void write_options(const char *key, const struct string_list *values, str
     }
 }
 
+/* Whether the name is the compiler's, the C library's own or Kiln's. */
+static bool is_reserved(const char *name, size_t length)
+{
+    return (name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) ||
+           strncmp(name, "KILN_", 5) == 0 || (length == 7 && strncmp(name, "defined", 7) == 0);
+}
+
+/* The application's -D flags, such as -DNDEBUG, would reach this build and no other tier. So every
+ * name that the source's directives could test is cleared, before the headers define theirs. */
+static void clear_macros(const struct source *source, struct text *out)
+{
+    struct text text = {0};
+    source_write(source, &text);
+    out->failed |= text.failed;
+    bool in_directive = false;
+    for (const char *at = text_string(&text), *end; *at; at = end + (*end == '\n')) {
+        end = strchrnul(at, '\n');
+        at += strspn(at, " \t");
+        if (!in_directive && *at == '#' && strncmp(at, "#line ", 6) != 0) {
+            in_directive = true;
+            at += 1 + strspn(at + 1, " \t");
+            at += identifier_length(at);
+        }
+        for (size_t length = 0; in_directive && at < end; at += MAX(length, 1)) {
+            length = identifier_length(at);
+            if (length > 0 && !is_reserved(at, length))
+                text_format(out, "#undef %.*s\n", (int)length, at);
+        }
+        in_directive = in_directive && end[-1] == '\\';
+    }
+    text_free(&text);
+}
+
 kiln_status embed_write(const struct source *source, const char *symbol, struct text *out)
 {
     const struct source_options *options = &source->options;
@@ -23,9 +56,11 @@ kiln_status embed_write(const struct source *source, const char *symbol, struct 
     *out = (struct text){0};
     text_format(out,
                 "/* Written by `kiln embed`: do not edit. Compile it as C, and declare it as\n"
-                " *     extern const kiln_embedded %s; */\n%s#include <kiln/detail/embed.h>\n\n"
-                "static const char kiln_source_[] =",
-                symbol, options->fast_math ? "#define KILN_FAST_\n" : "");
+                " *     extern const kiln_embedded %s; */\n",
+                symbol);
+    clear_macros(source, out);
+    text_format(out, "%s#include <kiln/detail/embed.h>\n\nstatic const char kiln_source_[] =",
+                options->fast_math ? "#define KILN_FAST_\n" : "");
     for (const char *line = source->snapshot.data; *line;) {
         const char *end = strchrnul(line, '\n');
         end += *end == '\n';

@@ -37,7 +37,7 @@ static kiln_status compile(const struct native_compiler *compiler, const struct 
 {
     static const char *const gcc[] = {"-fopt-info-vec-optimized-missed", NULL};
     static const char *const clang[] = {"-Rpass=loop-vectorize", "-Rpass-analysis=loop-vectorize",
-                                        NULL};
+                                        "-fno-caret-diagnostics", NULL};
     struct source source = *unit->source;
     struct unit talkative = *unit;
     talkative.source = &source;
@@ -57,6 +57,24 @@ static kiln_status compile(const struct native_compiler *compiler, const struct 
     }
     string_list_free(flags);
     return status == KILN_OK ? text_check(log) : status;
+}
+
+/* clang places a remark at its function if the file is not one that it has opened, as none of a
+ * snapshot is, and gives the true place in a note. This moves that to the front of the remark. */
+static void mend_place(struct text *remark, const char *later)
+{
+    static const char note[] = "note: could not determine the original source location for ";
+    const char *next = strstr(later, ": remark: ");
+    const char *place =
+        memmem(later, next ? (size_t)(next - later) : strlen(later), note, strlen(note));
+    const char *rest = strstr(remark->data, ": remark: ");
+    if (!place)
+        return;
+    place += strlen(note);
+    struct text mended = {0};
+    text_format(&mended, "%.*s%s", (int)strcspn(place, "\n"), place, rest);
+    text_free(remark);
+    *remark = mended;
 }
 
 /* A loop that was copied, by inlining or for its last few iterations, counts as vectorised if any
@@ -132,8 +150,15 @@ kiln_status remarks_collect(const struct native_compiler *compiler, const struct
     const kiln_status status = compile(compiler, unit, &log);
     json_auto_t *loops = json_object();
     json_t *latest = NULL;
-    for (char *rest = status == KILN_OK ? log.data : NULL; rest;)
-        read_remark(strsep(&rest, "\n"), &loops, &latest);
+    for (char *rest = status == KILN_OK ? log.data : NULL; rest;) {
+        struct text line = {0};
+        text_add(&line, strsep(&rest, "\n"));
+        if (rest && strstr(text_string(&line), ": remark: "))
+            mend_place(&line, rest);
+        if (line.data)
+            read_remark(line.data, &loops, &latest);
+        text_free(&line);
+    }
     text_free(&log);
     TRY(status);
     *out = loops ? json_array() : NULL;

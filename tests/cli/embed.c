@@ -12,7 +12,8 @@ static const char kernel_source[] =
     "{ KILN_FOR(i, 1000) y[i] = shape((float)i * 0.1f, KILN_PARAM(gain)) + OFFSET; }\r\n";
 
 static const char header_source[] =
-    "#pragma once\n"
+    "#pragma once\n#if defined(NDEBUG) || \\\n  LEVEL > 1\n#error a macro of the "
+    "application\n#endif\n"
     "static float shape(float x, float gain) { return x * gain + sqrtf(x) / 3 * x; }\n";
 
 /* Runs both programs with the option in argv[1], and writes the results to the file argv[2]. */
@@ -56,9 +57,10 @@ START_TEST(two_embedded_files_run_without_rtc_and_give_tccs_bits)
     OUTPUT(KILN("embed", path, "-Iheaders", "-DOFFSET", "--output=second.c", "--name=second"));
     ck_assert_int_eq(unlink(path) | unlink("headers/shape.h"), 0);
 
-    OUTPUT(RUN(compilers[_i / 2], flags[0], flags[1], flags[2], "-Wall", "-Wextra", "-Werror", "-I",
-               test_source_path("include"), "main.c", "first.c", "second.c", "-L", libraries,
-               "-Xlinker", "-rpath", "-Xlinker", libraries, "-lkiln", "-lm", "-o", "application"));
+    OUTPUT(RUN(compilers[_i / 2], flags[0], flags[1], flags[2], "-Wall", "-Wextra", "-Werror",
+               "-DNDEBUG", "-DLEVEL=2", "-I", test_source_path("include"), "main.c", "first.c",
+               "second.c", "-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries, "-lkiln",
+               "-lm", "-o", "application"));
     ck_assert_str_eq(OUTPUT(RUN("./application", "rtc=off", "aot.bin")), "0 2 0 1 ");
     ck_assert_str_eq(OUTPUT(RUN("./application", "rtc=tcc", "tcc.bin")), "1 2 1 1 ");
     assert_same_file("aot.bin", "tcc.bin");

@@ -97,6 +97,16 @@ START_TEST(each_tier_takes_its_own_branch_and_skips_what_is_missing)
 }
 END_TEST
 
+START_TEST(macros_that_libtcc_lacks_are_not_hidden_tier_guards)
+{
+    rig = rig_open(OPTIONS(modes[_i]));
+    test_write("k.c", "#include <math.h>\n#include <stdio.h>\n#include <limits.h>\n"
+                      "#if defined BUFSIZ || defined PATH_MAX || defined FP_FAST_FMA\n"
+                      "#define V 1\n#else\n#define V 2\n#endif\n" KERNEL_OF("V"));
+    ck_assert_int_eq(result_of("k.c", NULL), 2);
+}
+END_TEST
+
 START_TEST(only_real_directives_are_followed)
 {
     rig = rig_open(OPTIONS(modes[_i]));
@@ -241,6 +251,7 @@ TEST_GROUP(includes)
         headers_are_found_beside_their_includer_and_then_in_the_folders,
         a_program_keeps_its_text_and_a_new_one_sees_the_edit,
         each_tier_takes_its_own_branch_and_skips_what_is_missing,
+        macros_that_libtcc_lacks_are_not_hidden_tier_guards,
         only_real_directives_are_followed,
         headers_may_be_cyclic_repeated_or_read_again,
         headers_that_all_include_each_other_do_not_grow_exponentially,

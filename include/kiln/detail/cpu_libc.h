@@ -20,6 +20,14 @@
 #include <math.h>
 #endif
 
+/* Sources test these or bring their own, and must find what they find under libtcc. */
+#undef BUFSIZ
+#undef FILENAME_MAX
+#undef FP_FAST_FMA
+#undef FP_FAST_FMAF
+#undef NAME_MAX
+#undef PATH_MAX
+
 /* Strict builds turn builtins off. These give the same bits however they are computed, so they
  * are turned back on, and vectorise. */
 #define sqrt(...) __builtin_sqrt(__VA_ARGS__)
