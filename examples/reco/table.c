@@ -29,6 +29,7 @@ bool table_open(struct table *table, const char *path)
     table->width = 0;
     table->has_rows = false;
     table->title_line = table->point_line = table->comma_line = 0;
+    table->last_title.cell_count = 0;
     return lines_open(&table->lines, path);
 }
 
@@ -297,6 +298,27 @@ static bool line_is_comment(const char *text)
     return strncmp(text, "#N/A", 4) != 0 && (word == 0 || (after != '!' && after != '?'));
 }
 
+static void title_note(struct table *table, char separator)
+{
+    if (table->title_line == 0)
+        table->title_line = table->lines.number;
+    table->last_title.line = table->lines.number;
+    table->last_title.cell_count = table->cell_count;
+    table->last_title.separator = separator;
+}
+
+/* Text in the shape of the first row may give the columns another order, or be a row itself. */
+static bool title_check(const struct table *table, char separator)
+{
+    if (table->width > 0 || table->last_title.cell_count != table->cell_count ||
+        table->last_title.separator != separator)
+        return true;
+    return FAIL_AT(table->lines.name, table->last_title.line,
+                   "this is neither a row of numbers nor a known header: name the columns %s or, "
+                   "if they are in that order, start the line with #",
+                   table->format->synopsis);
+}
+
 static enum reading table_end(const struct table *table)
 {
     if (table->width > 0 || table->title_line == 0)
@@ -325,12 +347,14 @@ enum reading table_next(struct table *table, double *values)
             return FAIL_HERE(lines, "expected %s, but found %d cells", table->format->synopsis,
                              table->cell_count);
         if (table->width > 0 || (!is_comment && line_is_row(table)))
-            return row_read(table, text, separator, values) ? READ_ONE : READ_FAILED;
+            return title_check(table, separator) && row_read(table, text, separator, values)
+                       ? READ_ONE
+                       : READ_FAILED;
         if (line_is_header(table) && (!is_comment || width_fits(table))) {
             if (!header_read(table))
                 return READ_FAILED;
-        } else if (!is_comment && table->title_line == 0) {
-            table->title_line = lines->number;
+        } else if (!is_comment) {
+            title_note(table, separator);
         }
     }
 }

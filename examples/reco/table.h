@@ -31,6 +31,11 @@ struct table {
     int width;                /* cells in a row; 0 until a header or a row has said */
     bool has_rows;
     int64_t title_line, point_line, comma_line; /* the first with each; 0 for none */
+    struct {
+        int64_t line;
+        int cell_count;
+        char separator;
+    } last_title;
 
     struct csv_parser parser;
     int cell_count;

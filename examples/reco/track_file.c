@@ -11,9 +11,9 @@ enum { EVENT, PLANE, X, Y, Z, VARIANCE_Y, VARIANCE_Z, COLUMN_COUNT };
 static const struct column columns[] = {
     {"event", " event event_id ", 0, 999999999999999, true},
     {"plane", " plane plane_id layer ", 0, INT32_MAX, true},
-    {"x", " x ", -1e6, 1e6, false},
-    {"y", " y ", -1e6, 1e6, false},
-    {"z", " z ", -1e6, 1e6, false},
+    {"x", " x x_mm ", -1e6, 1e6, false},
+    {"y", " y y_mm ", -1e6, 1e6, false},
+    {"z", " z z_mm ", -1e6, 1e6, false},
     {"var_y", " var_y vary ", 1e-12, 1e12, false},
     {"var_z", " var_z varz ", 1e-12, 1e12, false},
 };

@@ -13,6 +13,8 @@ static const char *const frames[] = {
     "\"X\",\"Y\",\"ToT\"\n\"1\",\"20\",\"1300\"\n\"2\",\"21\",\"4\"\n",
     "Run 7 of the x ray source\n\nenergy,row,col\n1300,20,1\n4,21,2\n",
     ",x,y,count,remarks\n0,1,20,1300,\"hot; noisy, too\"\n1,2,21,4\n",
+    "tot,pixel_y,X pos\n1300,20,1\n4,21,2\n",
+    "Three word title\n1,20,1300\n2,21,4\n",
     "# y x count\n2.0e+01 1.0e+00 1.3e+03\n# a note\n21.0 2.0 4.0\n",
     "x [px]\ty [px]\tcount\n1,0\t20,0\t1300,0\n2,0\t21,0\t4,0\n",
 };
@@ -55,6 +57,8 @@ static const char *const bad_frames[][2] = {
     {"1 1 1\n#\n2 2 2\n", "f:2: a lone # starts another frame"},
     {"frame,x,y,count\n", "f:1: the column `frame` may tell frames apart"},
     {"x,y,toa,energy\n", "f:1: the header has no column count"},
+    {"Zeile;Spalte;Wert\n1;2;3\n", "f:1: this is neither a row of numbers nor a known header"},
+    {"A title\nNaN,NaN,3\n1,2,3\n", "f:2: this is neither a row"},
     {"x,y,col\n", "f:1: two columns give x"},
     {"\nDear reader,\nthis is a letter.\n",
      "f:2: expected x, y and count, but the file holds only text"},
@@ -105,6 +109,8 @@ END_TEST
 
 static const char *const bad_hits[][2] = {
     {"event,plane,x,y,z,var_y,var_z\n", "h holds no hits"},
+    {"evt,pl,u,v,w,su,sv\n0,0,0,0,0,1,1\n", "h:1: this is neither a row"},
+    {"Event,Plane,X_mm,Y_mm,Z_mm,sy,sz\n0,0,0,0,0,1,1\n", "h:2: there is no column var_y"},
     {"event,plane,x,y\n", "h:1: the header has no column z"},
     {"event,plane,x,y,z,sigma_y,sigma_z\n0,0,0,0,0,1,1\n", "h:2: there is no column var_y"},
     {"0,0,0,0,0,1,1\n0,1,5,nan,0,1,1\n", "h:2: y is `nan`"},
