@@ -199,8 +199,18 @@ static bool line_is_row(const struct table *table)
     return 2 * numbers > table->cell_count || isdigit((unsigned char)*table->cells[0]);
 }
 
-/* Of the other named columns, one that numbers frames is refused, and a single one is what lacks.
- */
+static bool could_be_count(const char *name)
+{
+    static const char *const others[] = {"id", "index", "n", "t", "toa", "time", "timestamp"};
+    const size_t length = strcspn(name, " _([");
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (length == strlen(others[i]) && strncasecmp(name, others[i], length) == 0)
+            return false;
+    return true;
+}
+
+/* Of the other named columns, one that numbers frames is refused. A count, the format's last
+ * column, has many names, so a single one may stand for it. */
 static bool others_read(struct table *table)
 {
     static const char *const numbering[] = {"frame", "event", "image", "plane", "layer"};
@@ -218,9 +228,9 @@ static bool others_read(struct table *table)
                     "the column `%.40s` may tell frames apart: give each frame a file, without it",
                     table->cells[cell]);
     }
-    for (int i = 0; others == 1 && i < format->count; i++)
-        if (table->cell_of[i] < 0)
-            table->cell_of[i] = other;
+    int *count = &table->cell_of[format->count - 1];
+    if (others == 1 && *count < 0 && could_be_count(table->cells[other]))
+        *count = other;
     return true;
 }
 
