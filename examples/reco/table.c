@@ -234,6 +234,16 @@ static bool others_read(struct table *table)
     return true;
 }
 
+/* Whole numbers have no unit to get wrong. */
+static bool unit_check(const struct table *table, const struct column *column, const char *cell)
+{
+    const char *unit = strpbrk(cell, "([");
+    if (column->is_whole || !unit || strncasecmp(unit + strspn(unit, "([ "), "mm", 2) == 0)
+        return true;
+    return FAIL_HERE(&table->lines, "the column `%.40s` is not in mm, and units are not converted",
+                     cell);
+}
+
 static bool header_read(struct table *table)
 {
     const struct table_format *format = table->format;
@@ -243,6 +253,8 @@ static bool header_read(struct table *table)
         const int i = column_find(format, table->cells[cell]);
         if (i >= 0 && table->cell_of[i] >= 0)
             return FAIL_HERE(&table->lines, "two columns give %s", format->columns[i].name);
+        if (i >= 0 && !unit_check(table, &format->columns[i], table->cells[cell]))
+            return false;
         if (i >= 0)
             table->cell_of[i] = cell;
     }

@@ -114,6 +114,7 @@ static const char *const bad_hits[][2] = {
     {"event,plane,x,y,z,var_y,var_z\n", "h holds no hits"},
     {"evt,pl,u,v,w,su,sv\n0,0,0,0,0,1,1\n", "h:1: this is neither a row"},
     {"Event,Plane,X_mm,Y_mm,Z_mm,sy,sz\n0,0,0,0,0,1,1\n", "h:2: there is no column var_y"},
+    {"event,plane,x [mm],y [um],z [um]\n", "h:1: the column `y [um]` is not in mm"},
     {"event,plane,x,y\n", "h:1: the header has no column z"},
     {"event,plane,x,y,z,sigma_y,sigma_z\n0,0,0,0,0,1,1\n", "h:2: there is no column var_y"},
     {"0,0,0,0,0,1,1\n0,1,5,nan,0,1,1\n", "h:2: y is `nan`"},
