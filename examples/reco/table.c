@@ -27,6 +27,7 @@ void table_destroy(struct table *table)
 bool table_open(struct table *table, const char *path)
 {
     table->width = 0;
+    table->header_separator = 0;
     table->has_rows = false;
     table->title_line = table->point_line = table->comma_line = 0;
     table->last_title.cell_count = 0;
@@ -320,6 +321,20 @@ static bool line_is_comment(const char *text)
     return strncmp(text, "#N/A", 4) != 0 && (word == 0 || (after != '!' && after != '?'));
 }
 
+/* Returns the separator. The header's comes first, since a remark may hold any other unquoted. */
+static char cells_find(struct table *table, char *text)
+{
+    char separator = table->header_separator;
+    if (separator && separator != ' ') {
+        line_split(table, text, separator);
+        if (table->cell_count == table->width)
+            return separator;
+    }
+    separator = separator_find(text);
+    line_split(table, text, separator);
+    return separator;
+}
+
 static void title_note(struct table *table, char separator)
 {
     if (table->title_line == 0)
@@ -361,8 +376,7 @@ enum reading table_next(struct table *table, double *values)
         char *text = lines->text + (is_comment ? strspn(lines->text, " \t#") : 0);
         if (is_comment && !*text && table->has_rows && table->format->is_frame)
             return FAIL_HERE(lines, "a lone # starts another frame: give each frame a file");
-        const char separator = separator_find(text);
-        line_split(table, text, separator);
+        const char separator = cells_find(table, text);
         if (table->cell_count == 0 || (is_comment && table->width > 0))
             continue;
         if (table->cell_count > MAX_CELLS)
@@ -373,6 +387,7 @@ enum reading table_next(struct table *table, double *values)
                        ? READ_ONE
                        : READ_FAILED;
         if (line_is_header(table) && (!is_comment || width_fits(table))) {
+            table->header_separator = separator;
             if (!header_read(table))
                 return READ_FAILED;
         } else if (!is_comment) {

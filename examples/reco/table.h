@@ -29,6 +29,7 @@ struct table {
     const struct table_format *format;
     int cell_of[MAX_COLUMNS]; /* -1 for an optional column that the file lacks */
     int width;                /* cells in a row; 0 until a header or a row has said */
+    char header_separator;    /* 0 without a header */
     bool has_rows;
     int64_t title_line, point_line, comma_line; /* the first with each; 0 for none */
     struct {

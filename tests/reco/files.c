@@ -15,6 +15,7 @@ static const char *const frames[] = {
     ",x,y,count,remarks\n0,1,20,1300,\"hot; noisy, too\"\n1,2,21,4\n",
     "tot,pixel_y,X pos\n1300,20,1\n4,21,2\n",
     "Three word title\n1,20,1300\n2,21,4\n",
+    "x,y,count,remarks\n1,20,1300,hot; noisy\n2,21,4,\n",
     "# y x count\n2.0e+01 1.0e+00 1.3e+03\n# a note\n21.0 2.0 4.0\n",
     "x [px]\ty [px]\tcount\n1,0\t20,0\t1300,0\n2,0\t21,0\t4,0\n",
 };
