@@ -83,16 +83,61 @@ static ACCUMULATOR scan_run(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCU
     return sum;
 }
 
+#if KILN_ON_NATIVE && defined(__AVX2__) && (defined(__clang__) || __GNUC__ >= 12)
+/* No compiler vectorises a running sum, so 32-bit integers get it by hand: each step adds the
+ * vector to itself, moved up by 1, 2 and 4 places. Returns how many it did, and adds them to *sum.
+ */
+static int64_t scan_vectors(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCUMULATOR *sum,
+                            int inclusive)
+{
+    typedef uint32_t eight __attribute__((vector_size(32)));
+    if (sizeof(ELEMENT) != 4 || sizeof(ACCUMULATOR) != 4 || IS_REAL(ELEMENT))
+        return 0;
+    const eight zero = {0};
+    eight carry = zero + (uint32_t)*sum;
+    int64_t at = 0;
+    for (; at + 8 <= n; at += 8) {
+        eight own;
+        memcpy(&own, in + at, sizeof own);
+        eight sums = own + __builtin_shufflevector(own, zero, 8, 0, 1, 2, 12, 4, 5, 6);
+        sums += __builtin_shufflevector(sums, zero, 8, 9, 0, 1, 12, 13, 4, 5);
+        sums += __builtin_shufflevector(sums, zero, 8, 9, 10, 11, 3, 3, 3, 3);
+        const eight result = carry + (inclusive ? sums : sums - own);
+        memcpy(out + at, &result, sizeof result);
+        carry += __builtin_shufflevector(sums, sums, 7, 7, 7, 7, 7, 7, 7, 7);
+    }
+    *sum = (ACCUMULATOR)carry[0];
+    return at;
+}
+#else
+#define scan_vectors(in, out, n, sum, inclusive) 0
+#endif
+
+static ACCUMULATOR scan_integers(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCUMULATOR base,
+                                 int inclusive)
+{
+    ACCUMULATOR sum = 0;
+    if (!out) {
+        for (int64_t i = 0; i < n; i++)
+            sum += (ACCUMULATOR)in[i];
+        return sum;
+    }
+    sum = base;
+    const int64_t at = scan_vectors(in, out, n, &sum, inclusive);
+    return sum - base + scan_run(in + at, out + at, n - at, sum, 0, inclusive);
+}
+
 /* The same sums for a block of one thread, to which the tile is only a detour. Integer sums do
  * not depend on their order, so they take one run. */
 static ACCUMULATOR scan_serially(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCUMULATOR base,
                                  int inclusive)
 {
+    if (!IS_REAL(ACCUMULATOR))
+        return scan_integers(in, out, n, base, inclusive);
     ACCUMULATOR before = 0;
     int64_t at = 0;
-    if (IS_REAL(ACCUMULATOR))
-        for (; at + RUN <= n; at += RUN)
-            before += scan_run(in + at, out ? out + at : out, RUN, base, before, inclusive);
+    for (; at + RUN <= n; at += RUN)
+        before += scan_run(in + at, out ? out + at : out, RUN, base, before, inclusive);
     return before + scan_run(in + at, out ? out + at : out, n - at, base, before, inclusive);
 }
 

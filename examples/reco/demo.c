@@ -111,7 +111,7 @@ static bool text_print(struct reco *reco, const struct demo *demo)
     if (reco->settings->timing == TIMING_OFF)
         return true;
     printf("\n%.3f s and %.0f events a second, with simulation and scoring; %" PRId64
-           " batches were retried larger.\nIn the report, an event is a batch.\n\n",
+           " batches were retried larger.\n\n",
            demo->seconds, (double)score->events / demo->seconds, reco->retries);
     const char *report = reco_report(reco, reco->settings->timing);
     if (report)

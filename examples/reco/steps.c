@@ -329,7 +329,8 @@ bool reco_put_frames(struct reco *reco, kiln_job *job, const struct frames *fram
     memcpy(own->first_pixel, frames->first_pixel, (size_t)(own->frame_count + 1) * sizeof(int32_t));
     if (own->pixel_count > 0)
         memcpy(own->pixels, frames->pixels, (size_t)own->pixel_count * sizeof *own->pixels);
-    return true;
+    const int32_t frames_an_event = reco->follower ? reco->telescope.plane_count : 1;
+    return succeeded(kiln_job_batch(job, (uint32_t)(frames->frame_count / frames_an_event)));
 }
 
 struct fitter *reco_put_hits(struct reco *reco, kiln_job *job, int32_t tracks)

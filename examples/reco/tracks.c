@@ -29,7 +29,9 @@ static enum reading batch_fill(struct reco *reco, kiln_job *job, void *user)
         count += reading == READ_ONE;
     }
     notes->count = *own->track_count = count;
-    return reading == READ_FAILED || count == 0 ? reading : READ_ONE;
+    if (reading == READ_FAILED || count == 0)
+        return reading;
+    return succeeded(kiln_job_batch(job, (uint32_t)count)) ? READ_ONE : READ_FAILED;
 }
 
 static bool track_is_finite(const struct state_tile *states, int32_t plane_count, int lane)

@@ -182,7 +182,7 @@ typedef const struct kiln_block_ *kiln_context;
 /* ---- Errors ---- */
 
 /* Reports a code and three int64_t values to the host's next sync, and goes on. */
-#define kiln_raise(code, a, b, c) kiln->kiln_report(kiln->kiln_sink, kiln->kiln_id, code, a, b, c)
+#define kiln_raise(code, a, b, c) KILN_RAISE_(code, a, b, c)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

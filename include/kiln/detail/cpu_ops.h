@@ -35,6 +35,7 @@ KILN_OPS_(i32_, int32_t) KILN_OPS_(u32_, uint32_t) KILN_OPS_(f32_, float)
 KILN_OPS_(i64_, int64_t) KILN_OPS_(u64_, uint64_t) KILN_OPS_(f64_, double)
 int64_t kiln_share_(const struct kiln_block_ *, int64_t, int64_t, int);
 void kiln_fence_(void);
+#define KILN_RAISE_(code, a, b, c) kiln->kiln_report(kiln->kiln_sink, kiln->kiln_id, code, a, b, c)
 
 #elif !defined(__CUDACC_RTC__)
 
@@ -103,6 +104,14 @@ KILN_INLINE_ int64_t kiln_share_(const struct kiln_block_ *block, int64_t n, int
     const uint64_t id = (uint64_t)(block->kiln_id + edge), each = total / count;
     const uint64_t start = each * id + (total % count * (id * block->kiln_step >> 31) >> 32);
     return (int64_t)(align && each >= 128 && id < count ? start & ~(uint64_t)15 : start);
+}
+
+/* Cold, so that a check which never fails is a branch that is not taken, and spills nothing. */
+#define KILN_RAISE_(code, a, b, c) kiln_raise_(kiln, code, a, b, c)
+__attribute__((__unused__, __cold__, __noinline__)) static void
+kiln_raise_(const struct kiln_block_ *block, int64_t code, int64_t a, int64_t b, int64_t c)
+{
+    block->kiln_report(block->kiln_sink, block->kiln_id, code, a, b, c);
 }
 
 KILN_INLINE_ void kiln_fence_(void)
