@@ -76,14 +76,14 @@ struct job_result fresh_job(struct job job, const struct problem *solved)
 }
 
 /* Each is a polynomial of degree 0 with a coefficient of its own. */
-static void run_specialisations(const char *cache, int count)
+static void run_specialisations(const char *cache, int count, const char *size_option)
 {
     static float x, y;
     char *option = format_text("cache_dir=%s", cache);
     kiln_device *device = NULL;
     kiln_stream *stream = NULL;
     kiln_program *program = NULL;
-    MUST(kiln_device_open("cpu", OPTIONS(option, "rtc=auto"), &device));
+    MUST(kiln_device_open("cpu", OPTIONS(option, size_option, "rtc=auto"), &device));
     MUST(kiln_stream_create(device, &stream));
     MUST(kiln_host_register(device, &x, sizeof x));
     MUST(kiln_host_register(device, &y, sizeof y));
@@ -108,14 +108,16 @@ static void run_specialisations(const char *cache, int count)
     free(option);
 }
 
-void fresh_specialisations(int count, double megabytes[QUARTERS])
+void fresh_specialisations(int count, int cache_mib, double megabytes[QUARTERS])
 {
     char *folder = scratch_folder(), *number = format_text("%d", count);
-    char *line = read_program(OPTIONS("/proc/self/exe", FRESH_OPTION, folder, number));
+    char *size = format_text("memory_cache_size=%dM", cache_mib);
+    char *line = read_program(OPTIONS("/proc/self/exe", FRESH_OPTION, folder, number, size));
     char *rest = line;
     for (int i = 0; i < QUARTERS; i++)
         megabytes[i] = strtod(rest, &rest);
     free(line);
+    free(size);
     free(number);
     free(folder);
 }
@@ -124,8 +126,8 @@ void fresh_main(int count, char **arguments)
 {
     if (count == JOB_ARGUMENTS)
         run_job(arguments);
-    else if (count == 2 && parse_int(arguments[1]) >= QUARTERS)
-        run_specialisations(arguments[CACHE], parse_int(arguments[1]));
+    else if (count == 3 && parse_int(arguments[1]) >= QUARTERS)
+        run_specialisations(arguments[CACHE], parse_int(arguments[1]), arguments[2]);
     else
         stop(FRESH_OPTION " is for the benchmark's own use");
 }

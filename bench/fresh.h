@@ -24,9 +24,10 @@ struct job_result {
 /* `solved` is the convolution at the job's scale, with its expected outputs. */
 struct job_result fresh_job(struct job job, const struct problem *solved);
 
-/* The resident megabytes after each quarter of `count` specialisations, each launched once. */
+/* The resident megabytes after each quarter of `count` specialisations, each launched once, with
+ * a memory cache of `cache_mib`. */
 enum { QUARTERS = 4 };
-void fresh_specialisations(int count, double megabytes[QUARTERS]);
+void fresh_specialisations(int count, int cache_mib, double megabytes[QUARTERS]);
 
 /* What the new process does, with the arguments after FRESH_OPTION. */
 void fresh_main(int count, char **arguments);

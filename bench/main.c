@@ -75,6 +75,7 @@ __attribute__((noreturn)) static void usage(int status)
             "  --rounds N      turns that each contestant takes; %d by default\n"
             "  --json FILE     also write the results there\n"
             "  --quick         only check the outputs, on small problems; PoCL only if named\n"
+            "  --long          make 100,000 specialisations, not 10,000 in a tenth of the cache\n"
             "  --first         only a short demonstration on one kernel\n",
             known.rows, known.kernels, known.peers, ROUNDS);
     exit(status);
@@ -109,7 +110,8 @@ static struct plan parse_options(int argc, char **argv)
         {"rows", 1, NULL, 'r'},   {"kernels", 1, NULL, 'k'}, {"peers", 1, NULL, 'p'},
         {"maths", 1, NULL, 'm'},  {"sizes", 1, NULL, 's'},   {"threads", 1, NULL, 't'},
         {"rounds", 1, NULL, 'n'}, {"json", 1, NULL, 'j'},    {"quick", 0, NULL, 'q'},
-        {"first", 0, NULL, 'f'},  {"help", 0, NULL, 'h'},    {NULL, 0, NULL, 0}};
+        {"long", 0, NULL, 'l'},   {"first", 0, NULL, 'f'},   {"help", 0, NULL, 'h'},
+        {NULL, 0, NULL, 0}};
     struct plan plan = {.rounds = ROUNDS};
     for (int option = 0; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
         /* clang-format off */
@@ -123,6 +125,7 @@ static struct plan parse_options(int argc, char **argv)
         case 'n': plan.rounds = parse_number(optarg, MAX_ROUNDS); break;
         case 'j': plan.json = optarg; break;
         case 'q': plan.quick = true; break;
+        case 'l': plan.is_long = true; break;
         case 'f': plan.first = true; break;
         default: usage(option == 'h' ? EXIT_SUCCESS : EXIT_USAGE);
         }

@@ -6,9 +6,9 @@
 #include <sys/mman.h>
 
 #define HUGE_PAGE (2 * MIB)
-#define ALIGNMENT ((size_t)128) /* what OpenCL needs to use host memory in place */
-#define STAGGER (5 * ALIGNMENT) /* keeps the buffers' same elements out of the same cache sets */
-#define SLACK (32 * KIB)        /* lets a kernel compute an edge that it then discards */
+#define ALIGNMENT ((size_t)128)  /* what OpenCL needs to use host memory in place */
+#define STAGGER (68 * ALIGNMENT) /* keeps the buffers' same elements out of the same cache sets */
+#define SLACK (32 * KIB)         /* lets a kernel compute an edge that it then discards */
 #define SPOILED 0xA5
 
 struct problem *problem_create(const struct workload *workload, double scale)
@@ -30,7 +30,7 @@ void problem_destroy(struct problem *problem)
     free(problem);
 }
 
-/* At least as well placed as device memory is, so that no peer is beaten by its allocator. */
+/* Placed as device memory is, so that nobody wins or loses by an allocator. */
 void *problem_add(struct problem *problem, enum role role, int64_t count, size_t element_bytes)
 {
     const size_t bytes = (size_t)count * element_bytes;

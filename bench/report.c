@@ -42,8 +42,8 @@ void report_open(int threads, bool quick)
         load, "quick", quick, "missing", "rows");
     if (!document)
         stop("cannot describe this machine");
-    printf("Kiln %s on %s, %d threads, %s\n", kiln_version(), text_of(document, "cpu"), threads,
-           text_of(document, "compiler"));
+    printf("Kiln %s on %s, %d thread%s, %s\n", kiln_version(), text_of(document, "cpu"), threads,
+           threads == 1 ? "" : "s", text_of(document, "compiler"));
     puts(quick ? "A quick run, which only checks the outputs."
                : "Each figure is a median, with half the range between its quartiles.");
     if (!quick && load > BUSY_LOAD)
@@ -97,8 +97,8 @@ void report_case_end(void)
     JSON_EACH(figure, line, "figures") {
         const double median = number_of(figure, "median");
         char *ratio = figure_index ? format_text(" %6.2fx", median / first) : format_text("%s", "");
-        printf("%*.4g ±%2.0f%%%s", FIGURE_WIDTH - 5 - (int)strlen(ratio), median,
-               percent_spread(figure), ratio);
+        printf(median < 1000 ? "%*.4g ±%2.0f%%%s" : "%*.0f ±%2.0f%%%s",
+               FIGURE_WIDTH - 5 - (int)strlen(ratio), median, percent_spread(figure), ratio);
         free(ratio);
     }
     putchar('\n');

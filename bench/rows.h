@@ -8,7 +8,7 @@
 struct plan {
     const char *rows, *kernels, *peers, *maths, *sizes, *json;
     int threads, rounds;
-    bool quick, first;
+    bool quick, first, is_long;
 };
 
 bool is_listed(const char *list, const char *name);

@@ -10,7 +10,7 @@
 #define LANE_MILLISECONDS 3000 /* a job is not repeated once it has taken this long in all */
 #define JOB_SCALE (1.0 / 64)
 #define SPECIALISATIONS 100000
-#define QUICK_SPECIALISATIONS 100
+#define DEFAULT_CACHE_MIB 256
 
 struct runner {
     const char *key, *label;
@@ -164,16 +164,19 @@ void row_memory(const struct plan *plan)
 
 void row_growth(const struct plan *plan)
 {
-    const int count = plan->quick ? QUICK_SPECIALISATIONS : SPECIALISATIONS;
+    /* They take over a millisecond each, so the usual run shrinks them and the cache alike. */
+    const int shrink = plan->quick ? 200 : plan->is_long ? 1 : 10;
+    const int count = SPECIALISATIONS / shrink, cache_mib = DEFAULT_CACHE_MIB / shrink;
     double megabytes[QUARTERS];
-    fresh_specialisations(count, megabytes);
-    report_row("growth", "Resident memory over many specialisations, with the default cache", "MB");
+    fresh_specialisations(count, cache_mib, megabytes);
+    report_row("growth", "Resident memory over many specialisations", "MB");
     for (int i = 0; i < QUARTERS; i++) {
-        report_case("after %d", count / QUARTERS * (i + 1));
+        report_case("%d, cache of %d MiB", count / QUARTERS * (i + 1), cache_mib);
         report_figure(on_kiln.key, on_kiln.label,
                       (struct spread){megabytes[i], megabytes[i], megabytes[i]});
         report_case_end();
     }
     report_target(megabytes[QUARTERS - 1] / megabytes[QUARTERS - 2], AT_MOST, 1.02,
-                  "resident memory after all specialisations, over that after three quarters");
+                  "resident memory after %d specialisations, over that after three quarters",
+                  count);
 }
