@@ -5,7 +5,7 @@
 #include <math.h>
 
 #define MILLION (1 << 20)
-#define WORK_GROUP 4096 /* PoCL's largest, and its best for an element a work-item */
+#define WORK_GROUP 4096 /* PoCL's largest; with an element a work-item, large groups suit it */
 #define MAX_PARTS 1024  /* the scratch that the library's reduction and scan ask for */
 #define FLOAT_ERROR 1e-5
 #define DOUBLE_ERROR 1e-13
@@ -56,7 +56,7 @@ static void prepare_convolution(struct problem *problem, double scale)
     add_table(problem, "taps", 25);
     problem_add_floats(problem, rows * width, 0, 1);
     problem_add(problem, FLOAT_OUTPUT, rows * width, sizeof(float));
-    problem->ranges[0] = (struct range){{(size_t)width, (size_t)rows}, {(size_t)width, 1}};
+    problem->ranges[0] = (struct range){{(size_t)width, (size_t)rows}, {(size_t)width, 4}};
 }
 
 static void launch_on_rows(const struct launcher *on, const struct values *values)
@@ -73,8 +73,8 @@ static void prepare_stencil(struct problem *problem, double scale)
     add_table(problem, "weights", RADIUS + 1);
     problem_add_floats(problem, depth * WIDTH * WIDTH, 0, 1);
     problem_add(problem, FLOAT_OUTPUT, depth * WIDTH * WIDTH, sizeof(float));
-    problem->ranges[0] =
-        (struct range){{INSIDE, INSIDE, (size_t)(depth - 2 * RADIUS)}, {INSIDE, 1, 1}};
+    problem->ranges[0] = (struct range){{INSIDE, INSIDE, (size_t)(depth - 2 * RADIUS)},
+                                        {INSIDE, WORK_GROUP / INSIDE, 1}};
 }
 
 static int64_t prepare_map(struct problem *problem, double scale, float reach)
@@ -172,7 +172,7 @@ static void prepare_spmv(struct problem *problem, double scale)
     problem_add_doubles(problem, offsets[rows]);
     problem_add_doubles(problem, rows);
     problem_add(problem, DOUBLE_OUTPUT, rows, sizeof(double));
-    problem->ranges[0] = line_of(rows, 256);
+    problem->ranges[0] = line_of(rows, WORK_GROUP / 4);
 }
 
 static void launch_spmv(const struct launcher *on, const struct values *values)
