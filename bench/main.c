@@ -8,8 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define ROUNDS 9
+#define ROUNDS 7
 #define EXIT_USAGE 2
 
 static const struct {
@@ -157,6 +158,9 @@ static void configure_pocl(int threads)
     setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
     setenv("POCL_CPU_MAX_CU_COUNT", count, 1);
     setenv("POCL_CACHE_DIR", cache, 1);
+    /* It binds thread i to CPU i, whatever the affinity mask. */
+    if (threads == sysconf(_SC_NPROCESSORS_ONLN))
+        setenv("POCL_AFFINITY", "1", 0);
     free(count);
     free(cache);
 }

@@ -5,11 +5,19 @@ kernel void histogram(IN(float, in), OUT(uint, tallies), OUT(long, counts))
 {
     const double low = doubles[0], high = doubles[1];
     const size_t part = get_global_id(0);
-    uint tally[ORDER] = {0};
+    uint tally[ORDER + 1] = {0}; /* the last is for what falls outside */
     const long end = PART_START(part + 1);
-    for (long i = PART_START(part); i < end; i++)
-        if (in[i] >= low && in[i] < high)
-            tally[min((int)((in[i] - low) * ORDER / (high - low)), ORDER - 1)]++;
+    for (long at = PART_START(part); at < end; at += 64) {
+        int found[64];
+        for (int i = 0; i < 8; i++) {
+            const double8 x = convert_double8(vload8(i, in + at));
+            const double8 bin = (x - low) * ORDER / (high - low);
+            const double8 inside = select((double8)(ORDER - 1), bin, bin < ORDER - 1);
+            vstore8(convert_int8(select((double8)ORDER, inside, (x >= low) & (x < high))), i, found);
+        }
+        for (int i = 0; i < 64; i++)
+            tally[found[i]]++;
+    }
     for (int bin = 0; bin < ORDER; bin++)
         tallies[part * ORDER + bin] = tally[bin];
 }

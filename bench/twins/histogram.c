@@ -1,5 +1,8 @@
-/* COUNT elements into ORDER bins from DOUBLE(0) to DOUBLE(1). Each thread has its own tally. */
+/* COUNT elements into ORDER bins from DOUBLE(0) to DOUBLE(1). Each thread has its own tally. A
+ * tile's bins are found apart from the counting, as the library does, so that this vectorises. */
 #include "twin.h"
+
+enum { TILE = 1024 };
 
 static inline void tally_part(const struct call *call, int64_t part, const float *restrict in,
                               uint32_t *restrict tallies)
@@ -9,12 +12,18 @@ static inline void tally_part(const struct call *call, int64_t part, const float
     uint32_t *tally = tallies + part * bins;
     for (int bin = 0; bin < bins; bin++)
         tally[bin] = 0;
-    const int64_t end = PART_START(part + 1, call->threads);
-    for (int64_t i = PART_START(part, call->threads); i < end; i++)
-        if (in[i] >= low && in[i] < high) {
-            const int bin = (int)((in[i] - low) * bins / (high - low));
-            tally[bin < bins ? bin : bins - 1]++;
+    const int64_t end = COUNT / TILE * (part + 1) / call->threads;
+    for (int64_t tile = COUNT / TILE * part / call->threads; tile < end; tile++) {
+        int32_t found[TILE];
+        for (int i = 0; i < TILE; i++) {
+            const double x = in[tile * TILE + i], bin = (x - low) * bins / (high - low);
+            const double inside = bin < bins - 1 ? bin : bins - 1;
+            found[i] = (int32_t)(((x >= low) & (x < high)) ? inside : -1);
         }
+        for (int i = 0; i < TILE; i++)
+            if (found[i] >= 0)
+                tally[found[i]]++;
+    }
 }
 
 LOOP(tally_parts, static, call->threads, tally_part(call, i, BUFFER(0), BUFFER(1)))
