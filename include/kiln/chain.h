@@ -179,7 +179,8 @@ kiln_status kiln_job_supply(kiln_job *job, kiln_processor *processor, size_t ind
 /* Gives an external resource its memory and contents, on either side. It is borrowed until the job
  * is released or, if permanent, until the pipeline closes. What steps write is there once the job
  * is collected, or a permanent one mapped for KILN_READ. This lays the resource out, so set the
- * sizes first. For a GPU, pin host memory with kiln_host_register(). */
+ * sizes first. Jobs that are not collected can share memory only if no step writes it. For a GPU,
+ * pin host memory with kiln_host_register(). */
 kiln_status kiln_job_attach(kiln_job *job, kiln_resource *resource, size_t index, kiln_side side,
                             void *memory, size_t bytes);
 

@@ -110,6 +110,42 @@ static void mark_filled(kiln_job *job, struct holding *holding, kiln_side side, 
         holding->consumed = holding->written = false;
 }
 
+static bool is_written_by_a_step(const kiln_pipeline *pipeline, const kiln_resource *resource)
+{
+    for (size_t i = 0; i < pipeline->step_count; i++)
+        if (step_access(pipeline->order[i], resource) & KILN_WRITE)
+            return true;
+    return false;
+}
+
+/* A job's upload does not wait for the download of the one before, so what two jobs saw of memory
+ * that one of them writes would depend on the depth and the placement. */
+static kiln_status claim_attachment(kiln_job *job, struct holding *holding)
+{
+    const kiln_pipeline *pipeline = job->pipeline;
+    const uintptr_t start = (uintptr_t)holding->attached.memory;
+    const struct claim claim = {start, start + holding->bytes, holding->attached.side};
+    for (const kiln_job *other = pipeline->jobs; other < pipeline->jobs + pipeline->depth;
+         other++) {
+        if (other == job || other->phase == PHASE_COLLECTED)
+            continue;
+        for (size_t i = 0; i < pipeline->holding_count; i++) {
+            const struct holding *held = &other->holdings[i];
+            if (held->claim.side == claim.side &&
+                MAX(held->claim.start, claim.start) < MIN(held->claim.end, claim.end) &&
+                (is_written_by_a_step(pipeline, held->resource) ||
+                 is_written_by_a_step(pipeline, holding->resource)))
+                return FAIL(
+                    KILN_ERR_INVALID,
+                    "kiln_job_attach: a job that is not collected has this memory as `%s`, "
+                    "and a step writes it: give each job its own, or use lifetime=permanent",
+                    held->resource->name);
+        }
+    }
+    holding->claim = claim;
+    return KILN_OK;
+}
+
 kiln_status kiln_job_attach(kiln_job *job, kiln_resource *resource, size_t index, kiln_side side,
                             void *memory, size_t bytes)
 {
@@ -132,7 +168,9 @@ kiln_status kiln_job_attach(kiln_job *job, kiln_resource *resource, size_t index
     holding->attached.side = side = job->pipeline->unified ? HOST : side;
     /* Memory for a retry is measured then, at the new scale. */
     const bool for_retry = !job->step && job->phase == PHASE_COLLECTED && !holding->laid_out;
-    const kiln_status status = for_retry ? KILN_OK : holding_place(job, holding, side);
+    kiln_status status = for_retry ? KILN_OK : holding_place(job, holding, side);
+    if (status == KILN_OK && !job->step && resource->lifetime != LIFETIME_PERMANENT)
+        status = claim_attachment(job, holding);
     if (status == KILN_OK)
         mark_filled(job, holding, side, KILN_WRITE);
     else

@@ -193,6 +193,7 @@ void kiln_job_release(kiln_job *job)
         holding_release(holding);
         holding->array_count = 0;
         holding->attached.memory = NULL;
+        holding->claim = (struct claim){0};
         holding->given = holding->consumed = holding->written = false;
     }
     job->phase = PHASE_FREE;

@@ -145,6 +145,11 @@ struct holding {
         size_t bytes;
         kiln_side side;
     } attached;
+    /* What an attachment outside a step takes up. Only the caller's thread touches this. */
+    struct claim {
+        uintptr_t start, end;
+        kiln_side side;
+    } claim;
     /* For a retry: the caller filled it; a step read that; a step changed or ended it. */
     bool given, consumed, written;
 };

@@ -75,6 +75,40 @@ START_TEST(an_upload_a_kernel_and_a_download_of_three_events_run_at_once)
 }
 END_TEST
 
+START_TEST(jobs_in_flight_share_attached_memory_only_if_no_step_writes_it)
+{
+    rig_open(DEVICE(_i), 1, "depth=2");
+    rig_add_slot(IN, "kind=external");
+    rig_add_slot(OUT, "kind=external");
+    rig_add_stage("work", "affine", IN, OUT);
+    int32_t in[N], out[2 * N];
+    for (int i = 0; i < N; i++)
+        in[i] = i;
+    kiln_job *first = NULL, *second = NULL;
+    OK(kiln_job_begin(rig.pipeline, NULL, &first));
+    OK(kiln_job_attach(first, rig.slots[IN], 0, KILN_SIDE_HOST, in, sizeof in));
+    OK(kiln_job_attach(first, rig.slots[OUT], 0, KILN_SIDE_HOST, out, sizeof out));
+    OK(kiln_job_submit(first, NULL));
+
+    OK(kiln_job_begin(rig.pipeline, NULL, &second));
+    for (int slot = IN; slot <= OUT; slot += OUT)
+        FAILS(kiln_job_attach(second, rig.slots[slot], 0, KILN_SIDE_HOST, out + N - 1, N_BYTES),
+              KILN_ERR_INVALID, "a job that is not collected has this memory as `out`");
+    OK(kiln_job_attach(second, rig.slots[IN], 0, KILN_SIDE_HOST, in, sizeof in));
+    OK(kiln_job_attach(second, rig.slots[OUT], 0, KILN_SIDE_HOST, out + N, N_BYTES));
+    OK(kiln_job_submit(second, NULL));
+    OK(kiln_job_collect(first));
+    OK(kiln_job_collect(second));
+    assert_ramp(out, N, 0, 2, 1);
+    assert_ramp(out + N, N, 0, 2, 1);
+
+    kiln_job_release(first);
+    OK(kiln_job_begin(rig.pipeline, NULL, &first));
+    OK(kiln_job_attach(first, rig.slots[OUT], 0, KILN_SIDE_HOST, out + N, N_BYTES));
+    rig_close();
+}
+END_TEST
+
 static kiln_status launch_on_two_streams(kiln_job *job, void *stage)
 {
     RETURN_IF(launch_gate(job, stage, 0));
@@ -253,6 +287,8 @@ END_TEST
 TEST_GROUP(pipelines)
 {
     tcase_add_loop_test(group, an_upload_a_kernel_and_a_download_of_three_events_run_at_once, 0, 2);
+    tcase_add_loop_test(group, jobs_in_flight_share_attached_memory_only_if_no_step_writes_it, 0,
+                        DEVICES);
     tcase_add_test(group, the_streams_of_a_step_run_at_once_with_timers_on);
     tcase_add_loop_test(group, results_come_in_order_and_the_depth_bounds_the_jobs, 0, 2);
     tcase_add_loop_test(group, a_job_that_has_not_started_is_dropped_by_its_release, 0, 2);
