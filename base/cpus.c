@@ -108,3 +108,15 @@ int cpus_usable(void)
     const int quota = cpus_quota("/proc/self/cgroup", "/sys/fs/cgroup");
     return MIN(allowed, quota);
 }
+
+void cpus_move_off(int cpu)
+{
+    cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
+    if (cpu < 0 || sched_getaffinity(0, sizeof mask, mask) != 0 ||
+        !CPU_ISSET_S((size_t)cpu, sizeof mask, mask))
+        return;
+    CPU_CLR_S((size_t)cpu, sizeof mask, mask);
+    sched_setaffinity(0, sizeof mask, mask);
+    CPU_SET_S((size_t)cpu, sizeof mask, mask);
+    sched_setaffinity(0, sizeof mask, mask);
+}

@@ -112,6 +112,8 @@ struct pool {
     int spinning; /* idle threads that will see ready work without being woken */
     int sleeping, wakeups;
     int waiters; /* the application's threads that are in a wait */
+    int waker_cpu;
+    int64_t last_move; /* of a worker, away from its waker */
     bool stopping;
     pthread_cond_t work;
 };

@@ -1,7 +1,9 @@
 /* The workers: they take turns at ready streams, spin for a moment, and sleep. */
+#include "base/cpus.h"
 #include "base/float_mode.h"
 #include "src/cpu/executor.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
 #define WORKER_STACK_BYTES (2 * KERNEL_STACK_BYTES)
@@ -13,6 +15,7 @@
 #define WORTH_JOINING MICROSECOND
 
 #define HELD_BACK_TIME (2 * MILLISECOND)
+#define BETWEEN_MOVES MILLISECOND /* one costs tens of microseconds */
 
 int64_t pool_pause(int64_t nanoseconds)
 {
@@ -43,6 +46,7 @@ void pool_recruit(struct executor *executor, int most)
         blocks += MAX(1, stream->head->blocks - stream->head->runners);
     for (int64_t i = coming; i < MIN(blocks, enough); i++) {
         pool->wakeups++;
+        pool->waker_cpu = sched_getcpu();
         pthread_cond_signal(&pool->work);
     }
 }
@@ -93,6 +97,23 @@ static bool may_spin(const struct executor *executor)
            pool->running + pool->spinning + (pool->waiters == 0) < executor->cpus;
 }
 
+/* When no core is idle, Linux tends to wake a thread on the waker's, and to leave it there for
+ * milliseconds: the two then take turns where they could run side by side. */
+static void leave_waker(struct executor *executor)
+{
+    struct pool *pool = &executor->pool;
+    const int cpu = sched_getcpu();
+    if (cpu != pool->waker_cpu || executor->cpus == 1 || pool->running >= executor->cpus ||
+        clock_now() - pool->last_move < BETWEEN_MOVES)
+        return;
+    pool->last_move = clock_now();
+    pool->spinning++;
+    executor_unlock(executor);
+    cpus_move_off(cpu);
+    executor_lock(executor);
+    pool->spinning--;
+}
+
 static void idle(struct executor *executor, int64_t *pause)
 {
     struct pool *pool = &executor->pool;
@@ -113,7 +134,10 @@ static void idle(struct executor *executor, int64_t *pause)
     for (bool in_time = true; pool->wakeups == 0 && !pool->stopping && in_time;)
         in_time = thread_wait_until(&pool->work, &executor->lock, deadline);
     pool->sleeping--;
-    pool->wakeups -= pool->wakeups > 0;
+    if (pool->wakeups > 0) {
+        pool->wakeups--;
+        leave_waker(executor);
+    }
 }
 
 static void *work(void *context)
