@@ -99,9 +99,12 @@ static json_t *describe(struct live_row *row)
     return json_pack("{ss so so so ss sI sf sI sI}", "key", key_format(label->key).text, "kernel",
                      document_string(label->kernel), "file", document_string(label->file), "values",
                      document_string(label->values), "tier",
-                     tiers[(uint64_t)row->tier % COUNT_OF(tiers)], "bytes", (json_int_t)row->bytes,
-                     "compile_seconds", (double)row->compile_time / (double)SECOND, "hits",
-                     (json_int_t)row->hits, "launches", (json_int_t)row->launches);
+                     row->tier == LIVE_NONE && row->launches > 0
+                         ? "aot"
+                         : tiers[(uint64_t)row->tier % COUNT_OF(tiers)],
+                     "bytes", (json_int_t)row->bytes, "compile_seconds",
+                     (double)row->compile_time / (double)SECOND, "hits", (json_int_t)row->hits,
+                     "launches", (json_int_t)row->launches);
 }
 
 static kiln_status list_table(int descriptor, json_t **list)

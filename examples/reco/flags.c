@@ -59,7 +59,7 @@ const struct flag flags[MAX_FLAGS] = {
     {"place", "[STEP=]SIDE", NULL, ALL,
      OTHER(FLAG_PASSED, "run all steps, or one, on the device (default) or the host")},
     {"depth", "N", "3", ALL, OTHER(FLAG_PASSED, "batches in the pipeline at once")},
-    {"batch", "N", "256", ALL, WHOLE(batch, "the most frames or events in a batch", 1, 65536)},
+    {"batch", "N", "64", ALL, WHOLE(batch, "the most frames or events in a batch", 1, 65536)},
     {"option", "KEY=VALUE", NULL, ALL,
      OTHER(FLAG_OPTION, "any other option of Kiln's devices or pipelines")},
     {"timing", "FORM", "off", CLUSTERS | TRACKS,

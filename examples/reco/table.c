@@ -376,6 +376,10 @@ enum reading table_next(struct table *table, double *values)
         char *text = lines->text + (is_comment ? strspn(lines->text, " \t#") : 0);
         if (is_comment && !*text && table->has_rows && table->format->is_frame)
             return FAIL_HERE(lines, "a lone # starts another frame: give each frame a file");
+        if (is_comment && table->has_rows && table->format->is_frame &&
+            (strcasestr(text, "frame") || strcasestr(text, "event")))
+            return FAIL_HERE(lines,
+                             "this comment seems to start another frame: give each frame a file");
         const char separator = cells_find(table, text);
         if (table->cell_count == 0 || (is_comment && table->width > 0))
             continue;

@@ -13,6 +13,7 @@ START_TEST(verify_finds_each_kind_of_damage_and_repairs_it)
     stock_prepare();
     const char *flipped = stock_build("blur", 1), *counted = stock_build("blur", 2);
     ASSERT_CONTAINS(OUTPUT(KILN("cache", "verify")), "2 entries");
+    REFUSED(KILN("cache", "verify", "--cache-dir", "typo"), "typo: No such file");
     const struct {
         const char *path;
         long offset;

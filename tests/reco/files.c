@@ -55,6 +55,7 @@ static const char *const bad_frames[][2] = {
     {"#DIV/0!,1,1\n", "f:1: x is `#DIV/0!`"},
     {"1 1 1\n#N/A 1 1\n", "f:2: x is `#N/A`"},
     {"1 1 1\n###,1,1\n", "f:2: x is `###`"},
+    {"1 1 1\n# Frame 2\n2 2 2\n", "f:2: this comment seems to start another frame"},
     {"1 1 1\n#\n2 2 2\n", "f:2: a lone # starts another frame"},
     {"frame,x,y,count\n", "f:1: the column `frame` may tell frames apart"},
     {"x,y,toa,energy\n", "f:1: the header has no column count"},

@@ -102,6 +102,9 @@ static kiln_status verify(struct request *request)
     struct catalog *catalog = &audit.catalog;
     TRY(request_expect_operand(request, NULL));
     TRY(catalog_open(catalog, request->device_options.items));
+    const struct folder *folder = &catalog->cache.folder;
+    if (request->values[FLAG_CACHE_DIR] && access(folder->path, F_OK) != 0)
+        return FAIL(KILN_ERR_NOT_FOUND, "cannot verify %s: %m", folder->path);
     TRY(catalog_read(catalog, CATALOG_CHECKED));
     for (size_t i = 0; i < catalog->count; i++)
         examine_entry(&audit, &catalog->records[i]);
