@@ -115,3 +115,6 @@ KILN_KERNEL(compact, KILN_IN(ELEMENT, in), KILN_IN(FLAG, flags), KILN_IN(int64_t
         }
     }
 }
+
+KILN_BOUNDS(compact_parts, 0, PARTS_PER_MULTIPROCESSOR, 0)
+KILN_BOUNDS(compact, 0, PARTS_PER_MULTIPROCESSOR, 0)

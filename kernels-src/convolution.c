@@ -28,6 +28,48 @@ static void filter_by_tap(kiln_context kiln, const ELEMENT *src, ACCUMULATOR *ds
     }
 }
 
+#define STRIP 4
+
+/* Sets STRIP outputs, from *dst down, where `left` rows of the image remain. Each input is loaded
+ * once for all the outputs that use it. */
+static void convolve_strip(kiln_context kiln, const ELEMENT *src, ACCUMULATOR *dst, int left,
+                           bool fits_across)
+{
+    const int64_t width = KILN_PARAM(width);
+    const int span = 2 * KILN_PARAM(radius) + 1;
+    ACCUMULATOR sums[STRIP] = {0};
+    if (fits_across)
+#if KILN_ON_GPU /* left to itself, NVRTC unrolls this too late to fold the taps */
+#pragma unroll 12
+#endif
+        for (int row = 0; row < span + STRIP - 1; row++)
+            for (int i = 0; i < span; i++) {
+                const ACCUMULATOR value = row < left ? (ACCUMULATOR)src[row * width + i] : 0;
+                for (int k = 0; k < STRIP; k++)
+                    if (row >= k && row - k < span)
+                        sums[k] += value * KILN_PARAM(taps)[(row - k) * span + i];
+            }
+    for (int k = 0; k < STRIP; k++)
+        if (k < left)
+            dst[k * width] = k + span <= left ? sums[k] : 0;
+}
+
+/* For blocks of many threads: loads bound a GPU, and a small image has too few rows to fill it. */
+static void convolve_tiles(kiln_context kiln, const ELEMENT *src, ACCUMULATOR *dst, int64_t rows)
+{
+    const int64_t width = KILN_PARAM(width), threads = kiln_thread_count();
+    const int span = 2 * KILN_PARAM(radius) + 1;
+    const uint64_t across = (uint64_t)(width + threads - 1) / (uint64_t)threads;
+    KILN_FOR_BLOCKS(tile, (rows + STRIP - 1) / STRIP * (int64_t)across) {
+        const int64_t x = (int64_t)((uint64_t)tile % across) * threads + kiln_thread_id();
+        const int64_t y = (int64_t)((uint64_t)tile / across) * STRIP, at = y * width + x;
+        if (x < width && rows - y >= span + STRIP) /* the usual case, with no test of a row */
+            convolve_strip(kiln, src + at, dst + at, INT_MAX, x + span <= width);
+        else if (x < width)
+            convolve_strip(kiln, src + at, dst + at, (int)(rows - y), x + span <= width);
+    }
+}
+
 KILN_KERNEL(convolve, KILN_IN(ELEMENT, src), KILN_OUT(ACCUMULATOR, dst), KILN_VAL(int64_t, rows))
 {
     const int64_t radius = KILN_PARAM(radius), width = KILN_PARAM(width);
@@ -37,6 +79,10 @@ KILN_KERNEL(convolve, KILN_IN(ELEMENT, src), KILN_OUT(ACCUMULATOR, dst), KILN_VA
     /* Both ways give the same bits. By pixel is faster, but a CPU's compiler vectorises it only if
      * it can unroll the window, and clang only if the loop stands here and not in a helper. */
     const int64_t by_pixel_up_to = KILN_ON_TCC + KILN_ON_GPU > 0 ? MAX_RADIUS : KILN_ON_NATIVE * 3;
+    if (kiln_thread_count() > 1) {
+        convolve_tiles(kiln, src, dst, rows);
+        return;
+    }
     const int span = 2 * KILN_PARAM(radius) + 1;
     KILN_FOR_BLOCKS(y, rows) {
         const int64_t filled = y + span <= rows && span <= width ? width - span + 1 : 0;

@@ -9,6 +9,7 @@
 #define MAX_BINS (1 << 30)
 #define MAX_SHARED_BINS 8192 /* more are counted straight in device memory */
 #define TILE 1024
+#define BATCH 8 /* loads that a GPU's thread starts before it needs the first */
 
 /* Adding a block's counts to the result costs an atomic a bin, so a part holds this many elements
  * a bin. A GPU's atomics are cheap, and it needs many parts. */
@@ -25,15 +26,31 @@ KILN_PARAMS(KILN_SCALAR(int32_t, bins, 256), KILN_SCALAR(double, low, 0),
 enum { BELOW, ABOVE, UNORDERED, OUTSIDE_SLOTS };
 
 /* Dividing last keeps integers exact: 49 * (1.0 / 49) is less than 1. */
+static double place_of(kiln_context kiln, double x)
+{
+    return (x - KILN_PARAM(low)) * KILN_PARAM(bins) / (KILN_PARAM(high) - KILN_PARAM(low));
+}
+
+/* With no branch, so that it vectorises. */
 static int32_t slot_of(kiln_context kiln, double x)
 {
     const double low = KILN_PARAM(low), high = KILN_PARAM(high), bins = KILN_PARAM(bins);
-    double slot = (x - low) * bins / (high - low);
+    double slot = place_of(kiln, x);
     slot = slot < bins - 1 ? slot : bins - 1; /* rounding can reach `bins` */
     slot = x < low ? bins + BELOW : slot;
     slot = x >= high ? bins + ABOVE : slot;
     slot = x != x ? bins + UNORDERED : slot;
     return (int32_t)slot;
+}
+
+/* The same by choosing among integers, since operations on doubles bound a GPU. */
+static int32_t slot_by_cases(kiln_context kiln, double x)
+{
+    const int32_t bins = KILN_PARAM(bins);
+    const bool from_low = x >= KILN_PARAM(low), from_high = x >= KILN_PARAM(high);
+    const int32_t outside = bins + (from_high ? ABOVE : x != x ? UNORDERED : BELOW);
+    const int32_t bin = from_low && !from_high ? (int32_t)place_of(kiln, x) : outside;
+    return from_low && !from_high && bin == bins ? bins - 1 : bin;
 }
 
 static bool require_bins(kiln_context kiln)
@@ -59,11 +76,43 @@ static void add_count(kiln_context kiln, int64_t *counts, int64_t *outside, int6
         kiln_atomic_add(&outside[slot - KILN_PARAM(bins)], count);
 }
 
+static void count_together(kiln_context kiln, uint32_t *tally, const ELEMENT *in, int64_t n)
+{
+    const int64_t threads = kiln_thread_count();
+    int64_t at = 0;
+    for (; at + BATCH * threads <= n; at += BATCH * threads) {
+        ELEMENT batch[BATCH];
+        for (int k = 0; k < BATCH; k++)
+            batch[k] = in[at + k * threads + kiln_thread_id()];
+        for (int k = 0; k < BATCH; k++)
+            kiln_shared_atomic_add(&tally[slot_by_cases(kiln, (double)batch[k])], 1U);
+    }
+    KILN_FOR_THREADS(i, n - at) {
+        kiln_shared_atomic_add(&tally[slot_by_cases(kiln, (double)in[at + i])], 1U);
+    }
+}
+
+static void count_part(kiln_context kiln, uint32_t *tally, const ELEMENT *in, int64_t n)
+{
+    if (kiln_thread_count() > 1) {
+        count_together(kiln, tally, in, n);
+        return;
+    }
+    /* In two loops, so that the first vectorises. */
+    for (int64_t at = 0; at < n; at += TILE) {
+        int32_t slots[TILE];
+        const int64_t count = lesser(TILE, n - at);
+        for (int64_t i = 0; i < count; i++)
+            slots[i] = slot_of(kiln, (double)in[at + i]);
+        for (int64_t i = 0; i < count; i++)
+            tally[slots[i]]++;
+    }
+}
+
 KILN_KERNEL(histogram, KILN_IN(ELEMENT, in), KILN_INOUT(int64_t, counts),
             KILN_INOUT(int64_t, outside), KILN_VAL(int64_t, n))
 {
     KILN_SHARED uint32_t tally[MAX_SHARED_BINS + OUTSIDE_SLOTS];
-    KILN_PRIVATE(int32_t, slot, TILE);
     if (!require_count(kiln, n) || !require_bins(kiln))
         return;
     if (KILN_PARAM(bins) > MAX_SHARED_BINS) {
@@ -80,16 +129,7 @@ KILN_KERNEL(histogram, KILN_IN(ELEMENT, in), KILN_INOUT(int64_t, counts),
             tally[i] = 0;
         }
         kiln_barrier();
-        const int64_t start = part_start(&split, part), end = start + part_length(&split, part);
-        for (int64_t at = start; at < end; at += TILE) {
-            /* Apart, so that the first loop vectorises. */
-            KILN_FOR_THREADS(i, lesser(TILE, end - at)) {
-                KILN_AT(slot, i) = slot_of(kiln, (double)in[at + i]);
-            }
-            KILN_FOR_THREADS(i, lesser(TILE, end - at)) {
-                kiln_shared_atomic_add(&tally[KILN_AT(slot, i)], 1U);
-            }
-        }
+        count_part(kiln, tally, in + part_start(&split, part), part_length(&split, part));
         kiln_barrier();
         KILN_FOR_THREADS(i, slots) {
             if (tally[i] > 0)
@@ -97,3 +137,6 @@ KILN_KERNEL(histogram, KILN_IN(ELEMENT, in), KILN_INOUT(int64_t, counts),
         }
     }
 }
+
+KILN_BOUNDS(histogram, 512, 4,
+            0) /* four such blocks fill a multiprocessor, and their tallies fit */

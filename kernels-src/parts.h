@@ -7,6 +7,9 @@
 #define MAX_PARTS 1024 /* enough blocks to fill a large GPU */
 #define GRAIN 8192     /* enough elements to pay for what a part costs by itself */
 
+/* For KILN_BOUNDS: with no limit, a large `items` would start blocks that have no part. */
+#define PARTS_PER_MULTIPROCESSOR 8
+
 struct split {
     int64_t n, parts, part_size;
 };

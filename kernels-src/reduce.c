@@ -134,6 +134,7 @@ static void reduce_whole(kiln_context kiln, enum op op, ACCUMULATOR *lanes, ACCU
         if (kiln_block_id() == 0 && require_count(kiln, n))                                        \
             reduce_whole(kiln, op, lanes, own, in, parts, out, n);                                 \
     }                                                                                              \
+    KILN_BOUNDS(first, LANES, PARTS_PER_MULTIPROCESSOR, 0)                                         \
     KILN_BOUNDS(second, 0, 0, 1)
 
 REDUCTION(SUM, sum_parts, sum)

@@ -15,6 +15,8 @@
 
 #define RUN 16
 #define RUNS 128 /* in a tile */
+#define TILE (RUNS * RUN)
+#define BATCH 16 /* runs whose totals are loaded together, so that a sum waits for one load */
 
 struct tile {
     /* [r][k] ends up as the sum of run r's first k elements. The odd length also keeps a GPU's
@@ -23,19 +25,52 @@ struct tile {
     ACCUMULATOR before[RUNS + 1]; /* the sum of the part's earlier runs */
 };
 
-/* Fills the tile from up to RUNS * RUN elements, and returns `carry` plus their sum. */
-static ACCUMULATOR scan_tile(kiln_context kiln, struct tile *tile, const ELEMENT *in, int64_t n,
-                             ACCUMULATOR carry)
+/* Integer sums do not depend on their order, so a block's threads may share them as they like. */
+static bool is_order_free(kiln_context kiln)
 {
-    const int64_t whole = n / RUN, runs = (n + RUN - 1) / RUN;
-    KILN_FOR_THREADS_2D(run, whole, k, RUN) {
-        tile->sums[run][k] = (ACCUMULATOR)in[run * RUN + k];
-    }
-    KILN_FOR_THREADS(k, (runs - whole) * RUN) {
-        tile->sums[whole][k] = k < n % RUN ? (ACCUMULATOR)in[whole * RUN + k] : 0;
+    return !IS_REAL(ACCUMULATOR) && kiln_thread_count() > 1;
+}
+
+/* Fills `before`, and returns `carry` plus the tile's sum. */
+static ACCUMULATOR scan_runs(kiln_context kiln, struct tile *tile, ACCUMULATOR carry)
+{
+    if (is_order_free(kiln) && kiln_thread_count() == RUNS) {
+        const ACCUMULATOR own = tile->sums[kiln_thread_id()][RUN];
+        const ACCUMULATOR before = (ACCUMULATOR)(carry + kiln_block_scan(own));
+        tile->before[kiln_thread_id()] = before;
+        if (kiln_thread_id() == RUNS - 1)
+            tile->before[RUNS] = (ACCUMULATOR)(before + own);
+        kiln_barrier();
+        return tile->before[RUNS];
     }
     kiln_barrier();
-    KILN_FOR_THREADS(run, runs) {
+    KILN_ONCE
+    {
+        for (int first = 0; first < RUNS; first += BATCH) {
+            ACCUMULATOR totals[BATCH];
+            for (int i = 0; i < BATCH; i++)
+                totals[i] = tile->sums[first + i][RUN];
+            for (int i = 0; i < BATCH; i++) {
+                tile->before[first + i] = carry;
+                carry += totals[i];
+            }
+        }
+        tile->before[RUNS] = carry;
+    }
+    kiln_barrier();
+    return tile->before[RUNS];
+}
+
+/* Fills the tile from n elements and zeros, and returns `carry` plus their sum. Loops of a fixed
+ * length let a GPU's thread start all its loads at once. */
+static ACCUMULATOR scan_tile(kiln_context kiln, struct tile *tile, const ELEMENT *in, int32_t n,
+                             ACCUMULATOR carry)
+{
+    KILN_FOR_THREADS_2D(run, RUNS, k, RUN) {
+        tile->sums[run][k] = (int32_t)(run * RUN + k) < n ? (ACCUMULATOR)in[run * RUN + k] : 0;
+    }
+    kiln_barrier();
+    KILN_FOR_THREADS(run, RUNS) {
         ACCUMULATOR sum = 0;
         for (int k = 0; k < RUN; k++) {
             const ACCUMULATOR value = tile->sums[run][k];
@@ -44,28 +79,16 @@ static ACCUMULATOR scan_tile(kiln_context kiln, struct tile *tile, const ELEMENT
         }
         tile->sums[run][RUN] = sum;
     }
-    kiln_barrier();
-    KILN_ONCE
-    {
-        for (int64_t run = 0; run < runs; run++) {
-            tile->before[run] = carry;
-            carry += tile->sums[run][RUN];
-        }
-        tile->before[RUNS] = carry;
-    }
-    kiln_barrier();
-    return tile->before[RUNS];
+    return scan_runs(kiln, tile, carry);
 }
 
-static void write_tile(kiln_context kiln, const struct tile *tile, ACCUMULATOR *out, int64_t n,
+static void write_tile(kiln_context kiln, const struct tile *tile, ACCUMULATOR *out, int32_t n,
                        ACCUMULATOR base, int inclusive)
 {
-    const int64_t whole = n / RUN;
-    KILN_FOR_THREADS_2D(run, whole, k, RUN) {
-        out[run * RUN + k] = base + (tile->before[run] + tile->sums[run][k + inclusive]);
-    }
-    KILN_FOR_THREADS(k, n % RUN) {
-        out[whole * RUN + k] = base + (tile->before[whole] + tile->sums[whole][k + inclusive]);
+    KILN_FOR_THREADS_2D(run, RUNS, k, RUN) {
+        const ACCUMULATOR result = base + (tile->before[run] + tile->sums[run][k + inclusive]);
+        if ((int32_t)(run * RUN + k) < n)
+            out[run * RUN + k] = result;
     }
     kiln_barrier();
 }
@@ -150,8 +173,14 @@ static ACCUMULATOR scan_part(kiln_context kiln, struct tile *tile, const struct 
     if (kiln_thread_count() == 1)
         return scan_serially(in + start, out ? out + start : out, end - start, base, inclusive);
     ACCUMULATOR sum = 0;
-    for (int64_t at = start; at < end; at += RUNS * RUN) {
-        const int64_t n = lesser(RUNS * RUN, end - at);
+    if (!out && is_order_free(kiln)) {
+        KILN_FOR_THREADS(i, end - start) {
+            sum += (ACCUMULATOR)in[start + i];
+        }
+        return (ACCUMULATOR)kiln_block_sum(sum);
+    }
+    for (int64_t at = start; at < end; at += TILE) {
+        const int32_t n = (int32_t)lesser(TILE, end - at);
         sum = scan_tile(kiln, tile, in + at, n, sum);
         if (out)
             write_tile(kiln, tile, out + at, n, base, inclusive);
@@ -159,21 +188,35 @@ static ACCUMULATOR scan_part(kiln_context kiln, struct tile *tile, const struct 
     return sum;
 }
 
+/* Returns `base` plus parts[first..end-1]. */
+static ACCUMULATOR add_parts(kiln_context kiln, const ACCUMULATOR *parts, int64_t first,
+                             int64_t end, ACCUMULATOR base)
+{
+    if (is_order_free(kiln)) {
+        ACCUMULATOR own = 0;
+        KILN_FOR_THREADS(i, end - first) {
+            own += parts[first + i];
+        }
+        return (ACCUMULATOR)(base + kiln_block_sum(own));
+    }
+    for (int64_t part = first; part < end; part++)
+        base += parts[part];
+    return base;
+}
+
+/* Without `parts`, one block goes through them all. */
 static void scan_whole(kiln_context kiln, struct tile *tile, const ELEMENT *in,
                        const ACCUMULATOR *parts, ACCUMULATOR *out, int64_t n, int inclusive)
 {
     const struct split split = split_input(n, GRAIN);
     ACCUMULATOR base = 0;
-    if (parts) {
-        int64_t added = 0;
-        KILN_FOR_BLOCKS(part, split.parts) {
-            while (added < part)
-                base += parts[added++];
-            scan_part(kiln, tile, &split, part, in, out, base, inclusive);
-        }
-    } else if (kiln_block_id() == 0) {
-        for (int64_t part = 0; part < split.parts; part++)
-            base += scan_part(kiln, tile, &split, part, in, out, base, inclusive);
+    int64_t added = 0;
+    KILN_FOR_BLOCKS(first, parts ? split.parts : 1) {
+        base = add_parts(kiln, parts, added, first, base);
+        added = first;
+        ACCUMULATOR before = base;
+        for (int64_t part = first; part < (parts ? first + 1 : split.parts); part++)
+            before += scan_part(kiln, tile, &split, part, in, out, before, inclusive);
     }
 }
 
@@ -207,3 +250,8 @@ KILN_KERNEL(inclusive_scan, KILN_IN(ELEMENT, in), KILN_IN(ACCUMULATOR, parts),
     if (require_count(kiln, n))
         scan_whole(kiln, &tile, in, parts, out, n, 1);
 }
+
+/* A thread for each run. */
+KILN_BOUNDS(scan_parts, RUNS, PARTS_PER_MULTIPROCESSOR, 0)
+KILN_BOUNDS(exclusive_scan, RUNS, PARTS_PER_MULTIPROCESSOR, 0)
+KILN_BOUNDS(inclusive_scan, RUNS, PARTS_PER_MULTIPROCESSOR, 0)
