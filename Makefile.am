@@ -53,6 +53,7 @@ include examples/reco/local.am
 include bench/local.am
 include bench/cache/local.am
 include bench/reco/local.am
+include bench/cuda/local.am
 include tests/local.am
 
 dist-hook:
