@@ -31,6 +31,18 @@ kiln_status cubin_create(const struct nvrtc *nvrtc, const char *code, size_t len
     return KILN_OK;
 }
 
+/* See KILN_SHARED in <kiln/detail/gpu_dialect.h>. */
+static kiln_status compile_to_fit(const struct unit *unit, const char *text,
+                                  struct string_list *flags, struct text *out)
+{
+    const struct nvrtc *nvrtc = unit->gpu.nvrtc;
+    const kiln_status status = nvrtc_compile(nvrtc, unit->source->name, text, flags, out);
+    if (status != KILN_ERR_COMPILE || !strstr(kiln_last_error(), "uses too much shared data"))
+        return status;
+    TRY(string_list_add(flags, "-DKILN_PACKED_"));
+    return nvrtc_compile(nvrtc, unit->source->name, text, flags, out);
+}
+
 static kiln_status compile(struct store *store, const struct unit *unit, struct image **out)
 {
     const int64_t started = clock_now();
@@ -42,7 +54,7 @@ static kiln_status compile(struct store *store, const struct unit *unit, struct 
     if (status == KILN_OK)
         status = nvrtc_list_flags(nvrtc, unit->source, &flags);
     if (status == KILN_OK)
-        status = nvrtc_compile(nvrtc, unit->source->name, text.data, &flags, &code);
+        status = compile_to_fit(unit, text.data, &flags, &code);
     if (status == KILN_OK)
         status = cubin_create(nvrtc, code.data, code.length, out);
     if (status == KILN_OK) {

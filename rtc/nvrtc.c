@@ -21,7 +21,7 @@ static const char *const header_names[] = {"assert.h", "float.h",  "limits.h",  
                                            "stdio.h",  "string.h"};
 
 static const char *const common_flags[] = {"--std=c++17", "--device-as-default-execution-space",
-                                           "--generate-line-info", "--disable-warnings", NULL};
+                                           "--disable-warnings", NULL};
 static const char *const strict_flags[] = {"--fmad=false", NULL};
 /* Not --use_fast_math: subnormals stay, and so does the accuracy of the maths library. */
 static const char *const fast_flags[] = {"--prec-div=false", "--prec-sqrt=false", NULL};

@@ -55,7 +55,8 @@ static void bake(const struct field_list *params, const unsigned char *values, s
     }
 }
 
-/* NVRTC has no standard headers either, so it shares libtcc's <limits.h>, <stdint.h> and <float.h>.
+/* NVRTC has no standard headers either, so it shares libtcc's <limits.h>, <stdint.h> and <float.h>,
+ * and its list of the functions that are macros.
  */
 static void open_gpu_unit(const struct unit *unit, struct text *out)
 {
@@ -65,6 +66,7 @@ static void open_gpu_unit(const struct unit *unit, struct text *out)
                 "\n#define KILN_MIN_BLOCKS_ %" PRId32 "\nnamespace kiln_unit_ {\n",
                 unit->kernel, unit->gpu.threads, unit->gpu.min_blocks);
     text_append(out, limits, (size_t)(strstr(limits, "/* <math.h> */") - limits));
+    text_add(out, strstr(limits, "/* These are macros under gcc and clang"));
 }
 
 /* `list` is the id that KILN_FIELDS_ was given, in two parts. A blank field ends it. */
@@ -77,14 +79,15 @@ static void assert_fields(const struct unit *unit, const char *prefix, const cha
         text_format(out,
                     "static_assert(kiln_same_(kiln_field_%s%s(%zu), {\"%s\", %d, %d, %" PRId64
                     ", %" PRId64 ", %" PRId64 "}),\n\"" LAYOUT_MISMATCH "\");\n",
-                    prefix, list, i, field.name, field.role, field.type_class == KILN_REAL_,
-                    field.size, field.offset, field.limit, unit->kernel,
+                    prefix, list, i, field.name, field.role, field.type_class, field.size,
+                    field.offset, field.limit, unit->kernel,
                     *field.name ? field.name : unit->kernel);
     }
 }
 
 static void close_gpu_unit(const struct unit *unit, struct text *out)
 {
+    const size_t start = out->length;
     text_add(out, "\n#line 1 \"<layout>\"\n");
     if (unit->gpu.params->count > 0)
         assert_fields(unit, "", "params", unit->gpu.params, out);
@@ -92,6 +95,9 @@ static void close_gpu_unit(const struct unit *unit, struct text *out)
         text_add(out, "struct kiln_params_ {}; /* declarations must not depend on the tier */\n");
     assert_fields(unit, "of_", unit->kernel, unit->gpu.arguments, out);
     text_add(out, "}\n");
+    for (size_t i = start; i < out->length; i++)
+        if (out->data[i] == '`') /* NVRTC would print a question mark */
+            out->data[i] = '\'';
 }
 
 kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out)

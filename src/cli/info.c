@@ -110,10 +110,26 @@ static json_t *gather_cache(const struct options *options)
     return facts;
 }
 
+static const char *const quiet[] = {PROBE_OPTIONS, NULL};
+
+static json_t *gather_gpu(void)
+{
+    kiln_device *gpu = NULL;
+    const char *path = NULL;
+    if (kiln_device_open("cuda", quiet, &gpu) != KILN_OK)
+        return json_pack("{s:b, s:o}", "works", false, "reason",
+                         document_string(kiln_last_error()));
+    device_compiler(gpu, &path);
+    json_t *facts = probe_compiler(gpu, "rtc=native");
+    document_set(&facts, "path", document_string(path));
+    document_set(&facts, "name", document_string(device_hardware(gpu)));
+    kiln_device_close(gpu);
+    return facts;
+}
+
 /* If the environment asks for a device that cannot be had, the default one stands in. */
 static kiln_status open_device(json_t **problems, kiln_device **out)
 {
-    static const char *const quiet[] = {PROBE_OPTIONS, NULL};
     if (kiln_device_open(NULL, quiet, out) == KILN_OK)
         return KILN_OK;
     document_append(problems, document_string(kiln_last_error()));
@@ -151,6 +167,7 @@ static kiln_status gather(json_t **out)
                   "programs", gather_named(library_program_at), "options", option_facts,
                   "unknown_variables", gather_unknown_variables(), "problems", problems);
     kiln_device_close(device);
+    document_set(out, "gpu", gather_gpu());
     return *out ? KILN_OK : FAIL_NO_MEMORY();
 }
 
@@ -188,6 +205,15 @@ static void print_named(const char *title, const char *prefix, json_t *all)
         printf("  %s%-*s %s\n", prefix, 17 - (int)strlen(prefix), name, json_string_value(help));
 }
 
+static void print_gpu(const json_t *gpu)
+{
+    struct text both = {0};
+    if (report_text_at(gpu, "name"))
+        text_format(&both, "%s with %s", report_text_at(gpu, "name"), report_text_at(gpu, "path"));
+    print_compiler("gpu", text_string(&both), gpu);
+    text_free(&both);
+}
+
 static void print_facts(const json_t *facts)
 {
     json_t *options = json_object_get(facts, "options"), *item = NULL;
@@ -198,6 +224,7 @@ static void print_facts(const json_t *facts)
            threads == 1 ? "" : "s");
     print_compiler("tcc", "libtcc in this process", json_object_get(facts, "tcc"));
     print_compiler("native", report_text_at(native, "path"), native);
+    print_gpu(json_object_get(facts, "gpu"));
     print_cache(json_object_get(facts, "cache"));
     print_named("Devices", "", json_object_get(facts, "devices"));
     print_named("Programs", "kiln:", json_object_get(facts, "programs"));

@@ -102,10 +102,13 @@ static kiln_status queue_create(struct engine *engine, struct queue **out)
         return FAIL_NO_MEMORY();
     track->queue.engine = engine;
     TAILQ_INIT(&track->spans);
+    /* Such a stream keeps its order with CUDA's default one, where other libraries work. The driver
+     * may wait for running kernels as it makes one, so the lock is not held. */
+    const bool entered = gpu_enter(timeline_of(engine)->gpu);
+    const cu_result result = driver.cuStreamCreate(&track->stream, NV_STREAM_DEFAULT);
+    gpu_leave(entered);
     struct timeline *timeline = timeline_enter(engine);
-    /* Such a stream keeps its order with CUDA's default one, where other libraries work. */
-    const kiln_status status = timeline_check(
-        timeline, driver.cuStreamCreate(&track->stream, NV_STREAM_DEFAULT), "cannot make a stream");
+    const kiln_status status = timeline_check(timeline, result, "cannot make a stream");
     if (status == KILN_OK) {
         TAILQ_INSERT_TAIL(&timeline->tracks, track, link);
         *out = &track->queue;

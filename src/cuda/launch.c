@@ -5,6 +5,11 @@
 
 #define MAX_ARGUMENTS 32
 
+/* Many short blocks stream memory a seventh faster than one wave of long ones. But a block takes
+ * about as long to start as two rounds of its threads take to load a word each. */
+#define ROUNDS_PER_BLOCK 4
+#define MAX_WAVES 128
+
 /* A cubin in the GPU's context. */
 struct loaded_cubin {
     struct image image;
@@ -137,15 +142,18 @@ static kiln_status bind_locked(struct engine *engine, struct routine *routine, b
     return KILN_OK;
 }
 
-/* As many blocks as run at once, so that none starts late and each has the same share. */
+/* As many blocks as run at once, unless the work is known to be smaller or much larger. */
 static int64_t choose_blocks(const struct binding *binding, int64_t items)
 {
     const struct bounds *bounds = &binding->routine->bounds;
     if (bounds->forced_blocks > 0)
         return bounds->forced_blocks;
     const int64_t each = bounds->min_blocks > 0 ? bounds->min_blocks : binding->resident_blocks;
-    const int64_t most = MIN(each * binding->gpu->multiprocessors, INT32_MAX);
-    return items > 0 ? MIN(most, (items - 1) / binding->threads + 1) : most;
+    const int64_t wave = MIN(each * binding->gpu->multiprocessors, INT32_MAX);
+    const int64_t rounds = items > 0 ? (items - 1) / binding->threads + 1 : wave;
+    if (rounds <= wave || bounds->min_blocks > 0)
+        return MIN(rounds, wave);
+    return MAX(wave, MIN(rounds / ROUNDS_PER_BLOCK, wave * MAX_WAVES));
 }
 
 kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
@@ -195,6 +203,13 @@ static kiln_status launch_locked(struct timeline *timeline, struct track *track,
     struct span *span = NULL;
     size_t place = 0;
     TRY(enlist(track, binding, &span, &place));
+    /* On this stream: any other might share a hardware queue with one that waits. */
+    if (!span->gate_is_set)
+        TRY(timeline_check(
+            timeline,
+            driver.cuMemsetD8Async((uintptr_t)span->gate, 0, sizeof *span->gate, track->stream),
+            "cannot queue work"));
+    span->gate_is_set = true;
     struct kiln_gpu_launch_ header = {
         .step = (uint64_t)INT64_MAX / (uint64_t)launch->blocks + 1,
         .serial = track_count_op(track, span),

@@ -43,8 +43,7 @@ static kiln_status add_batch(struct timeline *timeline)
     struct span_batch *batch = calloc(1, sizeof *batch);
     if (!batch)
         return FAIL_NO_MEMORY();
-    cu_result result =
-        gpu_allocate_filled(timeline->gpu, NULL, sizeof(uint64_t[BATCH_SPANS]), &batch->gates);
+    cu_result result = gpu_allocate(timeline->gpu, sizeof(uint64_t[BATCH_SPANS]), &batch->gates);
     if (result == 0)
         result = driver.cuMemHostAlloc(&batch->pages, sizeof(struct span_page[BATCH_SPANS]),
                                        NV_MEMHOSTALLOC_DEVICEMAP);
@@ -100,7 +99,8 @@ kiln_status track_need_span(struct track *track, struct span **out)
                           .first_serial = ++timeline->serial,
                           .events = {span->events[0], span->events[1]},
                           .page = span->page,
-                          .gate = span->gate};
+                          .gate = span->gate,
+                          .gate_is_set = span->gate_is_set};
     span->page->report.serial = 0;
     track->ops++;
     TAILQ_INSERT_TAIL(&track->spans, span, link);

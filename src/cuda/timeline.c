@@ -30,18 +30,16 @@ kiln_status timeline_leave(struct timeline *timeline, kiln_status status)
     return status;
 }
 
-/* Adds "`name`" for each kernel of the track that is not known to be done, up to span `last`. */
-static void list_kernels(const struct track *track, const struct span *last, struct text *names)
+/* Adds "`name`" for each of the span's kernels that is not listed yet. */
+static void list_kernels(const struct span *span, struct text *names)
 {
-    for (const struct span *span = TAILQ_FIRST(&track->spans); span;
-         span = span == last ? NULL : TAILQ_NEXT(span, link))
-        for (size_t i = 0; i < span->binding_count; i++) {
-            struct text name = {0};
-            text_format(&name, "`%s`", span->bindings[i]->routine->kernel->name);
-            if (!strstr(text_string(names), text_string(&name)))
-                text_add_item(names, text_string(&name));
-            text_free(&name);
-        }
+    for (size_t i = 0; i < span->binding_count; i++) {
+        struct text name = {0};
+        text_format(&name, "`%s`", span->bindings[i]->routine->kernel->name);
+        if (!strstr(text_string(names), text_string(&name)))
+            text_add_item(names, text_string(&name));
+        text_free(&name);
+    }
 }
 
 /* Nothing more will run, so all spans are settled. */
@@ -50,7 +48,8 @@ static void lose(struct timeline *timeline, cu_result result)
     struct text names = {0};
     struct track *track = NULL;
     TAILQ_FOREACH(track, &timeline->tracks, link) {
-        list_kernels(track, NULL, &names);
+        for (struct span *span = TAILQ_FIRST(&track->spans); span; span = TAILQ_NEXT(span, link))
+            list_kernels(span, &names);
     }
     driver_describe(result, "the GPU is lost to this process");
     error_describe("%s; kernels in flight: %s", kiln_last_error(),
@@ -96,14 +95,25 @@ static cu_result wait_for_event(cu_event event, int64_t deadline)
     return driver.cuEventSynchronize(event);
 }
 
-static kiln_status report_timeout(const struct span *span)
+static bool is_pending(const struct span *span)
 {
+    return span && span->track && driver.cuEventQuery(span->seal) == NV_ERROR_NOT_READY;
+}
+
+/* Tells of the first span up to `last` that is not done. */
+static kiln_status report_timeout(const struct span *last)
+{
+    const struct span *span = TAILQ_FIRST(&last->track->spans);
+    while (span != last && !is_pending(span))
+        span = TAILQ_NEXT(span, link);
     struct text names = {0};
-    list_kernels(span->track, span, &names);
-    if (names.length > 0)
+    list_kernels(span, &names);
+    if (is_pending(span->awaited))
+        error_describe("the timeout passed while a stream was waiting for an event");
+    else if (names.length > 0)
         error_describe("the timeout passed while kernel %s had not finished", names.data);
     else
-        error_describe("the timeout passed while a stream was waiting for an event or copying");
+        error_describe("the timeout passed while a stream was writing memory");
     text_free(&names);
     return KILN_ERR_TIMEOUT;
 }

@@ -57,6 +57,7 @@ struct span {
     cu_event events[2]; /* without and with a time, which costs the GPU more */
     struct span_page *page;
     uint64_t *gate;
+    bool gate_is_set; /* it holds 0 or an earlier serial, by the time that a launch runs */
 };
 
 /* A stream. It outlives its handle until its spans are settled. */

@@ -160,6 +160,21 @@ static kiln_status check_range(kiln_device *device, const char *call, const char
     return KILN_OK;
 }
 
+/* A GPU's driver refuses a copy that starts in pinned memory and runs past its end. */
+static kiln_status copy_in_pieces(kiln_stream *stream, char *dst, const char *src, bool from_host,
+                                  size_t bytes)
+{
+    for (size_t done = 0, piece = 0; done < bytes; done += piece) {
+        const char *host = (from_host ? src : dst) + done;
+        const struct region region = look_up(stream->device, host, 1);
+        piece = bytes - done;
+        if (region.start != 0)
+            piece = MIN(piece, region.start + region.bytes - (uintptr_t)host);
+        TRY(stream->device->backend->copy(stream->queue, dst + done, src + done, piece));
+    }
+    return KILN_OK;
+}
+
 /* An op that does nothing is not queued: leaving it out changes no order. */
 static kiln_status copy(kiln_stream *stream, const char *call, void *dst, enum side to,
                         const void *src, enum side from, size_t bytes)
@@ -173,6 +188,8 @@ static kiln_status copy(kiln_stream *stream, const char *call, void *dst, enum s
         return KILN_OK;
     if ((uintptr_t)dst - (uintptr_t)src < bytes || (uintptr_t)src - (uintptr_t)dst < bytes)
         return FAIL(KILN_ERR_INVALID, "%s: `dst` and `src` overlap", call);
+    if (device->backend->pin && to != from)
+        return copy_in_pieces(stream, dst, src, from == HOST, bytes);
     return device->backend->copy(stream->queue, dst, src, bytes);
 }
 

@@ -50,7 +50,8 @@ KILN_KERNEL(gate, KILN_INOUT(int32_t, flags))
     KILN_ONCE
     {
         kiln_atomic_add(flags, 1);
-        while (kiln_atomic_add(flags + 1, 0) == 0)
+        /* A GPU's atomic could undo the host's store. */
+        while ((KILN_ON_GPU ? ((volatile int32_t *)flags)[1] : kiln_atomic_add(flags + 1, 0)) == 0)
             continue;
     }
 }

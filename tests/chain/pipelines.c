@@ -2,6 +2,7 @@
 #include "tests/chain/rig.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -286,9 +287,14 @@ END_TEST
 
 TEST_GROUP(pipelines)
 {
-    tcase_add_loop_test(group, an_upload_a_kernel_and_a_download_of_three_events_run_at_once, 0, 2);
     tcase_add_loop_test(group, jobs_in_flight_share_attached_memory_only_if_no_step_writes_it, 0,
                         DEVICES);
+    if (getenv("KILN_TEST_DEVICE"))
+        test_skip("an_upload_a_kernel_and_a_download_of_three_events_run_at_once",
+                  "only a CPU's copy can be held by a page that faults");
+    else
+        tcase_add_loop_test(group, an_upload_a_kernel_and_a_download_of_three_events_run_at_once, 0,
+                            2);
     tcase_add_test(group, the_streams_of_a_step_run_at_once_with_timers_on);
     tcase_add_loop_test(group, results_come_in_order_and_the_depth_bounds_the_jobs, 0, 2);
     tcase_add_loop_test(group, a_job_that_has_not_started_is_dropped_by_its_release, 0, 2);

@@ -28,8 +28,11 @@ void rig_open(const char *device, size_t units, const char *options)
 {
     rig = (struct rig){.count = units};
     kiln_log_set_callback(discard, NULL);
-    OK(kiln_pipeline_open(device, split(test_format("rtc=tcc threads=4 %s", options)),
-                          &rig.pipeline));
+    /* KILN_TEST_DEVICE=cuda runs the tests for `cpu` there. */
+    const char *other = strcmp(device, "cpu") == 0 ? getenv("KILN_TEST_DEVICE") : NULL;
+    OK(kiln_pipeline_open(
+        other ? other : device,
+        split(test_format("rtc=%s threads=4 %s", other ? "auto" : "tcc", options)), &rig.pipeline));
     OK(kiln_chain_create(rig.pipeline, "main", &rig.chain));
     OK(kiln_processor_create(rig.pipeline, "unit", KILN_TYPE(struct unit), units,
                              offsetof(struct constants, units), &rig.units));

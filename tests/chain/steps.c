@@ -1,6 +1,8 @@
 /* Placement, order and failure of steps, and chains that share a pipeline. */
 #include "tests/chain/rig.h"
 
+#include <stdlib.h>
+
 static const struct {
     const char *options, *transfers;
 } placements[] = {
@@ -175,7 +177,8 @@ START_TEST(chains_share_one_pool_and_one_compilation)
     ASSERT_STAT("memory.device.peak", 3 * 448); /* the larger chain's, in lines of 64 bytes */
     ASSERT_STAT("memory.device.allocations", 1);
     int64_t compiles = 0;
-    OK(kiln_device_stat(kiln_pipeline_device(rig.pipeline), "compiles.tcc", &compiles));
+    const char *counter = getenv("KILN_TEST_DEVICE") ? "compiles.native" : "compiles.tcc";
+    OK(kiln_device_stat(kiln_pipeline_device(rig.pipeline), counter, &compiles));
     ck_assert_int_eq(compiles, 1);
     rig_close();
 }

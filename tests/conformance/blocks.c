@@ -61,7 +61,8 @@ TEST(atomics_lose_no_update_under_contention, EVERYWHERE)
     for (int round = 0; round < 4; round++) {
         void *verdict = new_verdict();
         struct targets *targets = upload(&start, sizeof start);
-        OK(KILN_LAUNCH(stream, kernel, kiln_grid_blocks(2), verdict, new_gate(), targets));
+        const kiln_grid grid = {.blocks = 2, .threads = round % 2 ? 0 : 1};
+        OK(KILN_LAUNCH(stream, kernel, grid, verdict, new_gate(), targets));
         assert_verdict(verdict);
         const struct targets *got = download(targets, sizeof start);
         ATOMIC_NUMBERS(ASSERT_TOTALS)
@@ -97,7 +98,7 @@ TEST(constant_memory_starts_zeroed_and_takes_partial_writes, EVERYWHERE)
     ck_assert(!memcmp(constant_memory(SIZE), model, SIZE));
 }
 
-TEST(constant_memory_has_the_size_that_is_asked_for, ONE_MODE | ON_CPU)
+TEST(constant_memory_has_the_size_that_is_asked_for, ONE_MODE)
 {
     enum { SIZE = 1 << 20 };
     reopen(OPTIONS("constant_size=1M"));

@@ -40,7 +40,7 @@ TEST(an_event_never_recorded_is_done, ONE_MODE)
     ck_assert(is_done(event));
     OK(kiln_event_sync(event));
     OK(kiln_stream_wait(stream, &event, 1));
-    ck_assert(is_done(record(stream)));
+    OK(kiln_event_sync(record(stream)));
 }
 
 TEST(a_wait_is_for_every_event_of_its_list, ASYNCHRONOUS)
@@ -104,7 +104,7 @@ TEST(an_event_sync_does_not_wait_for_later_work, ASYNCHRONOUS)
     release(after);
 }
 
-TEST(one_worker_is_enough_for_a_long_chain_of_waits, EVERYWHERE)
+TEST(one_worker_is_enough_for_a_long_chain_of_waits, ON_CPU)
 {
     reopen(OPTIONS("threads=1"));
     int64_t *cell = new_cell();

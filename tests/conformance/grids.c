@@ -71,10 +71,11 @@ TEST(huge_loops_are_cut_into_even_contiguous_runs, ON_CPU)
     }
 }
 
-TEST(loops_evaluate_bounds_once_allow_continue_and_skip_negative_counts, ON_CPU)
+TEST(loops_evaluate_bounds_once_allow_continue_and_skip_negative_counts, EVERYWHERE)
 {
     void *verdict = new_verdict();
-    OK(KILN_LAUNCH(stream, kernel_of(loops_file, "rules"), ONE_BLOCK, verdict, -3));
+    const kiln_grid alone = {.blocks = 1, .threads = 1};
+    OK(KILN_LAUNCH(stream, kernel_of(loops_file, "rules"), alone, verdict, -3));
     assert_verdict(verdict);
 }
 
@@ -118,7 +119,7 @@ TEST(the_grid_that_runs_is_the_one_given_or_bounded_or_announced, EVERYWHERE)
     ck_assert_int_ge(chosen, statistic("threads"));
 
     /* Neither the tier nor the load moves it. */
-    OK(kiln_device_set(device, "rtc=tcc"));
+    OK(kiln_device_set(device, backend->traits & ON_CPU ? "rtc=tcc" : "rtc=native"));
     struct gate *gate = hold(new_stream());
     ck_assert_int_eq(run_grid(unbounded, kiln_grid_auto()).blocks, chosen);
     release(gate);

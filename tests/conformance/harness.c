@@ -1,6 +1,7 @@
 #include "tests/conformance/harness.h"
 
 #include "tests/conformance/kernels/verdict.h"
+#include "tests/cuda/probe.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,6 +10,7 @@
 static const struct backend backends[] = {
     {"cpu", ASYNCHRONOUS | SEPARATE_MEMORY | ON_CPU},
     {"host", HOST_MEMORY | ON_CPU},
+    {"cuda", ASYNCHRONOUS | SEPARATE_MEMORY},
 };
 
 static const struct mode modes[] = {
@@ -17,6 +19,12 @@ static const struct mode modes[] = {
     {"rtc=tcc", FROM_SOURCE, KILN_TIER_TCC, KILN_TIER_TCC},
     {"rtc=native", FROM_SOURCE, KILN_TIER_NATIVE, KILN_TIER_NATIVE},
     {"rtc=off", 0, KILN_TIER_AOT, KILN_TIER_AOT},
+};
+
+/* A GPU has one tier, so it takes the first two modes only. */
+static const struct mode gpu_modes[] = {
+    {"rtc=auto", FROM_SOURCE, KILN_TIER_NATIVE, KILN_TIER_NATIVE},
+    {"rtc=auto", ONE_MODE, KILN_TIER_NATIVE, KILN_TIER_NATIVE},
 };
 
 KERNEL_FILE(step);
@@ -47,6 +55,17 @@ static struct kept *keep(void)
     return all_kept = kept;
 }
 
+/* Leaves `mode` null if the back end lacks it. */
+static void select_setup(int setup)
+{
+    const size_t index = (size_t)setup % COUNT(modes);
+    backend = &backends[(size_t)setup / COUNT(modes)];
+    if (backend->traits & ON_CPU)
+        mode = &modes[index];
+    else
+        mode = index < COUNT(gpu_modes) ? &gpu_modes[index] : NULL;
+}
+
 void harness_add(const char *file, const TTest *test, int setups)
 {
     static const char *last_file = "";
@@ -61,17 +80,22 @@ void harness_add(const char *file, const TTest *test, int setups)
         return;
     }
     setups &= ~WITH_CLANG;
+    const char *only = getenv("KILN_TEST_DEVICE");
     for (int i = 0; i < (int)(COUNT(backends) * COUNT(modes)); i++) {
-        const div_t setup = div(i, COUNT(modes));
-        if ((setups & ~(backends[setup.quot].traits | modes[setup.rem].traits)) == 0)
+        select_setup(i);
+        if (!mode || (setups & ~(backend->traits | mode->traits)) != 0 ||
+            (only && strcmp(only, backend->name) != 0))
+            continue;
+        if (!(backend->traits & ON_CPU) && gpu_absence())
+            test_skip(test_format("%s:%d", test->name, i), gpu_absence());
+        else
             tcase_add_loop_test(group, test, i, i + 1);
     }
 }
 
 void harness_run(void (*body)(void), int setup)
 {
-    backend = &backends[(size_t)setup / COUNT(modes)];
-    mode = &modes[(size_t)setup % COUNT(modes)];
+    select_setup(setup);
     reopen(NULL);
     body();
     if (device)
@@ -198,6 +222,13 @@ void *host_zeros(size_t bytes)
     return memory;
 }
 
+void *pinned_zeros(size_t bytes)
+{
+    void *memory = host_zeros(bytes);
+    OK(kiln_host_register(device, memory, bytes));
+    return memory;
+}
+
 void *device_zeros(size_t bytes)
 {
     void *memory = NULL;
@@ -279,9 +310,7 @@ void assert_raised(int code)
 
 struct gate *new_gate(void)
 {
-    struct gate *gate = host_zeros(sizeof *gate);
-    OK(kiln_host_register(device, gate, sizeof *gate));
-    return gate;
+    return pinned_zeros(sizeof(struct gate));
 }
 
 struct gate *hold(kiln_stream *on)

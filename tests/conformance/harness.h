@@ -2,7 +2,7 @@
  *
  * Each TEST is a loop test over the setups. Check prints the index after the name of a test that
  * fails: it is 5 * back end + mode, in the order of the two tables in harness.c. CK_RUN_CASE=events
- * runs the tests of events.c alone. */
+ * runs the tests of events.c alone, and KILN_TEST_DEVICE=cuda those of one back end. */
 #ifndef KILN_TESTS_CONFORMANCE_HARNESS_H
 #define KILN_TESTS_CONFORMANCE_HARNESS_H
 
@@ -105,6 +105,7 @@ kiln_kernel *kernel_of(struct kernel_file file, const char *name);
 /* ---- Memory: these use `stream`, and wait for it ---- */
 
 void *host_zeros(size_t bytes);
+void *pinned_zeros(size_t bytes); /* on a GPU, a copy to other host memory waits for its stream */
 void *device_zeros(size_t bytes);
 void *upload(const void *data, size_t bytes);
 void *download(const void *memory, size_t bytes);

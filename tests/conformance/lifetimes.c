@@ -60,37 +60,37 @@ TEST(queued_work_completes_when_all_that_it_uses_is_destroyed, EVERYWHERE)
     reopen(OPTIONS("memory_cache_size=0"));
     const struct handles handles = make_handles(device);
     int64_t *cell = new_cell();
-    int64_t result = 0;
+    int64_t *result = pinned_zeros(sizeof *result);
     struct gate *gate = new_gate();
     gate->open = !(backend->traits & ASYNCHRONOUS);
     OK(KILN_LAUNCH(handles.stream, handles.kernel, ONE_BLOCK, gate, cell, 4, 0));
     OK(KILN_LAUNCH(handles.stream, handles.kernel, ONE_BLOCK, NULL, cell, 2, 0));
     OK(kiln_event_record(handles.event, handles.stream));
     OK(kiln_stream_wait(stream, &handles.event, 1));
-    OK(kiln_copy_to_host(stream, &result, cell, sizeof result));
+    OK(kiln_copy_to_host(stream, result, cell, sizeof *result));
     destroy_handles(handles);
     OK(kiln_free(device, cell));
     release(gate);
     OK(kiln_stream_sync(stream));
-    ck_assert_int_eq(result, 42);
+    ck_assert_int_eq(*result, 42);
 }
 
 TEST(closing_finishes_queued_work_and_handles_outlive_it, EVERYWHERE)
 {
     const struct handles handles = make_handles(device);
     int64_t *cell = new_cell();
-    int64_t result = 0;
+    int64_t *result = pinned_zeros(sizeof *result);
     struct gate *gate = hold(stream);
     OK(kiln_event_record(handles.event, stream));
     OK(kiln_stream_wait(handles.stream, &handles.event, 1));
-    for (int i = 0; i < 2000; i++)
+    for (int i = 0; i < (backend->traits & ON_CPU ? 2000 : 800); i++) /* more would wait for room */
         OK(kiln_zero(handles.stream, cell, sizeof *cell));
     append(handles.stream, cell, 7);
-    OK(kiln_copy_to_host(handles.stream, &result, cell, sizeof result));
+    OK(kiln_copy_to_host(handles.stream, result, cell, sizeof *result));
     OK(kiln_device_set(device, "timeout=1e-9"));
     release(gate);
     close_device();
-    ck_assert_int_eq(result, 7);
+    ck_assert_int_eq(*result, 7);
     assert_all_calls_fail(handles, KILN_ERR_INVALID, "closed");
     destroy_handles(handles);
 }
@@ -170,6 +170,8 @@ TEST(devices_are_independent, EVERYWHERE)
     int64_t *cell = new_cell();
     struct gate *gate = hold(stream);
     append(stream, cell, 1);
+    if (!(backend->traits & ON_CPU))
+        release(gate); /* a GPU loads code only once no kernel runs */
     use_a_new_device();
     release(gate);
     append(stream, cell, 2);

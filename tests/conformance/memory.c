@@ -185,10 +185,10 @@ TEST(a_buffer_freed_while_one_stream_uses_it_is_not_handed_to_another, ASYNCHRON
     for (size_t i = 0; i < COUNT(sizes); i++) {
         kiln_stream *user = new_stream();
         int64_t *freed = device_zeros(sizes[i]);
-        int64_t seen = 0;
+        int64_t *seen = pinned_zeros(sizeof *seen);
         struct gate *gate = hold(user);
         append(user, freed, 7);
-        OK(kiln_copy_to_host(user, &seen, freed, sizeof seen));
+        OK(kiln_copy_to_host(user, seen, freed, sizeof *seen));
         OK(kiln_free(device, freed));
 
         int64_t *fresh[8];
@@ -199,7 +199,7 @@ TEST(a_buffer_freed_while_one_stream_uses_it_is_not_handed_to_another, ASYNCHRON
         OK(kiln_stream_sync(stream));
         release(gate);
         OK(kiln_stream_sync(user));
-        ck_assert_int_eq(seen, 7);
+        ck_assert_int_eq(*seen, 7);
         for (size_t j = 0; j < COUNT(fresh); j++)
             ck_assert_int_eq(read_cell(fresh[j]), 1);
     }

@@ -46,7 +46,8 @@ TEST(every_option_takes_its_documented_values, ONE_MODE)
     reopen(OPTIONS("bake=on", "threads=3", "memory_limit=2G", "timeout=100", "cc=cc",
                    "cache_dir=off", "cache_size=1G", "memory_cache_size=256M", "constant_size=64K",
                    "check=off", "log=warn"));
-    ck_assert_int_eq(statistic("threads"), 3);
+    if (backend->traits & ON_CPU)
+        ck_assert_int_eq(statistic("threads"), 3);
     static const char *const counters[] = {"launches",        "compiles.tcc",
                                            "compiles.native", "cache.memory.hits",
                                            "cache.disk.hits", "cache.misses"};

@@ -147,7 +147,7 @@ TEST(wrong_parameters_and_kernels_are_refused_by_name, EVERYWHERE)
     ck_assert_int_eq(report_of(specialize(program, "report", &big, 1))->big, 3);
 }
 
-TEST(rtc_is_toggled_between_two_launches_of_one_handle, ONE_MODE)
+TEST(rtc_is_toggled_between_two_launches_of_one_handle, ONE_MODE | ON_CPU)
 {
     static const char *const options[] = {"rtc=off", "rtc=tcc",  "rtc=native", "rtc=off",
                                           "rtc=tcc", "rtc=auto", "bake=off"};
@@ -169,7 +169,7 @@ TEST(rtc_is_toggled_between_two_launches_of_one_handle, ONE_MODE)
     }
 }
 
-TEST(the_environment_chooses_the_tier_unless_an_option_does, ONE_MODE)
+TEST(the_environment_chooses_the_tier_unless_an_option_does, ONE_MODE | ON_CPU)
 {
     static const char *const names[] = {"off", "tcc", "native"};
     for (int tier = 0; tier < 3; tier++) {
@@ -184,7 +184,7 @@ TEST(the_environment_chooses_the_tier_unless_an_option_does, ONE_MODE)
     ck_assert_int_eq(report_of(report_with(NULL, 0))->tier, KILN_TIER_TCC);
 }
 
-TEST(rtc_off_runs_only_an_embedded_build_that_matches, ONE_MODE)
+TEST(rtc_off_runs_only_an_embedded_build_that_matches, ONE_MODE | ON_CPU)
 {
     kiln_kernel *plain = specialize(compile("KILN_KERNEL(k) {}", NULL), "k", NULL, 0);
     OK(kiln_device_set(device, "rtc=off"));

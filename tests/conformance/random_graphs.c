@@ -48,7 +48,7 @@ static void queue_op(struct graph *graph, kiln_stream *on, size_t index)
 
 static void run_graph(uint64_t seed)
 {
-    struct graph *graph = host_zeros(sizeof *graph);
+    struct graph *graph = pinned_zeros(sizeof *graph);
     graph->seed = seed;
     graph->cells = device_zeros(sizeof graph->model);
     for (size_t i = 0; i < STREAMS; i++)

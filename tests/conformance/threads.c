@@ -54,7 +54,7 @@ TEST(the_blocks_of_one_launch_run_on_all_threads_at_once, ASYNCHRONOUS | ON_CPU)
     ck_assert_int_eq(gate->arrivals, 9);
 }
 
-TEST(a_producer_far_ahead_waits_and_nothing_is_lost, ASYNCHRONOUS | ON_CPU)
+TEST(a_producer_far_ahead_waits_and_nothing_is_lost, ASYNCHRONOUS)
 {
     kiln_kernel *kernel = step_kernel();
     struct gate *counter = new_gate();
@@ -66,7 +66,7 @@ TEST(a_producer_far_ahead_waits_and_nothing_is_lost, ASYNCHRONOUS | ON_CPU)
            KILN_LAUNCH(stream, kernel, ONE_BLOCK, counter, NULL, 0, 0) == KILN_OK)
         queued++;
     FAILS(kiln_event_record(new_event(), stream), KILN_ERR_TIMEOUT, "nothing was queued");
-    ck_assert_int_ge(queued, 1000);
+    ck_assert_int_ge(queued, backend->traits & ON_CPU ? 1000 : 800);
     OK(kiln_device_set(device, "timeout=none"));
     release(gate);
     for (int i = 0; i < 20000; i++)

@@ -9,7 +9,8 @@
 #define MAX_KERNELS 6
 #define MAX_PARAMS 4
 
-static const struct {
+/* KILN_TEST_DEVICE=cuda replaces both by that, and the tiers by `native`. */
+static struct {
     const char *name, *threads;
 } backends[] = {{"cpu", "threads=3"}, {"host", "threads=1"}};
 
@@ -71,6 +72,12 @@ struct rig *rig_open(const char *program, const char *const *options)
     struct rig *rig = calloc(1, sizeof *rig);
     ck_assert_ptr_nonnull(rig);
     rig->end_round = (COUNT_OF(tiers) - (options != NULL)) * ROUNDS_PER_TIER;
+    const char *device = getenv("KILN_TEST_DEVICE");
+    if (device && strcmp(device, "cuda") == 0) {
+        backends[0].name = backends[1].name = device;
+        rig->first_round = rig->next_round = ROUNDS_PER_TIER;
+        rig->end_round = 2 * ROUNDS_PER_TIER;
+    }
     for (size_t i = 0; i < COUNT_OF(backends); i++) {
         struct site *site = &rig->sites[i];
         OK(kiln_device_open(backends[i].name, OPTIONS(backends[i].threads), &site->device));

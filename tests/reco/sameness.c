@@ -1,5 +1,6 @@
 /* How the chain is run never shows in its output. The demo's checksum covers every bit of its fits.
  */
+#include "tests/cuda/probe.h"
 #include "tests/reco/run.h"
 
 #include <stdio.h>
@@ -81,6 +82,42 @@ START_TEST(the_real_data_is_the_same_in_every_way)
     ways_compare("tracks --field 2 \"$DATA\"/telescope/measurements.csv");
 }
 END_TEST
+
+static void compare_with_gpu(const char *command)
+{
+    static const char *const gpu_ways[] = {"--depth 1", "--depth 3 --batch 20",
+                                           "--depth 2 --option bake=off --place cluster=host"};
+    const char *expected = OUTPUT(RECO_SHELL(test_format("$0 %s", command)));
+    ck_assert_uint_gt(strlen(expected), 200);
+    /* Only the demo has a step named `cluster` beside others. */
+    for (size_t i = 0; i < COUNT_OF(gpu_ways) - (strcmp(command, DEMO) != 0); i++) {
+        const char *script = test_format("$0 %s --device cuda --rtc auto %s", command, gpu_ways[i]);
+        assert_same_lines(OUTPUT(RECO_SHELL(script)), expected, script);
+    }
+}
+
+START_TEST(a_gpu_gives_the_demo_bit_for_bit)
+{
+    compare_with_gpu(DEMO);
+}
+END_TEST
+
+START_TEST(a_gpu_gives_the_same_on_the_real_data)
+{
+    setenv("DATA", data_path("."), 1);
+    compare_with_gpu("clusters \"$DATA\"/timepix/frames/*.txt");
+    compare_with_gpu("tracks --field 2 \"$DATA\"/telescope/measurements.csv");
+}
+END_TEST
+
+TEST_GROUP(on_a_gpu)
+{
+    ADD_UNLESS(gpu_absence(), a_gpu_gives_the_demo_bit_for_bit, 1);
+    if (gpu_absence())
+        test_skip("a_gpu_gives_the_same_on_the_real_data", gpu_absence());
+    else
+        add_data_test(group, a_gpu_gives_the_same_on_the_real_data);
+}
 
 TEST_GROUP(sameness)
 {

@@ -15,7 +15,7 @@
 #undef KILN_FIELD_
 #undef KILN_FIELDS_
 #define KILN_FIELD_(role, type, name, limit) \
-    {#name, role, kiln_is_real_((type *)0), sizeof(type), offsetof(kiln_owner_, name), limit},
+    {#name, role, kiln_class_of_((type *)0), sizeof(type), offsetof(kiln_owner_, name), limit},
 #define KILN_FIELDS_(id, owner, n, ...) \
     static constexpr kiln_gpu_field_ kiln_field_##id(int kiln_at) \
     { \
@@ -140,7 +140,11 @@ KILN_INLINE_ int64_t kiln_step_(int64_t x, int64_t nx)
 #undef KILN_AT
 #undef kiln_barrier
 #undef kiln_fence
-#define KILN_SHARED __shared__ __align__(16)
+#ifdef KILN_PACKED_ /* a build is repeated with this if the padding took it past 48 KiB */
+#define KILN_SHARED __shared__
+#else
+#define KILN_SHARED __shared__ __align__(16) /* for loads of four floats */
+#endif
 #define KILN_PRIVATE(type, name, n) \
     type kiln_private_##name[((n) + KILN_THREADS_ - 1) / KILN_THREADS_]
 #define KILN_AT(name, i) (kiln_private_##name[(uint32_t)((i) - kiln_thread_()) / KILN_THREADS_])

@@ -7,6 +7,8 @@
 
 /* clang-format off */
 
+#undef unix
+#undef linux
 #define restrict __restrict__
 #define _Bool bool
 #define _Alignas(x) alignas(x)
@@ -61,6 +63,8 @@ template <class T> KILN_INLINE_ int fpclassify(T x)
     return x != x ? FP_NAN : isinf(x) ? FP_INFINITE : x == 0 ? FP_ZERO
                   : size < least ? FP_SUBNORMAL : FP_NORMAL;
 }
+#undef isinf
+#undef signbit
 #define isinf(x) (::isinf(x) != 0)
 #define signbit(x) (::signbit(x) != 0)
 #define isnormal(x) (fpclassify(x) == FP_NORMAL)

@@ -201,19 +201,26 @@ KILN_WIDE_ATOMICS_(long long, long long) KILN_WIDE_ATOMICS_(unsigned long long, 
 
 struct kiln_gpu_field_ {
     const char *name;
-    int64_t role, is_real, size, offset, limit;
+    int64_t role, type_class, size, offset, limit;
 };
 
-constexpr bool kiln_is_real_(const volatile float *) { return true; }
-constexpr bool kiln_is_real_(const volatile double *) { return true; }
-constexpr bool kiln_is_real_(const volatile void *) { return false; }
+/* C gives an enum an integer's class, and C++ does not: so 0 matches all but KILN_REAL_. */
+constexpr int kiln_class_of_(const volatile void *) { return 0; }
+#define KILN_CLASS_OF_(type, class) \
+    constexpr int kiln_class_of_(const volatile type *) { return class; }
+#define KILN_INTEGER_CLASSES_(type) \
+    KILN_CLASS_OF_(signed type, KILN_SIGNED_) KILN_CLASS_OF_(unsigned type, KILN_UNSIGNED_)
+KILN_CLASS_OF_(float, KILN_REAL_) KILN_CLASS_OF_(double, KILN_REAL_) KILN_CLASS_OF_(bool, KILN_BOOL_)
+KILN_INTEGER_CLASSES_(char) KILN_INTEGER_CLASSES_(short) KILN_INTEGER_CLASSES_(int)
+KILN_INTEGER_CLASSES_(long) KILN_INTEGER_CLASSES_(long long)
 
 constexpr bool kiln_same_(kiln_gpu_field_ a, kiln_gpu_field_ b)
 {
     while (*a.name && *a.name == *b.name)
         a.name++, b.name++;
-    return *a.name == *b.name && a.role == b.role && a.is_real == b.is_real && a.size == b.size &&
-           a.offset == b.offset && a.limit == b.limit;
+    return *a.name == *b.name && a.role == b.role && a.size == b.size && a.offset == b.offset &&
+           a.limit == b.limit &&
+           (a.type_class ? a.type_class == b.type_class : b.type_class != KILN_REAL_);
 }
 
 /* clang-format on */

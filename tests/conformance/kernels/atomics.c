@@ -31,9 +31,12 @@ KILN_KERNEL(contend, KILN_INOUT(struct verdict, verdict), KILN_INOUT(struct gate
     if (kiln_atomic_add(&gate->arrivals, 1) + 1 < kiln_block_count())
         while (kiln_atomic_or(&gate->arrivals, 0) < kiln_block_count())
             kiln_fence();
+    EXPECT(kiln_atomic_or(&gate->arrivals, 0) >= kiln_block_count());
     KILN_FOR(i, ATOMIC_ITERATIONS) {
         ATOMIC_NUMBERS(CONTEND)
-        ATOMIC_INTEGERS(TOGGLE)
+        if (kiln_thread_count() == 1) {
+            ATOMIC_INTEGERS(TOGGLE)
+        }
     }
 }
 

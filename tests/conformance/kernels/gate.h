@@ -8,8 +8,12 @@ struct gate {
     int32_t arrivals, open;
 };
 
+/* A GPU's atomics are not atomic against the host, whose store one could undo. */
+#define IS_OPEN(gate)                                                                              \
+    (KILN_ON_GPU ? *(volatile int32_t *)&(gate)->open : kiln_atomic_or(&(gate)->open, 0))
+
 #define PASS_GATE(gate)                                                                            \
-    for (kiln_atomic_add(&(gate)->arrivals, 1); !kiln_atomic_or(&(gate)->open, 0);)                \
+    for (kiln_atomic_add(&(gate)->arrivals, 1); !IS_OPEN(gate);)                                   \
     kiln_fence()
 
 #endif

@@ -1,5 +1,6 @@
 /* Every kind of parameter, and which tier reads them. */
 #include "settings.h"
+#include "verdict.h"
 
 #include <kiln/kernel.h>
 
@@ -29,7 +30,7 @@ KILN_KERNEL(report, KILN_OUT(struct report, out))
     memcpy(out->reals, reals, sizeof reals);
     memcpy(out->taps, KILN_PARAM(taps), sizeof KILN_PARAM(taps));
     out->ratio_squared = KILN_PARAM(ratio) * KILN_PARAM(ratio);
-    out->ratio_is_float = _Generic(KILN_PARAM(ratio), float : 1, default : 0);
+    out->ratio_is_float = HAS_TYPE(KILN_PARAM(ratio), float);
     out->big = KILN_PARAM(big);
     out->unsigned_big = KILN_PARAM(unsigned_big);
     out->sample = KILN_PARAM(sample);
@@ -39,6 +40,6 @@ KILN_KERNEL(report, KILN_OUT(struct report, out))
     out->extent = EXTENT;
     out->tile_sum = sum_of_tile(kiln);
 #if KILN_ON_TCC + KILN_ON_NATIVE + KILN_ON_GPU <= 1
-    out->tier = KILN_ON_TCC + 2 * KILN_ON_NATIVE;
+    out->tier = KILN_ON_TCC + 2 * (KILN_ON_NATIVE + KILN_ON_GPU);
 #endif
 }

@@ -63,6 +63,7 @@ KILN_KERNEL(aggregates, KILN_INOUT(struct verdict, verdict), KILN_VAL(enum colou
     EXPECT(aligned.first == 8.0f && aligned.second == 9);
     EXPECT(large.words[0] == 5 && large.words[899] == 6);
     EXPECT(job.scale == 3.0f);
-    kiln_atomic_add(job.target, 1);
+    if (kiln_thread_id() == 0)
+        kiln_atomic_add(job.target, 1);
     point.tag = large.words[899] = 0; /* each block has its own copy */
 }
