@@ -29,7 +29,7 @@ void rig_open(const char *device, size_t units, const char *options)
     rig = (struct rig){.count = units};
     kiln_log_set_callback(discard, NULL);
     /* KILN_TEST_DEVICE=cuda runs the tests for `cpu` there. */
-    const char *other = strcmp(device, "cpu") == 0 ? getenv("KILN_TEST_DEVICE") : NULL;
+    const char *other = device && strcmp(device, "cpu") == 0 ? getenv("KILN_TEST_DEVICE") : NULL;
     OK(kiln_pipeline_open(
         other ? other : device,
         split(test_format("rtc=%s threads=4 %s", other ? "auto" : "tcc", options)), &rig.pipeline));
