@@ -53,6 +53,13 @@ KILN_KERNEL(sizes_scan, KILN_INOUT(int32_t, first), KILN_VAL(int32_t, count),
     }
 }
 
+/* No two frames or events take the same branches, so on a GPU they gain nothing from sharing a
+ * warp. Blocks of two threads follow tracks five times faster than blocks of 256. */
+KILN_BOUNDS(clusters_find, 2, 32, 0)
+KILN_BOUNDS(clusters_pack, 2, 32, 0)
+KILN_BOUNDS(tracks_follow, 2, 32, 0)
+KILN_BOUNDS(tracks_pack, 2, 32, 0)
+
 KILN_KERNEL(clusters_find)
 {
     const struct clusterer own = *OWN(clusterer);

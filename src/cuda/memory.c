@@ -1,4 +1,4 @@
-/* Device memory, pinned memory and copies. Pointers may be stored in structs, so nobody knows which
+/* Device memory and copies. Pointers may be stored in structs, so nobody knows which
  * ops use a buffer: a freed one is kept until all the ops that were queued before the free are
  * done.
  */
@@ -81,29 +81,6 @@ kiln_status cuda_allocate(struct engine *engine, size_t bytes, struct allocation
         free(buffer);
     }
     return timeline_leave(timeline, status);
-}
-
-kiln_status cuda_pin(struct engine *engine, void *start, size_t bytes)
-{
-    const struct gpu *gpu = timeline_of(engine)->gpu;
-    if (!gpu->reaches_registered_memory)
-        return FAIL(KILN_ERR_UNAVAILABLE, "%s cannot reach host memory by the host's addresses",
-                    gpu->name);
-    const bool entered = gpu_enter(gpu);
-    const cu_result result = driver.cuMemHostRegister(start, bytes, NV_MEMHOSTREGISTER_DEVICEMAP);
-    gpu_leave(entered);
-    if (result == NV_ERROR_HOST_MEMORY_ALREADY_REGISTERED)
-        return FAIL(KILN_ERR_INVALID,
-                    "the range at %p overlaps memory that is already pinned for CUDA", start);
-    struct timeline *timeline = timeline_enter(engine);
-    return timeline_leave(timeline, timeline_check(timeline, result, "cannot pin the memory"));
-}
-
-void cuda_unpin(struct engine *engine, void *start)
-{
-    const bool entered = gpu_enter(timeline_of(engine)->gpu);
-    driver.cuMemHostUnregister(start);
-    gpu_leave(entered);
 }
 
 bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_memory *out)

@@ -149,7 +149,7 @@ void span_settle(struct timeline *timeline, struct span *span);
 void span_release(struct timeline *timeline, struct span *span);
 void spans_free(struct timeline *timeline);
 
-/* ---- memory.c: the back end's calls on memory, which take the lock themselves ---- */
+/* ---- memory.c and pins.c: the back end's calls on memory, which take the lock themselves ---- */
 
 kiln_status cuda_allocate(struct engine *engine, size_t bytes, struct allocation **out);
 void cuda_release(struct engine *engine, struct allocation *allocation);

@@ -168,6 +168,23 @@ START_TEST(a_copy_may_start_in_registered_memory_and_end_outside_it)
 }
 END_TEST
 
+START_TEST(a_range_stays_pinned_until_the_last_device_lets_go)
+{
+    static int32_t host[2];
+    open_gpu(NULL);
+    kiln_device *other = NULL;
+    OK(kiln_device_open("cuda", NULL, &other));
+    OK(kiln_host_register(other, host, sizeof host));
+    FAILS(kiln_host_register(device, host, sizeof *host), KILN_ERR_INVALID, "already pinned");
+    OK(kiln_host_register(device, host, sizeof host));
+    kiln_device_close(other);
+    OK(KILN_LAUNCH(stream, kernel_named("store"), kiln_grid_blocks(1), host, 1));
+    OK(kiln_host_unregister(device, host));
+    ck_assert_int_eq(host[1], 7);
+    OK(kiln_host_register(device, host, sizeof *host));
+}
+END_TEST
+
 START_TEST(what_kiln_build_made_without_the_gpu_is_found_by_it)
 {
     setenv("KILN_CACHE_DIR", "cache", 1);
@@ -221,6 +238,7 @@ TEST_GROUP(gpu)
     ADD_UNLESS(gpu_absence(), memory_of_other_libraries_is_taken_and_their_context_is_left_alone,
                1);
     ADD_UNLESS(gpu_absence(), a_copy_may_start_in_registered_memory_and_end_outside_it, 1);
+    ADD_UNLESS(gpu_absence(), a_range_stays_pinned_until_the_last_device_lets_go, 1);
     ADD_UNLESS(gpu_absence(), what_kiln_build_made_without_the_gpu_is_found_by_it, 1);
     ADD_UNLESS(gpu_absence(), what_a_gpu_cannot_do_is_refused_with_the_cause, 1);
 }
