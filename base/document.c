@@ -1,7 +1,6 @@
 #include "base/document.h"
 
 #include "base/common.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -57,10 +56,15 @@ static int append_piece(const char *piece, size_t length, void *text)
     return 0;
 }
 
+void document_add_text(struct text *text, const json_t *document, size_t flags)
+{
+    if (json_dump_callback(document, append_piece, text, flags) != 0)
+        text->failed = true;
+}
+
 char *document_text(const json_t *document, size_t flags)
 {
     struct text text = {0};
-    if (json_dump_callback(document, append_piece, &text, flags) != 0)
-        text.failed = true;
+    document_add_text(&text, document, flags);
     return text_check(&text) == KILN_OK ? text.data : NULL;
 }

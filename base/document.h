@@ -2,6 +2,8 @@
 #ifndef KILN_BASE_DOCUMENT_H
 #define KILN_BASE_DOCUMENT_H
 
+#include "base/text.h"
+
 #include <jansson.h>
 
 /* A JSON string, with U+FFFD for each byte that is not UTF-8; JSON's null for a null pointer. */
@@ -17,5 +19,8 @@ json_t *document_strings(char *const *array);
 /* The text of a document, for free(), which json_dumps() is not if the application has replaced
  * Jansson's allocator. */
 char *document_text(const json_t *document, size_t flags);
+
+/* The same, added to a text. */
+void document_add_text(struct text *text, const json_t *document, size_t flags);
 
 #endif

@@ -1,7 +1,8 @@
 #include "base/file.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -55,6 +56,17 @@ bool file_read_at(int descriptor, void *bytes, size_t length, uint64_t offset)
         if (got <= 0)
             return false;
         done += (size_t)got;
+    }
+    return true;
+}
+
+bool file_lock(int descriptor, struct flock range, int64_t patience)
+{
+    const int64_t give_up = clock_now() + patience;
+    while (fcntl(descriptor, F_OFD_SETLK, &range) != 0 && (errno == EAGAIN || errno == EACCES)) {
+        if (clock_now() >= give_up)
+            return false;
+        usleep(100);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #ifndef KILN_BASE_FILE_H
 #define KILN_BASE_FILE_H
 
+#include <fcntl.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -19,6 +20,10 @@ bool file_may_reach(uint64_t size);
 /* All the bytes, or failure. */
 bool file_write_at(int descriptor, const void *bytes, size_t length, uint64_t offset);
 bool file_read_at(int descriptor, void *bytes, size_t length, uint64_t offset);
+
+/* Locks or unlocks a range for this opening of the file. False if others hold it for longer than
+ * `patience`, in nanoseconds. On a file system without locks it does nothing, and is true. */
+bool file_lock(int descriptor, struct flock range, int64_t patience);
 
 /* Makes the folders that lead to `path`, which is changed meanwhile, with the permissions `mode`.
  */

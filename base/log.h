@@ -7,6 +7,7 @@
 
 struct log {
     atomic_int level; /* 0 is off, else the most detailed kiln_log_level that is written */
+    struct trace *trace; /* null without one: see base/trace.h */
 };
 
 static inline bool log_wants(const struct log *log, kiln_log_level level)

@@ -46,7 +46,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_LOG] = {"log", "KILN_LOG", "warn", {"off", "warn", "info", "debug"},
         "what is logged", 0, 0, OPTION_TYPE_CHOICE, true},
     [OPTION_TRACE] = {"trace", "KILN_TRACE", "off", {NULL},
-        "reserved: only off is available", 0, 0, OPTION_TYPE_TEXT, false},
+        "a file for a trace that Perfetto opens, or off", 0, 0, OPTION_TYPE_TEXT, false},
 };
 /* clang-format on */
 

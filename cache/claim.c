@@ -1,9 +1,8 @@
 #include "cache/claim.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #define RANGE_BITS 24              /* room for more renewals than any build lasts */
@@ -26,8 +25,7 @@ void claim_open(struct claim *claim, const struct folder *folder, struct key key
 bool claim_try(struct claim *claim)
 {
     struct flock range = range_of(claim, 1);
-    if (claim->descriptor < 0 || fcntl(claim->descriptor, F_OFD_SETLK, &range) == 0 ||
-        (errno != EAGAIN && errno != EACCES)) {
+    if (claim->descriptor < 0 || file_lock(claim->descriptor, range, 0)) {
         claim->length = 1;
         return true;
     }

@@ -38,17 +38,10 @@ uint64_t journal_file_bytes(size_t slots)
 static bool lock(int descriptor, short type)
 {
     static atomic_bool stuck; /* then the wait is not repeated for each kernel */
-    const int64_t give_up = clock_now() + LOCK_PATIENCE;
-    while (fcntl(descriptor, F_OFD_SETLK, &(struct flock){.l_type = type}) != 0 &&
-           (errno == EAGAIN || errno == EACCES)) {
-        if (stuck || clock_now() > give_up) {
-            stuck = true;
-            return false;
-        }
-        usleep(100);
-    }
-    stuck = false;
-    return true;
+    const bool locked =
+        file_lock(descriptor, (struct flock){.l_type = type}, stuck ? 0 : LOCK_PATIENCE);
+    stuck = !locked;
+    return locked;
 }
 
 static struct key checksum_of_table(const struct table *table)

@@ -1,6 +1,7 @@
 #include "rtc/attempt.h"
 
 #include "base/clock.h"
+#include "base/trace.h"
 
 #define LONGEST_BUILD (600 * SECOND)
 
@@ -53,9 +54,23 @@ kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct imag
     return KILN_OK;
 }
 
+/* Builds overlap, so each has the track of its compiler's process. */
+static void trace_build(const struct attempt *attempt)
+{
+    const struct log *log = attempt->store->log;
+    const pid_t compiler = attempt->job.process.id;
+    if (compiler <= 0)
+        return;
+    trace_name_track(log->trace, compiler, "compiler");
+    unit_trace(attempt->unit, log, attempt->job.running ? "dropped build" : "build",
+               attempt->started, compiler);
+}
+
 void attempt_end(struct attempt *attempt)
 {
-    if (attempt->compiling)
+    if (attempt->compiling) {
+        trace_build(attempt);
         native_job_end(&attempt->job);
+    }
     claim_close(&attempt->claim);
 }

@@ -63,6 +63,7 @@ static kiln_status compile(struct store *store, const struct unit *unit, struct 
                   unit->kernel, nvrtc->architecture, (int)((*out)->compile_time / MILLISECOND));
         store_save(store, unit, &(struct product){&flags, "", -1, &code}, *out);
     }
+    unit_trace(unit, store->log, "NVRTC", started, 0);
     text_free(&text);
     text_free(&code);
     string_list_free(&flags);

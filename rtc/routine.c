@@ -1,8 +1,11 @@
 #include "rtc/routine.h"
 
+#include "base/clock.h"
 #include "base/common.h"
+#include "base/trace.h"
 #include "rtc/values.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -128,6 +131,35 @@ kiln_status routine_wait(struct routine *routine)
     if (status != KILN_OK)
         builder_report_failure(&routine->module->rtc->builder, &dispatch.upgrade->native);
     return status;
+}
+
+static const char *name_tier(const struct routine *routine, const struct dispatch *dispatch)
+{
+    kiln_entry_ *native = dispatch->upgrade ? dispatch->upgrade->native_entry : NULL;
+    kiln_entry_ *entry = native ? native : dispatch->entry;
+    for (size_t i = 0; i < COUNT_OF(routine->variants); i++)
+        if (routine->variants[i] && routine->variants[i]->tcc_entry == entry)
+            return "tcc";
+    return entry == routine->aot_entry ? "aot" : "native";
+}
+
+const char *routine_trace_tier(struct routine *routine, const struct dispatch *dispatch)
+{
+    /* In this order, so that a runner which was delayed reports no change back. */
+    const char *last = routine->traced_tier;
+    const char *tier = name_tier(routine, dispatch);
+    if (last == tier || !atomic_compare_exchange_strong(&routine->traced_tier, &last, tier) || !last)
+        return tier;
+    char name[32];
+    snprintf(name, sizeof name, "%s to %s", last, tier);
+    trace_add(routine->module->rtc->log->trace,
+              &(struct trace_event){.category = "tier",
+                                    .name = name,
+                                    .start = clock_now(),
+                                    .end = TRACE_INSTANT,
+                                    .note_key = "kernel",
+                                    .note = routine->kernel->name});
+    return tier;
 }
 
 void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,

@@ -26,6 +26,7 @@ struct routine {
     pthread_mutex_t lock;                   /* round the making of a variant */
     _Atomic(struct variant *) variants[2];  /* by `bake`; null until that is first needed */
     _Atomic(struct routine_extra *) extras; /* added to under `lock` */
+    _Atomic(const char *) traced_tier; /* of the latest blocks in a trace */
     _Alignas(LAYOUT_MAX_ALIGNMENT) unsigned char values[];
 };
 
@@ -56,6 +57,10 @@ kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t thr
 /* See kiln_kernel_tier() and kiln_kernel_wait(). */
 kiln_tier routine_tier(struct routine *routine);
 kiln_status routine_wait(struct routine *routine);
+
+/* Names the tier of the dispatch's next block. If the routine's last blocks ran on another, that
+ * goes into the device's trace. */
+const char *routine_trace_tier(struct routine *routine, const struct dispatch *dispatch);
 
 static inline bool dispatch_may_upgrade(const struct dispatch *dispatch)
 {

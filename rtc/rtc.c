@@ -31,7 +31,7 @@ void rtc_destroy(struct rtc *rtc)
     native_compiler_free(&rtc->compiler);
 }
 
-kiln_status rtc_compile_with_tcc(const struct unit *unit, struct image **out)
+kiln_status rtc_compile_with_tcc(const struct rtc *rtc, const struct unit *unit, struct image **out)
 {
     const int64_t started = clock_now();
     struct text text;
@@ -40,6 +40,7 @@ kiln_status rtc_compile_with_tcc(const struct unit *unit, struct image **out)
     text_free(&text);
     if (status == KILN_OK)
         (*out)->compile_time = clock_now() - started;
+    unit_trace(unit, rtc->log, "libtcc", started, 0);
     return status;
 }
 

@@ -117,6 +117,7 @@ static struct image *load(const struct store *store, const struct unit *unit, bo
 {
     struct disk_entry entry;
     struct image *image = NULL;
+    const int64_t started = clock_now();
     kiln_status status = find(store, unit, &entry);
     if (status == KILN_OK) {
         const char *code = entry.parts[ENTRY_CODE].data;
@@ -130,6 +131,7 @@ static struct image *load(const struct store *store, const struct unit *unit, bo
                 disk_cache_count_hit(&store->disk, &entry);
         }
         entry_free(&entry);
+        unit_trace(unit, store->log, "load", started, 0);
     }
     if (status != KILN_OK && status != KILN_ERR_NOT_FOUND)
         log_write(store->log, KILN_LOG_INFO, "the cache's entry %s is passed over: %s",

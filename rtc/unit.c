@@ -1,8 +1,10 @@
 #include "rtc/unit.h"
 
 #include "base/common.h"
+#include "base/trace.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 EMBED_FILE(dialect_abi, "include/kiln/detail/abi.h");
@@ -127,6 +129,21 @@ kiln_status unit_write(const struct unit *unit, enum unit_target target, struct 
     if (target == UNIT_FOR_GPU)
         close_gpu_unit(unit, out);
     return text_check(out);
+}
+
+void unit_trace(const struct unit *unit, const struct log *log, const char *work, int64_t start,
+                int track)
+{
+    if (!log->trace)
+        return;
+    char name[128];
+    snprintf(name, sizeof name, "%s %s", work, *unit->kernel ? unit->kernel : "(declarations)");
+    trace_add(log->trace, &(struct trace_event){.category = "compile",
+                                                .name = name,
+                                                .start = start,
+                                                .track = track,
+                                                .note_key = "file",
+                                                .note = unit->source->name});
 }
 
 void unit_add_dialect(struct key *key, bool for_gpu)

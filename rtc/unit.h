@@ -8,6 +8,7 @@
 #ifndef KILN_RTC_UNIT_H
 #define KILN_RTC_UNIT_H
 
+#include "base/log.h"
 #include "cache/entry.h"
 #include "rtc/layout.h"
 #include "rtc/nvrtc.h"
@@ -39,6 +40,10 @@ enum unit_target {
 };
 
 kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out);
+
+/* Adds work on the unit that ends now to a trace, if there is one. `track` may be 0. */
+void unit_trace(const struct unit *unit, const struct log *log, const char *work, int64_t start,
+                int track);
 
 /* Mixes the text of the dialect into a key. */
 void unit_add_dialect(struct key *key, bool for_gpu);

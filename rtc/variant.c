@@ -189,7 +189,7 @@ static kiln_status compile_with_tcc(struct variant *variant)
     const bool borrows = may_borrow(variant);
     struct image *image = variant->module->tcc_image;
     if (!borrows)
-        TRY(rtc_compile_with_tcc(&variant->native.unit, &image));
+        TRY(rtc_compile_with_tcc(variant->module->rtc, &variant->native.unit, &image));
     TRY(borrows ? adopt(variant, image, LIVE_TCC) : install(variant, image, LIVE_TCC));
     log_write(variant->module->rtc->log, KILN_LOG_INFO, "compiled %s: %s with libtcc in %d us",
               variant->module->source.name, variant->kernel->name,

@@ -12,10 +12,12 @@ struct engine {
     atomic_int_least64_t timeout, memory_limit;
     int threads;
     const char *hardware; /* a GPU's name and architecture; null on a CPU */
+    const struct tracing *tracing; /* the public calls' own */
 };
 
 struct queue {
     struct engine *engine;
+    int number; /* from trace_add_stream() */
 };
 
 struct marker {

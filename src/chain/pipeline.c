@@ -87,11 +87,7 @@ static kiln_status open_device(kiln_pipeline *pipeline, const char *name, kiln_s
 
 kiln_status pipeline_open_side(kiln_pipeline *pipeline, kiln_side side)
 {
-    if (pipeline->devices[side])
-        return KILN_OK;
-    /* Two devices must not write one file. */
-    TRY(string_list_add(&pipeline->device_options, "trace=off"));
-    return open_device(pipeline, "host", side);
+    return pipeline->devices[side] ? KILN_OK : open_device(pipeline, "host", side);
 }
 
 static kiln_status start(kiln_pipeline *pipeline, const char *name, const char *const *options)

@@ -39,6 +39,13 @@ struct mark {
 
 enum op_kind { OP_LAUNCH, OP_COPY, OP_ZERO, OP_RECORD, OP_WAIT };
 
+/* With a trace, one follows each op in memory. Its runners write it, and the last one reads it. */
+struct op_times {
+    struct trace *trace;
+    atomic_int_least64_t start, end; /* 0 until it runs, or parks its stream */
+    _Atomic(const char *) tier;
+};
+
 /* Ops are recycled with their payload buffers, so a steady state allocates nothing. */
 struct op {
     struct op *next;
@@ -48,6 +55,7 @@ struct op {
     int64_t blocks, blocks_done; /* the second by a streak that broke off */
     void *payload;               /* a launch's arguments, or a constant write's bytes */
     size_t payload_capacity;
+    struct op_times *times; /* null without a trace */
     union {
         struct {
             struct routine *routine;
@@ -198,6 +206,7 @@ void op_set_memory(struct op *op, void *dst, const void *src, size_t bytes);
 
 /* Without the lock. */
 void op_run(const struct op *op, int64_t first, int64_t end);
+void op_run_untraced(const struct op *op, int64_t first, int64_t end);
 
 kiln_status mark_create(struct executor *executor, struct mark **out);
 void mark_release(struct executor *executor, struct mark *mark);
@@ -251,6 +260,14 @@ int64_t wait_deadline(const struct executor *executor);
 /* Until the ops up to `serial` are done. They let go of the lock meanwhile. */
 kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t deadline);
 kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline);
+
+/* ---- tracing.c: for ops that have `times` ---- */
+
+/* Without the lock, in place of op_run_untraced(). */
+void tracing_run(const struct op *op, int64_t first, int64_t end);
+
+/* As an op leaves its stream, before its routine is released or its mark is used again. */
+void tracing_finish(const struct stream *stream, const struct op *op);
 
 /* ---- memory.c: device memory ---- */
 

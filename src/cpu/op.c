@@ -21,6 +21,16 @@ static bool reserve_payload(struct op *op, size_t bytes)
     return op->payload != NULL;
 }
 
+static struct op *allocate_op(struct trace *trace)
+{
+    struct op *op = calloc(1, sizeof *op + (trace ? sizeof *op->times : 0));
+    if (op && trace) {
+        op->times = (struct op_times *)(op + 1);
+        op->times->trace = trace;
+    }
+    return op;
+}
+
 kiln_status op_create(struct executor *executor, enum op_kind kind, const void *payload,
                       size_t bytes, struct op **out)
 {
@@ -31,7 +41,7 @@ kiln_status op_create(struct executor *executor, enum op_kind kind, const void *
         for (size_t line = 0; op->next && line < sizeof *op; line += CACHE_LINE)
             __builtin_prefetch((char *)op->next + line, 1);
     } else {
-        op = calloc(1, sizeof *op);
+        op = allocate_op(executor->log->trace);
         if (!op)
             return FAIL_NO_MEMORY();
     }
@@ -96,7 +106,7 @@ void op_set_memory(struct op *op, void *dst, const void *src, size_t bytes)
     op->memory.bytes = bytes;
 }
 
-void op_run(const struct op *op, int64_t first, int64_t end)
+void op_run_untraced(const struct op *op, int64_t first, int64_t end)
 {
     if (op->kind == OP_LAUNCH) {
         dispatch_run(&op->launch.dispatch, &op->launch.grid, op->payload, first, end);
@@ -108,6 +118,14 @@ void op_run(const struct op *op, int64_t first, int64_t end)
         memcpy(op->memory.dst + offset, op->memory.src + offset, bytes);
     else
         memset(op->memory.dst + offset, 0, bytes);
+}
+
+void op_run(const struct op *op, int64_t first, int64_t end)
+{
+    if (__builtin_expect(op->times != NULL, 0))
+        tracing_run(op, first, end);
+    else
+        op_run_untraced(op, first, end);
 }
 
 kiln_status mark_create(struct executor *executor, struct mark **out)

@@ -1,4 +1,5 @@
 /* The order of ops: queues, events, and which streams are ready. */
+#include "base/trace.h"
 #include "src/cpu/executor.h"
 
 #include <stdio.h>
@@ -12,7 +13,7 @@ kiln_status stream_create(struct executor *executor, struct stream **out)
         aligned_alloc(CACHE_LINE, sizeof *stream + lanes * sizeof(struct lane));
     if (!stream)
         return FAIL_NO_MEMORY();
-    *stream = (struct stream){.queue = {&executor->engine},
+    *stream = (struct stream){.queue = {&executor->engine, trace_add_stream(executor->log->trace)},
                               .owners = 1,
                               .head_serial = NO_SERIAL,
                               .wake_after = NO_SERIAL};
@@ -64,6 +65,8 @@ static void pop(struct stream *stream)
 {
     struct executor *executor = executor_of(stream);
     struct op *op = stream->head;
+    if (__builtin_expect(op->times != NULL, 0))
+        tracing_finish(stream, op);
     stream->head = op->next;
     stream->length--;
     const uint64_t serial = stream->head ? stream->head->serial : NO_SERIAL;
@@ -102,6 +105,8 @@ static void advance_one(struct stream *stream, struct stream **woken)
         } else if (op->mark->done) {
             fault_merge(&stream->fault, &op->mark->fault);
         } else {
+            if (op->times)
+                op->times->start = clock_now();
             stream->next_parked = op->mark->parked;
             op->mark->parked = stream;
             return;

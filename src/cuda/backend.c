@@ -1,5 +1,6 @@
 /* The `cuda` back end: its engine, streams and events. */
 #include "base/clock.h"
+#include "base/trace.h"
 #include "src/cuda/timeline.h"
 
 #include <stdlib.h>
@@ -100,7 +101,7 @@ static kiln_status queue_create(struct engine *engine, struct queue **out)
     struct track *track = calloc(1, sizeof *track);
     if (!track)
         return FAIL_NO_MEMORY();
-    track->queue.engine = engine;
+    track->queue = (struct queue){engine, trace_add_stream(timeline_of(engine)->log->trace)};
     TAILQ_INIT(&track->spans);
     /* Such a stream keeps its order with CUDA's default one, where other libraries work. The driver
      * may wait for running kernels as it makes one, so the lock is not held. */

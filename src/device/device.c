@@ -3,6 +3,7 @@
 
 #include "base/common.h"
 #include "base/cpus.h"
+#include "base/trace.h"
 #include "src/device/inspect.h"
 
 #include <stdlib.h>
@@ -41,6 +42,7 @@ static void release(kiln_device *device)
     if (device->engine)
         device->backend->destroy(device->engine);
     rtc_destroy(&device->rtc);
+    trace_destroy(device->log.trace);
     options_free(&device->options);
     pthread_mutex_destroy(&device->regions.lock);
     free(device);
@@ -86,14 +88,9 @@ static kiln_status find_backend(const char *name, const struct backend **out, in
 
 static kiln_status refuse_reserved(const struct options *options)
 {
-    static const enum option_id reserved[] = {OPTION_CHECK, OPTION_TRACE};
-    for (size_t i = 0; i < COUNT_OF(reserved); i++) {
-        const char *value = options->values[reserved[i]].text;
-        if (strcmp(value, "off") != 0)
-            return FAIL(KILN_ERR_UNAVAILABLE, "%s=%s is not available in this version of Kiln",
-                        option_specs[reserved[i]].key, value);
-    }
-    return KILN_OK;
+    return options->values[OPTION_CHECK].number == 0
+               ? KILN_OK
+               : FAIL(KILN_ERR_UNAVAILABLE, "check=on is not available in this version of Kiln");
 }
 
 /* Puts a settable option into force. */
@@ -123,8 +120,13 @@ static kiln_status start(kiln_device *device, int ordinal)
     TRY(refuse_reserved(&device->options));
     apply(device, OPTION_LOG,
           values[OPTION_LOG].number); /* the back end may have something to say */
+    if (strcmp(values[OPTION_TRACE].text, "off") != 0)
+        TRY(trace_open(values[OPTION_TRACE].text, &device->log, &device->log.trace));
     const struct opening opening = {&device->options, &device->log, &device->rtc, cpus, ordinal};
     TRY(device->backend->open(&opening, &device->engine));
+    if (device->log.trace)
+        device->backend =
+            tracing_wrap(&device->tracing, device->backend, device->engine, device->log.trace);
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         apply(device, id, values[id].number);
     return KILN_OK;
@@ -186,6 +188,7 @@ void kiln_device_close(kiln_device *device)
     device->backend->close(device->engine);
     rtc_close(&device->rtc);
     memory_release_all(device);
+    trace_flush(device->log.trace);
     release(device);
 }
 

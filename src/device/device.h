@@ -3,6 +3,7 @@
 #define KILN_DEVICE_DEVICE_H
 
 #include "src/device/regions.h"
+#include "src/device/tracing.h"
 
 struct kiln_device {
     refcount owners; /* the application until it closes the device, and every other handle */
@@ -15,6 +16,7 @@ struct kiln_device {
     struct rtc rtc;
     struct regions regions;
     atomic_int_least64_t launches;
+    struct tracing tracing;
 };
 
 struct kiln_stream {
