@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 struct log {
-    atomic_int level; /* 0 is off, else the most detailed kiln_log_level that is written */
+    atomic_int level;    /* 0 is off, else the most detailed kiln_log_level that is written */
     struct trace *trace; /* null without one: see base/trace.h */
 };
 

@@ -47,6 +47,9 @@ const struct option_spec option_specs[OPTION_COUNT] = {
         "what is logged", 0, 0, OPTION_TYPE_CHOICE, true},
     [OPTION_TRACE] = {"trace", "KILN_TRACE", "off", {NULL},
         "a file for a trace that Perfetto opens, or off", 0, 0, OPTION_TYPE_TEXT, false},
+    [OPTION_SYMBOLS] = {"symbols", "KILN_SYMBOLS", "off", {"off", "on"},
+        "whether files that name kernels for perf are left in /tmp",
+        0, 0, OPTION_TYPE_CHOICE, false},
 };
 /* clang-format on */
 

@@ -19,6 +19,7 @@ enum option_id {
     OPTION_CHECK,
     OPTION_LOG,
     OPTION_TRACE,
+    OPTION_SYMBOLS,
     OPTION_COUNT
 };
 

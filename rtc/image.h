@@ -13,6 +13,11 @@ struct image {
     const char *compiler; /* its name and version, where it says */
     int64_t compile_time; /* these two are set by whoever asked for the image */
     bool from_disk;
+    /* Of libtcc's images alone. Once a profiler has a name for these addresses, no other code may
+     * come to have them. */
+    const void *code;
+    size_t code_bytes;
+    bool keeps_addresses;
 };
 
 static inline void image_destroy(struct image *image)

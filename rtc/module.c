@@ -87,7 +87,8 @@ static kiln_status build_for_reflection(struct module *module, const struct imag
     if (*out)
         return KILN_OK;
     if (!module->tcc_image && module->tcc_refusal.status == KILN_OK) {
-        const kiln_status status = rtc_compile_with_tcc(rtc, &module->native.unit, &module->tcc_image);
+        const kiln_status status =
+            rtc_compile_with_tcc(rtc, &module->native.unit, &module->tcc_image);
         if (status != KILN_ERR_COMPILE)
             TRY(status);
         outcome_keep(&module->tcc_refusal, status);

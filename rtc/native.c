@@ -15,7 +15,7 @@
 static const char *const common_flags[] = {
     "-x", "c", "-", "-o", "/proc/self/fd/1", "-pipe",
     "-std=gnu11", "-D_ISOC11_SOURCE", /* keeps POSIX's names (y1, index...) free for kernels */
-    "-O3",
+    "-O3", "-g1", /* lines for debuggers and profilers, which change no code */
 #if defined(__x86_64__)
     "-march=native",
 #elif defined(__aarch64__)
@@ -214,7 +214,7 @@ kiln_status native_job_continue(struct native_job *job, struct image **out)
         return start(job);
     }
     return wait_status == 0 && shared_object_is_whole(job->output)
-               ? shared_object_load(job->output, out)
+               ? shared_object_load(job->output, job->compiler->leaves_files, out)
                : report_failure(job, wait_status);
 }
 

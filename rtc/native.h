@@ -16,6 +16,7 @@ struct native_compiler {
     char *real_path;        /* with links followed */
     struct key identity;    /* changes when the compiler does */
     struct string_list environment;
+    bool leaves_files; /* the option `symbols` */
 };
 
 /* Looks `name` up on the PATH; "auto" tries the usual ones. Finding none is not a failure here.

@@ -148,7 +148,8 @@ const char *routine_trace_tier(struct routine *routine, const struct dispatch *d
     /* In this order, so that a runner which was delayed reports no change back. */
     const char *last = routine->traced_tier;
     const char *tier = name_tier(routine, dispatch);
-    if (last == tier || !atomic_compare_exchange_strong(&routine->traced_tier, &last, tier) || !last)
+    if (last == tier || !atomic_compare_exchange_strong(&routine->traced_tier, &last, tier) ||
+        !last)
         return tier;
     char name[32];
     snprintf(name, sizeof name, "%s to %s", last, tier);

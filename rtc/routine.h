@@ -26,7 +26,7 @@ struct routine {
     pthread_mutex_t lock;                   /* round the making of a variant */
     _Atomic(struct variant *) variants[2];  /* by `bake`; null until that is first needed */
     _Atomic(struct routine_extra *) extras; /* added to under `lock` */
-    _Atomic(const char *) traced_tier; /* of the latest blocks in a trace */
+    _Atomic(const char *) traced_tier;      /* of the latest blocks in a trace */
     _Alignas(LAYOUT_MAX_ALIGNMENT) unsigned char values[];
 };
 

@@ -13,7 +13,9 @@ kiln_status rtc_init(struct rtc *rtc, const struct options *options, const struc
     live_init(&rtc->live);
     TRY(store_init(&rtc->store, values[OPTION_CACHE_DIR].text,
                    (uint64_t)values[OPTION_CACHE_SIZE].number, &rtc->compiler, log));
-    return native_compiler_init(&rtc->compiler, values[OPTION_CC].text);
+    TRY(native_compiler_init(&rtc->compiler, values[OPTION_CC].text));
+    rtc->compiler.leaves_files = values[OPTION_SYMBOLS].number != 0;
+    return KILN_OK;
 }
 
 void rtc_close(struct rtc *rtc)

@@ -43,7 +43,8 @@ void rtc_close(struct rtc *rtc);
 void rtc_destroy(struct rtc *rtc);
 
 /* Compiles a unit with libtcc. */
-kiln_status rtc_compile_with_tcc(const struct rtc *rtc, const struct unit *unit, struct image **out);
+kiln_status rtc_compile_with_tcc(const struct rtc *rtc, const struct unit *unit,
+                                 struct image **out);
 
 /* Reports that neither libtcc, for `refusal`, nor the native compiler, whose `status` and message
  * are this thread's last, took a source. */

@@ -6,9 +6,11 @@
 #include "base/text.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -55,13 +57,34 @@ static kiln_status spell_path(int descriptor, ino_t inode, struct text *path)
     return text_check(path);
 }
 
-kiln_status shared_object_load(int descriptor, struct image **out)
+static kiln_status copy_to_file(int descriptor, off_t bytes, struct text *path)
+{
+    const char *folder = secure_getenv("TMPDIR");
+    text_format(path, "%s/kiln-%d-XXXXXX.so", folder && *folder == '/' ? folder : "/tmp",
+                (int)getpid());
+    TRY(text_check(path));
+    const int copy = file_keep_clear(mkostemps(path->data, strlen(".so"), O_CLOEXEC));
+    off_t done = 0;
+    while (copy >= 0 && done < bytes && file_may_reach((uint64_t)bytes) &&
+           TEMP_FAILURE_RETRY(sendfile(copy, descriptor, &done, (size_t)(bytes - done))) > 0) {
+    }
+    if (copy >= 0 && close(copy) == 0 && done == bytes)
+        return KILN_OK;
+    error_describe("symbols=on: cannot write %s: %m", path->data);
+    if (copy >= 0)
+        unlink(path->data);
+    text_free(path);
+    return KILN_ERR_UNAVAILABLE;
+}
+
+kiln_status shared_object_load(int descriptor, bool leave_file, struct image **out)
 {
     struct stat info;
     if (fstat(descriptor, &info) != 0)
         return FAIL(KILN_ERR_IO, "cannot examine a native build: %m");
     struct text path = {0};
-    TRY(spell_path(descriptor, info.st_ino, &path));
+    TRY(leave_file ? copy_to_file(descriptor, info.st_size, &path)
+                   : spell_path(descriptor, info.st_ino, &path));
     void *handle = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
     text_free(&path);
     struct kiln_record_ *const *records = handle ? dlsym(handle, "kiln_records_") : NULL;
@@ -83,11 +106,12 @@ kiln_status shared_object_load(int descriptor, struct image **out)
     return KILN_OK;
 }
 
-kiln_status shared_object_load_copy(const void *bytes, size_t length, struct image **out)
+kiln_status shared_object_load_copy(const void *bytes, size_t length, bool leave_file,
+                                    struct image **out)
 {
     const int descriptor = file_create_in_memory("kiln-kernel");
     const kiln_status status = descriptor >= 0 && file_write_at(descriptor, bytes, length, 0)
-                                   ? shared_object_load(descriptor, out)
+                                   ? shared_object_load(descriptor, leave_file, out)
                                    : FAIL(KILN_ERR_IO, "cannot make a file in memory: %m");
     if (descriptor >= 0)
         close(descriptor);

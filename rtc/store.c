@@ -122,8 +122,9 @@ static struct image *load(const struct store *store, const struct unit *unit, bo
     if (status == KILN_OK) {
         const char *code = entry.parts[ENTRY_CODE].data;
         const size_t length = entry.parts[ENTRY_CODE].length;
-        status = unit->gpu.nvrtc ? cubin_create(unit->gpu.nvrtc, code, length, &image)
-                                 : shared_object_load_copy(code, length, &image);
+        status = unit->gpu.nvrtc
+                     ? cubin_create(unit->gpu.nvrtc, code, length, &image)
+                     : shared_object_load_copy(code, length, store->compiler->leaves_files, &image);
         if (status == KILN_OK) {
             image->compile_time = entry.compile_time;
             image->from_disk = true;

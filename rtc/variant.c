@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "rtc/describe.h"
+#include "rtc/perf_map.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -191,6 +192,8 @@ static kiln_status compile_with_tcc(struct variant *variant)
     if (!borrows)
         TRY(rtc_compile_with_tcc(variant->module->rtc, &variant->native.unit, &image));
     TRY(borrows ? adopt(variant, image, LIVE_TCC) : install(variant, image, LIVE_TCC));
+    if (variant->module->rtc->compiler.leaves_files)
+        perf_map_add(image, variant->kernel->name, variant->module->rtc->log);
     log_write(variant->module->rtc->log, KILN_LOG_INFO, "compiled %s: %s with libtcc in %d us",
               variant->module->source.name, variant->kernel->name,
               (int)(image->compile_time / MICROSECOND));

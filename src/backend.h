@@ -11,7 +11,7 @@ struct engine {
     /* Set by the public calls at any time; 0 is none. */
     atomic_int_least64_t timeout, memory_limit;
     int threads;
-    const char *hardware; /* a GPU's name and architecture; null on a CPU */
+    const char *hardware;          /* a GPU's name and architecture; null on a CPU */
     const struct tracing *tracing; /* the public calls' own */
 };
 

@@ -30,7 +30,10 @@ struct load {
 static void destroy_image(struct image *image)
 {
     struct tcc_image *loaded = CONTAINER_OF(image, struct tcc_image, image);
-    if (loaded->mapping)
+    if (image->keeps_addresses)
+        (void)mmap(loaded->mapping, loaded->mapped_bytes, PROT_NONE,
+                   MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    else if (loaded->mapping)
         munmap(loaded->mapping, loaded->mapped_bytes);
     free(loaded);
 }
@@ -81,7 +84,9 @@ static void relocate(TCCState *state, struct load *load)
     if (!load->code || load->code != load->image->mapping)
         tcc_sandbox_leave(FAIL(KILN_ERR_COMPILE, "this libtcc maps its code by itself, as it does "
                                                  "when it is configured --with-selinux"));
-    if (mprotect(load->code, (size_t)(load->code_end - load->code), PROT_READ | PROT_EXEC) != 0)
+    load->image->image.code = load->code;
+    load->image->image.code_bytes = (size_t)(load->code_end - load->code);
+    if (mprotect(load->code, load->image->image.code_bytes, PROT_READ | PROT_EXEC) != 0)
         tcc_sandbox_leave(FAIL(KILN_ERR_COMPILE, "cannot make libtcc's code executable: %m"));
 }
 

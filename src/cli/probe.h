@@ -7,7 +7,7 @@
 #include <kiln.h>
 
 /* Options for a device that only probes: asking must not fill a cache, or overwrite a trace. */
-#define PROBE_OPTIONS "cache_dir=off", "cache_miss=build", "log=off", "trace=off"
+#define PROBE_OPTIONS "cache_dir=off", "cache_miss=build", "log=off", "trace=off", "symbols=off"
 
 /* Builds under the option `mode`. Gives `works`, and then `compile_seconds` and, of the native
  * compiler, `version`; or else `reason`. */
