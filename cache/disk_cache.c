@@ -69,6 +69,7 @@ kiln_status disk_cache_find(const struct disk_cache *cache, struct entry_id id,
                             struct disk_entry *out)
 {
     const struct path path = folder_path_of_entry(&cache->folder, id);
+    TRY(folder_check_way(&cache->folder, path));
     return read_path(cache, path.text, id.request.high, id.key, entry_read, out);
 }
 
@@ -337,6 +338,8 @@ kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk
         return FAIL(KILN_ERR_NO_MEMORY,
                     "an entry of %" PRIu64 " bytes does not fit a cache_size of %" PRIu64, bytes,
                     cache->limit);
+    const struct path path = folder_path_of_entry(&cache->folder, entry->id);
+    TRY(folder_check_way(&cache->folder, path));
     struct path temporary;
     const int descriptor = folder_open_temporary(&cache->folder, entry->id, &temporary);
     if (descriptor < 0)
@@ -346,7 +349,6 @@ kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk
     if (stored)
         stamp_use(descriptor);
     stored = close(descriptor) == 0 && stored; /* where NFS reports a full disk */
-    const struct path path = folder_path_of_entry(&cache->folder, entry->id);
     if (!stored || rename(temporary.text, path.text) != 0) {
         error_describe("cannot write to %s: %m", cache->folder.path);
         folder_remove(temporary.text);

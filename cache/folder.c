@@ -127,8 +127,31 @@ struct path folder_path_of_entry(const struct folder *folder, struct entry_id id
     return path_with_suffix(folder, id, SUFFIX);
 }
 
+/* True cuts the path off after the link. */
+static bool find_link(const struct folder *folder, struct path *path)
+{
+    char *slash = path->text + strlen(folder->path);
+    for (struct stat info; (slash = strchr(slash + 1, '/')); *slash = '/') {
+        *slash = '\0';
+        if (lstat(path->text, &info) == 0 && S_ISLNK(info.st_mode))
+            return true;
+    }
+    return false;
+}
+
+kiln_status folder_check_way(const struct folder *folder, struct path path)
+{
+    return find_link(folder, &path)
+               ? FAIL(KILN_ERR_IO, "%s is a link, which would lead out of the cache", path.text)
+               : KILN_OK;
+}
+
 int folder_open(const struct folder *folder, struct path path, int flags)
 {
+    if (find_link(folder, &path)) {
+        errno = ELOOP;
+        return -1;
+    }
     const unsigned mode = folder->named ? 0777 : 0700;
     flags |= O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
     int descriptor = open(path.text, flags, mode & 0666);

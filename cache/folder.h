@@ -35,7 +35,11 @@ bool folder_trusts_file(const struct folder *folder, const struct stat *info);
 struct path folder_path_of(const struct folder *folder, const char *name);
 struct path folder_path_of_entry(const struct folder *folder, struct entry_id id);
 
-/* open(), which follows no last link and never blocks. With O_CREAT it makes the folders too. */
+/* Fails if the way from the folder to a file leads through a link, and so out of the cache. */
+kiln_status folder_check_way(const struct folder *folder, struct path path);
+
+/* open(), which follows no link inside the folder and never blocks. With O_CREAT it makes the
+ * folders too. */
 int folder_open(const struct folder *folder, struct path path, int flags);
 
 /* Creates a file beside where the entry will be, under a name that nobody else has. */

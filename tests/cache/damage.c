@@ -200,6 +200,20 @@ START_TEST(something_else_in_the_place_of_any_file_stops_no_kernel)
 }
 END_TEST
 
+START_TEST(a_subfolder_that_is_a_link_is_neither_written_nor_read)
+{
+    const char *entry = store_one().path;
+    const char *shard = test_format("%.*s", (int)(strrchr(entry, '/') - entry), entry);
+    const char *script = "mv \"$0\" outside && ln -sr outside \"$0\"";
+    ck_assert_int_eq(RUN("sh", "-c", script, _i ? "cache/" FOLDER_FORMAT : shard).status, 0);
+    const char *before = RUN("ls", "-ilR", "--full-time", "outside").out;
+    const struct result *result = RAN(JOB(.builds = true), 42, NATIVE, 1);
+    ck_assert_int_eq(result->builds, 1);
+    ASSERT_CONTAINS(result->warning, "is a link");
+    ck_assert_str_eq(RUN("ls", "-ilR", "--full-time", "outside").out, before);
+}
+END_TEST
+
 static rlim_t largest_file;
 
 static void limit_files(void)
@@ -262,6 +276,7 @@ TEST_GROUP(damage)
     tcase_add_test(group, a_damaged_note_is_not_read);
     tcase_add_test(group, a_hint_serves_other_values_too_and_may_outlive_its_entry);
     tcase_add_loop_test(group, something_else_in_the_place_of_any_file_stops_no_kernel, 0, 4);
+    tcase_add_loop_test(group, a_subfolder_that_is_a_link_is_neither_written_nor_read, 0, 2);
     tcase_add_test(group, a_limit_on_file_sizes_ends_no_process);
     tcase_add_test(group, a_cache_that_is_deleted_under_a_program_comes_back);
     tcase_add_test(group, code_that_is_loaded_does_not_depend_on_its_file);

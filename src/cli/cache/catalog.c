@@ -11,12 +11,7 @@ static kiln_status check_shape(const struct folder *folder)
     struct stat info;
     if (stat(folder->path, &info) == 0 && !S_ISDIR(info.st_mode))
         return FAIL(KILN_ERR_INVALID, "%s is not a folder", folder->path);
-    struct path inner = folder_path_of(folder, "");
-    inner.text[strlen(inner.text) - 1] = '\0'; /* the last slash would follow a link */
-    if (lstat(inner.text, &info) == 0 && S_ISLNK(info.st_mode))
-        return FAIL(KILN_ERR_INVALID, "%s is a link, and this command follows none in a cache",
-                    inner.text);
-    return KILN_OK;
+    return folder_check_way(folder, folder_path_of(folder, ""));
 }
 
 kiln_status catalog_open(struct catalog *catalog, const char *const *options)

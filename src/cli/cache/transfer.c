@@ -92,11 +92,6 @@ static kiln_status store(struct transfer *transfer, struct disk_entry *entry)
 {
     const struct disk_cache *cache = &transfer->to.cache;
     const struct path path = folder_path_of_entry(&cache->folder, entry->id);
-    struct path parent = path;
-    struct stat info;
-    *strrchr(parent.text, '/') = '\0';
-    if (lstat(parent.text, &info) == 0 && S_ISLNK(info.st_mode))
-        return FAIL(KILN_ERR_IO, "%s is a link, which would lead out of the cache", parent.text);
     struct disk_entry there;
     if (disk_cache_find(cache, entry->id, &there) == KILN_OK) {
         entry_free(&there);
