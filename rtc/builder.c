@@ -23,6 +23,9 @@
  */
 #define WORTH_A_CORE (100 * MILLISECOND)
 #define LONGEST_LOAN (3 * SECOND)
+/* Work that is already queued and ends sooner than a usual build gains nothing from one. */
+#define USUAL_BUILD (150 * MILLISECOND)
+#define MANY_CPUS 4 /* of which a job hardly misses the one that a compiler takes */
 /* Bounds what one run of a job with very many kernels waits for at its end. */
 #define MAX_PROMISES 8
 
@@ -35,6 +38,7 @@ void builder_init(struct builder *builder, struct store *store, const struct log
     *builder = (struct builder){
         .store = store,
         .log = log,
+        .cpus = cpus,
         /* Builds that nobody waits for take their cores from running kernels. */
         .background_limit = MAX(1, MIN(cpus / 4, BUILDER_MAX_JOBS / 2)),
         .total_limit = MAX(2, MIN(cpus, BUILDER_MAX_JOBS)),
@@ -72,10 +76,33 @@ static bool is_worth_building(const struct build *build)
     return build->promised || build->time_used >= WORTH_BUILDING << MIN(unproven, MAX_DOUBLINGS);
 }
 
+static int64_t blocks_ahead(const struct build *build)
+{
+    return atomic_load_explicit(&build->blocks_ahead, memory_order_relaxed);
+}
+
+static bool outlasts_a_build(const struct build *build)
+{
+    const double growth = 1 + (double)blocks_ahead(build) / (double)MAX(1, build->blocks_run);
+    return (double)build->time_used * growth >= (double)USUAL_BUILD;
+}
+
+/* On few cores, a kernel's first batch of work is left to finish if a build could only slow it. */
+static bool would_only_hinder(const struct builder *builder, struct build *build)
+{
+    if (build->first_batch == 0)
+        build->first_batch = build->blocks_run + blocks_ahead(build);
+    return !build->promised && build->blocks_run < build->first_batch &&
+           builder->cpus < MANY_CPUS &&
+           atomic_load_explicit(&build->busy_threads, memory_order_relaxed) >= builder->cpus &&
+           !outlasts_a_build(build);
+}
+
 static bool wants_core(const struct build *build, int64_t now)
 {
     const bool in_use = now - build->time_counted < TEND_MILLISECONDS * MILLISECOND;
-    return in_use && build->time_used >= WORTH_A_CORE && build->time_used < LONGEST_LOAN;
+    return in_use && build->time_used < LONGEST_LOAN &&
+           (build->time_used >= WORTH_A_CORE || outlasts_a_build(build));
 }
 
 /* ---- The builder's thread. It holds the lock only where that is said. ---- */
@@ -97,7 +124,7 @@ static void conclude(struct builder *builder, struct build *build, kiln_status s
     outcome_keep(&build->outcome, status);
     build->building = false;
     build->attempts++;
-    build->time_used = 0;
+    build->time_used = build->blocks_run = build->first_batch = 0;
     /* Memory, descriptors and entries on disk may be had later. */
     build->settled =
         status != KILN_ERR_NO_MEMORY && status != KILN_ERR_IO && status != KILN_ERR_NOT_FOUND;
@@ -171,7 +198,8 @@ static struct build *review(struct builder *builder)
             cores_wanted += wants_core(build, now);
             continue;
         }
-        const bool due = build->waiters > 0 || (is_worth_building(build) && is_wanted(build, now));
+        const bool due = build->waiters > 0 || (is_worth_building(build) && is_wanted(build, now) &&
+                                                !would_only_hinder(builder, build));
         /* Staying awake a little longer spares a run of short launches from waking this thread. */
         const bool active = now - build->time_counted < WATCH_MILLISECONDS * MILLISECOND;
         if (build->settled || (!due && !active))
@@ -295,11 +323,12 @@ void builder_note_start(struct builder *builder, struct build *build)
     pthread_mutex_unlock(&builder->lock);
 }
 
-void builder_note_stop(struct builder *builder, struct build *build)
+void builder_note_stop(struct builder *builder, struct build *build, int64_t blocks)
 {
     pthread_mutex_lock(&builder->lock);
     count_time(build, clock_now());
     build->runners--;
+    build->blocks_run += blocks;
     pthread_mutex_unlock(&builder->lock);
 }
 

@@ -25,12 +25,20 @@ struct build {
     atomic_int users;    /* kernel handles and their queued launches; kept by the owner */
     atomic_bool settled; /* it has succeeded, or failed for good; released after `outcome` */
 
+    /* Hints, written and read relaxed: how many blocks are queued, and how many threads run them.
+     */
+    atomic_int_least64_t blocks_ahead;
+    atomic_int busy_threads;
+
     /* The builder's, under its lock. */
     struct outcome outcome;
     bool listed, building, promised;
     unsigned attempts;
     int waiters, runners;
     int64_t time_used, time_counted; /* on a lower tier, and up to when that has been added */
+    int64_t blocks_run;
+    int64_t
+        first_batch; /* `blocks_run` at the end of what was queued when it became worth building */
     TAILQ_ENTRY(build) link;
 };
 
@@ -42,7 +50,7 @@ struct builder_slot {
 struct builder {
     struct store *store;
     const struct log *log;
-    int background_limit, total_limit;
+    int cpus, background_limit, total_limit;
     atomic_int_least64_t started, dropped; /* statistics */
     atomic_bool warned;
     atomic_int cores_wanted; /* a hint to the executor: how many to leave to compilers */
@@ -65,7 +73,13 @@ void builder_stop(struct builder *builder);
 
 /* Brackets the time that a thread runs the build's kernel on a lower tier. */
 void builder_note_start(struct builder *builder, struct build *build);
-void builder_note_stop(struct builder *builder, struct build *build);
+void builder_note_stop(struct builder *builder, struct build *build, int64_t blocks);
+
+static inline void builder_note_backlog(struct build *build, int64_t blocks, int threads)
+{
+    atomic_store_explicit(&build->blocks_ahead, blocks, memory_order_relaxed);
+    atomic_store_explicit(&build->busy_threads, threads, memory_order_relaxed);
+}
 
 /* Starts a build in the background whatever time its kernel uses: see rtc/promise.h. */
 bool builder_may_promise(struct builder *builder);

@@ -170,10 +170,11 @@ void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *lau
     kiln_entry_ *final = dispatch->entry;
     if (dispatch_may_upgrade(dispatch)) {
         struct builder *builder = &upgrade->module->rtc->builder;
+        const int64_t start = first;
         builder_note_start(builder, &upgrade->native);
         for (; first < end && !upgrade->native_entry; first++)
             dispatch->entry(launch, args, first, first + 1);
-        builder_note_stop(builder, &upgrade->native);
+        builder_note_stop(builder, &upgrade->native, first - start);
     }
     if (first == end)
         return;

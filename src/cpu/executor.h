@@ -53,6 +53,7 @@ struct op {
     enum op_kind kind;
     int runners;
     int64_t blocks, blocks_done; /* the second by a streak that broke off */
+    int64_t rate;                /* the lowest that its runners measured, or 0 */
     void *payload;               /* a launch's arguments, or a constant write's bytes */
     size_t payload_capacity;
     struct op_times *times; /* null without a trace */
@@ -83,6 +84,14 @@ struct lane {
     int64_t end;
 };
 
+/* How fast a kernel's blocks ran when it was last timed. A *rate* is how many take RANGE_TIME. */
+#define PACES 16
+struct pace {
+    const struct routine *routine; /* only ever compared */
+    int64_t blocks, rate;
+    unsigned turns;
+};
+
 struct stream {
     struct queue queue;
     int owners; /* the handle, the ops while there are any, and each waiter */
@@ -95,10 +104,7 @@ struct stream {
     struct fault fault;
     struct stream *next_parked;
     TAILQ_ENTRY(stream) all_link, busy_link, ready_link;
-    struct {
-        const struct routine *routine; /* only ever compared */
-        int64_t blocks;
-    } tiny;               /* the last launch, if it was done within TINY_TIME */
+    struct pace paces[PACES];
     int lane_count;       /* of the head */
     uint64_t lanes_taken; /* a bit for each that a runner has started in */
     struct lane lanes[];
@@ -220,11 +226,26 @@ void runner_deal(struct stream *stream);
 /* Runs blocks of a ready stream's head, letting go of the lock meanwhile. */
 void runner_take_turn(struct stream *stream);
 
+/* ---- pace.c: how long blocks take, which sizes the claims ---- */
+
+/* Runners that claim this much at a time spend well under 1% on claiming, finish close together
+ * however uneven the blocks are, and soon give way to another stream or a compiler. */
+#define RANGE_TIME (32 * MICROSECOND)
+#define TINY_TIME (2 * MICROSECOND) /* less work than this is not worth sharing */
+
+/* The rate to expect of the head, which is 1 where nothing is known. */
+int64_t pace_expect(struct stream *stream);
+bool pace_is_tiny(struct stream *stream);
+
+/* Whether a turn at the head should time its ranges. */
+bool pace_is_due(struct stream *stream);
+
+/* Keeps the rate for the next launch like the head. */
+void pace_note(struct stream *stream, int64_t rate);
+
 /* ---- streak.c: tiny launches in a row ---- */
 
-#define TINY_TIME (2 * MICROSECOND)
-
-bool streak_may_start(const struct stream *stream);
+bool streak_may_start(struct stream *stream);
 
 /* Lets go of the lock meanwhile. Returns how many ops it ran to their end, all of one routine. */
 size_t streak_run(struct stream *stream);

@@ -53,8 +53,7 @@ kiln_status op_create(struct executor *executor, enum op_kind kind, const void *
         memcpy(op->payload, payload, bytes);
     op->next = NULL;
     op->kind = kind;
-    op->blocks_done = 0;
-
+    op->blocks_done = op->rate = 0;
     *out = op;
     return KILN_OK;
 }

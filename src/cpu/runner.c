@@ -3,20 +3,27 @@
 
 #include <sched.h>
 
-/* A claim takes this share of what is left in a lane. Ranges shrink towards the end, so the runners
- * finish together, and no first range is so large that uneven blocks leave one behind. */
+/* A claim takes at most this share of what is left in a lane, unless that is tiny. Ranges thus
+ * shrink towards the end, and the runners finish together. */
 #define CLAIM_DIVISOR 4
+
+/* A few quick blocks say little of the next, so claims grow no faster than this. */
+#define GROWTH 8
+
+/* While other streams are ready too, they take turns this long: each change goes through the lock.
+ */
+#define TURN_TIME (8 * RANGE_TIME)
 
 /* Each runner that joins wakes this many more, so a wide launch fans out as a tree. */
 #define FAN_OUT 2
 
-#define SHORT_RANGE MILLISECOND
-
 /* A runner's way through the lanes, and the range that it holds. */
 struct cursor {
+    size_t ops_behind; /* in the stream, when the turn began */
     int lane, lanes_left;
     int64_t first, end;
-    int64_t most; /* blocks in a claim */
+    int64_t rate, lowest_rate; /* expected, and measured */
+    int64_t time;              /* when the last range ended, or 0 if they are not timed */
 };
 
 void runner_deal(struct stream *stream)
@@ -32,11 +39,6 @@ void runner_deal(struct stream *stream)
     }
 }
 
-static bool may_upgrade(const struct op *op)
-{
-    return op->kind == OP_LAUNCH && dispatch_may_upgrade(&op->launch.dispatch);
-}
-
 static struct cursor enter_lanes(struct stream *stream)
 {
     const int count = stream->lane_count;
@@ -44,8 +46,11 @@ static struct cursor enter_lanes(struct stream *stream)
     for (int tried = 0; tried < count && stream->lanes_taken >> lane & 1; tried++)
         lane = lane + 1 == count ? 0 : lane + 1;
     stream->lanes_taken |= UINT64_C(1) << lane;
-    return (struct cursor){
-        .lane = lane, .lanes_left = count, .most = may_upgrade(stream->head) ? 1 : INT32_MAX};
+    return (struct cursor){.ops_behind = stream->length - 1,
+                           .lane = lane,
+                           .lanes_left = count,
+                           .rate = pace_expect(stream),
+                           .lowest_rate = INT32_MAX};
 }
 
 /* Moves on to a lane that has blocks left, and sets `first` to the next of them. */
@@ -70,8 +75,10 @@ static bool claim(struct stream *stream, struct cursor *cursor)
 {
     while (find_blocks(stream, cursor)) {
         struct lane *lane = &stream->lanes[cursor->lane];
-        cursor->end =
-            cursor->first + MIN((lane->end - cursor->first - 1) / CLAIM_DIVISOR + 1, cursor->most);
+        const int64_t left = lane->end - cursor->first;
+        const int64_t share = MIN((left - 1) / CLAIM_DIVISOR + 1, cursor->rate);
+        const int64_t tiny = cursor->rate / (RANGE_TIME / TINY_TIME);
+        cursor->end = cursor->first + MIN(left, MAX(share, tiny));
         if (atomic_compare_exchange_weak_explicit(&lane->next, &cursor->first, cursor->end,
                                                   memory_order_relaxed, memory_order_relaxed))
             return true;
@@ -79,13 +86,40 @@ static bool claim(struct stream *stream, struct cursor *cursor)
     return false;
 }
 
-/* On a lower tier ranges stay short, so that a runner can soon leave its core to the compiler. */
-static void run_range(const struct op *op, struct cursor *cursor)
+/* Roughly: the other lanes and the queued ops are taken to be like this one. */
+static void tell_builder(const struct stream *stream, const struct op *op,
+                         const struct cursor *cursor)
 {
-    const int64_t started = cursor->most < INT32_MAX ? clock_now() : 0;
+    const int64_t left = (stream->lanes[cursor->lane].end - cursor->end) * stream->lane_count;
+    builder_note_backlog(&op->launch.dispatch.upgrade->native,
+                         left + (int64_t)cursor->ops_behind * op->blocks, stream->lane_count);
+}
+
+static void run_range(const struct stream *stream, const struct op *op, struct cursor *cursor)
+{
     op_run(op, cursor->first, cursor->end);
-    if (started != 0 && clock_now() - started < SHORT_RANGE)
-        cursor->most = may_upgrade(op) ? MIN(8 * cursor->most, INT32_MAX) : INT32_MAX;
+    if (cursor->time == 0)
+        return;
+    const int64_t elapsed = MAX(1, clock_now() - cursor->time);
+    const int64_t rate = (cursor->end - cursor->first) * RANGE_TIME / elapsed;
+    cursor->time += elapsed;
+    cursor->lowest_rate = MAX(1, MIN(rate, cursor->lowest_rate));
+    cursor->rate = MAX(1, MIN(rate, MIN(GROWTH * cursor->rate, INT32_MAX)));
+    if (op->kind == OP_LAUNCH && dispatch_may_upgrade(&op->launch.dispatch))
+        tell_builder(stream, op, cursor);
+}
+
+/* Without the lock. Runs the range in hand, and more until none is left or it must give way. */
+static void run_ranges(struct stream *stream, const struct op *op, struct cursor *cursor,
+                       int capacity)
+{
+    const struct executor *executor = executor_of(stream);
+    const int64_t turn_end = cursor->time + TURN_TIME;
+    do
+        run_range(stream, op, cursor);
+    while ((cursor->time < turn_end ||
+            atomic_load_explicit(&executor->ready_count, memory_order_relaxed) <= 1) &&
+           executor_capacity(executor) == capacity && claim(stream, cursor));
 }
 
 /* The ops are one of any kind, or any number of launches of one routine. */
@@ -115,7 +149,7 @@ void runner_take_turn(struct stream *stream)
         return;
     }
     struct op *op = stream->head;
-    const bool timed = stream->length > 1 && op->kind == OP_LAUNCH && stream->lanes_taken == 0;
+    const bool timed = pace_is_due(stream);
     struct cursor cursor = enter_lanes(stream);
     /* The first claim is made under the lock, so that no op waits for a runner that took nothing.
      */
@@ -129,24 +163,18 @@ void runner_take_turn(struct stream *stream)
     pool_recruit(executor, FAN_OUT);
     executor_unlock(executor);
 
-    const int64_t started = timed ? clock_now() : 0;
-    /* While other streams are ready too, they take turns after each range. */
-    do
-        run_range(op, &cursor);
-    while (atomic_load_explicit(&executor->ready_count, memory_order_relaxed) <= 1 &&
-           executor_capacity(executor) == capacity && claim(stream, &cursor));
-
-    const bool tiny = timed && clock_now() - started < TINY_TIME;
+    cursor.time = timed ? clock_now() : 0;
+    run_ranges(stream, op, &cursor, capacity);
 
     executor_lock(executor);
     executor->pool.running--;
     op->runners--;
+    if (timed && (op->rate == 0 || cursor.lowest_rate < op->rate)) {
+        op->rate = cursor.lowest_rate;
+        pace_note(stream, op->rate);
+    }
     if (has_blocks(stream, cursor))
         return;
-    if (timed) {
-        stream->tiny.routine = tiny ? op->launch.routine : NULL;
-        stream->tiny.blocks = op->blocks;
-    }
     if (stream->ready)
         stream_leave_ready(stream, false);
     if (op->runners == 0)

@@ -5,16 +5,16 @@
 #define LONGEST_STREAK 256
 #define PIECES 4 /* of each launch, so that one which turns out long is soon shared after all */
 
-static bool continues(const struct stream *stream, const struct op *op)
+static bool is_alike(const struct op *op, const struct op *next)
 {
-    return op->kind == OP_LAUNCH && op->launch.routine == stream->tiny.routine &&
-           op->blocks == stream->tiny.blocks;
+    return next->kind == OP_LAUNCH && next->launch.routine == op->launch.routine &&
+           next->blocks == op->blocks;
 }
 
-bool streak_may_start(const struct stream *stream)
+bool streak_may_start(struct stream *stream)
 {
     const struct executor *executor = executor_of(stream);
-    return stream->length > 1 && stream->lanes_taken == 0 && continues(stream, stream->head) &&
+    return stream->length > 1 && stream->lanes_taken == 0 && pace_is_tiny(stream) &&
            atomic_load_explicit(&executor->ready_count, memory_order_relaxed) == 1;
 }
 
@@ -51,8 +51,7 @@ size_t streak_run(struct stream *stream)
     for (int64_t now = clock_now();; op = op->next) {
         tiny = run_in_pieces(op, &now);
         done += op->blocks_done == op->blocks;
-        if (!tiny || done == most || !continues(stream, op->next) ||
-            op->next->serial > last_serial ||
+        if (!tiny || done == most || !is_alike(op, op->next) || op->next->serial > last_serial ||
             atomic_load_explicit(&executor->ready_count, memory_order_relaxed) > 0)
             break;
     }
@@ -60,6 +59,6 @@ size_t streak_run(struct stream *stream)
     executor_lock(executor);
     executor->pool.running--;
     if (!tiny)
-        stream->tiny.routine = NULL;
+        pace_note(stream, 1);
     return done;
 }
