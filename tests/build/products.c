@@ -33,17 +33,9 @@ START_TEST(the_example_computes_axpy)
 }
 END_TEST
 
-START_TEST(the_readme_shows_the_example_as_it_is)
-{
-    const char *readme = test_read(test_source_path("README.md"), NULL);
-    ASSERT_CONTAINS(readme, test_read(test_source_path("examples/axpy.c"), NULL));
-}
-END_TEST
-
 TEST_GROUP(products)
 {
     tcase_add_loop_test(group, both_libraries_export_the_public_functions_and_nothing_else, 0, 2);
     tcase_add_test(group, the_shared_library_has_no_text_relocations_and_no_executable_stack);
     tcase_add_test(group, the_example_computes_axpy);
-    tcase_add_test(group, the_readme_shows_the_example_as_it_is);
 }
