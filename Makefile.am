@@ -8,9 +8,8 @@ AM_LDFLAGS = -pthread
 
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = README.md docs quickstart
+EXTRA_DIST = docs quickstart
 TESTS =
-bin_PROGRAMS =
 check_PROGRAMS =
 noinst_PROGRAMS =
 
@@ -23,11 +22,13 @@ CORE_LIBS = libcore.a $(XXHASH_LIBS) $(JANSSON_LIBS)
 
 # Users get it as one object in which only kiln_* is global, so that the static library exports
 # no more than the shared one. libtool takes a .lo file as the description of an object.
-lib_LTLIBRARIES = libkiln.la
+noinst_LTLIBRARIES = libkiln.la
 libkiln_la_SOURCES =
 libkiln_la_LIBADD = sealed.lo $(XXHASH_LIBS) $(JANSSON_LIBS)
 # nodelete: threads that outlive a dlclose still have their error messages to free.
-libkiln_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete,-z,now $(AM_LDFLAGS)
+# libtool makes a shared library only if it is given an -rpath; packaging/local.am installs it.
+libkiln_la_LDFLAGS = -version-info 0:0:0 -no-undefined -Wl,-z,nodelete,-z,now -rpath /usr/lib \
+    $(AM_LDFLAGS)
 CLEANFILES += sealed.o sealed.lo
 
 sealed.lo: libcore.a
@@ -50,11 +51,14 @@ include src/cli/local.am
 include kernels-src/local.am
 include examples/local.am
 include examples/reco/local.am
+include packaging/local.am
 include bench/local.am
 include bench/cache/local.am
 include bench/reco/local.am
 include bench/cuda/local.am
 include tests/local.am
 
+# An unpacked tarball has only the real script.
 dist-hook:
-	cp -f $(srcdir)/configure.generated $(distdir)/configure
+	test ! -f $(srcdir)/configure.generated || \
+	    cp -f $(srcdir)/configure.generated $(distdir)/configure

@@ -28,6 +28,7 @@ AC_SEARCH_LIBS([fma], [m])
 KILN_CHECK
 AC_OPENMP
 KILN_PEERS
+AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

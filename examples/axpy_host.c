@@ -1,4 +1,4 @@
-/* The host code for axpy.c. Run it from the top of the source tree. */
+/* The host code for axpy.c. Run it in the folder that holds that file. */
 #include <kiln.h>
 #include <stdio.h>
 
@@ -17,7 +17,7 @@ int main(void)
     /* KILN_OK is 0, so this stops at the first failure. */
     const bool failed =
         kiln_device_open(NULL, NULL, &device) || kiln_stream_create(device, &stream) ||
-        kiln_program_from_file(device, "examples/axpy.c", NULL, &program) ||
+        kiln_program_from_file(device, "axpy.c", NULL, &program) ||
         kiln_specialize(program, "axpy", &a, 1, &axpy) ||
         kiln_malloc(device, sizeof x, &device_x) || kiln_malloc(device, sizeof y, &device_y) ||
         kiln_copy_to_device(stream, device_x, x, sizeof x) ||

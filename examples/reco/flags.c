@@ -97,8 +97,8 @@ const struct command_text commands[] = {
 
 static void overview_print(void)
 {
-    puts("usage: kiln-reco COMMAND [FLAG]... [FILE]...\n\n"
-         "Detector reconstruction on Kiln's chains.\n");
+    puts("Usage: kiln-reco COMMAND [FLAG]... [FILE]...\n\n"
+         "Detector reconstruction on Kiln's chains.\n\nCommands:");
     for (const struct command_text *command = commands; command->name; command++)
         printf("  %-10s%s\n", command->name, command->summary);
     puts("\n`kiln-reco COMMAND --help` gives a command's flags, and `kiln-reco --version` the "
@@ -114,7 +114,7 @@ void help_print(const struct command_text *command)
         overview_print();
         return;
     }
-    printf("usage: kiln-reco %s [FLAG]...%s\n\n%s\n", command->name, command->operands,
+    printf("Usage: kiln-reco %s [FLAG]...%s\n\n%s\nFlags:\n", command->name, command->operands,
            command->details);
     for (const struct flag *flag = flags; flag->name; flag++) {
         if (!(flag->commands & command->command))

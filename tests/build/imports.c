@@ -46,11 +46,10 @@ static bool may_include(const char *file, const char *header)
 /* A line of "FILE HEADER" for each #include in quotes, outside the tests and the benchmarks. */
 static char *list_imports(void)
 {
-    const struct test_run run =
-        RUN("sh", "-c",
-            "cd \"$0\" && grep -r --include='*.[ch]' '^#include \"' include kernels-src examples "
-            "base cache rtc src | sed 's/:#include \"/ /; s/\".*//'",
-            test_source_path("."));
+    const char *script =
+        "cd \"$0\" && grep -r --include='*.[ch]' '^#include \"' include kernels-src "
+        "examples base cache rtc src | sed 's/:#include \"/ /; s/\".*//'";
+    const struct test_run run = RUN("sh", "-c", script, test_source_path("."));
     ASSERT_CONTAINS(run.out, "src/cli/main.c src/cli/command.h\n");
     return test_format("%s", run.out);
 }

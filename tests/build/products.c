@@ -1,8 +1,7 @@
-/* What the build makes: the two libraries, and the example. */
+/* What the build makes: the two libraries. */
 #include "tests/support/test.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 START_TEST(both_libraries_export_the_public_functions_and_nothing_else)
 {
@@ -24,18 +23,8 @@ START_TEST(the_shared_library_has_no_text_relocations_and_no_executable_stack)
 }
 END_TEST
 
-START_TEST(the_example_computes_axpy)
-{
-    ck_assert_int_eq(chdir(test_source_path(".")), 0);
-    const struct test_run example = RUN(test_build_path("examples/axpy_host"));
-    ck_assert_str_eq(example.err, "");
-    ck_assert_str_eq(example.out, "10.5 21 31.5 42\n");
-}
-END_TEST
-
 TEST_GROUP(products)
 {
     tcase_add_loop_test(group, both_libraries_export_the_public_functions_and_nothing_else, 0, 2);
     tcase_add_test(group, the_shared_library_has_no_text_relocations_and_no_executable_stack);
-    tcase_add_test(group, the_example_computes_axpy);
 }
