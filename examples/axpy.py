@@ -26,13 +26,11 @@ class Grid(ctypes.Structure):
 
 kiln = ctypes.CDLL(sys.argv[1] if len(sys.argv) > 1 else "libkiln.so.0")
 kiln.kiln_last_error.restype = ctypes.c_char_p
-for function, argtypes, restype in (
-    (kiln.kiln_arg_int, [ctypes.c_int64], Arg),
-    (kiln.kiln_arg_pointer, [ctypes.c_void_p], Arg),
-    (kiln.kiln_param_float, [ctypes.c_char_p, ctypes.c_double], Param),
-    (kiln.kiln_grid_items, [ctypes.c_int64], Grid),
-):
-    function.argtypes, function.restype = argtypes, restype
+kiln.kiln_arg_int.argtypes, kiln.kiln_arg_int.restype = [ctypes.c_int64], Arg
+kiln.kiln_arg_pointer.argtypes, kiln.kiln_arg_pointer.restype = [ctypes.c_void_p], Arg
+kiln.kiln_grid_items.argtypes, kiln.kiln_grid_items.restype = [ctypes.c_int64], Grid
+kiln.kiln_param_float.argtypes = [ctypes.c_char_p, ctypes.c_double]
+kiln.kiln_param_float.restype = Param
 
 
 def check(status: int) -> None:
