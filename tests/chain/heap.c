@@ -1,6 +1,7 @@
 /* What events ask of the heap. The program's own allocator counts the calls, and can fail one. */
 #include "tests/chain/rig.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -23,9 +24,17 @@ TEST_GROUP(heap)
 
 static atomic_long calls, failing_call;
 
-static bool may_allocate(void)
+/* NVIDIA's libraries do not survive a failed allocation, so on a GPU only Kiln's own are failed. */
+static bool is_spared(const void *caller)
 {
-    if (++calls != failing_call)
+    Dl_info place;
+    return failing_call && getenv("KILN_TEST_DEVICE") &&
+           !(dladdr(caller, &place) && strstr(place.dli_fname, "libkiln"));
+}
+
+static bool may_allocate(const void *caller)
+{
+    if (is_spared(caller) || ++calls != failing_call)
         return true;
     errno = ENOMEM;
     return false;
@@ -41,22 +50,22 @@ void *__libc_memalign(size_t alignment, size_t bytes);
 
 EXPORTED void *malloc(size_t bytes)
 {
-    return may_allocate() ? __libc_malloc(bytes) : NULL;
+    return may_allocate(__builtin_return_address(0)) ? __libc_malloc(bytes) : NULL;
 }
 
 EXPORTED void *calloc(size_t count, size_t bytes)
 {
-    return may_allocate() ? __libc_calloc(count, bytes) : NULL;
+    return may_allocate(__builtin_return_address(0)) ? __libc_calloc(count, bytes) : NULL;
 }
 
 EXPORTED void *realloc(void *memory, size_t bytes)
 {
-    return may_allocate() ? __libc_realloc(memory, bytes) : NULL;
+    return may_allocate(__builtin_return_address(0)) ? __libc_realloc(memory, bytes) : NULL;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t bytes)
 {
-    return may_allocate() ? __libc_memalign(alignment, bytes) : NULL;
+    return may_allocate(__builtin_return_address(0)) ? __libc_memalign(alignment, bytes) : NULL;
 }
 /* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */
 
