@@ -1,6 +1,7 @@
 /* Kernels under gdb and perf. */
 #include "tests/support/rig.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #define SPIN_LINE "4"
@@ -29,42 +30,54 @@ START_TEST(gdb_stops_at_a_kernels_line_in_a_new_build_and_in_a_cached_one)
 }
 END_TEST
 
-static void remove_map(const char *process)
+/* The name in a table of "START BYTES NAME" lines whose range holds the address. */
+static const char *name_in(const char *table, uintptr_t address)
 {
-    unlink(test_format("/tmp/perf-%ld.map", strtol(process, NULL, 10)));
+    for (char *line = test_format("%s", table); *line; line = strchr(line, '\n') + 1) {
+        const uintptr_t start = strtoul(line, &line, 16);
+        if (address - start < strtoul(line, &line, 16))
+            return test_format("%.*s", (int)strcspn(line + 1, "\n"), line + 1);
+    }
+    return "none";
 }
 
-/* The report's line for the symbol with the most samples, after perf has run `command`. */
-static const char *hottest(const char *const *command)
+static const char *symbols_of(const char *file)
 {
-    const char *argv[32] = {"perf",        "record", "-qN", "-e",
-                            "cpu-clock:u", "sh",     "-c",  "echo $$; exec \"$0\" \"$@\""};
-    for (size_t i = 0; command[i]; i++)
-        argv[8 + i] = command[i];
-    const struct test_run record = test_run(argv);
-    const char *report = RUN("perf", "report", "-qi", "perf.data", "--sort", "symbol").out;
-    remove_map(record.out);
-    ck_assert_msg(record.status == 0, "%s", record.err);
-    return test_format("%.*s", (int)strcspn(report, "\n"), report);
+    return RUN("sh", "-c", "nm -S \"$0\" | awk '$3 ~ /[tT]/ { print $1, $2, $4 }'", file).out;
 }
 
-#define HOTTEST(...) hottest(OPTIONS(KILN_RUN, __VA_ARGS__))
-
-START_TEST(perf_names_kernels_on_every_tier_and_after_a_cache_hit)
+/* Names a kernel's address as perf names a sample, from what is left once the device has closed:
+ * the file that was mapped there, or else the process's map. */
+static const char *name_of_kernel(const char *const *options)
 {
-    test_write("spin.c", spin);
+    struct rig rig = rig_open(options);
+    kiln_kernel *kernel = rig_kernel(&rig, KERNEL_OF("(int64_t)kiln_body_k"), -1);
+    const uintptr_t address = (uintptr_t)rig_run(&rig, kernel);
+    Dl_info object;
+    const char *file =
+        dladdr((void *)address, &object) ? test_format("%s", object.dli_fname) : NULL;
+    kiln_kernel_destroy(kernel);
+    rig_close(&rig);
+
+    const char *map = test_format("/tmp/perf-%d.map", getpid());
+    const char *name = file ? name_in(symbols_of(file), address - (uintptr_t)object.dli_fbase)
+                            : name_in(test_read(map, NULL), address);
+    unlink(map);
+    return name;
+}
+
+START_TEST(what_perf_reads_names_kernels_on_every_tier_and_after_a_cache_hit)
+{
     setenv("KILN_SYMBOLS", "on", 1);
     setenv("TMPDIR", RUN("sh", "-c", "printf %s \"$PWD\"").out, 1);
-    const char *line = HOTTEST("--rtc", "tcc", "spin.c", "spin", "n=100000000");
-    ASSERT_CONTAINS(line, "kiln_body_spin [tcc]");
+    ck_assert_str_eq(name_of_kernel(OPTIONS("rtc=tcc")), "kiln_body_k [tcc]");
     for (int run = 0; run < 2; run++) {
-        line = HOTTEST("--rtc", "native", "spin.c", "spin", "n=400000000");
-        ASSERT_CONTAINS(line, "kiln_body_spin");
+        const char *name = name_of_kernel(OPTIONS("rtc=native", "cache_dir=cache"));
+        ASSERT_CONTAINS(name, "kiln_body_k");
         setenv("KILN_CACHE_MISS", "error", 1);
     }
-    line = HOTTEST("--rtc", "off", "--repeat", "50", "kiln:convolution", "convolve", "radius=3",
-                   "width=1024", "src=zeros:1024x1024", "dst=zeros:1024x1024", "rows=1024");
-    ASSERT_CONTAINS(line, "convolve");
+    const char *embedded = symbols_of(test_build_path(".libs/libkiln.so"));
+    ASSERT_CONTAINS(embedded, "kiln_body_convolve");
 }
 END_TEST
 
@@ -105,23 +118,15 @@ START_TEST(a_link_in_the_place_of_the_map_is_not_followed)
 }
 END_TEST
 
-/* A container may forbid tracing and sampling. */
-static bool works(const char *command)
-{
-    return system(test_format("%s >/dev/null 2>&1", command)) == 0;
-}
-
 TEST_GROUP(symbols)
 {
-    if (works("gdb -nx -batch -return-child-result -ex run true"))
+    /* A container may forbid tracing. */
+    if (system("gdb -nx -batch -return-child-result -ex run true >/dev/null 2>&1") == 0)
         tcase_add_loop_test(group, gdb_stops_at_a_kernels_line_in_a_new_build_and_in_a_cached_one,
                             0, test_has_program("clang") ? 2 : 1);
     else
         test_skip("gdb", "it is not installed, or may not trace");
-    if (works("perf record -o - -e cpu-clock:u true"))
-        tcase_add_test(group, perf_names_kernels_on_every_tier_and_after_a_cache_hit);
-    else
-        test_skip("perf", "it is not installed, or may not sample");
+    tcase_add_test(group, what_perf_reads_names_kernels_on_every_tier_and_after_a_cache_hit);
     tcase_add_loop_test(group, files_are_left_only_when_asked_for_and_no_address_has_two_names, 0,
                         2);
     tcase_add_test(group, a_link_in_the_place_of_the_map_is_not_followed);
