@@ -26,6 +26,7 @@ static const char *const common_flags[] = {
     "-fPIC", "-shared", "-fvisibility=hidden", "-fno-stack-protector",
     "-nostartfiles", /* with -ffast-math they would set flush-to-zero in the thread that loads them */
     "-Werror=implicit-function-declaration", "-Werror=int-conversion", "-Wl,-z,defs",
+    "-Wfatal-errors", /* one mistake in a declaration would bring a hundred lines more */
     NULL};
 
 /* Compilers fold libm's functions to other bits than libm computes. */

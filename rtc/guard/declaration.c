@@ -83,9 +83,12 @@ static void parse_object(struct parser *parser, const struct specifiers *specifi
 static void parse_static_assert(struct parser *parser)
 {
     parser_expect(parser, '(');
-    parse_constant(parser);
-    if (parser_accept(parser, ','))
-        literal_string(parser);
+    const bool holds = parse_constant(parser) != 0;
+    const bool has_message = parser_accept(parser, ',') && parser->at->kind == TOKEN_STRING;
+    if (!holds) /* it says more than the errors that would follow from it */
+        parser_stop(parser, STOP_SYNTAX, "error: static assertion failed: %.*s",
+                    has_message ? (int)parser->at->length : 0, parser->text + parser->at->offset);
+    literal_string(parser);
     parser_expect(parser, ')');
     parser_expect(parser, ';');
 }

@@ -86,6 +86,24 @@ TEST(declarations_past_a_limit_are_refused, FROM_SOURCE)
     assert_device_works();
 }
 
+TEST(a_declaration_without_its_tag_is_told_the_tags, FROM_SOURCE)
+{
+    static const char *const sources[][2] = {
+        {"KILN_KERNEL(k, float *x) {}", "write each argument of a kernel as KILN_IN"},
+        {"KILN_KERNEL(k, KILN_OUT(int, x), int n) {}", "write each argument"},
+        {"KILN_KERNEL(k, KILN_OUT(int, x),) {}", "write each argument"},
+        {"KILN_KERNEL(k, KILN_SCALAR(int, n, 1)) {}", "write each argument"},
+        {"KILN_PARAMS() KILN_KERNEL(k) {}", "KILN_PARAMS takes one or more of KILN_SCALAR"},
+        {"KILN_PARAMS(int n) KILN_KERNEL(k) {}", "KILN_PARAMS takes one or more"},
+        {"KILN_PARAMS(KILN_VAL(int, n)) KILN_KERNEL(k) {}", "KILN_PARAMS takes one or more"},
+    };
+    for (size_t i = 0; i < COUNT(sources); i++) {
+        FAILS(try_source(sources[i][0], NULL), KILN_ERR_COMPILE, sources[i][1]);
+        ck_assert_ptr_null(strstr(kiln_last_error(), "KILN_MEMBER_"));
+        ASSERT_CONTAINS(kiln_last_error(), "my file.c:2");
+    }
+}
+
 TEST(an_argument_declared_with_brackets_is_refused, FROM_SOURCE)
 {
     FAILS(try_source("KILN_KERNEL(k, KILN_IN(double, m[4])) {}", NULL), KILN_ERR_COMPILE, "m[4]");

@@ -75,7 +75,16 @@ struct kiln_record_ *kiln_records_;
         return kiln_list; \
     }
 
+/* An item with one of the right tags expands to nothing, and any other leaves some text. */
+#define KILN_QUOTE_(...) #__VA_ARGS__
+#define KILN_IS_BLANK_(...) (sizeof KILN_QUOTE_(__VA_ARGS__) == 1)
+
 /* ---- Kernels ---- */
+
+#define KILN_ARGUMENT_KILN_IN(type, name)
+#define KILN_ARGUMENT_KILN_OUT(type, name)
+#define KILN_ARGUMENT_KILN_INOUT(type, name)
+#define KILN_ARGUMENT_KILN_VAL(type, name)
 
 #define KILN_MEMBER_KILN_IN(type, name) type const *name;
 #define KILN_MEMBER_KILN_OUT(type, name) type *name;
@@ -100,7 +109,11 @@ struct kiln_record_ *kiln_records_;
 #define KILN_KERNEL_(n, ...) \
     _Static_assert(KILN_FITS_(n), "a kernel takes at most 32 arguments"); \
     _Static_assert(n <= 32, "a kernel takes at most 32 arguments"); \
+    KILN_CHECK_ARGUMENTS_(n, __VA_ARGS__) \
     KILN_KERNEL_NAMED_(n, __VA_ARGS__)
+#define KILN_CHECK_ARGUMENTS_(n, name, ...) \
+    _Static_assert(KILN_IS_BLANK_(KILN_EACH_(KILN_ARGUMENT_, n, __VA_ARGS__)), \
+        "write each argument of a kernel as KILN_IN, KILN_OUT, KILN_INOUT or KILN_VAL(type, name)");
 #define KILN_KERNEL_NAMED_(n, name, ...) \
     struct kiln_args_##name { KILN_EACH_(KILN_MEMBER_, n, __VA_ARGS__) char kiln_end; }; \
     KILN_BODY_ kiln_body_##name(kiln_context kiln KILN_EACH_(KILN_FORMAL_, n, __VA_ARGS__)); \
@@ -125,6 +138,10 @@ struct kiln_record_ *kiln_records_;
                  {threads, min_blocks, forced_blocks})
 
 /* ---- Parameters ---- */
+
+#define KILN_PARAMETER_KILN_SCALAR(type, name, ...)
+#define KILN_PARAMETER_KILN_SIZE(name, value, max)
+#define KILN_PARAMETER_KILN_TABLE(type, name, capacity)
 
 #define KILN_MEMBER_KILN_SCALAR(type, name, ...) type name;
 #define KILN_MEMBER_KILN_SIZE(name, value, max) int32_t name;
@@ -164,6 +181,8 @@ struct kiln_record_ *kiln_records_;
 
 #define KILN_PARAMS_(n, ...) \
     _Static_assert(KILN_FITS_(n), "a file has at most 64 parameters"); \
+    _Static_assert(KILN_IS_BLANK_(KILN_EACH_(KILN_PARAMETER_, n, __VA_ARGS__)), \
+        "KILN_PARAMS takes one or more of KILN_SCALAR, KILN_SIZE and KILN_TABLE, and nothing else"); \
     struct kiln_params_ { KILN_EACH_(KILN_MEMBER_, n, __VA_ARGS__) char kiln_end; }; \
     _Static_assert(offsetof(struct kiln_params_, kiln_end) <= 1 << 20, \
                    "parameters take at most 1 MiB"); \
