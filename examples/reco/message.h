@@ -6,6 +6,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* Prints one line, with control characters written as in a C string. */
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 #define FAIL(...) (say(__VA_ARGS__), false)
 

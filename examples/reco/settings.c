@@ -1,6 +1,7 @@
 #include "examples/reco/flags.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,10 +101,21 @@ static bool operands_check(const struct settings *settings)
            FAIL("tracks takes one FILE, not %d", count);
 }
 
-/* getopt's messages start with argv[0]. */
+/* In place of getopt's own messages, which would print `word` raw. */
+static bool flag_refuse(int found, const char *word)
+{
+    if (found == ':')
+        return FAIL("%s needs a value", word);
+    if (optopt > UCHAR_MAX)
+        return FAIL("`%s`: that flag takes no value", word);
+    if (optopt != 0)
+        return FAIL("there is no flag -%c", optopt);
+    return FAIL("`%s` is not a flag of this command, or is short for several", word);
+}
+
 static bool flags_parse(struct settings *settings, int argc, char **argv, bool *wants_help)
 {
-    enum { FIRST = 256 };
+    enum { FIRST = UCHAR_MAX + 1 };
     struct option known[MAX_FLAGS] = {0}, *next = known;
     for (int i = 0; flags[i].name; i++) {
         const struct flag *flag = &flags[i];
@@ -116,11 +128,13 @@ static bool flags_parse(struct settings *settings, int argc, char **argv, bool *
             return false;
     }
     optind = 0;
-    for (int found; (found = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
+    for (int found; (found = getopt_long(argc, argv, ":h", known, NULL)) != -1;) {
         *wants_help = found == 'h' || (found >= FIRST && flags[found - FIRST].kind == FLAG_HELP);
         if (*wants_help)
             return true;
-        if (found < FIRST || !flag_apply(settings, &flags[found - FIRST], optarg))
+        if (found < FIRST)
+            return flag_refuse(found, argv[optind - 1]);
+        if (!flag_apply(settings, &flags[found - FIRST], optarg))
             return false;
     }
     settings->files = argv + optind;
@@ -153,8 +167,6 @@ bool settings_parse(struct settings *settings, int argc, char **argv, int *statu
         *status = overview_answer(word);
         return false;
     }
-    static char program[] = "kiln-reco";
-    argv[1] = program;
     *settings = (struct settings){.command = command->command};
     bool wants_help = false;
     const bool ok = flags_parse(settings, argc - 1, argv + 1, &wants_help);

@@ -34,6 +34,8 @@ static enum reading measurement_read(struct track_file *file, struct measurement
                              columns[i].name);
         if (isnan(row[i]))
             row[i] = file->variance;
+        else
+            file->gives[i - VARIANCE_Y] = true;
     }
     *hit = (struct measurement){
         (int64_t)row[EVENT], lines->number,  (int32_t)row[PLANE], row[X], row[Y], row[Z],
@@ -180,6 +182,10 @@ bool track_file_open(struct track_file *file, const char *path, double resolutio
     }
     if (file->plane_count == 0)
         return FAIL("%s holds no hits", file->table->lines.name);
+    for (int i = VARIANCE_Y; i <= VARIANCE_Z; i++)
+        if (resolution > 0 && file->gives[i - VARIANCE_Y])
+            say("%s has a column %s, which is used in place of --resolution",
+                file->table->lines.name, columns[i].name);
     return planes_sort(file) && held_sort(file) && file_advance(file);
 }
 

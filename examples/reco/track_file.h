@@ -24,6 +24,7 @@ struct track_file {
 
     struct table *table;
     double variance;
+    bool gives[2]; /* whether the file has var_y, and var_z */
     bool is_open, is_held, has_next;
     struct measurement next, *held;
     size_t held_count, held_capacity, held_next;

@@ -112,6 +112,32 @@ START_TEST(hits_give_one_result_however_they_are_saved)
 }
 END_TEST
 
+START_TEST(a_resolution_that_is_not_used_is_warned_of)
+{
+    test_write("both", hits[0]);
+    test_write("neither", hits[2]);
+    test_write("one", "event,plane,x,y,z,var_z\n0,0,0,0,0,4\n0,1,1,0,0,4\n");
+    ASSERT_CONTAINS(RECO("tracks", "both", "--resolution=3").err,
+                    "both has a column var_y, which is used in place of --resolution");
+    const struct test_run one = RECO("tracks", "one", "--resolution=3");
+    ck_assert_str_eq(one.err,
+                     "kiln-reco: one has a column var_z, which is used in place of --resolution\n");
+    ASSERT_CONTAINS(OUTPUT(one), "\n0,0,0,0,0,0,0,3,2,");
+    ck_assert_str_eq(RECO("tracks", "both").err, "");
+    ck_assert_str_eq(RECO("tracks", "neither", "--resolution=3").err, "");
+}
+END_TEST
+
+START_TEST(control_characters_in_a_message_are_escaped)
+{
+    test_write("f\né", "1,1,1\n2,\033[2J\302\233\177,2\n");
+    REFUSED(RECO("clusters", "f\né"), "f\\012é:2: y is `\\033[2J\\302\\233\\177`");
+    MISUSED(RECO("demo", "--\033c"), "`--\\033c` is not a flag");
+    MISUSED(RECO("demo", "-\033c"), "there is no flag -\\033\n");
+    MISUSED(RECO("demo", "--device=\033c"), "\\033c");
+}
+END_TEST
+
 static const char *const bad_hits[][2] = {
     {"event,plane,x,y,z,var_y,var_z\n", "h holds no hits"},
     {"evt,pl,u,v,w,su,sv\n0,0,0,0,0,1,1\n", "h:1: this is neither a row"},
@@ -152,6 +178,8 @@ TEST_GROUP(files)
     tcase_add_loop_test(group, a_frame_may_be_utf16_or_come_from_a_pipe, 0, 2);
     tcase_add_loop_test(group, a_bad_line_of_a_frame_is_named_after_the_frames_before_it, 0,
                         COUNT_OF(bad_frames));
+    tcase_add_test(group, a_resolution_that_is_not_used_is_warned_of);
+    tcase_add_test(group, control_characters_in_a_message_are_escaped);
     tcase_add_test(group, what_is_not_a_table_is_refused);
     tcase_add_loop_test(group, hits_give_one_result_however_they_are_saved, 1, COUNT_OF(hits));
     tcase_add_loop_test(group, a_bad_line_of_hits_is_named_before_any_output, 0,
