@@ -89,6 +89,19 @@ void live_remove(struct live *live, struct live_row *row)
     pthread_mutex_unlock(&live->lock);
 }
 
+/* What the label had no room for is left out. */
+static json_t *describe_values(char *text)
+{
+    json_t *values = json_object();
+    while (text) {
+        char *value = strsep(&text, " ");
+        json_auto_t *name = document_string(strsep(&value, "="));
+        if (value)
+            document_set(&values, json_string_value(name), document_string(value));
+    }
+    return values;
+}
+
 static json_t *describe(struct live_row *row)
 {
     static const char *const tiers[] = {"none", "tcc", "native"};
@@ -98,7 +111,7 @@ static json_t *describe(struct live_row *row)
     label->values[sizeof label->values - 1] = '\0';
     return json_pack("{ss so so so ss sI sf sI sI}", "key", key_format(label->key).text, "kernel",
                      document_string(label->kernel), "file", document_string(label->file), "values",
-                     document_string(label->values), "tier",
+                     describe_values(label->values), "tier",
                      row->tier == LIVE_NONE && row->launches > 0
                          ? "aot"
                          : tiers[(uint64_t)row->tier % COUNT_OF(tiers)],

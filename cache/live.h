@@ -18,7 +18,8 @@
 /* What never changes in a row. Longer text is cut. */
 struct live_label {
     struct key key;
-    char kernel[64], file[128], values[240];
+    char kernel[64], file[128];
+    char values[240]; /* "radius=2 width=640", with only those that fit whole */
 };
 
 enum live_tier { LIVE_NONE, LIVE_TCC, LIVE_NATIVE };
@@ -46,7 +47,7 @@ void live_destroy(struct live *live);
 struct live_row *live_add(struct live *live, const struct live_label *label);
 void live_remove(struct live *live, struct live_row *row);
 
-/* Append an object for each row to the array `list`: key, kernel, file, values (as text), tier,
+/* Append an object for each row to the array `list`: key, kernel, file, values, tier,
  * bytes, compile_seconds, hits and launches. The second reads all the devices of a process. */
 kiln_status live_list(struct live *live, json_t **list);
 kiln_status live_list_process(pid_t process, json_t **list);

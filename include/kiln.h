@@ -85,8 +85,8 @@ kiln_status kiln_device_set(kiln_device *device, const char *option);
 kiln_status kiln_device_stat(kiln_device *device, const char *name, int64_t *out);
 
 /* Lists the device's compiled kernels, as `kiln cache ls --pid` does: a JSON array of objects with
- * key, kernel, file, values, tier, bytes, compile_seconds, hits and launches. Later versions may
- * add members. Release it with free(). */
+ * key, kernel, file, values (an object of strings), tier, bytes, compile_seconds, hits and
+ * launches. Later versions may add members. Release it with free(). */
 kiln_status kiln_device_list_cache(kiln_device *device, char **json);
 
 /* Waits for all work queued so far. Returns the earliest error of any stream, and clears them all.

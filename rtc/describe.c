@@ -125,13 +125,13 @@ void describe_label(const struct unit *unit, struct live_label *label)
     *label = (struct live_label){.key = unit->id.key};
     struct text values = {0};
     for (size_t i = 0; unit->params && i < unit->params->count; i++) {
-        if (values.length >= sizeof label->values)
-            break;
         text_format(&values, "%s%s=", i > 0 ? " " : "", unit->params->fields[i].name);
         add_value(unit, &unit->params->fields[i], &values);
+        if (values.failed || values.length >= sizeof label->values)
+            break;
+        memcpy(label->values, values.data, values.length);
     }
     fit(label->kernel, sizeof label->kernel, unit->kernel, false);
     fit(label->file, sizeof label->file, unit->source->name, true);
-    fit(label->values, sizeof label->values, text_string(&values), false);
     text_free(&values);
 }

@@ -33,10 +33,11 @@ static const char *summarize(json_t *list)
     for (size_t i = 0; i < json_array_size(list); i++) {
         int hits = 0;
         int launches = 0;
-        ck_assert(
-            !json_unpack(json_array_get(list, i), "{si si}", "hits", &hits, "launches", &launches));
-        summary = test_format("%s%s %s %d %d;", summary, text_of(list, i, "values"),
-                              text_of(list, i, "tier"), hits, launches);
+        const char *p = NULL;
+        ck_assert(!json_unpack(json_array_get(list, i), "{si si s{ss!}}", "hits", &hits, "launches",
+                               &launches, "values", "p", &p));
+        summary =
+            test_format("%sp=%s %s %d %d;", summary, p, text_of(list, i, "tier"), hits, launches);
     }
     json_decref(list);
     return summary;
@@ -170,8 +171,24 @@ START_TEST(a_long_name_that_is_not_utf8_is_listed_as_valid_json)
 }
 END_TEST
 
+START_TEST(a_value_that_does_not_fit_is_left_out_and_not_cut)
+{
+    struct rig rig = rig_open(OPTIONS("rtc=tcc"));
+    /* "p=5 q000...=123456" would take 240 bytes. */
+    const char *source = test_format(
+        "#include <kiln/kernel.h>\n"
+        "KILN_PARAMS(KILN_SCALAR(int, p, 0), KILN_SCALAR(int, q%0228d, 123456)) KILN_KERNEL(k) {}",
+        0);
+    kiln_kernel *kernel = rig_kernel(&rig, source, 5);
+    ASSERT_ROWS(list_inside(&rig), "p=5 tcc 0 0;");
+    kiln_kernel_destroy(kernel);
+    rig_close(&rig);
+}
+END_TEST
+
 TEST_GROUP(live)
 {
+    tcase_add_test(group, a_value_that_does_not_fit_is_left_out_and_not_cut);
     tcase_add_test(group, a_device_lists_its_kernels_with_their_tiers_and_counts);
     tcase_add_test(group, another_process_sees_the_kernels_of_all_devices_until_they_close);
     tcase_add_test(group, a_forked_child_neither_shows_nor_changes_the_kernels_of_its_parent);

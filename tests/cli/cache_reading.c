@@ -45,6 +45,50 @@ START_TEST(ls_sorts_and_filters)
 }
 END_TEST
 
+START_TEST(a_file_or_a_value_is_found_however_it_is_written)
+{
+    setenv("KILN_CACHE_DIR", "cache", 1);
+    test_write("src/k.c", "#include <kiln/kernel.h>\n"
+                          "KILN_PARAMS(KILN_SCALAR(bool, on, 1), KILN_TABLE(float, taps, 4))\n"
+                          "KILN_KERNEL(k) {}");
+    OUTPUT(KILN("build", "./src/k.c", "taps=0.1,2"));
+    for (const char *const *filter =
+             OPTIONS("--file=src/k.c", "--file=./k.c", "--file=/home/a/src/k.c", "--file=src/*",
+                     "--file=../src/k.c", "--value=on=true", "--value=on=1", "--value=taps=0.1,2",
+                     "--value=taps=[0.1,2]", "--value=taps=.10,2.0,0");
+         *filter; filter++)
+        ck_assert_msg(strcmp(LS("kernel", *filter), "k") == 0, "%s finds nothing", *filter);
+    for (const char *const *filter =
+             OPTIONS("--file=lib/k.c", "--file=lib/*", "--file=rc/k.c", "--value=on=false",
+                     "--value=on=yes", "--value=taps=0.1", "--value=taps=0.1,2,3");
+         *filter; filter++)
+        ck_assert_msg(strcmp(LS("kernel", *filter), "") == 0, "%s finds something", *filter);
+}
+END_TEST
+
+START_TEST(a_filter_that_matches_nothing_is_named_with_what_there_is)
+{
+    static const char *const cases[][2] = {
+        {"--kernel=blurr", "--kernel blurr matches nothing; the kernels are: blur\n"},
+        {"--file=filter.h", "--file filter.h matches nothing; the files are: k.c\n"},
+        {"--value=radius=3", "--value radius=3 matches nothing; the values are: 2\n"},
+        {"--value=radios=2", "--value radios=2 matches nothing; the parameters are: radius\n"},
+    };
+    stock_prepare();
+    stock_build("blur", 2);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *filter = cases[i][0];
+        const struct test_run runs[] = {KILN("cache", "ls", filter), KILN("cache", "why", filter),
+                                        KILN("cache", "export", "out", filter)};
+        for (size_t run = 0; run < COUNT_OF(runs); run++)
+            ASSERT_CONTAINS(runs[run].err, cases[i][1]);
+    }
+    const struct test_run partly = KILN("cache", "export", "out", "--kernel=blur", "--kernel=egde");
+    ASSERT_CONTAINS(partly.err, "--kernel egde matches nothing");
+    ck_assert_ptr_null(strstr(partly.err, "--kernel blur"));
+}
+END_TEST
+
 START_TEST(users_text_is_aligned_and_cannot_steer_the_terminal)
 {
     static const char hostile[] = "\033[2J\n\342\200\217\377.c";
@@ -155,6 +199,7 @@ START_TEST(ls_shows_the_kernels_of_a_running_program)
     }
     const char *pid = test_format("%d", getpid());
     ck_assert_str_eq(LS("launches", "--pid", pid), "5 2");
+    ck_assert_str_eq(LS("values", "--pid", pid), "{\"radius\":\"8\"} {\"radius\":\"7\"}");
     ck_assert_str_eq(LS("tier", "--pid", pid, "--value", "radius=7"), "tcc");
     ASSERT_CONTAINS(OUTPUT(KILN("cache", "ls", "--pid", pid)), "  5  radius=8\n");
     REFUSED(KILN("cache", "ls", "--pid", "2147483647"), "no process");
@@ -169,6 +214,8 @@ END_TEST
 TEST_GROUP(cache_reading)
 {
     tcase_add_test(group, ls_sorts_and_filters);
+    tcase_add_test(group, a_file_or_a_value_is_found_however_it_is_written);
+    tcase_add_test(group, a_filter_that_matches_nothing_is_named_with_what_there_is);
     tcase_add_test(group, users_text_is_aligned_and_cannot_steer_the_terminal);
     tcase_add_test(group, show_gives_what_went_into_the_key_the_source_and_the_code);
     tcase_add_test(group, a_key_that_is_missing_ambiguous_or_damaged_says_so);

@@ -139,6 +139,14 @@ kiln_status catalog_read(struct catalog *catalog, enum catalog_depth depth)
     return folder_walk(&catalog->cache.folder, read_file, &(struct reading){catalog, depth});
 }
 
+json_t *catalog_facts(const struct catalog *catalog)
+{
+    json_t *all = json_array();
+    for (size_t i = 0; i < catalog->count; i++)
+        document_append(&all, json_incref(catalog->records[i].facts));
+    return all;
+}
+
 uint64_t catalog_disk_bytes(const struct catalog *catalog)
 {
     uint64_t bytes = 0;
@@ -167,7 +175,6 @@ void facts_add_values(const json_t *facts, struct text *out)
 {
     json_t *values = json_object_get(facts, "values"), *value = NULL;
     const char *name = NULL, *before = "";
-    text_add(out, report_text(values)); /* as a running program gives them */
     json_object_foreach(values, name, value) {
         text_format(out, "%s%s=%s", before, name, report_text(value));
         before = " ";

@@ -44,6 +44,9 @@ kiln_status catalog_read(struct catalog *catalog, enum catalog_depth depth);
 /* Takes the record's facts over, and copies its path. */
 kiln_status catalog_add(struct catalog *catalog, struct record record);
 
+/* A new array of the records' facts. */
+json_t *catalog_facts(const struct catalog *catalog);
+
 /* What the records take on disk, as cache_size counts it. */
 uint64_t catalog_disk_bytes(const struct catalog *catalog);
 void catalog_free(struct catalog *catalog);

@@ -18,4 +18,8 @@ kiln_status filter_read(struct filter *filter, struct request *request);
 /* What a damaged entry no longer tells about itself does not rule it out. */
 bool filter_passes(const struct filter *filter, const json_t *facts);
 
+/* Names on standard error each --kernel, --file and --value that nothing in the array `all`
+ * matches, with what would. */
+void filter_warn_of_unmatched(const struct filter *filter, const json_t *all);
+
 #endif

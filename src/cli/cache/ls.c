@@ -86,6 +86,8 @@ static kiln_status select_rows(struct listing *listing)
     if (catalog->count > 0)
         qsort_r(catalog->records, catalog->count, sizeof *catalog->records, compare_records,
                 listing);
+    json_auto_t *all = catalog_facts(catalog);
+    filter_warn_of_unmatched(&listing->filter, all);
     listing->rows = json_array();
     for (size_t i = 0; i < catalog->count; i++)
         if ((int64_t)json_array_size(listing->rows) < listing->limit &&

@@ -46,7 +46,8 @@ static struct key_text name_source(const json_t *facts)
 static kiln_status choose(struct transfer *transfer, const struct filter *filter)
 {
     const struct catalog *from = &transfer->from;
-    json_auto_t *sources = json_object();
+    json_auto_t *sources = json_object(), *all = catalog_facts(from);
+    filter_warn_of_unmatched(filter, all);
     for (size_t i = 0; i < from->count; i++)
         if (from->records[i].status == KILN_OK && filter_passes(filter, from->records[i].facts))
             document_set(&sources, name_source(from->records[i].facts).text, json_true());

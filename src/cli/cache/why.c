@@ -241,11 +241,14 @@ static kiln_status inquire(struct inquiry *inquiry, struct request *request)
     TRY(history_read(&inquiry->history, folder, false));
     TRY(catalog_read(&inquiry->catalog, CATALOG_METADATA));
     TRY(gather_sightings(inquiry));
-    json_auto_t *misses = json_array();
+    json_auto_t *misses = json_array(), *all = json_array();
     size_t count = 0;
-    for (size_t i = 0; i < inquiry->history.count; i++)
+    for (size_t i = 0; i < inquiry->history.count; i++) {
+        document_append(&all, json_incref(inquiry->sightings[i].facts));
         if (filter_passes(&filter, inquiry->sightings[i].facts) && (int64_t)count++ < limit)
             document_append(&misses, explain(inquiry, &inquiry->sightings[i]));
+    }
+    filter_warn_of_unmatched(&filter, all);
     const size_t left_out = count - json_array_size(misses);
     if (!request->values[FLAG_JSON] && misses)
         return print_misses(inquiry, misses, left_out);
