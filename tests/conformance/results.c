@@ -100,11 +100,15 @@ TEST(products_and_sums_are_neither_fused_nor_reordered, EVERYWHERE)
     check_products(NULL, NULL);
 }
 
+static int traps; /* most Arm CPUs have none */
+
 static void disturb_everything(void)
 {
     fesetround(FE_UPWARD);
     feclearexcept(FE_ALL_EXCEPT);
-    feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    traps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+    if (feenableexcept(traps) < 0)
+        traps = 0;
 #ifdef __SSE__
     _mm_setcsr(_mm_getcsr() | 0x8040); /* flush to zero, and denormals are zero */
 #endif
@@ -126,7 +130,7 @@ TEST(the_applications_floating_point_mode_is_neither_used_nor_changed, EVERYWHER
     check_products(disturb_everything, NULL);
     open_results();
     ck_assert_int_eq(fegetround(), FE_UPWARD);
-    ck_assert_int_eq(fegetexcept(), FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
+    ck_assert_int_eq(fegetexcept(), traps);
 #ifdef __SSE__
     ck_assert_uint_eq(_mm_getcsr() & 0x8040, 0x8040);
 #endif
