@@ -9,7 +9,14 @@
 #include "types.h"
 
 #define LANES 256
-#define DEPTH 4 /* elements that a lane takes between two of its stores */
+
+/* Elements that a lane takes between two of its stores. A CPU keeps the lanes in registers, and its
+ * prefetcher needs the rows read one after another: four at once were up to three times slower. */
+#if KILN_ON_GPU
+#define DEPTH 4
+#else
+#define DEPTH 1
+#endif
 
 enum op { SUM, MIN_OF, MAX_OF };
 
@@ -36,16 +43,26 @@ static ACCUMULATOR combine(enum op op, ACCUMULATOR so_far, ACCUMULATOR value)
     return value > so_far ? value : so_far;
 }
 
-/* Every thread gets the result, and may reuse the lanes at once. */
+static void halve(kiln_context kiln, enum op op, ACCUMULATOR *lanes, int count)
+{
+    KILN_FOR_THREADS(lane, count / 2) {
+        lanes[lane] = combine(op, lanes[lane], lanes[count / 2 + lane]);
+    }
+    kiln_barrier();
+}
+
+/* Every thread gets the result, and may reuse the lanes at once. gcc would not unroll a loop. */
 static ACCUMULATOR join_lanes(kiln_context kiln, enum op op, ACCUMULATOR *lanes)
 {
     kiln_barrier();
-    for (int half = LANES / 2; half > 0; half /= 2) {
-        KILN_FOR_THREADS(lane, half) {
-            lanes[lane] = combine(op, lanes[lane], lanes[half + lane]);
-        }
-        kiln_barrier();
-    }
+    halve(kiln, op, lanes, LANES);
+    halve(kiln, op, lanes, LANES / 2);
+    halve(kiln, op, lanes, LANES / 4);
+    halve(kiln, op, lanes, LANES / 8);
+    halve(kiln, op, lanes, LANES / 16);
+    halve(kiln, op, lanes, LANES / 32);
+    halve(kiln, op, lanes, LANES / 64);
+    halve(kiln, op, lanes, LANES / 128);
     const ACCUMULATOR result = lanes[0];
     kiln_barrier();
     return result;
