@@ -9,7 +9,7 @@
 #define MAX_BINS (1 << 30)
 #define MAX_SHARED_BINS 8192 /* more are counted straight in device memory */
 #define TILE 1024
-#define BATCH 8 /* loads that a GPU's thread starts before it needs the first */
+#define BATCH 8 /* loads that a thread starts before it needs the first */
 
 /* Adding a block's counts to the result costs an atomic a bin, so a part holds this many elements
  * a bin. A GPU's atomics are cheap, and it needs many parts. */
@@ -104,8 +104,12 @@ static void count_part(kiln_context kiln, uint32_t *tally, const ELEMENT *in, in
         const int64_t count = lesser(TILE, n - at);
         for (int64_t i = 0; i < count; i++)
             slots[i] = slot_of(kiln, (double)in[at + i]);
-        for (int64_t i = 0; i < count; i++)
-            tally[slots[i]]++;
+        int64_t done = 0;
+        for (; done + BATCH <= count; done += BATCH) /* gcc unrolls only a loop of known length */
+            for (int i = 0; i < BATCH; i++)
+                tally[slots[done + i]]++;
+        for (; done < count; done++)
+            tally[slots[done]]++;
     }
 }
 
