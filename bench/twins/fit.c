@@ -25,18 +25,18 @@
 /* Inlined, it would lose what `restrict` says, and its loops would stay scalar. */
 __attribute__((noinline)) static void fit_tile(const struct call *call, int64_t tile,
                                                const struct hit_tile *restrict hits,
-                                               struct kink_tile *restrict kinks,
                                                struct state_tile *restrict states,
                                                struct quality_tile *restrict quality)
 {
     struct running_tile running;
+    _Alignas(64) struct kink_tile kinks[MAX_PLANES];
     const double max_chi2 = DOUBLE(ORDER * PLANE_DOUBLES + 1);
     const int64_t at = tile * ORDER;
-    tile_filter(call, hits + at, kinks + at, &running);
-    tile_smooth(call, hits + at, kinks + at, &running, states + at);
+    tile_filter(call, hits + at, kinks, &running);
+    tile_smooth(call, hits + at, kinks, &running, states + at);
     for (int lane = 0; lane < TILE; lane++)
         quality_store(running.chi2[lane], (int32_t)running.hits[lane], max_chi2, &quality[tile],
                       lane);
 }
 
-TWIN(static, COUNT / TILE, fit_tile(call, i, BUFFER(1), BUFFER(2), BUFFER(3), BUFFER(4)))
+TWIN(static, COUNT / TILE, fit_tile(call, i, BUFFER(1), BUFFER(3), BUFFER(4)))

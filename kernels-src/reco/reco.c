@@ -134,8 +134,14 @@ KILN_KERNEL(tracks_fit, KILN_IN(int32_t, track_count), KILN_IN(struct hit_tile, 
     const double max_chi2 = KILN_PARAM(max_chi2);
     KILN_FOR_BLOCKS(tile, (*track_count + TILE - 1) / TILE) {
         const int64_t at = tile * KILN_PARAM(plane_count);
-        tile_filter(kiln, hits + at, kinks + at, &running);
-        tile_smooth(kiln, hits + at, kinks + at, &running, states + at);
+#if KILN_ON_GPU
+        struct kink_tile *own = kinks + at;
+#else /* what is too large for a GPU's shared memory stays in a CPU's cache from tile to tile */
+        KILN_SHARED struct kink_tile own[MAX_PLANES];
+        (void)kinks;
+#endif
+        tile_filter(kiln, hits + at, own, &running);
+        tile_smooth(kiln, hits + at, own, &running, states + at);
         KILN_FOR_THREADS(lane, TILE)
             quality_store(running.chi2[lane], (int32_t)running.hits[lane], max_chi2, &quality[tile],
                           lane);
