@@ -16,6 +16,7 @@ static const struct phrase {
     {": optimized: loop vectorized using ", VECTORISED},
     {": missed: couldn't vectorize loop", MISSED},
     {": missed: not vectorized: ", REASON},
+    {": missed: statement ", REASON}, /* "clobbers memory", and then a call */
     {": remark: vectorized loop (", VECTORISED},
     {": remark: loop not vectorized: ", MISSED},
 };

@@ -74,8 +74,22 @@ START_TEST(a_report_tells_vectorised_loops_from_scalar_ones)
 }
 END_TEST
 
+START_TEST(a_report_names_the_call_that_keeps_a_loop_scalar)
+{
+    stock_prepare();
+    setenv("KILN_CC", "gcc", 1);
+    test_write("exp.c", "KILN_KERNEL(k, KILN_INOUT(float, y), KILN_VAL(int, n))\n{\n"
+                        "    KILN_FOR(i, n) y[i] = expf(y[i]);\n}\n");
+    const char *remark = NULL;
+    unpack_json(OUTPUT(KILN("build", "exp.c", "--report", "--json")), "{s:[{s:[{s:s}]}]}",
+                "kernels", "loops", "remark", &remark);
+    ASSERT_CONTAINS(remark, "expf");
+}
+END_TEST
+
 TEST_GROUP(build)
 {
+    tcase_add_test(group, a_report_names_the_call_that_keeps_a_loop_scalar);
     tcase_add_loop_test(group, a_report_tells_vectorised_loops_from_scalar_ones, 0,
                         1 + test_has_program("clang"));
     tcase_add_test(group, what_was_built_runs_natively_with_no_compiler);
