@@ -44,6 +44,7 @@ include rtc/local.am
 include rtc/guard/local.am
 include rtc/tcc/local.am
 include src/cpu/local.am
+include src/check/local.am
 include src/cuda/local.am
 include src/device/local.am
 include src/chain/local.am

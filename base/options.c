@@ -42,7 +42,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_CONSTANT_SIZE] = {"constant_size", "KILN_CONSTANT_SIZE", "64K", {NULL},
         "the size of constant memory", 0, INT64_C(1) << 30, OPTION_TYPE_BYTES, false},
     [OPTION_CHECK] = {"check", "KILN_CHECK", "off", {"off", "on"},
-        "reserved: only off is available", 0, 0, OPTION_TYPE_CHOICE, false},
+        "whether to look for mistakes that a GPU would punish", 0, 0, OPTION_TYPE_CHOICE, false},
     [OPTION_LOG] = {"log", "KILN_LOG", "warn", {"off", "warn", "info", "debug"},
         "what is logged", 0, 0, OPTION_TYPE_CHOICE, true},
     [OPTION_TRACE] = {"trace", "KILN_TRACE", "off", {NULL},

@@ -100,11 +100,13 @@ static json_t *describe_files(const struct source *source)
 json_t *describe_unit(const struct unit *unit)
 {
     const struct source_options *options = &unit->source->options;
+    json_t *cflags = document_strings(string_list_array(&options->cflags));
+    if (options->checked)
+        json_array_append_new(cflags, json_string("(check=on)"));
     return json_pack("{so so so so ss so so}", "kernel", document_string(unit->kernel), "file",
                      document_string(unit->source->name), "values", describe_values(unit),
                      "defines", document_strings(string_list_array(&options->defines)), "math",
-                     options->fast_math ? "fast" : "strict", "cflags",
-                     document_strings(string_list_array(&options->cflags)), "files",
+                     options->fast_math ? "fast" : "strict", "cflags", cflags, "files",
                      describe_files(unit->source));
 }
 

@@ -54,6 +54,7 @@ static struct cache_entry *make(void *context)
 
 kiln_status module_obtain(struct rtc *rtc, struct source *source, struct module **out)
 {
+    source->options.checked = rtc->checked;
     struct request request = {rtc, source, store_examine(&rtc->store, source)};
     /* Files outside the snapshot may have changed since the last such program, so it shares
      * nothing. */

@@ -35,6 +35,19 @@ static const char *const strict_flags[] = {"-ffp-contract=off", "-fno-builtin", 
 /* Not -ffast-math: infinities and NaNs keep their meaning. */
 static const char *const fast_flags[] = {
     "-ffp-contract=fast", "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", NULL};
+
+/* For check=on: see <kiln/detail/check_runtime.h>. -nodefaultlibs leaves out the sanitizers'. */
+static const char *const check_flags[] = {
+    "-fsanitize=thread", "-gdwarf-4", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE",
+    "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp", "-nodefaultlibs",
+    "-lc", "-lgcc", NULL};
+
+/* Optimisers merge accesses, and lose their lines. gcc must inline, for which -Og is the least. */
+static const char *const gcc_check_flags[] = {
+    "-Og", "-fsanitize=bounds", "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan", NULL};
+static const char *const clang_check_flags[] = {
+    "-O0", "-fgnu89-inline", "-fsanitize=array-bounds", "-fno-sanitize-thread-func-entry-exit",
+    "-mllvm", "-tsan-instrument-read-before-write", NULL};
 /* clang-format on */
 
 /* Sets compiler->path if `name` in `folder` is a program. */
@@ -116,7 +129,8 @@ bool native_compiler_is_clang(const struct native_compiler *compiler)
 
 void native_add_flags(struct key *key)
 {
-    const char *const *const lists[] = {common_flags, strict_flags, fast_flags};
+    const char *const *const lists[] = {common_flags, strict_flags,    fast_flags,
+                                        check_flags,  gcc_check_flags, clang_check_flags};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (const char *const *flag = lists[i]; *flag; flag++)
             key_add_string(key, *flag);
@@ -136,6 +150,11 @@ static kiln_status list_arguments(const struct native_job *job, struct string_li
 #endif
     TRY(string_list_add_all(argv, (const char *const[]){"-x", "none", NULL}));
     TRY(string_list_add_all(argv, (const char *const *)string_list_array(&options->cflags)));
+    if (options->checked) {
+        const bool is_clang = native_compiler_is_clang(job->compiler);
+        TRY(string_list_add_all(argv, is_clang ? clang_check_flags : gcc_check_flags));
+        TRY(string_list_add_all(argv, check_flags));
+    }
     return string_list_add(argv, "-lm");
 }
 

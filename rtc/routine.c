@@ -225,7 +225,8 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
                                 .bounds = find_bounds(bounds, layout),
                                 .aot_absence = embedded.absence,
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (routine->bounds.threads == 0)
+    routine->has_own_threads = routine->bounds.threads != 0;
+    if (!routine->has_own_threads)
         routine->bounds.threads = CUBIN_USUAL_THREADS;
     const kiln_status status = prepare(routine, embedded.records, params, count);
     if (status == KILN_OK)

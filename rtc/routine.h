@@ -21,6 +21,7 @@ struct routine {
     struct module *module;
     const struct kernel_layout *kernel;
     struct bounds bounds; /* with a GPU's usual threads in place of 0 */
+    bool has_own_threads; /* it was not 0 */
     kiln_entry_ *aot_entry;
     const char *aot_absence;
     pthread_mutex_t lock;                   /* round the making of a variant */

@@ -16,6 +16,7 @@ struct rtc {
     const struct log *log;
     atomic_int mode; /* an rtc_mode */
     atomic_bool bake;
+    bool checked; /* a checking back end sets it, before the first module is made */
     struct memory_cache cache;
     struct native_compiler compiler;
     struct nvrtc nvrtc; /* a GPU's back end loads it, before the first module is made */

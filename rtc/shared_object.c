@@ -38,6 +38,7 @@ static void unload(struct image *image)
 {
     struct shared_object *object = CONTAINER_OF(image, struct shared_object, image);
     dlclose(object->handle);
+    free(image->checked.file);
     free(object);
 }
 
@@ -55,6 +56,22 @@ static kiln_status spell_path(int descriptor, ino_t inode, struct text *path)
         text_add(path, inode & 1 ? "./" : "/");
     text_format(path, "%d", descriptor);
     return text_check(path);
+}
+
+static kiln_status keep_for_checking(struct shared_object *object, int descriptor, size_t bytes)
+{
+    struct kiln_hooks_ **hooks = dlsym(object->handle, "kiln_hooks_");
+    const struct link_map *map = NULL;
+    if (!hooks || dlinfo(object->handle, RTLD_DI_LINKMAP, &map) != 0)
+        return KILN_OK;
+    void *file = malloc(bytes);
+    object->image.checked = (struct checked_build){hooks, map->l_addr, file, bytes};
+    if (!file)
+        return FAIL_NO_MEMORY();
+    object->image.bytes += bytes;
+    return file_read_at(descriptor, file, bytes, 0)
+               ? KILN_OK
+               : FAIL(KILN_ERR_IO, "cannot read a native build: %m");
 }
 
 static kiln_status copy_to_file(int descriptor, off_t bytes, struct text *path)
@@ -102,8 +119,12 @@ kiln_status shared_object_load(int descriptor, bool leave_file, struct image **o
                                       .destroy = unload,
                                       .compiler = dlsym(handle, "kiln_compiler_")},
                                      handle};
-    *out = &object->image;
-    return KILN_OK;
+    const kiln_status status = keep_for_checking(object, descriptor, (size_t)info.st_size);
+    if (status == KILN_OK)
+        *out = &object->image;
+    else
+        unload(&object->image);
+    return status;
 }
 
 kiln_status shared_object_load_copy(const void *bytes, size_t length, bool leave_file,

@@ -169,6 +169,8 @@ static struct key with_options(struct key key, const struct source_options *opti
     add_list(&key, &options->defines);
     add_list(&key, &options->cflags);
     key_add_string(&key, options->fast_math ? "fast" : "strict");
+    if (options->checked)
+        key_add_string(&key, "checked");
     return key;
 }
 
@@ -193,7 +195,7 @@ static bool can_tell_paths(const struct source *source)
 
 struct key source_code_key(const struct source *source)
 {
-    if (can_tell_paths(source))
+    if (can_tell_paths(source) || source->options.checked)
         return source_key(source);
     struct key key = {0};
     for (struct snapshot_piece piece = {.end = source->snapshot.data};

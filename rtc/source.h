@@ -12,6 +12,7 @@ struct source_options {
     struct string_list cflags;
     struct string_list bounds; /* KERNEL=THREADS,MIN,FORCED */
     bool fast_math;
+    bool checked; /* native builds are for check=on; set by module_obtain() */
 };
 
 struct source {

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/trace.h"
+#include "rtc/once.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,9 +19,12 @@ EMBED_FILE(dialect_gpu_abi, "include/kiln/detail/gpu_abi.h");
 EMBED_FILE(dialect_gpu_libc, "include/kiln/detail/gpu_libc.h");
 EMBED_FILE(dialect_gpu_ops, "include/kiln/detail/gpu_ops.h");
 EMBED_FILE(dialect_gpu, "include/kiln/detail/gpu_dialect.h");
+EMBED_FILE(dialect_check_abi, "include/kiln/detail/check_abi.h");
+EMBED_FILE(dialect_check_runtime, "include/kiln/detail/check_runtime.h");
+EMBED_FILE(dialect_check, "include/kiln/detail/check_dialect.h");
 EMBED_FILE(standard_headers, "rtc/tcc/prelude.h");
 
-enum { TCC = 1, NATIVE = 2, GPU = 4, ALL = TCC | NATIVE | GPU };
+enum { TCC = 1, NATIVE = 2, GPU = 4, ALL = TCC | NATIVE | GPU, CHECKED = 8 };
 
 static const struct {
     const char *name, *text;
@@ -30,6 +34,8 @@ static const struct {
     {"detail/gpu_libc.h", dialect_gpu_libc, GPU},
     {"detail/abi.h", dialect_abi, ALL},
     {"detail/gpu_abi.h", dialect_gpu_abi, GPU},
+    {"detail/check_abi.h", dialect_check_abi, CHECKED},
+    {"detail/check_runtime.h", dialect_check_runtime, CHECKED},
     {"detail/each.h", dialect_each, ALL},
     {"detail/declare.h", dialect_declare, ALL},
     {"detail/cpu_ops.h", dialect_ops, ALL},
@@ -37,6 +43,7 @@ static const struct {
     {"detail/cpu_libc.h", dialect_libc, NATIVE},
     {"kernel.h", dialect_kernel, ALL},
     {"detail/gpu_dialect.h", dialect_gpu, GPU},
+    {"detail/check_dialect.h", dialect_check, CHECKED},
 };
 
 static void bake(const struct field_list *params, const unsigned char *values, struct text *out)
@@ -118,14 +125,18 @@ kiln_status unit_write(const struct unit *unit, enum unit_target target, struct 
         text_add(out, "#include <kiln/kernel.h>\n");
     if (target == UNIT_FOR_GPU)
         open_gpu_unit(unit, out);
-    const int compiler = target == UNIT_FOR_TCC ? TCC : target == UNIT_FOR_GPU ? GPU : NATIVE;
+    const int native = unit->source->options.checked ? NATIVE | CHECKED : NATIVE;
+    const int compiler = target == UNIT_FOR_TCC ? TCC : target == UNIT_FOR_GPU ? GPU : native;
     for (size_t i = 0; i < COUNT_OF(headers) && target != UNIT_FOR_READERS; i++) {
         if (!(headers[i].compilers & compiler))
             continue;
         text_format(out, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
         text_add(out, headers[i].text);
     }
-    source_write(unit->source, out);
+    if (compiler & CHECKED && target != UNIT_FOR_READERS)
+        once_write_marked(unit->source, out);
+    else
+        source_write(unit->source, out);
     if (target == UNIT_FOR_GPU)
         close_gpu_unit(unit, out);
     return text_check(out);
@@ -149,7 +160,7 @@ void unit_trace(const struct unit *unit, const struct log *log, const char *work
 void unit_add_dialect(struct key *key, bool for_gpu)
 {
     for (size_t i = 0; i < COUNT_OF(headers); i++)
-        if (headers[i].compilers & (for_gpu ? GPU : NATIVE))
+        if (headers[i].compilers & (for_gpu ? GPU : NATIVE | CHECKED))
             key_add_string(key, headers[i].text);
     if (for_gpu)
         key_add_string(key, standard_headers);

@@ -1,7 +1,8 @@
 /* A unit is the one text that a compiler is given: in this order,
  *   - the macros that select a kernel and bake its parameters (see <kiln/detail/declare.h>),
  *   - the dialect's headers: abi.h, each.h, declare.h, cpu_ops.h, for a native build also
- *     unfused.h and cpu_libc.h, for a GPU the gpu_*.h, and kernel.h,
+ *     unfused.h and cpu_libc.h, for a checked one the check_*.h, for a GPU the gpu_*.h, and
+ *     kernel.h,
  *   - the program's defines and its snapshot, with #line directives,
  *   - for a GPU, assertions that it declares what the host expects.
  * The only #include lines left in it name system headers. */

@@ -98,5 +98,6 @@ struct backend {
 };
 
 extern const struct backend cpu_backend, host_backend, cuda_backend;
+extern const struct backend checked_cpu_backend, checked_host_backend;
 
 #endif

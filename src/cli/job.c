@@ -105,6 +105,9 @@ void job_free(struct job *job)
         fence_remove(&job->bindings.items[i].fence);
     if (job->stuck) /* closing would wait for the launch, which may still use all this */
         return;
+    for (size_t i = 0; i < job->bindings.argument_count; i++) /* or check=on would list them */
+        if (job->bindings.items[i].on_device && !job->bindings.items[i].fence.wall)
+            kiln_free(job->device, job->bindings.items[i].on_device);
     kiln_stream_destroy(job->stream);
     kiln_kernel_destroy(job->kernel);
     kiln_program_destroy(job->program);

@@ -97,6 +97,8 @@ static kiln_status prepare(struct run *run)
     const struct kernel_layout *kernel = NULL;
     TRY(kiln_device_open(request->values[FLAG_DEVICE], request->device_options.items,
                          &job->device));
+    if (request->values[FLAG_VERIFY] && device_options(job->device)->values[OPTION_CHECK].number)
+        return MISUSE(request, "--verify compares tiers, and check=on runs one build only");
 
     int64_t start = clock_now();
     request->misused = !names_kernel(request);

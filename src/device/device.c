@@ -86,18 +86,22 @@ static kiln_status find_backend(const char *name, const struct backend **out, in
     return KILN_OK;
 }
 
-static kiln_status refuse_reserved(const struct options *options)
+static kiln_status turn_to_checking(kiln_device *device)
 {
-    return options->values[OPTION_CHECK].number == 0
-               ? KILN_OK
-               : FAIL(KILN_ERR_UNAVAILABLE, "check=on is not available in this version of Kiln");
+    if (device->backend == &cuda_backend)
+        return FAIL(KILN_ERR_UNAVAILABLE,
+                    "check=on has no checks that run on a GPU: use it with the `cpu` device, or "
+                    "run `cuda` under NVIDIA's compute-sanitizer");
+    device->backend =
+        device->backend == &cpu_backend ? &checked_cpu_backend : &checked_host_backend;
+    return KILN_OK;
 }
 
 /* Puts a settable option into force. */
 static void apply(kiln_device *device, enum option_id id, int64_t number)
 {
     if (id == OPTION_RTC)
-        device->rtc.mode = (int)number;
+        device->rtc.mode = device->rtc.checked ? RTC_NATIVE : (int)number;
     else if (id == OPTION_BAKE)
         device->rtc.bake = number != 0;
     else if (id == OPTION_MEMORY_CACHE_SIZE)
@@ -117,7 +121,8 @@ static kiln_status start(kiln_device *device, int ordinal)
     const struct option_value *values = device->options.values;
     const int cpus = cpus_usable();
     TRY(rtc_init(&device->rtc, &device->options, &device->log, cpus));
-    TRY(refuse_reserved(&device->options));
+    if (values[OPTION_CHECK].number)
+        TRY(turn_to_checking(device));
     apply(device, OPTION_LOG,
           values[OPTION_LOG].number); /* the back end may have something to say */
     if (strcmp(values[OPTION_TRACE].text, "off") != 0)

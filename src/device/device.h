@@ -2,8 +2,8 @@
 #ifndef KILN_DEVICE_DEVICE_H
 #define KILN_DEVICE_DEVICE_H
 
-#include "src/device/regions.h"
 #include "src/device/tracing.h"
+#include "src/regions.h"
 
 struct kiln_device {
     refcount owners; /* the application until it closes the device, and every other handle */

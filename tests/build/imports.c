@@ -2,7 +2,7 @@
 #include "base/common.h"
 #include "tests/support/test.h"
 
-#define BELOW_BACK_ENDS "base/ cache/ rtc/ src/backend.h src/fault.h "
+#define BELOW_BACK_ENDS "base/ cache/ rtc/ src/backend.h src/fault.h src/regions.h "
 
 /* A file belongs to the first row whose folder holds it. Besides that folder, the public headers
  * and the files beside it, it may include the paths that start with one of the row's words. */
@@ -24,6 +24,7 @@ static const struct layer {
     {"src/cli/", BELOW_BACK_ENDS "src/device/"},
     {"src/backend.", BELOW_BACK_ENDS},
     {"src/fault.", BELOW_BACK_ENDS},
+    {"src/regions.", BELOW_BACK_ENDS},
 };
 
 static bool starts_with(const char *text, const char *start)

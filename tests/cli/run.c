@@ -53,7 +53,7 @@ START_TEST(the_grid_and_the_device_are_the_users_to_choose)
     ASSERT_CONTAINS(OUTPUT(KILN("run", "k.c", "k", "x=0", "--device", "host")), "on host");
     REFUSED(KILN("run", "k.c", "k", "x=0", "--device", "abacus"), "cpu");
     REFUSED(KILN("run", "k.c", "k", "x=0", "--rtc", "off"), "embed");
-    REFUSED(KILN("run", "k.c", "k", "x=0", "--check"), "check");
+    REFUSED(KILN("run", "k.c", "k", "x=null", "--check"), "the pointer is null");
     REFUSED(KILN("run", "k.c", "k", "x=zeros:1000000", "--option", "memory_limit=1M"),
             "memory_limit");
 }

@@ -1,6 +1,6 @@
-/* The memory that a device's kernels may reach, by address. Callers hold its lock. */
-#ifndef KILN_DEVICE_REGIONS_H
-#define KILN_DEVICE_REGIONS_H
+/* Ranges of memory, by address: such as those that kernels may reach. Callers hold its lock. */
+#ifndef KILN_REGIONS_H
+#define KILN_REGIONS_H
 
 #include "src/backend.h"
 

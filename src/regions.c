@@ -1,4 +1,4 @@
-#include "src/device/regions.h"
+#include "src/regions.h"
 
 #include "base/common.h"
 

@@ -1,0 +1,483 @@
+/* The checker behind the back-end table. */
+#include "src/check/checker.h"
+
+#include "base/clock.h"
+#include "base/common.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A producer this far ahead waits until half of it has run. That orders nothing. */
+#define QUEUE_LIMIT 4096
+
+struct event {
+    struct marker marker;
+    struct mark *latest; /* null if never recorded */
+};
+
+static struct checker *checker_of(struct engine *engine)
+{
+    return CONTAINER_OF(engine, struct checker, engine);
+}
+
+static struct checker *lock(struct engine *engine)
+{
+    pthread_mutex_lock(&checker_of(engine)->lock);
+    return checker_of(engine);
+}
+
+static kiln_status unlock(struct checker *checker, kiln_status status)
+{
+    pthread_mutex_unlock(&checker->lock);
+    return status;
+}
+
+static struct stream *stream_of(struct queue *queue)
+{
+    return CONTAINER_OF(queue, struct stream, queue);
+}
+
+static struct event *event_of(struct marker *marker)
+{
+    return CONTAINER_OF(marker, struct event, marker);
+}
+
+/* ---- Waiting ---- */
+
+static int64_t deadline_of(const struct checker *checker)
+{
+    const int64_t timeout = checker->engine.timeout;
+    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
+}
+
+/* The host now knows that the ops of `order` are done, so they come before all that it queues. */
+static kiln_status learn(struct checker *checker, const struct order *order,
+                         struct findings *findings)
+{
+    struct order *known = order_join(checker->known, order, checker->lane_count);
+    if (order) /* or the stream has had no op */
+        loans_end(&checker->loans, order, findings);
+    if (!checker->is_running)
+        loans_arm(&checker->loans, findings);
+    if (!known)
+        return FAIL_NO_MEMORY();
+    order_release(checker->known);
+    checker->known = known;
+    return KILN_OK;
+}
+
+static kiln_status sync_stream(struct checker *checker, struct stream *stream, int64_t deadline)
+{
+    struct order *order = order_retain(stream->order);
+    kiln_status status = checker_wait(checker, order_at(order, stream->lane), deadline);
+    if (status == KILN_OK)
+        status = learn(checker, order, &stream->findings);
+    order_release(order);
+    return status;
+}
+
+static kiln_status sync_streams(struct checker *checker, int64_t deadline)
+{
+    struct order *order = order_join(NULL, NULL, checker->lane_count);
+    if (!order)
+        return FAIL_NO_MEMORY();
+    for (size_t lane = 0; lane < order->lanes; lane++)
+        order->serials[lane] = checker->lanes[lane].serial;
+    kiln_status status = checker_wait(checker, checker->serial, deadline);
+    if (status == KILN_OK)
+        status = learn(checker, order, &checker->orphans);
+    order_release(order);
+    return status;
+}
+
+static kiln_status hand_over(struct findings *findings)
+{
+    const kiln_status status = findings_report(findings);
+    findings_clear(findings);
+    return status;
+}
+
+static kiln_status hand_over_all(struct checker *checker)
+{
+    for (size_t lane = 0; lane < checker->lane_count; lane++) {
+        struct stream *stream = checker->lanes[lane].stream;
+        if (stream) {
+            findings_inherit(&checker->orphans, &stream->findings);
+            findings_clear(&stream->findings);
+        }
+    }
+    return hand_over(&checker->orphans);
+}
+
+static kiln_status sync_all(struct engine *engine, bool collect)
+{
+    struct checker *checker = lock(engine);
+    const kiln_status status = sync_streams(checker, deadline_of(checker));
+    return unlock(checker, status == KILN_OK && collect ? hand_over_all(checker) : status);
+}
+
+static kiln_status queue_sync(struct queue *queue)
+{
+    struct checker *checker = lock(queue->engine);
+    struct stream *stream = stream_of(queue);
+    stream->owners++;
+    kiln_status status = sync_stream(checker, stream, deadline_of(checker));
+    if (status == KILN_OK)
+        status = hand_over(&stream->findings);
+    checker_release_stream(checker, stream);
+    return unlock(checker, status);
+}
+
+/* ---- The engine ---- */
+
+static void destroy(struct engine *engine)
+{
+    struct checker *checker = checker_of(engine);
+    memory_destroy(&checker->memory);
+    findings_clear(&checker->orphans);
+    order_release(checker->known);
+    free(checker->lanes);
+    pthread_mutex_destroy(&checker->lock);
+    free(checker);
+}
+
+static kiln_status open_checker(const struct opening *opening, bool is_hosts, struct engine **out)
+{
+    struct checker *checker = calloc(1, sizeof *checker);
+    if (!checker)
+        return FAIL_NO_MEMORY();
+    checker->engine.threads = 1;
+    checker->log = opening->log;
+    checker->rtc = opening->rtc;
+    pthread_mutex_init(&checker->lock, NULL);
+    pthread_cond_init(&checker->work, NULL);
+    pthread_cond_init(&checker->progress, NULL);
+    STAILQ_INIT(&checker->ops);
+    kiln_status status = memory_init(&checker->memory, is_hosts,
+                                     (size_t)opening->options->values[OPTION_CONSTANT_SIZE].number);
+    if (status == KILN_OK)
+        status = checker_start(checker);
+    if (status != KILN_OK) {
+        destroy(&checker->engine);
+        return status;
+    }
+    const struct native_compiler *compiler = &opening->rtc->compiler;
+    opening->rtc->checked = compiler->path != NULL;
+    if (!compiler->path)
+        log_write(
+            checker->log, KILN_LOG_WARN,
+            "check=on cannot see what kernels do, so their bounds, pointers, unwritten reads, "
+            "races and barriers are not checked; copies, host dereferences and leaks are (%s)",
+            compiler->absence.message);
+    *out = &checker->engine;
+    return KILN_OK;
+}
+
+static kiln_status open_cpu(const struct opening *opening, struct engine **out)
+{
+    return open_checker(opening, false, out);
+}
+
+static kiln_status open_host(const struct opening *opening, struct engine **out)
+{
+    return open_checker(opening, true, out);
+}
+
+static void close_checker(struct engine *engine)
+{
+    struct checker *checker = lock(engine);
+    checker->closed = true;
+    checker_wait(checker, checker->serial, CLOCK_NEVER);
+    loans_end(&checker->loans, NULL, &checker->orphans);
+    if (unlock(checker, hand_over_all(checker)) != KILN_OK)
+        log_write(checker->log, KILN_LOG_WARN,
+                  "the device closed with an error that no sync saw: %s", kiln_last_error());
+    checker_stop(checker);
+    history_clear(&checker->history);
+
+    struct text leaks = {0};
+    memory_list_leaks(&checker->memory, &leaks);
+    if (leaks.data)
+        log_write(checker->log, KILN_LOG_WARN, "%s", leaks.data);
+    text_free(&leaks);
+}
+
+/* The same grid, so that sums of floats come out the same. */
+static kiln_status choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
+                               void **code)
+{
+    return cpu_backend.choose_grid(engine, routine, grid, code);
+}
+
+/* ---- Memory ---- */
+
+static kiln_status allocate(struct engine *engine, size_t bytes, struct allocation **out)
+{
+    struct checker *checker = lock(engine);
+    return unlock(checker, memory_claim(&checker->memory, bytes, (size_t)engine->memory_limit,
+                                        checker->serial, out));
+}
+
+static void release(struct engine *engine, struct allocation *allocation)
+{
+    struct checker *checker = lock(engine);
+    memory_retire(&checker->memory, allocation, checker->serial);
+    if (!checker->is_running)
+        memory_collect(&checker->memory, checker->done + 1);
+    unlock(checker, KILN_OK);
+}
+
+static kiln_status pin(struct engine *engine, void *start, size_t bytes)
+{
+    return memory_pin(&checker_of(engine)->memory, (struct extent){(uintptr_t)start, bytes});
+}
+
+static void unpin(struct engine *engine, void *start)
+{
+    memory_unpin(&checker_of(engine)->memory, (uintptr_t)start);
+}
+
+/* ---- Streams ---- */
+
+static kiln_status queue_create(struct engine *engine, struct queue **out)
+{
+    struct checker *checker = lock(engine);
+    struct stream *stream = NULL;
+    const kiln_status status = checker_add_stream(checker, &stream);
+    *out = stream ? &stream->queue : NULL;
+    return unlock(checker, status);
+}
+
+static void queue_destroy(struct queue *queue)
+{
+    struct checker *checker = lock(queue->engine);
+    checker_release_stream(checker, stream_of(queue));
+    unlock(checker, KILN_OK);
+}
+
+static kiln_status make_room(struct checker *checker)
+{
+    while (checker->serial - checker->done >= QUEUE_LIMIT)
+        if (checker_wait(checker, checker->done + QUEUE_LIMIT / 2, deadline_of(checker)) != KILN_OK)
+            return FAIL(KILN_ERR_TIMEOUT, "nothing was queued, as the stream stayed full: %s",
+                        kiln_last_error());
+    return checker->closed ? FAIL(KILN_ERR_INVALID, "the device is closed") : KILN_OK;
+}
+
+/* On success the lock is held, and the caller fills in the op, pushes it and calls end(). */
+static kiln_status begin(struct queue *queue, enum op_kind kind, const void *payload, size_t bytes,
+                         struct op **out)
+{
+    struct op *op =
+        aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *op + roundup(bytes, LAYOUT_MAX_ALIGNMENT));
+    if (!op)
+        return FAIL_NO_MEMORY();
+    *op = (struct op){.kind = kind, .stream = stream_of(queue)};
+    if (bytes > 0)
+        memcpy(op->payload, payload, bytes);
+    struct checker *checker = lock(queue->engine);
+    const kiln_status status = make_room(checker);
+    if (status != KILN_OK) {
+        free(op);
+        return unlock(checker, status);
+    }
+    *out = op;
+    return KILN_OK;
+}
+
+/* `status` is that of the push. */
+static kiln_status end(struct queue *queue, kiln_status status)
+{
+    struct checker *checker = checker_of(queue->engine);
+    if (status == KILN_OK && checker->memory.is_hosts)
+        status = sync_stream(checker, stream_of(queue), CLOCK_NEVER);
+    return unlock(checker, status);
+}
+
+static kiln_status submit(struct queue *queue, struct op *op)
+{
+    return end(queue, checker_push(checker_of(queue->engine), op));
+}
+
+static void set_copy(struct op *op, const char *call, void *dst, const void *src, size_t bytes)
+{
+    op->copy.call = call;
+    op->copy.dst = dst;
+    op->copy.src = src;
+    op->copy.bytes = bytes;
+}
+
+static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t bytes)
+{
+    struct checker *checker = checker_of(queue->engine);
+    struct stream *stream = stream_of(queue);
+    const bool to_host = !arena_covers(&checker->memory.arena, (uintptr_t)dst);
+    const bool from_host = !arena_covers(&checker->memory.arena, (uintptr_t)src);
+    struct op *op = NULL;
+    TRY(begin(queue, OP_COPY, NULL, 0, &op));
+    set_copy(op,
+             to_host == from_host ? "kiln_copy_on_device"
+             : to_host            ? "kiln_copy_to_host"
+                                  : "kiln_copy_to_device",
+             dst, src, bytes);
+    const kiln_status status = checker_push(checker, op);
+    const struct loan loan = {.extent = {(uintptr_t)(to_host ? dst : src), bytes},
+                              .is_destination = to_host,
+                              .lane = stream->lane,
+                              .serial = checker->serial,
+                              .stream = stream->number};
+    if (status == KILN_OK && to_host != from_host && !checker->memory.is_hosts)
+        loans_add(&checker->loans, loan, !checker->is_running, &stream->findings);
+    return end(queue, status);
+}
+
+static kiln_status zero(struct queue *queue, void *dst, size_t bytes)
+{
+    struct op *op = NULL;
+    TRY(begin(queue, OP_COPY, NULL, 0, &op));
+    set_copy(op, "kiln_zero", dst, NULL, bytes);
+    return submit(queue, op);
+}
+
+static kiln_status write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes)
+{
+    char *constant = checker_of(queue->engine)->memory.constant->allocation.start;
+    struct op *op = NULL;
+    TRY(begin(queue, OP_COPY, src, bytes, &op));
+    set_copy(op, "kiln_write_constant", constant + offset, op->payload, bytes);
+    return submit(queue, op);
+}
+
+static kiln_status launch(struct queue *queue, const struct launch *launch)
+{
+    struct op *op = NULL;
+    TRY(begin(queue, OP_LAUNCH, launch->args, launch->routine->kernel->arguments.bytes, &op));
+    op->launch = *launch;
+    op->launch.args = op->payload;
+    return submit(queue, op);
+}
+
+/* ---- Events ---- */
+
+static kiln_status marker_create(struct engine *engine, struct marker **out)
+{
+    struct event *event = malloc(sizeof *event);
+    if (!event)
+        return FAIL_NO_MEMORY();
+    *event = (struct event){{engine}, NULL};
+    *out = &event->marker;
+    return KILN_OK;
+}
+
+static void marker_destroy(struct marker *marker)
+{
+    struct checker *checker = lock(marker->engine);
+    checker_release_mark(event_of(marker)->latest);
+    unlock(checker, KILN_OK);
+    free(event_of(marker));
+}
+
+static kiln_status marker_record(struct marker *marker, struct queue *queue)
+{
+    struct checker *checker = checker_of(queue->engine);
+    struct op *op = NULL;
+    TRY(begin(queue, OP_RECORD, NULL, 0, &op));
+    struct mark *mark = op->mark = calloc(1, sizeof *mark);
+    if (!mark) {
+        free(op);
+        return end(queue, FAIL_NO_MEMORY());
+    }
+    mark->owners = 1;
+    const kiln_status status = checker_push(checker, op);
+    mark->serial = checker->serial;
+    mark->order = order_retain(stream_of(queue)->order);
+    checker_release_mark(status == KILN_OK ? event_of(marker)->latest : mark);
+    if (status == KILN_OK)
+        event_of(marker)->latest = mark;
+    return end(queue, status);
+}
+
+static kiln_status queue_wait(struct queue *queue, struct marker *marker)
+{
+    struct op *op = NULL;
+    TRY(begin(queue, OP_WAIT, NULL, 0, &op));
+    op->mark = event_of(marker)->latest;
+    if (op->mark)
+        return submit(queue, op);
+    free(op);
+    return unlock(checker_of(queue->engine), KILN_OK);
+}
+
+static kiln_status see(struct checker *checker, struct mark *mark)
+{
+    TRY(learn(checker, mark->order, &mark->findings));
+    return findings_report(&mark->findings);
+}
+
+static kiln_status marker_query(struct marker *marker, bool *done)
+{
+    struct checker *checker = lock(marker->engine);
+    struct mark *mark = event_of(marker)->latest;
+    *done = !mark || mark->serial <= checker->done;
+    if (!*done)
+        checker_want(checker, mark->serial);
+    return unlock(checker, mark && *done ? see(checker, mark) : KILN_OK);
+}
+
+static kiln_status marker_sync(struct marker *marker)
+{
+    struct checker *checker = lock(marker->engine);
+    struct mark *mark = event_of(marker)->latest;
+    if (!mark)
+        return unlock(checker, KILN_OK);
+    mark->owners++; /* another thread may record the event again meanwhile */
+    kiln_status status = checker_wait(checker, mark->serial, deadline_of(checker));
+    if (status == KILN_OK)
+        status = see(checker, mark);
+    checker_release_mark(mark);
+    return unlock(checker, status);
+}
+
+static kiln_status marker_time(struct marker *marker, int64_t *out)
+{
+    struct checker *checker = lock(marker->engine);
+    struct mark *mark = event_of(marker)->latest;
+    if (mark)
+        checker_want(checker, mark->serial);
+    if (!mark || mark->serial > checker->done)
+        return unlock(checker, FAIL(KILN_ERR_INVALID, "an event %s",
+                                    mark ? "is not done: sync it first" : "was never recorded"));
+    *out = mark->time;
+    return unlock(checker, learn(checker, mark->order, &checker->orphans));
+}
+
+static kiln_status marker_elapsed(struct marker *start, struct marker *stop, double *seconds)
+{
+    int64_t times[2];
+    TRY(marker_time(start, &times[0]));
+    TRY(marker_time(stop, &times[1]));
+    *seconds = (double)(times[1] - times[0]) / (double)SECOND;
+    return KILN_OK;
+}
+
+#define CHECKER_CALLS                                                                              \
+    .close = close_checker, .destroy = destroy, .sync = sync_all, .allocate = allocate,            \
+    .release = release, .pin = pin, .unpin = unpin, .queue_create = queue_create,                  \
+    .queue_destroy = queue_destroy, .queue_sync = queue_sync, .queue_wait = queue_wait,            \
+    .copy = copy, .zero = zero, .write_constant = write_constant, .launch = launch,                \
+    .choose_grid = choose_grid, .marker_create = marker_create, .marker_destroy = marker_destroy,  \
+    .marker_record = marker_record, .marker_query = marker_query, .marker_sync = marker_sync,      \
+    .marker_elapsed = marker_elapsed
+
+const struct backend checked_cpu_backend = {
+    .about = {"cpu", "`cpu` under check=on"},
+    .open = open_cpu,
+    CHECKER_CALLS,
+};
+
+const struct backend checked_host_backend = {
+    .about = {"host", "`host` under check=on"},
+    .uses_host_memory = true,
+    .open = open_host,
+    CHECKER_CALLS,
+};

@@ -1,0 +1,38 @@
+/* What a stream or an event holds for the next sync: the checker's findings, and a kernel's own
+ * error. Zeroed, it holds none. */
+#ifndef KILN_CHECK_FINDINGS_H
+#define KILN_CHECK_FINDINGS_H
+
+#include "cache/key.h"
+#include "src/fault.h"
+
+#define MAX_FINDINGS 8
+
+struct finding {
+    struct key key; /* the same for repeats of one mistake */
+    uint64_t count;
+    char *text;
+};
+
+struct findings {
+    struct finding items[MAX_FINDINGS];
+    size_t count;
+    bool has_more; /* that found no room */
+    bool starved;  /* memory ran out, so some checks did not run */
+    struct fault fault;
+};
+
+/* Copies the text, unless it repeats an earlier finding. */
+void findings_add(struct findings *findings, struct finding finding);
+
+/* The first counts repeats up. The second is for findings that may have come by two ways. */
+void findings_add_all(struct findings *into, const struct findings *other);
+void findings_inherit(struct findings *into, const struct findings *other);
+
+bool findings_are_none(const struct findings *findings);
+
+/* Makes them the calling thread's result. */
+kiln_status findings_report(const struct findings *findings);
+void findings_clear(struct findings *findings);
+
+#endif

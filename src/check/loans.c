@@ -1,0 +1,104 @@
+#include "src/check/loans.h"
+
+#include "src/check/shadow.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct key hash_of(struct extent extent)
+{
+    struct key key = {0};
+    key_add(&key, (const void *)extent.start, extent.bytes);
+    return key;
+}
+
+static void report(const struct loan *loan, const char *deed, struct findings *findings)
+{
+    const char *role = loan->is_destination ? "destination of a kiln_copy_to_host"
+                                            : "source of a kiln_copy_to_device";
+    struct text text = {0};
+    text_format(&text,
+                "missing sync: the host %s the %s\n  %zu bytes at %p, queued on stream %" PRIu64
+                "\n  they belong to the copy until its stream, or an event behind it, is synced",
+                deed, role, loan->extent.bytes, (void *)loan->extent.start, loan->stream);
+    struct key key = {0};
+    key_add_string(&key, role);
+    findings_add(findings, (struct finding){key, 1, text.failed ? NULL : text.data});
+    text_free(&text);
+}
+
+static void disarm(struct loan *loan, struct findings *findings)
+{
+    void *start = (void *)loan->extent.start;
+    if (!loan->is_armed)
+        return;
+    if (!extent_is_mapped(loan->extent))
+        report(loan, "freed", findings);
+    else if (loan->is_destination ? !is_poison(start, loan->extent.bytes)
+                                  : !key_equal(loan->hash, hash_of(loan->extent)))
+        report(loan, "changed or freed", findings);
+    else if (loan->is_destination)
+        memcpy(start, loan->kept, loan->extent.bytes);
+    free(loan->kept);
+    loan->kept = NULL;
+    loan->is_armed = false;
+}
+
+void loans_lift(struct loans *loans, struct extent extent, struct findings *findings)
+{
+    for (size_t i = 0; i < loans->count; i++)
+        if (extents_overlap(loans->items[i].extent, extent))
+            disarm(&loans->items[i], findings);
+}
+
+/* An armed destination overlaps no other armed loan. Its poison guards those bytes for them all. */
+static void arm(struct loans *loans, struct loan *loan, struct findings *findings)
+{
+    for (const struct loan *other = loans->items; other < loans->items + loans->count; other++)
+        if (other->kept && extents_overlap(other->extent, loan->extent))
+            return;
+    if (!extent_is_mapped(loan->extent))
+        return;
+    if (!loan->is_destination) {
+        loan->hash = hash_of(loan->extent);
+        loan->is_armed = true;
+        return;
+    }
+    loans_lift(loans, loan->extent, findings);
+    loan->kept = malloc(loan->extent.bytes);
+    loan->is_armed = loan->kept != NULL;
+    if (loan->is_armed) {
+        memcpy(loan->kept, (void *)loan->extent.start, loan->extent.bytes);
+        memset((void *)loan->extent.start, POISON, loan->extent.bytes);
+    }
+}
+
+void loans_add(struct loans *loans, struct loan loan, bool may_arm, struct findings *findings)
+{
+    if (loans->count == MAX_LOANS)
+        return;
+    loans->items[loans->count++] = loan;
+    if (may_arm)
+        arm(loans, &loans->items[loans->count - 1], findings);
+}
+
+void loans_arm(struct loans *loans, struct findings *findings)
+{
+    for (size_t i = 0; i < loans->count; i++)
+        if (!loans->items[i].is_armed)
+            arm(loans, &loans->items[i], findings);
+}
+
+void loans_end(struct loans *loans, const struct order *known, struct findings *findings)
+{
+    size_t left = 0;
+    for (size_t i = 0; i < loans->count; i++) {
+        struct loan *loan = &loans->items[i];
+        if (!known || loan->serial <= order_at(known, loan->lane))
+            disarm(loan, findings);
+        else
+            loans->items[left++] = *loan;
+    }
+    loans->count = left;
+}

@@ -1,0 +1,39 @@
+/* Host memory that belongs to a copy, from the call that queues it to the sync that covers it.
+ *
+ * While a loan is *armed*, a destination holds POISON and a source's hash is known. So a host that
+ * reads too early sees rubbish, and one that writes is found out, whenever the copy runs. The
+ * checker's lock guards all of this. */
+#ifndef KILN_CHECK_LOANS_H
+#define KILN_CHECK_LOANS_H
+
+#include "src/check/extent.h"
+#include "src/check/findings.h"
+#include "src/check/order.h"
+
+#define MAX_LOANS 1024 /* further copies are not watched, which bounds the time that each takes */
+
+struct loan {
+    struct extent extent;
+    bool is_destination, is_armed;
+    size_t lane;
+    uint64_t serial, stream; /* the copy's, and its stream's number */
+    struct key hash;         /* of an armed source */
+    void *kept;              /* what an armed destination really holds */
+};
+
+struct loans {
+    struct loan items[MAX_LOANS];
+    size_t count;
+};
+
+/* Each adds what it finds the host to have done to `findings`. Arming is for when no op runs. */
+void loans_add(struct loans *loans, struct loan loan, bool may_arm, struct findings *findings);
+void loans_arm(struct loans *loans, struct findings *findings);
+
+/* Disarms those that meet a range, before an op touches it. */
+void loans_lift(struct loans *loans, struct extent extent, struct findings *findings);
+
+/* Ends those whose copies the host knows to be done, or all if `known` is null. */
+void loans_end(struct loans *loans, const struct order *known, struct findings *findings);
+
+#endif

@@ -1,0 +1,110 @@
+/* The queue of ops, and what passes along streams and events: order, and findings. */
+#include "src/check/checker.h"
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "base/trace.h"
+
+#include <stdlib.h>
+
+static size_t find_free_lane(const struct checker *checker)
+{
+    size_t lane = 0;
+    while (lane < checker->lane_count &&
+           (checker->lanes[lane].stream ||
+            order_at(checker->known, lane) < checker->lanes[lane].serial))
+        lane++;
+    return lane;
+}
+
+kiln_status checker_add_stream(struct checker *checker, struct stream **out)
+{
+    const size_t lane = find_free_lane(checker);
+    if (lane == checker->lane_count) {
+        struct lane *lanes = reallocarray(checker->lanes, lane + 1, sizeof *lanes);
+        if (!lanes)
+            return FAIL_NO_MEMORY();
+        checker->lanes = lanes;
+        lanes[checker->lane_count++] = (struct lane){0};
+    }
+    *out = malloc(sizeof **out);
+    if (!*out)
+        return FAIL_NO_MEMORY();
+    **out = (struct stream){.queue = {&checker->engine, trace_add_stream(checker->log->trace)},
+                            .owners = 1,
+                            .lane = lane,
+                            .number = ++checker->streams};
+    checker->lanes[lane].stream = *out;
+    return KILN_OK;
+}
+
+void checker_release_stream(struct checker *checker, struct stream *stream)
+{
+    if (--stream->owners > 0)
+        return;
+    checker->lanes[stream->lane].stream = NULL;
+    findings_inherit(&checker->orphans, &stream->findings);
+    findings_clear(&stream->findings);
+    order_release(stream->order);
+    free(stream);
+}
+
+void checker_release_mark(struct mark *mark)
+{
+    if (!mark || --mark->owners > 0)
+        return;
+    findings_clear(&mark->findings);
+    order_release(mark->order);
+    free(mark);
+}
+
+kiln_status checker_push(struct checker *checker, struct op *op)
+{
+    struct stream *stream = op->stream;
+    op->order = order_join(stream->order, checker->known, checker->lane_count);
+    if (!op->order) {
+        free(op);
+        return FAIL_NO_MEMORY();
+    }
+    for (size_t lane = 0; op->kind == OP_WAIT && lane < checker->lane_count; lane++)
+        op->order->serials[lane] = MAX(op->order->serials[lane], order_at(op->mark->order, lane));
+    op->serial = ++checker->serial;
+    op->order->serials[stream->lane] = checker->lanes[stream->lane].serial = op->serial;
+    op->settled = order_retain(checker->known);
+    order_release(stream->order);
+    stream->order = order_retain(op->order);
+
+    stream->owners++;
+    if (op->mark)
+        op->mark->owners++;
+    if (op->kind == OP_LAUNCH)
+        refcount_retain(&op->launch.routine->owners);
+    if (STAILQ_EMPTY(&checker->ops)) {
+        checker->queued_since = clock_now();
+        pthread_cond_signal(&checker->work);
+    }
+    STAILQ_INSERT_TAIL(&checker->ops, op, link);
+    return KILN_OK;
+}
+
+void checker_pop(struct checker *checker, struct findings *findings)
+{
+    struct op *op = STAILQ_FIRST(&checker->ops);
+    STAILQ_REMOVE_HEAD(&checker->ops, link);
+    checker->done = op->serial;
+    findings_add_all(&op->stream->findings, findings);
+    findings_clear(findings);
+    if (op->kind == OP_RECORD) {
+        op->mark->time = clock_now();
+        findings_inherit(&op->mark->findings, &op->stream->findings);
+    } else if (op->kind == OP_WAIT) {
+        findings_inherit(&op->stream->findings, &op->mark->findings);
+    } else if (op->kind == OP_LAUNCH && refcount_release(&op->launch.routine->owners)) {
+        routine_destroy(op->launch.routine);
+    }
+    checker_release_mark(op->mark);
+    checker_release_stream(checker, op->stream);
+    order_release(op->order);
+    order_release(op->settled);
+    free(op);
+}

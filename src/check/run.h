@@ -1,0 +1,206 @@
+/* One op as the worker runs it, and what is found meanwhile.
+ *
+ * Time is counted in *epochs*. A new one starts with each op and each block, at each barrier and
+ * fence, and with each loop that threads share. So a stamp's epoch tells whether it is this
+ * launch's, this block's, from after the last barrier, or this loop's. */
+#ifndef KILN_CHECK_RUN_H
+#define KILN_CHECK_RUN_H
+
+#include "base/common.h"
+#include "src/check/checker.h"
+
+#include <kiln/detail/check_abi.h>
+#include <setjmp.h>
+
+#define MAX_HAZARDS 64
+#define MAX_POINTERS 32
+#define MAX_PEEKS 64
+#define RECENT_READS 8
+#define HOST_PAGES 64
+#define NO_BLOCK UINT32_MAX
+
+enum hazard_kind {
+    HAZARD_NONE,
+    /* After these the block cannot go on. */
+    HAZARD_BOUNDS,
+    HAZARD_INDEX,
+    HAZARD_FREED,
+    HAZARD_HOST,
+    HAZARD_UNMAPPED,
+    HAZARD_READ_ONLY,
+    /* After these it does. */
+    HAZARD_INPUT,
+    HAZARD_OVERLAP,
+    HAZARD_UNWRITTEN,
+    HAZARD_STREAMS,
+    HAZARD_BLOCKS,
+    HAZARD_THREADS,
+    HAZARD_BARRIER
+};
+
+/* Who touched memory, and how. */
+struct side {
+    const struct deed *deed; /* null where a hazard has one side only */
+    enum way way;
+    struct stamp stamp;
+    const char *through; /* the argument, where that is the point */
+};
+
+struct hazard {
+    enum hazard_kind kind;
+    const struct area *area; /* null where it is in none */
+    uintptr_t address;       /* or, of HAZARD_INDEX, the index */
+    size_t bytes;
+    const char *type; /* of HAZARD_INDEX: the array's */
+    struct side before, now;
+    bool is_in_one_loop; /* of HAZARD_THREADS: both sides are */
+    uint64_t count;
+};
+
+/* An argument that points into an allocation, or into registered memory. */
+struct pointer {
+    const struct kiln_field_ *field;
+    uintptr_t address;
+    struct extent extent;
+    struct area *area; /* null for registered memory */
+};
+
+/* What a block has handed to the others, by a fence and then an atomic: its plain accesses from
+ * `first` to before `fence`, and its atomics up to `last`. */
+struct handover {
+    uint64_t first, fence, last;
+};
+
+/* A hazard that the probe met, and the way there: it counts only if the launch goes that way too.
+ */
+struct suspicion {
+    struct hazard hazard;
+    uint64_t touches, trail;
+};
+
+struct run {
+    struct kiln_hooks_ hooks;
+    struct checker *checker;
+    const struct op *op;
+    const struct deed *deed;
+    size_t lane;
+    struct findings *findings;
+    struct hazard hazards[MAX_HAZARDS];
+    size_t hazard_count;
+
+    /* The access that is being checked; and the epochs at which the block and its phase began. */
+    struct stamp stamp;
+    uint64_t block_epoch, phase_epoch, loop_epoch;
+
+    /* The rest is a launch's. */
+    struct kiln_block_ grid;
+    struct extent stack, arguments, params;
+    struct area *shared; /* one for each of the code's variables */
+    struct pointer pointers[MAX_POINTERS];
+    size_t pointer_count;
+    struct host_page {
+        struct extent extent; /* what the kernel may touch there */
+        struct area *area;
+    } host_pages[HOST_PAGES];
+    jmp_buf escape; /* out of the block */
+
+    unsigned threads;
+    int depth;            /* of loops that threads share */
+    bool knows_thread;    /* the block has asked for its thread's number or count */
+    bool threads_differ;  /* each has had a value of its own, from a scan or an atomic */
+    uint64_t fence_epoch; /* of the block's latest fence, or 0 */
+    uint64_t acquired;    /* the block has seen the handovers whose `fence` is no later */
+    struct handover *handovers;
+    size_t handover_count, handover_capacity;
+
+    /* A *peek* is a read of what an atomic then tests again, as before a compare-and-swap. */
+    struct {
+        uintptr_t address;
+        uint32_t site;
+    } recent_reads[RECENT_READS];
+    size_t read_count;
+    uint32_t peeks[MAX_PEEKS];
+    size_t peek_count;
+
+    struct hazard *blank_read; /* that of the latest read, if it has one */
+
+    struct suspicion suspicion;
+    uint64_t trail; /* a hash of the sites so far, while there is a suspicion */
+    struct probe *probe;
+};
+
+static inline struct run *run_of(struct kiln_hooks_ *hooks)
+{
+    return CONTAINER_OF(hooks, struct run, hooks);
+}
+
+static inline uint32_t run_site(const struct run *run, uintptr_t address)
+{
+    return (uint32_t)(address - run->deed->code->build->base);
+}
+
+static inline uint64_t run_next_epoch(struct run *run)
+{
+    const uint64_t epoch = ++run->checker->history.epoch;
+    run->stamp.epoch = epoch & MOST_EPOCH;
+    return epoch;
+}
+
+static inline uint64_t trail_extend(uint64_t trail, uintptr_t site)
+{
+    return trail * UINT64_C(0x9e3779b97f4a7c15) + site;
+}
+
+/* copy.c and launch.c */
+void run_copy(struct run *run);
+void run_launch(struct run *run);
+
+/* launch.c: frees what a launch leaves for report_hazards(). */
+void run_free(struct run *run);
+
+/* launch.c: runs a block under the present hooks. False if one of them escaped. */
+bool run_block(struct run *run, int64_t block);
+
+/* watch.c: sets the hooks that check a launch. */
+void watch_install(struct run *run);
+
+/* probe.c: sets `suspicion`, if arguments that share memory break the rules for that. */
+void probe_arguments(struct run *run);
+
+/* ---- place.c: what lies at an address ---- */
+
+/* What is wrong with an access by the kernel. *area is null for memory that has no shadow. */
+enum hazard_kind place_find(struct run *run, uintptr_t address, size_t bytes, bool writes,
+                            struct area **area);
+
+/* The same for any op, at an address in the arena. */
+enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, size_t bytes,
+                                   struct area **area);
+
+/* Call it before the op touches host memory. */
+void place_claim_host(struct run *run, struct extent extent);
+
+/* ---- race.c ---- */
+
+void race_start_block(struct run *run);
+
+/* Compares an access, whose stamp is the run's, with earlier ones, and remembers it. Host memory
+ * may run on past its area. */
+void race_note(struct run *run, struct area *area, uintptr_t address, size_t bytes, enum way way);
+
+/* For each atomic, before race_note(). */
+void race_note_atomic(struct run *run);
+
+/* ---- report.c ---- */
+
+/* A hazard whose `now` is the access that is being checked. */
+struct hazard report_describe(const struct run *run, enum hazard_kind kind, const struct area *area,
+                              uintptr_t address, size_t bytes, enum way way);
+
+/* Returns the hazard that counts it, or null. */
+struct hazard *report_add(struct run *run, struct hazard hazard);
+
+/* Turns the hazards into findings. */
+void report_hazards(struct run *run);
+
+#endif

@@ -1,0 +1,98 @@
+/* What the checker remembers of each byte: whether it was written, and who touched it last.
+ *
+ * A page has a plane for each stream and way of access that has touched it. A plane has one stamp
+ * for each cell, and its cells are as large as all its accesses allow: a whole page for a long
+ * copy, four bytes for an array of floats. Only the worker uses any of this. */
+#ifndef KILN_CHECK_SHADOW_H
+#define KILN_CHECK_SHADOW_H
+
+#include "base/text.h"
+#include "src/backend.h"
+
+#define PAGE_SHIFT 12
+#define PAGE_BYTES ((size_t)1 << PAGE_SHIFT)
+
+/* In what nothing has written yet: a NaN, or -1. */
+#define POISON 0xff
+
+/* Whether there are bytes, and all are POISON. */
+bool is_poison(const void *start, size_t bytes);
+
+enum way { WAY_READ, WAY_WRITE, WAY_ATOMIC };
+
+/* A stamp's thread is a number below MOST_THREADS, or one of these. The limit is a prime, so that
+ * no common stride makes two iterations one thread. */
+enum { MOST_THREADS = 65521, EVERY_THREAD, SOME_THREAD };
+
+/* One access. Epochs count through all that the device runs: see run.h. */
+#define MOST_EPOCH ((UINT64_C(1) << 48) - 1)
+struct stamp {
+    uint64_t epoch : 48, thread : 16;
+    uint32_t block;
+    uint32_t site; /* from the start of the kernel's code */
+};
+
+struct plane {
+    struct plane *next;
+    size_t lane; /* the stream's */
+    enum way way;
+    int shift;       /* a cell has 1 << shift bytes */
+    uint64_t latest; /* no stamp's epoch is later */
+    struct stamp *stamps;
+    struct stamp *rivals; /* what another thread of the same block did just before; may be null */
+};
+
+enum area_kind { AREA_DEVICE, AREA_CONSTANT, AREA_SHARED, AREA_HOST };
+
+/* A range of memory that starts on a page. */
+struct area {
+    struct allocation allocation;
+    enum area_kind kind;
+    uint64_t number;  /* of an allocation, from 1 */
+    const char *name; /* of a shared variable */
+    /* Ops after this one must not touch it; UINT64_MAX until it is freed. */
+    atomic_uint_least64_t last_serial;
+    unsigned char *written; /* 0 or 1 for each byte; null if all count as written */
+    struct plane **pages;   /* null once its memory is given back */
+    /* Each of these is an epoch, and so holds for one block or one launch: see run.h. */
+    uint64_t by_thread; /* the block that may index it by thread number */
+    uint64_t input_of;  /* the launch that can reach it through KILN_IN arguments alone */
+};
+
+static inline uintptr_t area_start(const struct area *area)
+{
+    return (uintptr_t)area->allocation.start;
+}
+
+static inline bool area_holds(const struct area *area, uintptr_t address, size_t bytes)
+{
+    const size_t offset = address - area_start(area);
+    return offset <= area->allocation.bytes && bytes <= area->allocation.bytes - offset;
+}
+
+static inline struct plane **area_page(const struct area *area, uintptr_t address)
+{
+    return &area->pages[(address - area_start(area)) >> PAGE_SHIFT];
+}
+
+/* Gives an area, whose place is set, its shadow. False if memory ran out. */
+bool area_init(struct area *area, bool starts_written);
+void area_free(struct area *area);
+
+/* Removes all planes, and returns whether there were any. */
+bool area_forget(struct area *area);
+
+/* Adds "offset 8 of allocation 2 (400 bytes)", or the like. */
+void area_describe(const struct area *area, uintptr_t address, struct text *out);
+
+/* Adds a plane to a page; null if memory ran out. */
+struct plane *plane_add(struct plane **page, size_t lane, enum way way);
+
+/* Takes the plane that `link` points to out of its page. */
+void plane_remove(struct plane **link);
+
+/* These are false if memory ran out, and then change nothing. */
+bool plane_split(struct plane *plane, int shift);
+bool plane_add_rivals(struct plane *plane);
+
+#endif
