@@ -29,6 +29,8 @@ int main(void)
     else
         printf("%g %g %g %g\n", y[0], y[1], y[2], y[3]);
 
+    kiln_free(device, device_x);
+    kiln_free(device, device_y);
     kiln_kernel_destroy(axpy);
     kiln_program_destroy(program);
     kiln_stream_destroy(stream);

@@ -57,8 +57,10 @@ int main(void)
     }
     printf("the squares of 0 to %d add up to %lld\n", BATCHES * BATCH - 1, sum);
 
-    for (struct slot *slot = slots; slot < slots + SLOTS; slot++)
+    for (struct slot *slot = slots; slot < slots + SLOTS; slot++) {
+        must(kiln_free(device, slot->on_device));
         kiln_stream_destroy(slot->stream);
+    }
     kiln_kernel_destroy(square);
     kiln_program_destroy(program);
     kiln_device_close(device);

@@ -41,6 +41,8 @@ static void count_share(kiln_device *device, int rank, int ranks, int64_t counts
     }
     must(kiln_copy_to_host(stream, counts, totals, BINS * sizeof *counts));
     must(kiln_stream_sync(stream));
+    must(kiln_free(device, hits));
+    must(kiln_free(device, totals));
     kiln_stream_destroy(stream);
     kiln_kernel_destroy(histogram);
     kiln_kernel_destroy(simulate);
