@@ -38,18 +38,32 @@ START_TEST(cmake_builds_the_cxx_example)
     as_user("cd cmake; unset PKG_CONFIG_PATH\n"
             "cmake -B build -DCMAKE_PREFIX_PATH=\"$prefix\"; cmake --build build");
     ck_assert_str_eq(as_user("cmake/build/mean").out, "3\n6\n12\n");
+    ck_assert_str_eq(as_user("KILN_CHECK=on cmake/build/mean 2>&1").out, "3\n6\n12\n");
 }
 END_TEST
 
 START_TEST(python_runs_a_kernel_on_numpy_arrays)
 {
-    ck_assert_str_eq(as_user("\"${PYTHON-python3}\" axpy.py \"$libdir/libkiln.so.0\"").out,
-                     "[10.5, 21.0, 31.5, 42.0]\n");
+    for (int checks = 0; checks < 2; checks++) {
+        setenv("KILN_CHECK", checks ? "on" : "off", 1);
+        ck_assert_str_eq(as_user("\"${PYTHON-python3}\" axpy.py \"$libdir/libkiln.so.0\" 2>&1").out,
+                         "[10.5, 21.0, 31.5, 42.0]\n");
+    }
+}
+END_TEST
+
+START_TEST(the_c_examples_are_clean_on_the_checking_device)
+{
+    setenv("KILN_CHECK", "on", 1);
+    ck_assert_str_eq(output_of("axpy_host"), AXPY_RESULT);
+    ASSERT_CONTAINS(output_of("toggle"), "rtc=off ran on native: " AXPY_RESULT);
+    ASSERT_CONTAINS(output_of("double_buffer"), "add up to 384306618446643200\n");
 }
 END_TEST
 
 TEST_GROUP(examples)
 {
+    tcase_add_test(group, the_c_examples_are_clean_on_the_checking_device);
     tcase_add_test(group, the_first_kernel_computes_axpy);
     tcase_add_test(group, an_embedded_kernel_follows_each_change_of_mode);
     tcase_add_test(group, the_double_buffer_loses_no_batch);

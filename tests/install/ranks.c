@@ -41,6 +41,9 @@ START_TEST(four_ranks_on_a_cold_cache_build_each_kernel_once_and_agree_with_one)
     ck_assert_int_eq(occurrences(four.err, "threads="), 4);
     ck_assert_str_eq(test_read("runs", NULL), "run\nrun\n");
     ck_assert_str_eq(as_user(MPIRUN "-n 1 ./ranks").out, four.out);
+    const struct test_run checked = as_user("KILN_CHECK=on " MPIRUN "-n 1 ./ranks");
+    ck_assert_str_eq(checked.out, four.out);
+    ck_assert_int_eq(occurrences(checked.err, "kiln: "), 0);
 }
 END_TEST
 

@@ -19,6 +19,10 @@ static void enter_empty_folder(void)
     ck_assert_ptr_nonnull(mkdtemp(folder));
     ck_assert_int_eq(chdir(folder), 0);
     setenv("KILN_CACHE_DIR", "off", 1);
+    if (getenv("KILN_TEST_CHECK")) {
+        setenv("KILN_CHECK", "on", 1);
+        setenv("KILN_CACHE_DIR", test_format("%s/checked", scratch), 1);
+    }
     setenv("XDG_CACHE_HOME", test_format("%s.cache", folder), 1);
 }
 

@@ -16,10 +16,15 @@ static void collect(void *user, kiln_log_level level, const char *message)
     }
 }
 
+void rig_watch_log(void)
+{
+    kiln_log_set_callback(collect, NULL);
+}
+
 struct rig rig_open(const char *const *options)
 {
     struct rig rig = {.out = calloc(64, sizeof *rig.out)};
-    kiln_log_set_callback(collect, NULL);
+    rig_watch_log();
     OK(kiln_device_open("cpu", options, &rig.device));
     OK(kiln_stream_create(rig.device, &rig.stream));
     OK(kiln_host_register(rig.device, rig.out, 64 * sizeof *rig.out));

@@ -15,7 +15,8 @@ struct rig {
     int64_t *out; /* 64 values of registered host memory */
 };
 
-/* The log since the process started. */
+/* The log since the first rig_open() or rig_watch_log(). */
+void rig_watch_log(void);
 extern atomic_int rig_warnings;
 extern char rig_last_warning[4096];
 

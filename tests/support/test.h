@@ -36,7 +36,8 @@ void test_expect(kiln_status actual, kiln_status expected, const char *part, con
 #define OPTIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Each test starts in an empty folder of its own, with no KILN_ option in its environment but
- * KILN_CACHE_DIR=off. XDG_CACHE_HOME is its own too. */
+ * KILN_CACHE_DIR=off. XDG_CACHE_HOME is its own too. Under KILN_TEST_CHECK, all have KILN_CHECK=on
+ * and share one cache. */
 
 /* Writes a file, making the folders that lead to it. */
 void test_write_bytes(const char *path, const void *bytes, size_t length);

@@ -1,0 +1,158 @@
+/* Races within a launch, and barriers. */
+#include "tests/check/planted.h"
+
+#define TILE "KILN_SHARED int tile[64];\nconst int64_t b = kiln_block_id();\n"
+
+static const struct planted between_blocks[] = {
+    {"race between blocks: 4 bytes at offset 0 of allocation 2 (1024 bytes), in `y[0]`\n"
+     "  written by kernel `k` on stream 1, block 0\n",
+     "KILN_ONCE {\n"
+     "    if (bug) y[0] += 1; //!\n"
+     "    else kiln_atomic_add(y, 1);\n"
+     "}",
+     NULL},
+    {"race between blocks: 4 bytes at offset 12 of allocation 2",
+     "KILN_ONCE {\n"
+     "    z[kiln_block_id()] = y[bug ? 3 : 4]; //!\n"
+     "    if (kiln_block_id() == 3)\n"
+     "        y[3] = 0; //!\n"
+     "}",
+     NULL},
+    {"race between blocks: 1 byte at offset 1 of allocation 2",
+     "KILN_ONCE\n"
+     "    memset((char *)y + kiln_block_id(), 9, 1 + bug); //!",
+     NULL},
+    {"race between blocks: ",
+     "KILN_ONCE {\n"
+     "    if (bug) kiln_shared_atomic_add(y, 1); //!\n"
+     "    else kiln_atomic_add(y, 1);\n"
+     "}",
+     NULL},
+    /* The twin looks at a value before an atomic tests it again. */
+    {"race between blocks: ",
+     "KILN_FOR(i, 256) {\n"
+     "    if (x[i] > y[1]) kiln_atomic_max(&y[1], x[i]);\n"
+     "    for (int old = y[0], seen; (seen = kiln_atomic_cas(y, old, old + x[i])) != old;)\n"
+     "        old = seen;\n"
+     "}\n"
+     "if (bug && kiln_block_id() == 3) {\n"
+     "    kiln_barrier();\n"
+     "    KILN_ONCE z[0] = y[0]; //!\n"
+     "}",
+     NULL},
+    /* The last block to finish sums up. */
+    {"race between blocks: 4 bytes at offset 0 of allocation 3",
+     "KILN_ONCE {\n"
+     "    z[kiln_block_id()] = 10; //!\n"
+     "    if (!bug) kiln_fence();\n"
+     "    if (kiln_atomic_add(y, 1) == kiln_block_count() - 1) {\n"
+     "        y[1] = z[0] + z[1] + z[2] + z[3]; //!\n"
+     "        y[0] = 0;\n"
+     "    }\n"
+     "}",
+     NULL},
+};
+
+static const struct planted between_threads[] = {
+    {"race between threads: 4 bytes at offset 252 of shared `tile` (256 bytes)\n"
+     "  written by kernel `k` on stream 1, block 0, thread 63\n",
+     TILE "KILN_FOR_THREADS(i, 64) tile[i] = x[b * 64 + i]; //!\n"
+          "if (!bug) kiln_barrier();\n"
+          "KILN_FOR_THREADS(i, 64) y[b * 64 + i] = tile[63 - i]; //!",
+     NULL},
+    /* Each element's last reader is its next writer; its first is not. */
+    {"race between threads: 4 bytes at offset 4 of shared `tile`",
+     TILE "KILN_FOR_THREADS_2D(r, 8, c, 8) tile[r * 8 + c] = (int)c;\n"
+          "kiln_barrier();\n"
+          "KILN_FOR_THREADS(i, 63) {\n"
+          "    y[b * 64 + i] = tile[i];\n"
+          "    y[b * 64 + i] += tile[i + 1]; //!\n"
+          "}\n"
+          "if (!bug) kiln_barrier();\n"
+          "KILN_FOR_THREADS(i, 64) tile[i] = 0; //!",
+     NULL},
+    {"race between threads: 4 bytes at offset 0 of shared `total`",
+     "KILN_SHARED int total;\n"
+     "KILN_ONCE { total = 0; } //!\n"
+     "if (!bug) kiln_barrier();\n"
+     "KILN_FOR_THREADS(i, 64) kiln_shared_atomic_add(&total, x[i]); //!\n"
+     "kiln_barrier();\n"
+     "KILN_ONCE y[kiln_block_id()] = total;",
+     NULL},
+    {"race between threads: 4 bytes at offset 0 of shared `scale`",
+     "KILN_SHARED int scale;\n"
+     "KILN_ONCE scale = 3; //!\n"
+     "if (!bug) kiln_barrier();\n"
+     "const int own = scale; //!\n"
+     "KILN_FOR(i, 256) y[i] *= own;",
+     NULL},
+    {"race between threads: 4 bytes at offset 0 of allocation 2",
+     "int sum = 0;\n"
+     "KILN_FOR(i, 256) sum += x[i];\n"
+     "if (bug) y[kiln_block_id()] += sum; //!\n"
+     "sum = kiln_block_sum(sum);\n"
+     "KILN_ONCE y[kiln_block_id()] += sum;",
+     NULL},
+    {"race between threads: 4 bytes at offset 4 of allocation 2",
+     "KILN_FOR_THREADS(i, 63)\n"
+     "    y[kiln_block_id() * 64 + i + bug] += y[kiln_block_id() * 64 + i]; //!",
+     NULL},
+    /* With 32 threads, iterations 32 apart are one thread's. */
+    {"race between threads: ",
+     TILE "KILN_FOR_THREADS(i, 64) tile[i] = (int)i; //!\n"
+          "KILN_FOR_THREADS(i, 32) y[b * 64 + i] = tile[i + 32 - bug]; //!",
+     "KILN_BOUNDS(k, 32, 0, 0)"},
+    /* The twin keeps a sum for each thread, and all of its threads store one value. */
+    {"race between threads: 4 bytes at offset 4 of shared `tile`",
+     TILE "KILN_SHARED int sums[1024]; KILN_SHARED int same;\n"
+          "same = 2;\n"
+          "sums[kiln_thread_id()] = 0;\n"
+          "KILN_FOR_THREADS(i, 64) sums[kiln_thread_id()] += same * x[i];\n"
+          "KILN_FOR_THREADS(i, 64) tile[i] = sums[kiln_thread_id()]; //!\n"
+          "KILN_FOR_THREADS(i, 63) y[b * 64 + i] = tile[i + bug]; //!",
+     NULL},
+    {"misplaced barrier: ",
+     "KILN_FOR_THREADS(i, 64) {\n"
+     "    if (bug) kiln_barrier(); //!\n"
+     "    if (i == 9) break;\n"
+     "}\n"
+     "kiln_barrier();",
+     NULL},
+    {"misplaced barrier: ",
+     "KILN_FOR(i, 256)\n"
+     "    y[i] = bug ? total(kiln, x[i]) : 0;\n"
+     "total(kiln, 1);",
+     "static int total(kiln_context kiln, int v)\n"
+     "{ return kiln_block_sum(v); } //!"},
+    {"misplaced barrier: ",
+     "for (int round = 0; round < 9; round++) {\n"
+     "    KILN_ONCE {\n"
+     "        if (bug) kiln_barrier(); //!\n"
+     "        if (round == 2) break;\n"
+     "        y[kiln_block_id()]++;\n"
+     "    }\n"
+     "    if (round == 2) y[4 + kiln_block_id()] = -1;\n"
+     "}\n"
+     "kiln_barrier();",
+     NULL},
+};
+
+START_TEST(a_race_between_blocks_is_found_and_its_twin_is_clean)
+{
+    planted_run(between_blocks, _i);
+}
+END_TEST
+
+START_TEST(a_missing_or_misplaced_barrier_is_found_and_its_twin_is_clean)
+{
+    planted_run(between_threads, _i);
+}
+END_TEST
+
+TEST_GROUP(races)
+{
+    planted_add(group, a_race_between_blocks_is_found_and_its_twin_is_clean,
+                COUNT_OF(between_blocks));
+    planted_add(group, a_missing_or_misplaced_barrier_is_found_and_its_twin_is_clean,
+                COUNT_OF(between_threads));
+}

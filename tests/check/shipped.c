@@ -1,0 +1,108 @@
+/* All that ships is clean, and computes what it does unchecked. tests/install has the examples, and
+ * `make bench-check-quick` the benchmark's kernels. */
+#include "tests/check/site.h"
+
+#include <stdlib.h>
+
+/* Three parts of the library's reductions, the last of them short. */
+#define INPUT "in=random:16500 n=16500 "
+#define FLAGS "flags=random:16500 n=16500 "
+
+/* Arguments of `kiln run`, each with an array to compare. A later one may read what one has saved.
+ */
+static const char *const library[][5] = {
+    {"zero zero out=random:1001 bytes=999 --print out"},
+    {"sequence sequence out=zeros:1001 n=1001 start=5 step=3 --print out"},
+    {"reduce sum_parts " INPUT "parts=zeros:3 --save parts=parts.npy --print parts",
+     "reduce sum " INPUT "parts=parts.npy out=zeros:1 --print out",
+     "reduce sum " INPUT "parts=null out=zeros:1 --print out"},
+    {"reduce min_parts " INPUT "parts=zeros:3 --save parts=parts.npy --print parts",
+     "reduce min " INPUT "parts=parts.npy out=zeros:1 --print out",
+     "reduce max_parts " INPUT "parts=zeros:3 --save parts=parts.npy --print parts",
+     "reduce max " INPUT "parts=parts.npy out=zeros:1 --print out"},
+    {"scan scan_parts " INPUT "parts=zeros:3 --save parts=parts.npy --print parts",
+     "scan exclusive_scan " INPUT "parts=parts.npy out=zeros:16500 --print out",
+     "scan inclusive_scan -D ELEMENT=float " INPUT "parts=null out=zeros:16500 --print out"},
+    {"compact compact_parts " FLAGS "parts=zeros:3 --save parts=parts.npy --print parts",
+     "compact compact in=iota:16500 " FLAGS
+     "parts=parts.npy out=zeros:16500 count=zeros:1 --print out"},
+    {"histogram histogram in=random:70000 n=70000 bins=8 high=0.9 counts=zeros:8 outside=0,0,0 "
+     "--print counts",
+     "histogram histogram " INPUT "bins=9000 counts=zeros:9000 outside=null --print counts"},
+    {"convolution convolve src=random:20x30 dst=zeros:20x30 rows=20 width=30 radius=2 "
+     "taps=random:25 --print dst"},
+    {"spmv spmv offsets=0,2,2,3 indices=0,3,1 values=1,2,3 x=4,5,6,7 y=zeros:3 rows=3 columns=4 "
+     "entries=3 --print y"},
+};
+
+static const char *output_of(const char *program, const char *arguments, const char *variables)
+{
+    const struct test_run run = RUN("sh", "-c", test_format("%s \"$0\" %s", variables, arguments),
+                                    test_build_path(program));
+    ck_assert_msg(run.status == 0 && *run.out && !strstr(run.err, "warning"),
+                  "%s:\n%.500s\n%.1500s", arguments, run.out, run.err);
+    return run.out;
+}
+
+static const char *checking_with(int compiler)
+{
+    return compiler && test_has_program("clang") ? "KILN_CHECK=on KILN_CC=clang" : "KILN_CHECK=on";
+}
+
+START_TEST(the_library_is_clean)
+{
+    for (const char *const *run = library[_i / 2]; *run; run++) {
+        const char *arguments = test_format("run kiln:%s --blocks %d", *run, 2 + _i % 2);
+        ck_assert_msg(strcmp(output_of("kiln", arguments, checking_with(_i % 2)),
+                             output_of("kiln", arguments, "KILN_RTC=tcc")) == 0,
+                      "%s differs", arguments);
+    }
+}
+END_TEST
+
+/* All but the timers, which come last. */
+static const char *summary_of(const char *arguments, const char *variables)
+{
+    const char *out =
+        output_of("kiln-reco", test_format("demo --events=60 %s", arguments), variables);
+    ASSERT_CONTAINS(out, "checksum");
+    return test_format("%.*s", (int)(strchr(strstr(out, "checksum"), '\n') - out), out);
+}
+
+/* The third way overflows, and retries. */
+START_TEST(the_reconstruction_is_clean)
+{
+    static const char *const ways[] = {
+        "--batch=7 --depth=3", "--batch=16 --place=follow=host --option pool=off",
+        "--planes=3 --tracks=1 --noise=100 --sensor=48x48 --min-size=2 --option pool=off"};
+    setenv("KILN_CACHE_DIR", "cache", 1);
+    for (size_t i = 0; i < (_i ? 1 : COUNT_OF(ways)); i++)
+        ck_assert_str_eq(summary_of(ways[i], checking_with(_i)),
+                         summary_of(ways[i], "KILN_RTC=off"));
+}
+END_TEST
+
+START_TEST(the_manuals_chain_is_clean)
+{
+    ck_assert_str_eq(output_of("tests/chain/example", "depth=3", "KILN_CHECK=on"),
+                     "100\n400\n900\n1600\n");
+}
+END_TEST
+
+/* The other groups hold kernels up until others run, or count what the compilers do. */
+START_TEST(the_tests_of_chains_pass_on_the_checking_device)
+{
+    static const char *const groups[] = {"processors", "resources", "retries"};
+    const char *variables = test_format("KILN_TEST_CHECK=1 CK_RUN_CASE=%s", groups[_i]);
+    const char *out = output_of("tests/chain/chain", "", variables);
+    ck_assert_ptr_null(strstr(out, "Checks: 0,"));
+}
+END_TEST
+
+TEST_GROUP(shipped)
+{
+    tcase_add_loop_test(group, the_library_is_clean, 0, 2 * COUNT_OF(library));
+    tcase_add_loop_test(group, the_reconstruction_is_clean, 0, 2);
+    tcase_add_test(group, the_manuals_chain_is_clean);
+    tcase_add_loop_test(group, the_tests_of_chains_pass_on_the_checking_device, 0, 3);
+}
