@@ -91,7 +91,13 @@ static int8_t parse_bit_width(struct parser *parser, const struct record *record
     /* gcc computes in a wide field's own width, and libtcc takes a narrow one for 4 bytes. */
     if (declarator->name && bits == 64 && width < 64)
         trap_meet(parser, TRAP_WIDE_BIT_FIELD, parser->at - 1);
-    if (!declarator->name && (width == bits || record->is_union))
+#if defined(__x86_64__)
+    const bool differs_if_unnamed = width == bits || record->is_union;
+#else /* on Arm it aligns its struct, as a named one does */
+    const bool differs_if_unnamed = true;
+    (void)record;
+#endif
+    if (!declarator->name && differs_if_unnamed)
         parser_refuse(parser, parser->at - 1,
                       "libtcc lays out this unnamed bit-field otherwise than gcc; give it a name");
     return (int8_t)width;

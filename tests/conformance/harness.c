@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 static const struct backend backends[] = {
@@ -339,7 +340,8 @@ pthread_t start_thread(void *(*run)(void *), void *context, size_t stack_bytes)
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     if (stack_bytes > 0)
-        ck_assert_int_eq(pthread_attr_setstacksize(&attributes, stack_bytes), 0);
+        ck_assert_int_eq(
+            pthread_attr_setstacksize(&attributes, MAX(stack_bytes, (size_t)PTHREAD_STACK_MIN)), 0);
     pthread_t thread;
     ck_assert_int_eq(pthread_create(&thread, &attributes, run, context), 0);
     pthread_attr_destroy(&attributes);

@@ -153,7 +153,8 @@ TEST(a_forked_child_is_refused_inherited_handles_and_opens_its_own, ON_CPU)
         destroy_handles(handles);
         kiln_device_close(device);
 #ifndef __SANITIZE_THREAD__ /* which cannot start threads in the child of a threaded process */
-        use_a_new_device();
+        if (!getenv("KILN_TEST_EMULATED")) /* nor can qemu */
+            use_a_new_device();
 #endif
         _exit(42);
     }

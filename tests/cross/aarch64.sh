@@ -12,8 +12,9 @@ host=aarch64-linux-gnu
 libraries=$PWD/root/usr/lib/$host
 
 apt_arm64() {
-    apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 -o APT::Sandbox::User="$(id -un)" \
-        -o Dir::State="$PWD" -o Dir::State::status=/dev/null -o Dir::Cache="$PWD" "$@"
+    apt-get -qq -o APT::Architecture=arm64 -o APT::Architectures=arm64 \
+        -o APT::Sandbox::User="$(id -un)" -o Dir::State="$PWD" -o Dir::State::status=/dev/null \
+        -o Dir::Cache="$PWD" "$@"
 }
 
 [ -d root ] || (
@@ -41,5 +42,6 @@ PKG_CONFIG_LIBDIR=$libraries/pkgconfig "$source/configure" --quiet --enable-werr
     --disable-shared CPPFLAGS="-isystem $PWD/root/usr/include" LDFLAGS="-L$libraries" \
     LIBTCC_ARCHIVE="$libraries/libtcc.a" PKG_CONFIG=pkg-config
 make -j"$(nproc)"
-PATH=$PWD/bin:$PATH make -j"$(nproc)" check EMULATOR="$emulator" VERBOSE=1 \
+PATH=$PWD/bin:$PATH KILN_TEST_EMULATED=1 \
+    make -j"$(nproc)" check EMULATOR="$emulator" VERBOSE=1 \
     TESTS=tests/conformance/conformance check_PROGRAMS='$(TESTS)' "$@"
