@@ -20,7 +20,8 @@ kiln_status array_measure(struct array *array)
     return KILN_OK;
 }
 
-kiln_status array_check_fits(const struct array *array)
+/* Refuses an array that this machine could not hold, before the system has to. */
+static kiln_status array_check_fits(const struct array *array)
 {
     struct sysinfo system = {0};
     sysinfo(&system);

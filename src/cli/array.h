@@ -24,9 +24,6 @@ struct array {
 /* Sets `count` and `bytes` from the type and the shape, unless they overflow. */
 kiln_status array_measure(struct array *array);
 
-/* Refuses an array that this machine could not hold, before the system has to. */
-kiln_status array_check_fits(const struct array *array);
-
 /* Measures the array, and gives it zeroed data. */
 kiln_status array_allocate(struct array *array);
 void array_free(struct array *array);

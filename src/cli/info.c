@@ -167,6 +167,7 @@ static kiln_status gather(json_t **out)
                   "programs", gather_named(library_program_at), "options", option_facts,
                   "unknown_variables", gather_unknown_variables(), "problems", problems);
     kiln_device_close(device);
+    document_set(out, "statistics", gather_named(statistic_at));
     document_set(out, "gpu", gather_gpu());
     return *out ? KILN_OK : FAIL_NO_MEMORY();
 }
@@ -202,7 +203,7 @@ static void print_named(const char *title, const char *prefix, json_t *all)
     const json_t *help = NULL;
     printf("\n%s:\n", title);
     json_object_foreach(all, name, help)
-        printf("  %s%-*s %s\n", prefix, 17 - (int)strlen(prefix), name, json_string_value(help));
+        printf("  %s%-*s %s\n", prefix, 18 - (int)strlen(prefix), name, json_string_value(help));
 }
 
 static void print_gpu(const json_t *gpu)
@@ -228,12 +229,13 @@ static void print_facts(const json_t *facts)
     print_cache(json_object_get(facts, "cache"));
     print_named("Devices", "", json_object_get(facts, "devices"));
     print_named("Programs", "kiln:", json_object_get(facts, "programs"));
+    print_named("Statistics (for kiln_device_stat)", "", json_object_get(facts, "statistics"));
 
     const char *key = NULL;
     puts("\nOptions (set by KILN_<KEY>, or by --option KEY=VALUE):");
     json_object_foreach(options, key, item) {
         const bool set = strcmp(report_text_at(item, "origin"), "default") != 0;
-        display_print_line("  %-17s %-8s %-14s %s", key, report_text_at(item, "value"),
+        display_print_line("  %-18s %-8s %-14s %s", key, report_text_at(item, "value"),
                            report_text_at(item, set ? "variable" : "origin"),
                            report_text_at(item, "help"));
     }
@@ -265,7 +267,7 @@ static kiln_status info(struct request *request)
 
 const struct command info_command = {
     .name = "info",
-    .summary = "show the devices, compilers, cache, library programs and options",
+    .summary = "show the devices, compilers, cache, library programs, statistics and options",
     .synopsis = "[--json]",
     .details =
         "Shows what Kiln finds on this machine, and each option's value and origin. It builds a\n"

@@ -10,6 +10,7 @@ START_TEST(info_shows_what_there_is)
                                         "\n  kiln:sequence ", "\n  memory_limit "};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         ASSERT_CONTAINS(out, parts[i]);
+    ASSERT_CONTAINS(out, "\n  builds.started     runs of the native compiler\n");
 }
 END_TEST
 
