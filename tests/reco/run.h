@@ -4,12 +4,15 @@
 
 #include "tests/cli/command.h"
 
+#include <stdlib.h>
+
 /* With RTC off, which starts no compiler; a later --rtc overrides that. */
 #define RECO(command, ...) RUN(test_build_path("kiln-reco"), command, "--rtc=off", __VA_ARGS__)
 
-/* The script calls the program as "$0". */
+/* The script calls the program as $0, which needs no quotes even if the build's path has blanks. */
 #define RECO_SHELL(script)                                                                         \
-    RUN("env", "KILN_RTC=off", "sh", "-c", (script), test_build_path("kiln-reco"))
+    RUN("env", "KILN_RTC=off", test_format("PATH=%s:%s", test_build_path("."), getenv("PATH")),    \
+        "sh", "-c", (script), "kiln-reco")
 
 #define CLUSTERS_HEADER "frame,size,xmin,xmax,ymin,ymax,x_mean,y_mean,peak,total\n"
 
