@@ -48,6 +48,7 @@ static char *exchange_message(char *message)
 
 void error_describe(const char *format, ...)
 {
+    const int cause = errno;
     char *message = NULL;
     va_list arguments;
     va_start(arguments, format);
@@ -55,6 +56,7 @@ void error_describe(const char *format, ...)
         message = NULL;
     va_end(arguments);
     error_restore((struct error_state){message, true, false});
+    errno = cause;
 }
 
 struct error_state error_set_aside(void)

@@ -2,15 +2,20 @@
 #ifndef KILN_BASE_ERROR_H
 #define KILN_BASE_ERROR_H
 
+#include <errno.h>
 #include <kiln.h>
 
-/* The arguments may include kiln_last_error(), to put context in front of a cause. */
+/* The arguments may include kiln_last_error(), to put context in front of a cause. It keeps
+ * errno. */
 __attribute__((format(printf, 1, 2))) void error_describe(const char *format, ...);
 
-/* Sets the message and yields the status: `return FAIL(KILN_ERR_IO, "cannot read %s", path);`.
+/* Sets the message and yields the status: `return FAIL(KILN_ERR_INVALID, "%s is empty", path);`.
  * A macro, so that static analysis sees which status is returned. */
 #define FAIL(status, ...) (error_describe(__VA_ARGS__), (kiln_status)(status))
 #define FAIL_NO_MEMORY() FAIL(KILN_ERR_NO_MEMORY, "out of memory")
+
+/* After a call of the system that has set errno. */
+#define FAIL_SYSTEM(...) FAIL(errno == ENOMEM ? KILN_ERR_NO_MEMORY : KILN_ERR_IO, __VA_ARGS__)
 
 /* Returns from the calling function if `call` fails. */
 #define TRY(call)                                                                                  \

@@ -111,7 +111,7 @@ static kiln_status start_locked(struct process *process, char *const *argv,
     if (exiting)
         return FAIL(KILN_ERR_UNAVAILABLE, "cannot run %s: the program is exiting", argv[0]);
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return FAIL(KILN_ERR_IO, "cannot run %s: %m", argv[0]);
+        return FAIL_SYSTEM("cannot run %s: %m", argv[0]);
     ends[0] = file_keep_clear(ends[0]);
     ends[1] = file_keep_clear(ends[1]);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);

@@ -139,7 +139,7 @@ kiln_status text_read(struct text *text, int descriptor, const char *name, size_
             continue;
         if (got < 0 || text->length + (size_t)got > limit) {
             const kiln_status status =
-                got < 0 ? FAIL(KILN_ERR_IO, "cannot read %s: %m", name)
+                got < 0 ? FAIL_SYSTEM("cannot read %s: %m", name)
                         : FAIL(KILN_ERR_INVALID, "%s is larger than the limit of %zu bytes", name,
                                limit);
             text_free(text);

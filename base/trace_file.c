@@ -55,7 +55,7 @@ static kiln_status enter(int descriptor, const char *path)
     const bool entered =
         lock(descriptor, WRITING, F_WRLCK, LOCK_PATIENCE) && join_or_start(descriptor);
     const kiln_status status =
-        entered ? KILN_OK : FAIL(KILN_ERR_IO, "trace=%s: cannot write it: %m", path);
+        entered ? KILN_OK : FAIL_SYSTEM("trace=%s: cannot write it: %m", path);
     lock(descriptor, WRITING, F_UNLCK, 0);
     return status;
 }
@@ -64,7 +64,7 @@ kiln_status trace_file_open(const char *path, int *out)
 {
     *out = file_keep_clear(open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666));
     if (*out < 0)
-        return FAIL(KILN_ERR_IO, "trace=%s: cannot open it: %m", path);
+        return FAIL_SYSTEM("trace=%s: cannot open it: %m", path);
     const kiln_status status = enter(*out, path);
     if (status == KILN_OK)
         stay_present(*out);

@@ -39,7 +39,7 @@ static kiln_status read_path(const struct disk_cache *cache, const char *path,
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
     if (descriptor < 0)
         return errno == ENOENT || errno == ENOTDIR ? KILN_ERR_NOT_FOUND
-                                                   : FAIL(KILN_ERR_IO, "it cannot be read: %m");
+                                                   : FAIL_SYSTEM("it cannot be read: %m");
     struct stat info;
     const kiln_status status =
         fstat(descriptor, &info) == 0 && folder_trusts_file(&cache->folder, &info)
@@ -245,7 +245,7 @@ static kiln_status evict(struct census *census, struct disk_cache_pruning *pruni
         if (pruning->kept_bytes <= pruning->most_bytes && entry->used >= pruning->used_since)
             break;
         if (!folder_remove(entry->path)) {
-            status = FAIL(KILN_ERR_IO, "cannot remove %s: %m", entry->path);
+            status = FAIL_SYSTEM("cannot remove %s: %m", entry->path);
             continue;
         }
         pruning->kept_count--;
@@ -343,7 +343,7 @@ kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk
     struct path temporary;
     const int descriptor = folder_open_temporary(&cache->folder, entry->id, &temporary);
     if (descriptor < 0)
-        return FAIL(KILN_ERR_IO, "cannot write to %s: %m", cache->folder.path);
+        return FAIL_SYSTEM("cannot write to %s: %m", cache->folder.path);
     /* No fsync: after a crash, the checksum finds what did not reach the disk. */
     bool stored = entry_write(descriptor, entry);
     if (stored)

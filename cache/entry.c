@@ -103,11 +103,11 @@ static kiln_status read_header(int descriptor, struct header *header, struct dis
 {
     struct stat info;
     if (fstat(descriptor, &info) != 0)
-        return FAIL(KILN_ERR_IO, "it cannot be read: %m");
+        return FAIL_SYSTEM("it cannot be read: %m");
     if (!S_ISREG(info.st_mode) || (size_t)info.st_size < sizeof *header)
         return FAIL(KILN_ERR_INVALID, "it is %s", info.st_size > 0 ? "cut off" : "empty");
     if (!file_read_at(descriptor, header, sizeof *header, 0))
-        return FAIL(KILN_ERR_IO, "it cannot be read: %m");
+        return FAIL_SYSTEM("it cannot be read: %m");
     if (memcmp(header->magic, MAGIC, sizeof header->magic) != 0 ||
         le64toh(header->version) != ENTRY_FORMAT_VERSION)
         return FAIL(KILN_ERR_INVALID, "it does not start as an entry of format %d does",
@@ -134,7 +134,7 @@ static kiln_status read_parts(int descriptor, int count, struct disk_entry *out)
     if (!out->storage)
         return FAIL_NO_MEMORY();
     if (!file_read_at(descriptor, out->storage, length, sizeof header))
-        return FAIL(KILN_ERR_IO, "it cannot be read: %m");
+        return FAIL_SYSTEM("it cannot be read: %m");
     const char *data = out->storage;
     for (int i = 0; i < count; data += out->parts[i++].length)
         out->parts[i].data = data;

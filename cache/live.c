@@ -46,14 +46,16 @@ void live_destroy(struct live *live)
 /* Only the pages of rows that were used take memory. */
 static void create_table(struct live *live)
 {
-    live->tried = true;
     live->descriptor = file_create_in_memory(FILE_NAME);
-    if (live->descriptor < 0)
+    if (live->descriptor < 0) {
+        live->error = errno;
         return;
+    }
     void *rows = MAP_FAILED;
     if (file_may_reach(TABLE_BYTES) && ftruncate(live->descriptor, TABLE_BYTES) == 0)
         rows = mmap(NULL, TABLE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, live->descriptor, 0);
     if (rows == MAP_FAILED) {
+        live->error = errno;
         close(live->descriptor);
         return;
     }
@@ -65,9 +67,9 @@ struct live_row *live_add(struct live *live, const struct live_label *label)
 {
     struct live_row *row = NULL;
     pthread_mutex_lock(&live->lock);
-    if (!live->tried)
+    if (!live->rows && !live->error)
         create_table(live);
-    if (live->first_free) {
+    if (live->rows && live->first_free) {
         row = &live->rows[live->first_free];
         live->first_free = row->next_free;
     } else if (live->rows && live->used <= LIVE_MAX_ROWS) {
@@ -135,10 +137,11 @@ kiln_status live_list(struct live *live, json_t **list)
 {
     pthread_mutex_lock(&live->lock);
     const bool exists = live->rows != NULL;
-    const bool failed = live->tried && !exists;
+    const int error = live->error;
     pthread_mutex_unlock(&live->lock);
-    if (failed)
-        return FAIL(KILN_ERR_UNAVAILABLE, "the table of kernels could not be made");
+    errno = error;
+    if (error)
+        return FAIL_SYSTEM("the table of kernels could not be made: %m");
     return exists ? list_table(live->descriptor, list) : KILN_OK;
 }
 
@@ -168,7 +171,7 @@ kiln_status live_list_process(pid_t process, json_t **list)
     DIR *descriptors = opendir(path);
     if (!descriptors)
         return errno == ENOENT ? FAIL(KILN_ERR_NOT_FOUND, "there is no process %d", (int)process)
-                               : FAIL(KILN_ERR_IO, "cannot look into process %d: %m", (int)process);
+                               : FAIL_SYSTEM("cannot look into process %d: %m", (int)process);
     snprintf(path, sizeof path, "/proc/%d/maps", (int)process);
     struct text maps = {0};
     kiln_status status = text_read_file(&maps, path, 256 * MIB);

@@ -34,7 +34,7 @@ struct live_row {
 
 struct live {
     pthread_mutex_t lock; /* a leaf */
-    bool tried;
+    int error; /* why the table could not be made. It is not tried again: it would lack rows. */
     int descriptor;
     struct live_row *rows; /* null until the first is needed; the first is the table's header */
     uint64_t used, first_free;

@@ -124,6 +124,7 @@ static void conclude(struct builder *builder, struct build *build, kiln_status s
     outcome_keep(&build->outcome, status);
     build->building = false;
     build->attempts++;
+    build->waiters = 0; /* they have their answer, and must not start another attempt */
     build->time_used = build->blocks_run = build->first_batch = 0;
     /* Memory, descriptors and entries on disk may be had later. */
     build->settled =
@@ -288,7 +289,7 @@ static kiln_status start_thread(struct builder *builder)
 {
     builder->wakeup = file_keep_clear(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (builder->wakeup < 0)
-        return FAIL(KILN_ERR_IO, "cannot start native builds: %m");
+        return FAIL_SYSTEM("cannot start native builds: %m");
     const kiln_status status = thread_start(&builder->thread, STACK_BYTES, run, builder);
     builder->has_thread = status == KILN_OK;
     if (!builder->has_thread)
@@ -361,7 +362,7 @@ static kiln_status wait_locked(struct builder *builder, struct build *build)
         eventfd_write(builder->wakeup, 1);
         build->waiters++;
         pthread_cond_wait(&builder->attempt_ended, &builder->lock);
-        build->waiters--;
+        build->waiters -= build->attempts == attempts;
     }
     return outcome_report(&build->outcome);
 }

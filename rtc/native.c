@@ -55,7 +55,10 @@ static kiln_status try_path(struct native_compiler *compiler, const char *folder
                             const char *name)
 {
     struct text path = {0};
-    char *here = (length > 0 ? folder[0] : name[0]) == '/' ? NULL : getcwd(NULL, 0);
+    const bool relative = (length > 0 ? folder[0] : name[0]) != '/';
+    char *here = relative ? getcwd(NULL, 0) : NULL;
+    if (relative && !here && errno == ENOMEM)
+        return FAIL_NO_MEMORY();
     if (here)
         text_format(&path, "%s/", here);
     free(here);
@@ -164,7 +167,7 @@ static kiln_status spawn(struct native_job *job, int input)
     TRY(unit_write(job->unit, job->target, &unit));
     const kiln_status status = file_write_at(input, unit.data, unit.length, 0)
                                    ? KILN_OK
-                                   : FAIL(KILN_ERR_IO, "cannot pass a source on: %m");
+                                   : FAIL_SYSTEM("cannot pass a source on: %m");
     text_free(&unit);
     TRY(status);
     TRY(process_start(&job->process, job->command.items, job->compiler->environment.items, input,
@@ -178,7 +181,7 @@ static kiln_status start(struct native_job *job)
     const int input = file_create_in_memory("kiln-source");
     job->output = input < 0 ? -1 : file_create_in_memory("kiln-kernel");
     const kiln_status status =
-        job->output < 0 ? FAIL(KILN_ERR_IO, "cannot make a file in memory: %m") : spawn(job, input);
+        job->output < 0 ? FAIL_SYSTEM("cannot make a file in memory: %m") : spawn(job, input);
     if (input >= 0)
         close(input);
     return status;

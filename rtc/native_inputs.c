@@ -54,7 +54,7 @@ kiln_status native_compiler_identify(struct native_compiler *compiler)
     struct stat info;
     compiler->real_path = realpath(compiler->path, NULL);
     if (!compiler->real_path || stat(compiler->real_path, &info) != 0)
-        return FAIL(KILN_ERR_IO, "cannot examine %s: %m", compiler->path);
+        return FAIL_SYSTEM("cannot examine %s: %m", compiler->path);
     key_add_string(&compiler->identity, compiler->real_path);
     add_program(&compiler->identity, &info);
     add_variables(&compiler->identity);

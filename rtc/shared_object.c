@@ -3,6 +3,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/loader.h"
 #include "base/text.h"
 
 #include <dlfcn.h>
@@ -37,7 +38,7 @@ bool shared_object_is_whole(int descriptor)
 static void unload(struct image *image)
 {
     struct shared_object *object = CONTAINER_OF(image, struct shared_object, image);
-    dlclose(object->handle);
+    loader_close(object->handle);
     free(image->checked.file);
     free(object);
 }
@@ -98,20 +99,22 @@ kiln_status shared_object_load(int descriptor, bool leave_file, struct image **o
 {
     struct stat info;
     if (fstat(descriptor, &info) != 0)
-        return FAIL(KILN_ERR_IO, "cannot examine a native build: %m");
+        return FAIL_SYSTEM("cannot examine a native build: %m");
     struct text path = {0};
     TRY(leave_file ? copy_to_file(descriptor, info.st_size, &path)
                    : spell_path(descriptor, info.st_ino, &path));
-    void *handle = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
+    void *handle = NULL;
+    const kiln_status opened = loader_open(path.data, &handle);
     text_free(&path);
-    struct kiln_record_ *const *records = handle ? dlsym(handle, "kiln_records_") : NULL;
+    if (opened != KILN_OK)
+        return FAIL(opened, "cannot load a native build: %s", kiln_last_error());
+    struct kiln_record_ *const *records = dlsym(handle, "kiln_records_");
     struct shared_object *object = records ? malloc(sizeof *object) : NULL;
     if (!object) {
         const kiln_status status =
             records ? FAIL_NO_MEMORY()
                     : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: %s", dlerror());
-        if (handle)
-            dlclose(handle);
+        loader_close(handle);
         return status;
     }
     *object = (struct shared_object){{.records = *records,
@@ -133,7 +136,7 @@ kiln_status shared_object_load_copy(const void *bytes, size_t length, bool leave
     const int descriptor = file_create_in_memory("kiln-kernel");
     const kiln_status status = descriptor >= 0 && file_write_at(descriptor, bytes, length, 0)
                                    ? shared_object_load(descriptor, leave_file, out)
-                                   : FAIL(KILN_ERR_IO, "cannot make a file in memory: %m");
+                                   : FAIL_SYSTEM("cannot make a file in memory: %m");
     if (descriptor >= 0)
         close(descriptor);
     return status;

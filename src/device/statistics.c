@@ -59,5 +59,5 @@ kiln_status kiln_device_list_cache(kiln_device *device, char **json)
     json_auto_t *list = json_array();
     TRY(live_list(&device->rtc.live, &list));
     *json = document_text(list, 0);
-    return *json ? KILN_OK : KILN_ERR_NO_MEMORY;
+    return *json ? KILN_OK : FAIL_NO_MEMORY();
 }

@@ -1,73 +1,6 @@
-/* What events ask of the heap. The program's own allocator counts the calls, and can fail one. */
+/* What events ask of the heap. */
 #include "tests/chain/rig.h"
-
-#include <dlfcn.h>
-#include <errno.h>
-#include <stdatomic.h>
-#include <stdlib.h>
-
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SANITIZED
-#endif
-#endif
-
-#if defined(SANITIZED) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-
-TEST_GROUP(heap)
-{
-    (void)group;
-    test_skip("heap", "a sanitizer has the allocator");
-}
-
-#else
-
-static atomic_long calls, failing_call;
-
-/* NVIDIA's libraries do not survive a failed allocation, so on a GPU only Kiln's own are failed. */
-static bool is_spared(const void *caller)
-{
-    Dl_info place;
-    return failing_call && getenv("KILN_TEST_DEVICE") &&
-           !(dladdr(caller, &place) && strstr(place.dli_fname, "libkiln"));
-}
-
-static bool may_allocate(const void *caller)
-{
-    if (is_spared(caller) || ++calls != failing_call)
-        return true;
-    errno = ENOMEM;
-    return false;
-}
-
-/* NOLINTBEGIN(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */
-void *__libc_malloc(size_t bytes);
-void *__libc_calloc(size_t count, size_t bytes);
-void *__libc_realloc(void *memory, size_t bytes);
-void *__libc_memalign(size_t alignment, size_t bytes);
-
-#define EXPORTED __attribute__((visibility("default")))
-
-EXPORTED void *malloc(size_t bytes)
-{
-    return may_allocate(__builtin_return_address(0)) ? __libc_malloc(bytes) : NULL;
-}
-
-EXPORTED void *calloc(size_t count, size_t bytes)
-{
-    return may_allocate(__builtin_return_address(0)) ? __libc_calloc(count, bytes) : NULL;
-}
-
-EXPORTED void *realloc(void *memory, size_t bytes)
-{
-    return may_allocate(__builtin_return_address(0)) ? __libc_realloc(memory, bytes) : NULL;
-}
-
-EXPORTED void *aligned_alloc(size_t alignment, size_t bytes)
-{
-    return may_allocate(__builtin_return_address(0)) ? __libc_memalign(alignment, bytes) : NULL;
-}
-/* NOLINTEND(bugprone-reserved-identifier,readability-inconsistent-declaration-parameter-name) */
+#include "tests/support/shortage.h"
 
 /* Check allocates for each assertion, so these make none. */
 static kiln_status collect_quietly(void)
@@ -110,9 +43,9 @@ START_TEST(events_in_the_steady_state_allocate_nothing)
     rig_add_line();
     OK(run_quietly(500));
     const double reserved = rig_stat("memory.host.reserved") + rig_stat("memory.device.reserved");
-    const long before = calls;
+    const long before = shortage_requests(RESOURCE_HEAP);
     const kiln_status status = run_quietly(2000);
-    const long made = calls - before;
+    const long made = shortage_requests(RESOURCE_HEAP) - before;
     OK(status);
     /* `cpu` keeps a record for each piece of queued work, and timing decides when it first needs
      * the most: fewer than 64 here, with a buffer each. */
@@ -131,12 +64,11 @@ START_TEST(when_any_allocation_fails_the_event_fails_cleanly_and_the_next_one_wo
         rig_add_line();
         for (int i = 0; i < rig.stage_count; i++)
             OK(kiln_kernel_wait(rig.stages[i].kernel));
-        failing_call = calls + spared + 1;
+        shortage_begin(RESOURCE_HEAP, spared, false);
         kiln_status status = run_quietly(1);
         if (status == KILN_OK)
             status = kiln_pipeline_report(rig.pipeline, NULL, &(const char *){NULL});
-        reached = calls >= failing_call;
-        failing_call = 0;
+        reached = shortage_end();
         ck_assert_msg(status == KILN_OK || status == KILN_ERR_NO_MEMORY, "%s", kiln_last_error());
         OK(run_quietly(1));
         ASSERT_STAT("memory.device.used", 0);
@@ -152,5 +84,3 @@ TEST_GROUP(heap)
     tcase_add_loop_test(
         group, when_any_allocation_fails_the_event_fails_cleanly_and_the_next_one_works, 0, 2);
 }
-
-#endif

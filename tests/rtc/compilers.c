@@ -143,9 +143,10 @@ END_TEST
 
 static void exit_during_a_build(unsigned microseconds)
 {
-    struct rig rig = rig_open(NULL);
-    kiln_kernel *kernel =
-        rig_kernel(&rig, KERNEL_OF("0; while (!((volatile int64_t *)out)[1]) {}"), -1);
+    static struct rig rig; /* static, or a leak checker would report them */
+    static kiln_kernel *volatile kernel;
+    rig = rig_open(NULL);
+    kernel = rig_kernel(&rig, KERNEL_OF("0; while (!((volatile int64_t *)out)[1]) {}"), -1);
     OK(KILN_LAUNCH(rig.stream, kernel, kiln_grid_blocks(1), rig.out));
     AWAIT(rig_stat(&rig, "builds.started") > 0);
     usleep(microseconds);

@@ -1,7 +1,6 @@
 /* Runs the registered groups, each test in a clean folder and environment. */
 #include "tests/support/test.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -54,12 +53,6 @@ static void clear_options(void)
     }
 }
 
-static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *where)
-{
-    (void)info, (void)kind, (void)where;
-    return remove(path);
-}
-
 int main(void)
 {
     const char *temporary = getenv("TMPDIR");
@@ -76,6 +69,6 @@ int main(void)
     printf("%d passed, %d failed, %d skipped\n", srunner_ntests_run(runner) - failed, failed,
            skipped);
     srunner_free(runner);
-    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    test_remove(scratch);
     return failed == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <locale.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -60,6 +61,17 @@ void test_write_bytes(const char *path, const void *bytes, size_t length)
 void test_write(const char *path, const char *text)
 {
     test_write_bytes(path, text, strlen(text));
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *where)
+{
+    (void)info, (void)kind, (void)where;
+    return remove(path);
+}
+
+void test_remove(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
 char *test_read(const char *path, size_t *length)

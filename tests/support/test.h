@@ -33,6 +33,12 @@ void test_expect(kiln_status actual, kiln_status expected, const char *part, con
 #define ASSERT_CONTAINS(text, part)                                                                \
     ck_assert_msg(strstr(text, part) != NULL, "\"%s\" is not in:\n%.1500s", part, text)
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define TEST_IS_SANITIZED 1
+#else
+#define TEST_IS_SANITIZED 0
+#endif
+
 #define OPTIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Each test starts in an empty folder of its own, with no KILN_ option in its environment but
@@ -42,6 +48,9 @@ void test_expect(kiln_status actual, kiln_status expected, const char *part, con
 /* Writes a file, making the folders that lead to it. */
 void test_write_bytes(const char *path, const void *bytes, size_t length);
 void test_write(const char *path, const char *text);
+
+/* Removes a file, or a folder with all that is in it. */
+void test_remove(const char *path);
 
 /* These results are null-terminated, and live until the test ends. `length` may be null. */
 char *test_read(const char *path, size_t *length);
