@@ -46,7 +46,7 @@ struct scanner {
     struct text clean; /* the logical line, unspliced and with a space for each comment */
     bool open_quote;   /* whether it ends within a quote */
     struct directives *found;
-    size_t capacity;
+    size_t capacity, earlier;
     long depth, opened_at;
 
     /* An include guard is #ifndef X on the first line that is not blank, #define X within it, and
@@ -139,6 +139,11 @@ static kiln_status add(struct scanner *scanner, struct directive *directive,
                        enum directive_kind kind, const char *operand, size_t length)
 {
     struct directives *found = scanner->found;
+    if (scanner->earlier + found->count == DIRECTIVES_MAX)
+        return FAIL(KILN_ERR_INVALID,
+                    "%s:%ld: past the limit of %zu lines that are an #if, #include, #undef or the "
+                    "like, or leave a quote open",
+                    scanner->name, directive->line, DIRECTIVES_MAX);
     if (found->count == scanner->capacity) {
         scanner->capacity = 2 * scanner->capacity + 8;
         struct directive *items = reallocarray(found->items, scanner->capacity, sizeof *items);
@@ -250,11 +255,16 @@ static void mark_conditional(struct directives *directives)
     }
 }
 
-kiln_status directives_find(struct directives *out, const struct text *text, const char *name)
+kiln_status directives_find(struct directives *out, const struct text *text, const char *name,
+                            size_t earlier)
 {
     *out = (struct directives){0};
-    struct scanner scanner = {
-        .text = text->data, .at = text->data, .name = name, .line = 1, .found = out};
+    struct scanner scanner = {.text = text->data,
+                              .at = text->data,
+                              .name = name,
+                              .line = 1,
+                              .found = out,
+                              .earlier = earlier};
     const kiln_status status = scan(&scanner);
     text_free(&scanner.clean);
     if (scanner.guard_defined)

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* Each takes some 100 bytes, however short its line is. */
+#define DIRECTIVES_MAX ((size_t)1 << 20)
+
 enum directive_kind {
     DIRECTIVE_IF,      /* #if, #ifdef, #ifndef */
     DIRECTIVE_ELSE,    /* #else, #elif */
@@ -33,8 +36,10 @@ struct directives {
  * between a backslash and its newline, and a newline at the end. `name` is for messages. */
 kiln_status directives_normalize(struct text *text, const char *name);
 
-/* The text must be normalised. Refuses a file that ends inside a comment or an #if. */
-kiln_status directives_find(struct directives *out, const struct text *text, const char *name);
+/* The text must be normalised. Refuses a file that ends inside a comment or an #if. `earlier` is
+ * the number of directives in the program's other files. */
+kiln_status directives_find(struct directives *out, const struct text *text, const char *name,
+                            size_t earlier);
 void directives_free(struct directives *directives);
 
 /* The length of the C identifier that `text` starts with. */

@@ -6,10 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 /* A file without a guard may include itself, to use its text twice. Each level that is pasted here
  * can double the snapshot, whether or not a compiler will reach it. */
 #define MAX_REENTRY 8
+
+/* Each #include looks a file up by its inode, and each #undef by its guard. */
+#define BUCKETS 256
 
 /* One branch of an #if. */
 struct branch {
@@ -17,7 +21,7 @@ struct branch {
 };
 
 struct file {
-    struct file *next;
+    struct file *next, *next_by_inode, *next_by_guard;
     char *path;
     dev_t device;
     ino_t inode;
@@ -35,8 +39,8 @@ struct file {
 struct snapshot {
     struct text *out;
     char *const *folders;
-    struct file *files;
-    size_t file_count, bytes_read;
+    struct file *files, *by_inode[BUCKETS], *by_guard[BUCKETS];
+    size_t file_count, bytes_read, directive_count;
     int include_depth;
     /* The ids of the open branches; 0 is no branch's, and the first is the whole program's. */
     size_t *branches, depth, capacity, last_id;
@@ -74,6 +78,24 @@ static kiln_status refuse_size(const char *name)
                 name, SNAPSHOT_MAX_BYTES / MIB);
 }
 
+static size_t bucket_of(const void *bytes, size_t length)
+{
+    return XXH3_64bits(bytes, length) % BUCKETS;
+}
+
+static void index_file(struct snapshot *snapshot, struct file *file)
+{
+    struct file **bucket = &snapshot->by_inode[bucket_of(&file->inode, sizeof file->inode)];
+    file->next_by_inode = *bucket;
+    *bucket = file;
+    const char *guard = file->directives.guard;
+    if (guard) {
+        bucket = &snapshot->by_guard[bucket_of(guard, strlen(guard))];
+        file->next_by_guard = *bucket;
+        *bucket = file;
+    }
+}
+
 static kiln_status load(struct snapshot *snapshot, const char *path, const char *source,
                         struct file **out)
 {
@@ -82,7 +104,8 @@ static kiln_status load(struct snapshot *snapshot, const char *path, const char 
     struct file *file = *out = calloc(1, sizeof *file);
     if (!file)
         return FAIL_NO_MEMORY();
-    *file = (struct file){snapshot->files, strdup(path), .number = snapshot->file_count++};
+    *file = (struct file){
+        .next = snapshot->files, .path = strdup(path), .number = snapshot->file_count++};
     snapshot->files = file;
     if (!file->path)
         return FAIL_NO_MEMORY();
@@ -95,7 +118,8 @@ static kiln_status load(struct snapshot *snapshot, const char *path, const char 
     if (snapshot->bytes_read > SNAPSHOT_MAX_BYTES)
         return refuse_size(path);
     TRY(directives_normalize(&file->text, path));
-    TRY(directives_find(&file->directives, &file->text, path));
+    TRY(directives_find(&file->directives, &file->text, path, snapshot->directive_count));
+    snapshot->directive_count += file->directives.count;
 
     file->is_single = file->directives.guard != NULL;
     for (size_t i = 0; i < file->directives.count; i++) {
@@ -108,6 +132,7 @@ static kiln_status load(struct snapshot *snapshot, const char *path, const char 
         file->device = info.st_dev;
         file->inode = info.st_ino;
     }
+    index_file(snapshot, file);
     return KILN_OK;
 }
 
@@ -122,9 +147,9 @@ static kiln_status look_in(struct snapshot *snapshot, const char *folder, size_t
     kiln_status status = text_check(&path);
     struct stat info;
     if (status == KILN_OK && stat(path.data, &info) == 0 && !S_ISDIR(info.st_mode)) {
-        *out = snapshot->files;
+        *out = snapshot->by_inode[bucket_of(&info.st_ino, sizeof info.st_ino)];
         while (*out && ((*out)->device != info.st_dev || (*out)->inode != info.st_ino))
-            *out = (*out)->next;
+            *out = (*out)->next_by_inode;
         if (!*out)
             status = load(snapshot, path.data, NULL, out);
     }
@@ -215,8 +240,9 @@ static kiln_status include(struct snapshot *snapshot, const struct cursor *from,
 /* A header whose guard is undone will be read again. */
 static void note_undef(struct snapshot *snapshot, const char *macro)
 {
-    for (struct file *file = snapshot->files; file; file = file->next)
-        if (file->directives.guard && strcmp(file->directives.guard, macro) == 0)
+    struct file *file = snapshot->by_guard[bucket_of(macro, strlen(macro))];
+    for (; file; file = file->next_by_guard)
+        if (strcmp(file->directives.guard, macro) == 0)
             file->pasted_in.id = 0;
 }
 

@@ -62,8 +62,13 @@ static kiln_status add_define(struct string_list *defines, const char *define)
     char **items = defines->items;
     char *added = items[defines->count - 1];
     size_t place = 0;
-    while (compare_macros(items[place], added) < 0)
-        place++;
+    for (size_t end = defines->count - 1; place < end;) {
+        const size_t middle = (place + end) / 2;
+        if (compare_macros(items[middle], added) < 0)
+            place = middle + 1;
+        else
+            end = middle;
+    }
     if (items[place] != added && compare_macros(items[place], added) == 0) {
         free(items[place]);
         items[--defines->count] = NULL;

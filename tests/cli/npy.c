@@ -195,6 +195,7 @@ END_TEST
 
 TEST_GROUP(npy)
 {
+    tcase_add_checked_fixture(group, test_cap_resources, NULL);
     tcase_add_loop_test(group, a_header_may_be_any_spelling_of_the_dictionary_in_any_version, 0,
                         COUNT_OF(spellings));
     tcase_add_loop_test(group, a_file_is_converted_where_no_value_changes, 0, COUNT_OF(readable));

@@ -179,6 +179,7 @@ END_TEST
 
 TEST_GROUP(values)
 {
+    tcase_add_checked_fixture(group, test_cap_resources, NULL);
     tcase_add_loop_test(group, a_scalar_arrives_exactly_as_argument_and_as_parameter, 0,
                         COUNT_OF(scalars));
     tcase_add_loop_test(group, a_scalar_that_its_type_cannot_hold_is_refused, 0,

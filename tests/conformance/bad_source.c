@@ -79,6 +79,8 @@ TEST(declarations_past_a_limit_are_refused, FROM_SOURCE)
           KILN_ERR_COMPILE, "64 parameters");
     FAILS(try_source("struct s { char c[4097]; }; KILN_KERNEL(k, KILN_VAL(struct s, v)) {}", NULL),
           KILN_ERR_INVALID, "4096");
+    FAILS(try_source("KILN_PARAMS(KILN_TABLE(char, t, (1 << 20) + 1)) KILN_KERNEL(k) {}", NULL),
+          KILN_ERR_COMPILE, "1 MiB");
     FAILS(try_source("KILN_PARAMS(KILN_SIZE(n, 9, 8)) KILN_KERNEL(k) {}", NULL), KILN_ERR_INVALID,
           "`n`");
     FAILS(try_source("KILN_KERNEL(k) {} KILN_BOUNDS(other, 0, 0, 1)", NULL), KILN_ERR_COMPILE,
@@ -112,6 +114,8 @@ TEST(an_argument_declared_with_brackets_is_refused, FROM_SOURCE)
 
 TEST(source_past_the_size_or_nesting_limit_is_refused, FROM_SOURCE)
 {
+    if (backend->traits & ON_CPU) /* a GPU's driver maps far more */
+        test_cap_resources();
     FAILS(try_source(repeat("/* a comment. */\n", 1 << 20), NULL), KILN_ERR_INVALID, "limit");
     FAILS(try_source(test_format("KILN_KERNEL(k) { (void)%s1%s; }", repeat("(", 200000),
                                  repeat(")", 200000)),

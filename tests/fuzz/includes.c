@@ -15,7 +15,7 @@ static bool stays_here(const char *source)
     bool stays = true;
     text_add(&text, source);
     if (directives_normalize(&text, "input") == KILN_OK)
-        directives_find(&found, &text, "input");
+        directives_find(&found, &text, "input", 0);
     for (size_t i = 0; i < found.count; i++)
         stays &= found.items[i].kind != DIRECTIVE_INCLUDE || !strchr(found.items[i].operand, '/');
     directives_free(&found);

@@ -50,7 +50,7 @@ static void check_defines(struct source *source)
     text_add(&source->snapshot, "#pragma once\n");
     source_write(source, &unit);
     const bool read = directives_normalize(&unit, "defines") == KILN_OK &&
-                      directives_find(&found, &unit, "defines") == KILN_OK;
+                      directives_find(&found, &unit, "defines", 0) == KILN_OK;
     assert(read && found.count == 2 && found.items[1].kind == DIRECTIVE_ONCE);
     assert(found.items[1].line == (long)source->options.defines.count + 2);
     directives_free(&found);

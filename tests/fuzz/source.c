@@ -8,7 +8,7 @@ void fuzz_source(struct text *input)
     /* libtcc is given only what the scan for includes has passed. It can open no file. */
     struct directives found;
     if (directives_normalize(input, "input") != KILN_OK ||
-        directives_find(&found, input, "input") != KILN_OK)
+        directives_find(&found, input, "input", 0) != KILN_OK)
         return;
     bool refused = false;
     for (size_t i = 0; i < found.count; i++)

@@ -115,6 +115,7 @@ END_TEST
 
 TEST_GROUP(limits)
 {
+    tcase_add_checked_fixture(group, test_cap_resources, NULL);
     tcase_add_loop_test(group, nesting_within_the_limit_runs, 0, COUNT_OF(nests));
     tcase_add_loop_test(group, nesting_past_the_limit_is_invalid, 0, COUNT_OF(nests));
     tcase_add_test(group, types_that_nest_through_many_declarations_are_invalid);

@@ -174,6 +174,7 @@ END_TEST
 
 TEST_GROUP(files)
 {
+    tcase_add_checked_fixture(group, test_cap_resources, NULL);
     tcase_add_loop_test(group, a_frame_gives_one_result_however_it_is_saved, 0, COUNT_OF(frames));
     tcase_add_loop_test(group, a_frame_may_be_utf16_or_come_from_a_pipe, 0, 2);
     tcase_add_loop_test(group, a_bad_line_of_a_frame_is_named_after_the_frames_before_it, 0,

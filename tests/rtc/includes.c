@@ -232,8 +232,52 @@ START_TEST(defines_stay_text_and_their_order_is_not_in_the_key)
 }
 END_TEST
 
+static const char *repeated(const char *line, size_t count)
+{
+    const size_t length = strlen(line);
+    char *text = test_format("%*s", (int)(count * length), "");
+    for (size_t i = 0; i < count; i++)
+        memcpy(text + i * length, line, length); /* NOLINT(bugprone-not-null-terminated-result) */
+    return text;
+}
+
+START_TEST(short_lines_and_many_files_are_refused_before_they_exhaust_memory_or_time)
+{
+    test_cap_resources();
+    rig = rig_open(OPTIONS("rtc=tcc"));
+    FAILS(status_of(repeated("'\n", 8000000)), KILN_ERR_INVALID, "k.c:1048577: past the limit");
+    test_write("half.h", repeated("#undef A\n", 600000));
+    FAILS(status_of(test_format("#include \"half.h\"\n%s", test_read("half.h", NULL))),
+          KILN_ERR_INVALID, "limit of 1048576 lines");
+
+    for (int i = 0; i < 4096; i++)
+        test_write(test_format("%d.h", i), test_format("#ifndef H%d\n#define H%d\n#endif\n", i, i));
+    const char *most = RUN("seq", "-f", "#include \"%g.h\"", "4095").out;
+    FAILS(status_of(test_format("%s#include \"0.h\"\n", most)), KILN_ERR_INVALID, "4096 files");
+    OK(status_of(test_format("%s%s" KERNEL_OF("1"), most, repeated("#undef H\n", 1000000))));
+}
+END_TEST
+
+START_TEST(a_hundred_thousand_defines_are_taken_in)
+{
+    static const char *options[100002];
+    test_cap_resources();
+    rig = rig_open(OPTIONS("rtc=tcc"));
+    for (int i = 0; i <= 100000; i++)
+        options[i] = test_format("define=D%d=%d", i % 100000, i);
+    kiln_program *program = NULL;
+    kiln_kernel *kernel = NULL;
+    OK(kiln_program_from_source(rig.device, "k.c", KERNEL_OF("D0 + D99999"), options, &program));
+    OK(kiln_specialize(program, "k", NULL, 0, &kernel));
+    ck_assert_int_eq(rig_run(&rig, kernel), 199999);
+    kiln_kernel_destroy(kernel);
+    kiln_program_destroy(program);
+}
+END_TEST
+
 START_TEST(sources_past_a_limit_are_refused)
 {
+    test_cap_resources();
     rig = rig_open(OPTIONS(modes[_i]));
     FAILS(status_of("#include \"k.c\"\n"), KILN_ERR_COMPILE, "nested past the limit");
     FAILS(status_of("#include \"/dev/zero\"\n"), KILN_ERR_INVALID, "limit");
@@ -262,6 +306,9 @@ TEST_GROUP(includes)
         sources_past_a_limit_are_refused,
     };
     tcase_add_checked_fixture(group, NULL, close_rig);
+    tcase_add_test(group,
+                   short_lines_and_many_files_are_refused_before_they_exhaust_memory_or_time);
+    tcase_add_test(group, a_hundred_thousand_defines_are_taken_in);
     tcase_add_test(group, a_header_outside_the_snapshot_is_read_again_for_a_new_program);
     for (size_t i = 0; i < sizeof tests / sizeof(const TTest *); i++)
         tcase_add_loop_test(group, tests[i], 0, 2);

@@ -1,5 +1,7 @@
 #include "tests/support/test.h"
 
+#include "tests/support/usage.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -9,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -115,6 +118,15 @@ struct test_run test_run(const char *const *argv)
     fclose(out);
     fclose(err);
     return run;
+}
+
+void test_cap_resources(void)
+{
+    const rlim_t bytes = (rlim_t)usage_now().mapped_bytes + (1 << 30);
+    const rlim_t seconds = TEST_IS_SANITIZED ? 60 : 10;
+    if (!TEST_IS_SANITIZED) /* whose programs need terabytes of addresses to start */
+        ck_assert_int_eq(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}), 0);
+    ck_assert_int_eq(setrlimit(RLIMIT_CPU, &(struct rlimit){seconds, seconds}), 0);
 }
 
 bool test_has_program(const char *name)

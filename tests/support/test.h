@@ -64,6 +64,10 @@ struct test_run {
 struct test_run test_run(const char *const *argv);
 #define RUN(...) test_run(OPTIONS(__VA_ARGS__))
 
+/* From here on, the test may map 1 GiB more, and dies after some seconds of CPU time: far more than
+ * a refusal needs, and far less than input past a limit takes where nothing refuses it. */
+void test_cap_resources(void);
+
 bool test_has_program(const char *name);
 
 /* Switches the process to a locale whose decimal separator is a comma. */

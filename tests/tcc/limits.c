@@ -1,9 +1,8 @@
 /* Source of any size or depth gets an answer, and the next build still works. */
+#include "tests/support/usage.h"
 #include "tests/tcc/snippet.h"
 
-#include <stdlib.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 static const char *nested_calls(int depth)
 {
@@ -84,11 +83,6 @@ START_TEST(a_large_table_is_accepted)
 }
 END_TEST
 
-static long mapped_pages(void)
-{
-    return strtol(test_read("/proc/self/statm", NULL), NULL, 10);
-}
-
 START_TEST(exhausted_memory_is_an_error)
 {
     const char *unit = snippet_unit(snippet_kernel("static char big[60 << 20];", ""));
@@ -96,7 +90,7 @@ START_TEST(exhausted_memory_is_an_error)
         OK(snippet_build(""));
     struct rlimit before;
     getrlimit(RLIMIT_AS, &before);
-    const rlim_t room = (rlim_t)mapped_pages() * (rlim_t)getpagesize() + 30 * MIB;
+    const rlim_t room = (rlim_t)usage_now().mapped_bytes + 30 * MIB;
     setrlimit(RLIMIT_AS, &(struct rlimit){room, before.rlim_max});
     struct image *image;
     const kiln_status status = tcc_compiler_build(unit, &image);
@@ -108,6 +102,7 @@ END_TEST
 
 TEST_GROUP(limits)
 {
+    tcase_add_checked_fixture(group, test_cap_resources, NULL);
     tcase_add_loop_test(group, the_preprocessor_nests_1000_deep, 0, COUNT_OF(nestings));
     tcase_add_loop_test(group, deeper_nesting_is_refused, 0, COUNT_OF(nestings));
     tcase_add_loop_test(group, macros_that_double_without_end_are_refused, 0, 2);
