@@ -27,6 +27,16 @@ void kiln_log_set_callback(kiln_log_callback callback, void *user)
     pthread_mutex_unlock(&lock);
 }
 
+void log_deliver(kiln_log_level level, const char *message)
+{
+    pthread_mutex_lock(&lock);
+    if (destination)
+        destination(destination_user, level, message);
+    else
+        fprintf(stderr, "kiln: %s%s\n", level == KILN_LOG_WARN ? "warning: " : "", message);
+    pthread_mutex_unlock(&lock);
+}
+
 void log_write(const struct log *log, kiln_log_level level, const char *format, ...)
 {
     if (!log_wants(log, level))
@@ -38,12 +48,6 @@ void log_write(const struct log *log, kiln_log_level level, const char *format, 
     va_end(arguments);
     if (length < 0)
         return;
-
-    pthread_mutex_lock(&lock);
-    if (destination)
-        destination(destination_user, level, message);
-    else
-        fprintf(stderr, "kiln: %s%s\n", level == KILN_LOG_WARN ? "warning: " : "", message);
-    pthread_mutex_unlock(&lock);
+    log_deliver(level, message);
     free(message);
 }

@@ -19,4 +19,7 @@ static inline bool log_wants(const struct log *log, kiln_log_level level)
 __attribute__((format(printf, 3, 4))) void log_write(const struct log *log, kiln_log_level level,
                                                      const char *format, ...);
 
+/* The same whatever a device's level, and without allocating. */
+void log_deliver(kiln_log_level level, const char *message);
+
 #endif

@@ -7,39 +7,57 @@
 
 #define ONCE "KILN_ONCE"
 
-/* Past white space, continued lines and comments. */
-static const char *skip_blanks(const char *text)
+static bool starts_with(const char *text, const char *start)
 {
-    for (;;) {
-        text += strspn(text, " \t\f\v\n\\");
-        const char *end = strncmp(text, "/*", 2) == 0 ? strstr(text + 2, "*/") : NULL;
-        if (end)
-            text = end + 2;
-        else if (strncmp(text, "//", 2) == 0)
-            text = strchrnul(text, '\n');
-        else
-            return text;
-    }
+    return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* Whether a statement ends at its first semicolon, and leaves no loop. */
-static bool is_simple(const char *text)
+/* Past a comment, a literal, a name, a line's continuation, or else one character. */
+static const char *skip_token(const char *text)
 {
-    static const char *const keywords[] = {"if", "break", "continue"};
-    for (; *text && !strchr(";{#", *text); text += MAX(1, identifier_length(text)))
-        for (size_t i = 0; i < COUNT_OF(keywords); i++)
-            if (identifier_length(text) == strlen(keywords[i]) &&
-                strncmp(text, keywords[i], strlen(keywords[i])) == 0)
-                return false;
+    if (starts_with(text, "/*") && strstr(text + 2, "*/"))
+        return strstr(text + 2, "*/") + 2;
+    if (starts_with(text, "//"))
+        return strchrnul(text, '\n');
+    if (*text != '"' && *text != '\'')
+        return text + (starts_with(text, "\\\n") ? 2 : MAX(1, identifier_length(text)));
+    const char *end = text + 1;
+    while (*end && *end != *text && *end != '\n')
+        end += *end == '\\' && end[1] ? 2 : 1;
+    return end + (*end == *text);
+}
+
+static bool is_word(const char *text, const char *word)
+{
+    return identifier_length(text) == strlen(word) && starts_with(text, word);
+}
+
+static const char *skip_blanks(const char *text, bool in_directive)
+{
+    while ((*text && strchr(in_directive ? " \t\f\v\\" : " \t\f\v\\\n", *text)) ||
+           starts_with(text, "/*") || starts_with(text, "//"))
+        text = skip_token(text);
+    return text;
+}
+
+/* Whether a statement ends at its first semicolon, and leaves no loop. One that starts in capitals
+ * may be a macro that does. */
+static bool is_simple(const char *text, bool in_directive)
+{
+    if (*text >= 'A' && *text <= 'Z' && !starts_with(text, "KILN_"))
+        return false;
+    for (; *text && !strchr(in_directive ? ";{#\n" : ";{#", *text); text = skip_token(text))
+        if (is_word(text, "if") || is_word(text, "break") || is_word(text, "continue"))
+            return false;
     return *text == ';';
 }
 
 /* Writes the macro at `text`, and returns where the text goes on. Lines keep their numbers. */
-static const char *write_once(const char *text, struct text *out)
+static const char *write_once(const char *text, bool in_directive, struct text *out)
 {
-    const char *end = text + strlen(ONCE), *body = skip_blanks(end);
+    const char *end = text + strlen(ONCE), *body = skip_blanks(end, in_directive);
     if (*body != '{') {
-        text_add(out, is_simple(body) ? ONCE "_LOOP_" : ONCE);
+        text_add(out, is_simple(body, in_directive) ? ONCE "_LOOP_" : ONCE);
         return end;
     }
     text_add(out, ONCE "_BRACE_ ");
@@ -52,13 +70,15 @@ void once_write_marked(const struct source *source, struct text *out)
     struct text plain = {0};
     source_write(source, &plain);
     out->failed |= plain.failed;
+    bool in_directive = false;
     for (const char *text = text_string(&plain); *text;) {
-        const size_t length = MAX(1, identifier_length(text));
-        if (length == strlen(ONCE) && strncmp(text, ONCE, length) == 0) {
-            text = write_once(text, out);
+        in_directive = *text == '#' || (in_directive && *text != '\n');
+        if (is_word(text, ONCE)) {
+            text = write_once(text, in_directive, out);
         } else {
-            text_append(out, text, length);
-            text += length;
+            const char *end = skip_token(text);
+            text_append(out, text, (size_t)(end - text));
+            text = end;
         }
     }
     text_free(&plain);

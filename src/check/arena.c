@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #define UNIT_BYTES (4 * MIB)
 #define MOST_UNITS ((size_t)1 << 18) /* a terabyte, which is halved until the system grants it */
@@ -26,7 +27,9 @@ static char *map(char *at, size_t bytes, bool shut)
 
 kiln_status arena_init(struct arena *arena)
 {
-    *arena = (struct arena){.units = MOST_UNITS};
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &limit); /* under ulimit -v, the shadow needs more than the arena */
+    *arena = (struct arena){.units = MAX(1, MIN(MOST_UNITS, limit.rlim_cur / 4 / UNIT_BYTES))};
     while (!(arena->start = map(NULL, arena->units * UNIT_BYTES, false)))
         if ((arena->units /= 2) == 0)
             return FAIL(KILN_ERR_NO_MEMORY, "check=on cannot reserve addresses: %m");
@@ -104,9 +107,14 @@ void arena_give_back(struct arena *arena, struct buffer *buffer)
     buffer->holds_memory = false;
 }
 
+struct extent arena_extent(const struct arena *arena)
+{
+    return (struct extent){(uintptr_t)arena->start, arena->units * UNIT_BYTES};
+}
+
 bool arena_covers(const struct arena *arena, uintptr_t address)
 {
-    return address - (uintptr_t)arena->start < arena->units * UNIT_BYTES;
+    return extent_holds(arena_extent(arena), address, 1);
 }
 
 struct buffer *arena_find(const struct arena *arena, uintptr_t address)

@@ -36,6 +36,7 @@ void arena_set_shut(struct arena *arena, bool shut);
 kiln_status arena_claim(struct arena *arena, size_t bytes, struct buffer **out);
 void arena_give_back(struct arena *arena, struct buffer *buffer);
 
+struct extent arena_extent(const struct arena *arena);
 bool arena_covers(const struct arena *arena, uintptr_t address);
 
 /* The buffer that lies at or near an address, or null. */

@@ -48,11 +48,15 @@ static struct symbols find_symbols(const char *file)
 }
 
 /* DWARF lists the shapes of its entries, and a bit-field's holds DW_AT_bit_size as DW_FORM_data1.
- */
+ * After a zero, the same two bytes start a new shape. */
 static bool has_bit_fields(const char *file)
 {
     const struct extent shapes = find_section(file, ".debug_abbrev");
-    return shapes.bytes > 0 && memmem((const void *)shapes.start, shapes.bytes, "\x0d\x0b", 2);
+    const unsigned char *bytes = (const void *)shapes.start;
+    for (size_t at = 2; at < shapes.bytes; at++)
+        if (bytes[at - 2] != 0 && bytes[at - 1] == 0x0d && bytes[at] == 0x0b)
+            return true;
+    return false;
 }
 
 /* gcc calls a function's static variable tile.0, and clang kiln_body_k.tile or kiln_body_k.tile.1.

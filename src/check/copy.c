@@ -1,5 +1,5 @@
 /* Running a copy, a zeroing or a constant write. */
-#include "src/check/run.h"
+#include "src/check/race.h"
 
 #include <string.h>
 

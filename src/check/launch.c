@@ -1,5 +1,5 @@
 /* Running a launch, block by block. */
-#include "src/check/run.h"
+#include "src/check/race.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,15 +30,14 @@ static void list_pointers(struct run *run)
         if (!arena_covers(&memory->arena, pointer.address))
             pointer.extent = memory_find_pin(memory, pointer.address, 1);
         else if (place_find_buffer(run, pointer.address, 0, &pointer.area) == HAZARD_NONE)
-            pointer.extent =
-                (struct extent){area_start(pointer.area), pointer.area->allocation.bytes};
+            pointer.extent = area_extent(pointer.area);
         if (pointer.extent.start != 0)
             run->pointers[run->pointer_count++] = pointer;
     }
     for (int pass = 0; pass < 2; pass++)
         for (const struct pointer *p = run->pointers; p < run->pointers + run->pointer_count; p++)
             if (p->area && (p->field->role == KILN_ROLE_IN_) == (pass == 0))
-                p->area->input_of = pass == 0 ? run->deed->first_epoch : 0;
+                p->area->input_of = pass == 0 ? run->first_epoch : 0;
 }
 
 /* ---- Shared memory ---- */
@@ -52,7 +51,7 @@ static bool open_shared(struct run *run)
         run->shared[i] = (struct area){.allocation = {(void *)extent.start, extent.bytes},
                                        .kind = AREA_SHARED,
                                        .name = code->shared[i].name};
-        if (!area_init(&run->shared[i], false))
+        if (!area_init(&run->shared[i], &run->checker->memory.slabs, false))
             return false;
     }
     return run->shared != NULL;
@@ -104,6 +103,8 @@ static void run_checked(struct run *run)
     run->params = (struct extent){(uintptr_t)routine->values, routine->module->layout.params.bytes};
     run->threads = routine->has_own_threads ? MIN((unsigned)routine->bounds.threads, MOST_THREADS)
                                             : MOST_THREADS;
+    run->arena = arena_extent(&run->checker->memory.arena);
+    run->base = run->deed->code->build->base;
     list_pointers(run);
     *run->deed->code->build->hooks = &run->hooks;
     probe_arguments(run);

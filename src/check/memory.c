@@ -15,7 +15,7 @@ static kiln_status claim_area(struct memory *memory, enum area_kind kind, size_t
 {
     TRY(arena_claim(&memory->arena, bytes, out));
     (*out)->area.kind = kind;
-    if (area_init(&(*out)->area, kind == AREA_CONSTANT || memory->is_hosts))
+    if (area_init(&(*out)->area, &memory->slabs, kind == AREA_CONSTANT || memory->is_hosts))
         return KILN_OK;
     arena_give_back(&memory->arena, *out);
     return FAIL(KILN_ERR_NO_MEMORY, "cannot allocate %zu bytes: out of memory", bytes);
@@ -42,6 +42,7 @@ void memory_destroy(struct memory *memory)
     memory_forget_host(memory);
     if (memory->constant)
         area_free(memory->constant);
+    slabs_free(&memory->slabs);
     arena_destroy(&memory->arena);
     pthread_mutex_destroy(&memory->lock);
 }
@@ -181,7 +182,7 @@ struct area *memory_host_area(struct memory *memory, uintptr_t address)
     if (!area)
         return NULL;
     *area = (struct area){.allocation = {(void *)start, CHUNK_BYTES}, .kind = AREA_HOST};
-    if (area_init(area, true) &&
+    if (area_init(area, &memory->slabs, true) &&
         regions_add(&memory->chunks, (struct region){start, CHUNK_BYTES, &area->allocation}) ==
             KILN_OK)
         return area;

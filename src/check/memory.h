@@ -13,6 +13,7 @@ struct memory {
     pthread_mutex_t lock;
     bool is_hosts; /* on `host`: kernels take any pointer, and the host may touch all */
     struct arena arena;
+    struct slabs slabs; /* the worker's own, while an op runs */
     struct trap trap;
     struct area *constant;
     uint64_t allocations;

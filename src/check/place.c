@@ -51,42 +51,50 @@ static enum hazard_kind admit(struct run *run, struct extent access, struct exte
 }
 
 static enum hazard_kind find_host(struct run *run, uintptr_t address, size_t bytes,
-                                  struct area **area)
+                                  struct place *place)
 {
     const size_t number = address >> PAGE_SHIFT;
-    struct host_page *page = &run->host_pages[(number ^ number >> 6 ^ number >> 12) % HOST_PAGES];
-    if (!extent_holds(page->extent, address, bytes) || !page->area ||
-        !area_holds(page->area, address, 1)) {
+    struct place *page = &run->host_pages[(number ^ number >> 6 ^ number >> 12) % HOST_PAGES];
+    if (!extent_holds(page->extent, address, bytes)) {
         struct extent extent;
         const enum hazard_kind kind = admit(run, (struct extent){address, bytes}, &extent);
-        if (kind == HAZARD_HOST && (*area = find_shared(run, address, SHARED_REACH)))
+        if (kind == HAZARD_HOST && (place->area = find_shared(run, address, SHARED_REACH)))
             return HAZARD_BOUNDS;
         if (kind != HAZARD_NONE)
             return kind;
-        *page = (struct host_page){extent, memory_host_area(&run->checker->memory, address)};
+        extent.bytes = MIN(extent.bytes, PAGE_BYTES - extent.start % PAGE_BYTES);
+        *page = (struct place){extent, memory_host_area(&run->checker->memory, address)};
         run->findings->starved |= !page->area;
     }
-    *area = page->area;
+    *place = *page;
     return HAZARD_NONE;
 }
 
 enum hazard_kind place_find(struct run *run, uintptr_t address, size_t bytes, bool writes,
-                            struct area **area)
+                            struct place *place)
 {
-    *area = NULL;
+    const struct extent plain[] = {run->stack,
+                                   run->deed->code->statics,
+                                   run->params,
+                                   run->arguments,
+                                   {(uintptr_t)&run->grid, sizeof run->grid}};
+    *place = (struct place){0};
     if (arena_covers(&run->checker->memory.arena, address)) {
-        const enum hazard_kind kind = place_find_buffer(run, address, bytes, area);
-        return kind == HAZARD_NONE && writes && (*area)->kind == AREA_CONSTANT ? HAZARD_READ_ONLY
-                                                                               : kind;
+        const enum hazard_kind kind = place_find_buffer(run, address, bytes, &place->area);
+        if (kind != HAZARD_NONE)
+            return kind;
+        place->extent = area_extent(place->area);
+        return writes && place->area->kind == AREA_CONSTANT ? HAZARD_READ_ONLY : HAZARD_NONE;
     }
-    if (extent_holds(run->stack, address, bytes))
-        return HAZARD_NONE;
-    if (extent_holds(run->deed->code->statics, address, bytes) ||
-        extent_holds(run->params, address, bytes) || extent_holds(run->arguments, address, bytes) ||
-        address - (uintptr_t)&run->grid < sizeof run->grid)
-        return writes ? HAZARD_READ_ONLY : HAZARD_NONE;
-    *area = find_shared(run, address, 0);
-    if (*area)
-        return area_holds(*area, address, bytes) ? HAZARD_NONE : HAZARD_BOUNDS;
-    return find_host(run, address, bytes, area);
+    for (size_t i = 0; i < COUNT_OF(plain); i++) {
+        if (extent_holds(plain[i], address, bytes)) {
+            place->extent = plain[i];
+            return writes && i > 0 ? HAZARD_READ_ONLY : HAZARD_NONE;
+        }
+    }
+    place->area = find_shared(run, address, 0);
+    if (!place->area)
+        return find_host(run, address, bytes, place);
+    place->extent = area_extent(place->area);
+    return area_holds(place->area, address, bytes) ? HAZARD_NONE : HAZARD_BOUNDS;
 }

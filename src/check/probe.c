@@ -99,7 +99,7 @@ static void touch_view(struct run *run, const struct view *view, struct extent p
     if (!view->pointer->area) {
         if (writes && how != KILN_TOUCH_WRITE_)
             stop(run); /* it may be waiting for the host */
-        place_find(run, (uintptr_t)real + part.start, part.bytes, false, &(struct area *){NULL});
+        place_find(run, (uintptr_t)real + part.start, part.bytes, false, &(struct place){0});
     }
     compare_views(run, view, part, writes ? WAY_WRITE : WAY_READ);
     for (size_t at = part.start; at < part.start + part.bytes; at++) {
@@ -153,9 +153,10 @@ static void touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, in
         touch_view(run, view, (struct extent){address - view->extent.start, bytes}, how);
         return;
     }
-    struct area *area = NULL;
-    if (bytes > 0 && place_find(run, address, bytes, writes, &area) != HAZARD_NONE)
+    struct place place = {0};
+    if (bytes > 0 && place_find(run, address, bytes, writes, &place) != HAZARD_NONE)
         stop(run);
+    const struct area *area = place.area;
     if (area && writes && area->kind == AREA_HOST)
         stop(run); /* the host would see it */
     if (area && writes && area->kind == AREA_DEVICE)

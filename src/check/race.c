@@ -1,5 +1,4 @@
-/* Which accesses race: those of two streams, of two blocks, and of two threads of a block. */
-#include "src/check/run.h"
+#include "src/check/race.h"
 
 #include <stdlib.h>
 
@@ -47,7 +46,7 @@ void race_note_atomic(struct run *run)
         *latest = (struct handover){run->block_epoch, run->fence_epoch, run->stamp.epoch};
 }
 
-static bool was_handed_over(const struct run *run, uint64_t epoch, enum way way)
+bool race_was_handed_over(const struct run *run, uint64_t epoch, enum way way)
 {
     if (run->acquired == 0 || epoch < run->handovers[0].first)
         return false;
@@ -62,11 +61,6 @@ static bool was_handed_over(const struct run *run, uint64_t epoch, enum way way)
 }
 
 /* ---- Comparing ---- */
-
-static bool ways_conflict(enum way earlier, enum way later)
-{
-    return earlier != later || later == WAY_WRITE;
-}
 
 /* Outside the loops every thread runs the code. If all store one value, each then reads its own. */
 static bool threads_race(const struct run *run, unsigned earlier, enum way earlier_way,
@@ -94,7 +88,7 @@ static bool may_be_own_element(const struct run *run, struct area *area, uint64_
 static enum hazard_kind judge(const struct run *run, const struct plane *plane, struct stamp stamp,
                               const struct access *access)
 {
-    if (stamp.epoch < run->checker->history.records[plane->lane].unordered)
+    if (stamp.epoch < run->records[plane->lane].unordered)
         return HAZARD_NONE;
     if (plane->lane != run->lane)
         return HAZARD_STREAMS;
@@ -103,7 +97,7 @@ static enum hazard_kind judge(const struct run *run, const struct plane *plane, 
          !threads_race(run, stamp.thread, plane->way, access->way) ||
          may_be_own_element(run, access->area, stamp.epoch)))
         return HAZARD_NONE;
-    if (was_handed_over(run, stamp.epoch, plane->way))
+    if (race_was_handed_over(run, stamp.epoch, plane->way))
         return HAZARD_NONE;
     return stamp.epoch < run->block_epoch ? HAZARD_BLOCKS : HAZARD_THREADS;
 }
@@ -140,67 +134,43 @@ static void compare(struct run *run, const struct plane *plane, const struct acc
 
 /* ---- Remembering ---- */
 
-/* Reads do not race with each other, nor do atomics. So a cell keeps what a later write would race
- * with: an earlier block's stamp before this block's, and two different threads' of this phase. */
-static bool stamp_cell(const struct run *run, struct plane *plane, size_t cell,
-                       const struct area *area)
-{
-    struct stamp *stamp = &plane->stamps[cell];
-    if (plane->way != WAY_WRITE && stamp->epoch >= run->deed->first_epoch) {
-        if (stamp->epoch < run->block_epoch && !was_handed_over(run, stamp->epoch, plane->way))
-            return true;
-        if (stamp->epoch >= run->phase_epoch && stamp->thread != run->stamp.thread &&
-            stamp->thread != SOME_THREAD) {
-            if (run->stamp.thread == SOME_THREAD || area->input_of == run->deed->first_epoch ||
-                area->kind == AREA_CONSTANT)
-                return true;
-            if (!plane->rivals && !plane_add_rivals(plane))
-                return false;
-            plane->rivals[cell] = *stamp;
-        }
-    }
-    *stamp = run->stamp;
-    return true;
-}
-
 static bool remember(const struct run *run, struct plane *plane, const struct access *access)
 {
     const int shift = __builtin_ctzl(access->first | (access->last + 1));
-    if (shift < plane->shift && !plane_split(plane, shift))
+    if (shift < plane->shift && !plane_split(access->area, plane, shift))
         return false;
-    plane->latest = run->stamp.epoch;
     for (size_t cell = access->first >> plane->shift; cell <= access->last >> plane->shift; cell++)
-        if (!stamp_cell(run, plane, cell, access->area))
+        if (!race_stamp(run, access->area, plane, cell, run->stamp))
             return false;
     return true;
 }
 
 /* Planes that nothing can race with any more make way. */
-static struct plane *add_plane(const struct run *run, struct plane **page, enum way way)
+static struct plane *add_plane(const struct run *run, const struct area *area, struct plane **page,
+                               enum way way)
 {
     for (struct plane **link = page; *link;) {
         if (history_has_forgotten(&run->checker->history, (*link)->lane, (*link)->latest))
-            plane_remove(link);
+            plane_remove(area, link);
         else
             link = &(*link)->next;
     }
-    return plane_add(page, run->lane, way);
+    return plane_add(area, page, run->lane, way);
 }
 
 static void note_in_page(struct run *run, const struct access *access)
 {
-    const struct record *records = run->checker->history.records;
     struct plane **page = area_page(access->area, access->address);
     struct plane *own = NULL;
     for (struct plane *plane = *page; plane; plane = plane->next) {
         if (plane->way == access->way && plane->lane == run->lane)
             own = plane;
-        if (plane->latest >= records[plane->lane].unordered &&
+        if (plane->latest >= run->records[plane->lane].unordered &&
             ways_conflict(plane->way, access->way))
             compare(run, plane, access);
     }
     if (!own)
-        own = add_plane(run, page, access->way);
+        own = add_plane(run, access->area, page, access->way);
     if (!own || !remember(run, own, access))
         run->findings->starved = true;
 }

@@ -22,6 +22,8 @@ static const struct {
     [HAZARD_THREADS] = {"race between threads", "no kiln_barrier() stands between the two"},
     [HAZARD_BARRIER] = {"misplaced barrier",
                         "move it out of the KILN_FOR, thread loop or KILN_ONCE"},
+    [HAZARD_NESTED] = {"nested loops",
+                       "use KILN_FOR_BLOCKS outside, a plain `for` inside, or KILN_FOR_THREADS_2D"},
 };
 
 struct hazard report_describe(const struct run *run, enum hazard_kind kind, const struct area *area,
@@ -85,6 +87,10 @@ static void write_place(const struct run *run, const struct hazard *hazard, stru
         text_add(out, "not all of a block's threads reach it together");
         return;
     }
+    if (hazard->kind == HAZARD_NESTED) {
+        text_add(out, "a thread that comes here alone would run only its share of this loop");
+        return;
+    }
     if (hazard->kind == HAZARD_INDEX) {
         text_format(out, "index %" PRId64 " of an array of type %s", (int64_t)hazard->address,
                     hazard->type);
@@ -92,7 +98,7 @@ static void write_place(const struct run *run, const struct hazard *hazard, stru
     }
     text_format(out, "%zu byte%s at ", hazard->bytes, hazard->bytes == 1 ? "" : "s");
     if (hazard->area)
-        area_describe(hazard->area, hazard->address, out);
+        text_add(out, area_describe(hazard->area, hazard->address).text);
     else
         text_format(out, "address 0x%" PRIxPTR, hazard->address);
     write_element(run, hazard, out);

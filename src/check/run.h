@@ -17,6 +17,7 @@
 #define MAX_PEEKS 64
 #define RECENT_READS 8
 #define HOST_PAGES 64
+#define SIGHTS 256
 #define NO_BLOCK UINT32_MAX
 
 enum hazard_kind {
@@ -35,7 +36,8 @@ enum hazard_kind {
     HAZARD_STREAMS,
     HAZARD_BLOCKS,
     HAZARD_THREADS,
-    HAZARD_BARRIER
+    HAZARD_BARRIER,
+    HAZARD_NESTED
 };
 
 /* Who touched memory, and how. */
@@ -78,31 +80,37 @@ struct suspicion {
     uint64_t touches, trail;
 };
 
+/* Memory that a kernel may touch. */
+struct place {
+    struct extent extent;
+    struct area *area; /* null if it has no shadow */
+};
+
 struct run {
     struct kiln_hooks_ hooks;
     struct checker *checker;
     const struct op *op;
     const struct deed *deed;
     size_t lane;
+    const struct record *records; /* the history's */
     struct findings *findings;
     struct hazard hazards[MAX_HAZARDS];
     size_t hazard_count;
 
-    /* The access that is being checked; and the epochs at which the block and its phase began. */
+    /* The access that is being checked; and the epochs at which all round it began. */
     struct stamp stamp;
-    uint64_t block_epoch, phase_epoch, loop_epoch;
+    uint64_t first_epoch, block_epoch, phase_epoch, loop_epoch;
 
     /* The rest is a launch's. */
     struct kiln_block_ grid;
-    struct extent stack, arguments, params;
+    struct extent arena, stack, arguments, params;
     struct area *shared; /* one for each of the code's variables */
     struct pointer pointers[MAX_POINTERS];
     size_t pointer_count;
-    struct host_page {
-        struct extent extent; /* what the kernel may touch there */
-        struct area *area;
-    } host_pages[HOST_PAGES];
-    jmp_buf escape; /* out of the block */
+    struct place host_pages[HOST_PAGES];
+    struct place sights[2][SIGHTS]; /* by site: where it last read, and where it last wrote */
+    uintptr_t base;                 /* of the code */
+    jmp_buf escape;                 /* out of the block */
 
     unsigned threads;
     int depth;            /* of loops that threads share */
@@ -136,7 +144,19 @@ static inline struct run *run_of(struct kiln_hooks_ *hooks)
 
 static inline uint32_t run_site(const struct run *run, uintptr_t address)
 {
-    return (uint32_t)(address - run->deed->code->build->base);
+    return (uint32_t)(address - run->base);
+}
+
+static inline struct place *run_sight(struct run *run, uintptr_t site, bool writes)
+{
+    return &run->sights[writes][site / 4 % SIGHTS];
+}
+
+static inline void run_note_read(struct run *run, uintptr_t address, uint32_t site)
+{
+    const size_t slot = run->read_count++ % RECENT_READS;
+    run->recent_reads[slot].address = address;
+    run->recent_reads[slot].site = site;
 }
 
 static inline uint64_t run_next_epoch(struct run *run)
@@ -164,14 +184,20 @@ bool run_block(struct run *run, int64_t block);
 /* watch.c: sets the hooks that check a launch. */
 void watch_install(struct run *run);
 
+/* The hook for an access, in watch.c; and in shortcut.c the same, but quick for the usual ones. */
+void watch_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
+                 uintptr_t site);
+void shortcut_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
+                    uintptr_t site);
+
 /* probe.c: sets `suspicion`, if arguments that share memory break the rules for that. */
 void probe_arguments(struct run *run);
 
 /* ---- place.c: what lies at an address ---- */
 
-/* What is wrong with an access by the kernel. *area is null for memory that has no shadow. */
+/* What is wrong with an access by the kernel. Even then it sets the area, if one is near. */
 enum hazard_kind place_find(struct run *run, uintptr_t address, size_t bytes, bool writes,
-                            struct area **area);
+                            struct place *place);
 
 /* The same for any op, at an address in the arena. */
 enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, size_t bytes,
@@ -179,17 +205,6 @@ enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, siz
 
 /* Call it before the op touches host memory. */
 void place_claim_host(struct run *run, struct extent extent);
-
-/* ---- race.c ---- */
-
-void race_start_block(struct run *run);
-
-/* Compares an access, whose stamp is the run's, with earlier ones, and remembers it. Host memory
- * may run on past its area. */
-void race_note(struct run *run, struct area *area, uintptr_t address, size_t bytes, enum way way);
-
-/* For each atomic, before race_note(). */
-void race_note_atomic(struct run *run);
 
 /* ---- report.c ---- */
 

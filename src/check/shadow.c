@@ -3,6 +3,7 @@
 #include "base/common.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,8 +18,9 @@ static size_t page_count(const struct area *area)
     return area->allocation.bytes / PAGE_BYTES + 1;
 }
 
-bool area_init(struct area *area, bool starts_written)
+bool area_init(struct area *area, struct slabs *slabs, bool starts_written)
 {
+    area->slabs = slabs;
     area->last_serial = UINT64_MAX;
     area->pages = calloc(page_count(area), sizeof(struct plane *));
     area->written = starts_written ? NULL : calloc(area->allocation.bytes + 1, 1);
@@ -33,7 +35,7 @@ bool area_forget(struct area *area)
     bool had_planes = false;
     for (size_t i = 0; area->pages && i < page_count(area); i++)
         for (; area->pages[i]; had_planes = true)
-            plane_remove(&area->pages[i]);
+            plane_remove(area, &area->pages[i]);
     return had_planes;
 }
 
@@ -46,69 +48,78 @@ void area_free(struct area *area)
     area->written = NULL;
 }
 
-void area_describe(const struct area *area, uintptr_t address, struct text *out)
+struct area_words area_describe(const struct area *area, uintptr_t address)
 {
-    if (area->kind == AREA_HOST) {
-        text_format(out, "host address %p", (void *)address);
-        return;
-    }
-    text_format(out, "offset %td of ", (ptrdiff_t)(address - area_start(area)));
+    struct area_words words;
+    char name[128] = "constant memory";
     if (area->kind == AREA_DEVICE)
-        text_format(out, "allocation %" PRIu64, area->number);
+        snprintf(name, sizeof name, "allocation %" PRIu64, area->number);
     else if (area->kind == AREA_SHARED)
-        text_format(out, "shared `%s`", area->name);
+        snprintf(name, sizeof name, "shared `%.100s`", area->name);
+    if (area->kind == AREA_HOST)
+        snprintf(words.text, sizeof words.text, "host address %p", (void *)address);
     else
-        text_add(out, "constant memory");
-    text_format(out, " (%zu bytes)", area->allocation.bytes);
+        snprintf(words.text, sizeof words.text, "offset %td of %s (%zu bytes)",
+                 (ptrdiff_t)(address - area_start(area)), name, area->allocation.bytes);
+    return words;
 }
 
-struct plane *plane_add(struct plane **page, size_t lane, enum way way)
+_Static_assert(sizeof(struct stamp) == SLAB_SMALLEST && PAGE_SHIFT < SLAB_SIZES,
+               "a slab holds a plane's stamps");
+
+/* Cells of 1 << `to` bytes with the stamps of cells of 1 << `from`, or blank where those are null.
+ */
+static struct stamp *spread(const struct area *area, const struct stamp *stamps, int from, int to)
+{
+    struct stamp *finer = slabs_take(area->slabs, PAGE_SHIFT - to);
+    if (finer && (!stamps || (from == PAGE_SHIFT && stamps->epoch == 0)))
+        return memset(finer, 0, sizeof *finer << (PAGE_SHIFT - to));
+    for (size_t i = 0; finer && i < PAGE_BYTES >> to; i++)
+        finer[i] = stamps[i >> (from - to)];
+    return finer;
+}
+
+static void give_back(const struct area *area, const struct plane *plane)
+{
+    slabs_give(area->slabs, plane->stamps, PAGE_SHIFT - plane->shift);
+    slabs_give(area->slabs, plane->rivals, PAGE_SHIFT - plane->shift);
+}
+
+struct plane *plane_add(const struct area *area, struct plane **page, size_t lane, enum way way)
 {
     struct plane *plane = malloc(sizeof *plane);
-    struct stamp *stamp = calloc(1, sizeof *stamp);
-    if (!plane || !stamp) {
+    struct stamp *stamp = plane ? spread(area, NULL, PAGE_SHIFT, PAGE_SHIFT) : NULL;
+    if (!stamp) {
         free(plane);
-        free(stamp);
         return NULL;
     }
     *plane = (struct plane){*page, lane, way, .shift = PAGE_SHIFT, .stamps = stamp};
     return *page = plane;
 }
 
-void plane_remove(struct plane **link)
+void plane_remove(const struct area *area, struct plane **link)
 {
     struct plane *plane = *link;
     *link = plane->next;
-    free(plane->stamps);
-    free(plane->rivals);
+    give_back(area, plane);
     free(plane);
 }
 
-static struct stamp *spread(const struct stamp *stamps, int from, int to)
+bool plane_split(const struct area *area, struct plane *plane, int shift)
 {
-    struct stamp *finer = stamps ? malloc(sizeof *finer << (PAGE_SHIFT - to)) : NULL;
-    for (size_t i = 0; finer && i < PAGE_BYTES >> to; i++)
-        finer[i] = stamps[i >> (from - to)];
-    return finer;
-}
-
-bool plane_split(struct plane *plane, int shift)
-{
-    struct stamp *stamps = spread(plane->stamps, plane->shift, shift);
-    struct stamp *rivals = spread(plane->rivals, plane->shift, shift);
-    const bool done = stamps && (rivals || !plane->rivals);
-    free(done ? plane->stamps : stamps);
-    free(done ? plane->rivals : rivals);
-    if (done) {
-        plane->stamps = stamps;
-        plane->rivals = rivals;
-        plane->shift = shift;
-    }
+    struct plane finer = *plane;
+    finer.shift = shift;
+    finer.stamps = spread(area, plane->stamps, plane->shift, shift);
+    finer.rivals = plane->rivals ? spread(area, plane->rivals, plane->shift, shift) : NULL;
+    const bool done = finer.stamps && (finer.rivals || !plane->rivals);
+    give_back(area, done ? plane : &finer);
+    if (done)
+        *plane = finer;
     return done;
 }
 
-bool plane_add_rivals(struct plane *plane)
+bool plane_add_rivals(const struct area *area, struct plane *plane)
 {
-    plane->rivals = calloc(PAGE_BYTES >> plane->shift, sizeof *plane->rivals);
+    plane->rivals = spread(area, NULL, plane->shift, plane->shift);
     return plane->rivals != NULL;
 }

@@ -8,6 +8,8 @@
 
 #include "base/text.h"
 #include "src/backend.h"
+#include "src/check/extent.h"
+#include "src/check/slabs.h"
 
 #define PAGE_SHIFT 12
 #define PAGE_BYTES ((size_t)1 << PAGE_SHIFT)
@@ -54,6 +56,7 @@ struct area {
     atomic_uint_least64_t last_serial;
     unsigned char *written; /* 0 or 1 for each byte; null if all count as written */
     struct plane **pages;   /* null once its memory is given back */
+    struct slabs *slabs;
     /* Each of these is an epoch, and so holds for one block or one launch: see run.h. */
     uint64_t by_thread; /* the block that may index it by thread number */
     uint64_t input_of;  /* the launch that can reach it through KILN_IN arguments alone */
@@ -62,6 +65,11 @@ struct area {
 static inline uintptr_t area_start(const struct area *area)
 {
     return (uintptr_t)area->allocation.start;
+}
+
+static inline struct extent area_extent(const struct area *area)
+{
+    return (struct extent){area_start(area), area->allocation.bytes};
 }
 
 static inline bool area_holds(const struct area *area, uintptr_t address, size_t bytes)
@@ -76,23 +84,26 @@ static inline struct plane **area_page(const struct area *area, uintptr_t addres
 }
 
 /* Gives an area, whose place is set, its shadow. False if memory ran out. */
-bool area_init(struct area *area, bool starts_written);
+bool area_init(struct area *area, struct slabs *slabs, bool starts_written);
 void area_free(struct area *area);
 
 /* Removes all planes, and returns whether there were any. */
 bool area_forget(struct area *area);
 
-/* Adds "offset 8 of allocation 2 (400 bytes)", or the like. */
-void area_describe(const struct area *area, uintptr_t address, struct text *out);
+/* "offset 8 of allocation 2 (400 bytes)", or the like. */
+struct area_words {
+    char text[200];
+};
+struct area_words area_describe(const struct area *area, uintptr_t address);
 
 /* Adds a plane to a page; null if memory ran out. */
-struct plane *plane_add(struct plane **page, size_t lane, enum way way);
+struct plane *plane_add(const struct area *area, struct plane **page, size_t lane, enum way way);
 
 /* Takes the plane that `link` points to out of its page. */
-void plane_remove(struct plane **link);
+void plane_remove(const struct area *area, struct plane **link);
 
 /* These are false if memory ran out, and then change nothing. */
-bool plane_split(struct plane *plane, int shift);
-bool plane_add_rivals(struct plane *plane);
+bool plane_split(const struct area *area, struct plane *plane, int shift);
+bool plane_add_rivals(const struct area *area, struct plane *plane);
 
 #endif

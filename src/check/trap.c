@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <stdio.h>
 
 /* The handler may take it: a fault comes from the thread's own access, never from under it. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -21,33 +22,32 @@ static void prepare_for_fork(void)
     pthread_atfork(NULL, NULL, forget_lock);
 }
 
-static void describe(const struct arena *arena, uintptr_t address, struct text *out)
+static void describe(const struct arena *arena, uintptr_t address, char *out, size_t room)
 {
     const struct buffer *buffer = arena_find(arena, address);
-    text_format(out, "host dereference: the host touched device memory at %p", (void *)address);
-    if (buffer) {
-        text_add(out, ", ");
-        area_describe(&buffer->area, address, out);
-        text_add(out, buffer->area.last_serial == UINT64_MAX ? "" : ", which is freed");
-    }
-    text_add(out, ": use kiln_copy_to_host or kiln_copy_to_device");
+    snprintf(
+        out, room,
+        "host dereference: the host touched device memory at %p, %s%s: use kiln_copy_to_host or "
+        "kiln_copy_to_device",
+        (void *)address,
+        buffer ? area_describe(&buffer->area, address).text : "outside all allocations",
+        buffer && buffer->area.last_serial != UINT64_MAX ? ", which is freed" : "");
 }
 
-/* It is logged whatever `log` says, since the process is about to end. */
+/* It is logged whatever `log` says, since the process is about to end. The fault may come from
+ * within malloc, as when a device pointer is passed to free(). */
 static void explain(uintptr_t address)
 {
-    static const struct log always = {.level = KILN_LOG_WARN};
-    struct text message = {0};
+    char message[400] = "";
     const struct trap *trap = NULL;
     pthread_mutex_lock(&lock);
     LIST_FOREACH(trap, &traps, link) {
         if (arena_covers(trap->arena, address))
-            describe(trap->arena, address, &message);
+            describe(trap->arena, address, message, sizeof message);
     }
     pthread_mutex_unlock(&lock);
-    if (message.data)
-        log_write(&always, KILN_LOG_WARN, "%s", message.data);
-    text_free(&message);
+    if (*message)
+        log_deliver(KILN_LOG_WARN, message);
 }
 
 static void on_fault(int number, siginfo_t *info, void *context)

@@ -1,10 +1,9 @@
 /* The hooks that a kernel calls as it runs. */
-#include "src/check/run.h"
+#include "src/check/race.h"
 
 #include <string.h>
 
 #define WORD sizeof(uint64_t)
-#define ALL_WRITTEN UINT64_C(0x0101010101010101)
 
 /* ---- What nothing wrote ---- */
 
@@ -15,21 +14,10 @@ static bool is_blank(const struct area *area, uintptr_t address, size_t bytes)
            is_poison((const void *)address, bytes);
 }
 
-static bool is_plainly_written(const unsigned char *marks, size_t bytes)
-{
-    uint64_t word = 0;
-    uint32_t half = 0;
-    if (bytes == sizeof half)
-        return memcpy(&half, marks, sizeof half), half == (uint32_t)ALL_WRITTEN;
-    if (bytes == sizeof word)
-        return memcpy(&word, marks, sizeof word), word == ALL_WRITTEN;
-    return !memchr(marks, 0, bytes);
-}
-
 /* Nothing writes a struct's padding, so a part of a read must be a whole word to count. */
 static void check_written(struct run *run, const struct area *area, uintptr_t address, size_t bytes)
 {
-    if (is_plainly_written(area->written + (address - area_start(area)), bytes))
+    if (!memchr(area->written + (address - area_start(area)), 0, bytes))
         return;
     const uintptr_t end = address + bytes;
     if (!is_blank(area, address, bytes)) {
@@ -69,7 +57,7 @@ static void note_read(struct run *run, struct area *area, uintptr_t address, siz
 static void note_write(struct run *run, struct area *area, uintptr_t address, size_t bytes,
                        enum way way)
 {
-    if (area->input_of == run->deed->first_epoch)
+    if (area->input_of == run->first_epoch)
         report_add(run, report_describe(run, HAZARD_INPUT, area, address, bytes, way));
     if (area->written)
         memset(area->written + (address - area_start(area)), 1, bytes);
@@ -120,15 +108,18 @@ __attribute__((noreturn)) static void escape(struct run *run, struct hazard haza
     longjmp(run->escape, 1);
 }
 
-static void touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
-                  uintptr_t site)
+void watch_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
+                 uintptr_t site)
 {
     struct run *run = run_of(hooks);
-    struct area *area = NULL;
+    struct place place;
     const bool writes = how != KILN_TOUCH_READ_;
     if (bytes == 0)
         return;
-    const enum hazard_kind kind = place_find(run, address, bytes, writes, &area);
+    const enum hazard_kind kind = place_find(run, address, bytes, writes, &place);
+    struct area *area = place.area;
+    if (kind == HAZARD_NONE)
+        *run_sight(run, site, writes) = place;
     if (kind == HAZARD_NONE && !area)
         return;
     run->stamp.site = run_site(run, site);
@@ -136,9 +127,7 @@ static void touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, in
         escape(run,
                report_describe(run, kind, area, address, bytes, writes ? WAY_WRITE : WAY_READ));
     if (how == KILN_TOUCH_READ_) {
-        const size_t slot = run->read_count++ % RECENT_READS;
-        run->recent_reads[slot].address = address;
-        run->recent_reads[slot].site = run->stamp.site;
+        run_note_read(run, address, run->stamp.site);
         note_read(run, area, address, bytes);
         race_note(run, area, address, bytes, WAY_READ);
     } else if (how == KILN_TOUCH_WRITE_) {
@@ -156,11 +145,11 @@ static void touch_suspiciously(struct kiln_hooks_ *hooks, uintptr_t address, siz
     struct run *run = run_of(hooks);
     run->trail = trail_extend(run->trail, site);
     if (--run->suspicion.touches == 0) {
-        hooks->touch = touch;
+        hooks->touch = shortcut_touch;
         if (run->trail == run->suspicion.trail && address == run->suspicion.hazard.address)
             report_add(run, run->suspicion.hazard);
     }
-    touch(hooks, address, bytes, how, site);
+    shortcut_touch(hooks, address, bytes, how, site);
 }
 
 static void stray(struct kiln_hooks_ *hooks, const char *type, int64_t index, uintptr_t site)
@@ -173,6 +162,18 @@ static void stray(struct kiln_hooks_ *hooks, const char *type, int64_t index, ui
 }
 
 /* ---- Threads ---- */
+
+/* A kernel that knows its thread count may nest loops where that is 1. */
+static void enter_loop(struct run *run, int64_t iterations, uintptr_t site)
+{
+    if (run->depth++ == 0) {
+        run->loop_epoch = run_next_epoch(run);
+        run->stamp.thread = 0;
+    } else if (iterations > 1 && run->threads > 1 && !run->knows_thread) {
+        run->stamp.site = run_site(run, site);
+        report_add(run, report_describe(run, HAZARD_NESTED, NULL, 0, 0, WAY_READ));
+    }
+}
 
 static void leave_loops(struct run *run)
 {
@@ -191,10 +192,9 @@ static void note(struct kiln_hooks_ *hooks, int what, int64_t value, uintptr_t s
 {
     struct run *run = run_of(hooks);
     if (what == KILN_NOTE_STEP_ && run->depth == 1) {
-        run->stamp.thread = (uint16_t)((uint64_t)value % run->threads);
-    } else if (what == KILN_NOTE_ENTER_ && run->depth++ == 0) {
-        run->loop_epoch = run_next_epoch(run);
-        run->stamp.thread = 0;
+        run->stamp.thread = (uint16_t)(value < run->threads ? value : value % run->threads);
+    } else if (what == KILN_NOTE_ENTER_) {
+        enter_loop(run, value, site);
     } else if (what == KILN_NOTE_LEAVE_ && --run->depth == 0) {
         leave_loops(run);
     } else if (what == KILN_NOTE_BARRIER_ || what == KILN_NOTE_COLLECTIVE_) {
@@ -217,6 +217,8 @@ void watch_install(struct run *run)
          field < arguments->fields + arguments->count; field++)
         if (field->role == KILN_ROLE_VAL_)
             follow_pointers(run, run->arguments.start + (size_t)field->offset, (size_t)field->size);
-    run->hooks = (struct kiln_hooks_){
-        .touch = run->suspicion.touches ? touch_suspiciously : touch, .note = note, .stray = stray};
+    run->hooks =
+        (struct kiln_hooks_){.touch = run->suspicion.touches ? touch_suspiciously : shortcut_touch,
+                             .note = note,
+                             .stray = stray};
 }

@@ -1,5 +1,5 @@
 /* The thread that runs ops, and waiting for it. */
-#include "src/check/run.h"
+#include "src/check/race.h"
 
 #include "base/clock.h"
 #include "base/thread.h"
@@ -42,6 +42,8 @@ static void run_op(struct checker *checker, const struct op *op, struct findings
         findings->starved = true;
         return;
     }
+    run.first_epoch = run.deed->first_epoch;
+    run.records = checker->history.records;
     memory_open(&checker->memory, op->serial);
     race_start_block(&run);
     if (op->kind == OP_LAUNCH)

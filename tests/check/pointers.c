@@ -36,6 +36,12 @@ static const struct planted mistakes[] = {
      "KILN_FOR_THREADS(i, 16)\n"
      "    tile[i - bug] = 0; //!",
      NULL},
+    {"out of bounds: index 8 of an array",
+     "KILN_PRIVATE(int, own, 8);\n"
+     "KILN_FOR_THREADS(i, 8 + bug)\n"
+     "    KILN_AT(own, i) = x[i]; //!\n"
+     "KILN_ONCE y[kiln_block_id()] = KILN_AT(own, 0);",
+     NULL},
     {"out of bounds: index 4 of an array",
      "KILN_FOR(i, 5)\n"
      "    y[i] = KILN_PARAM(taps)[bug ? i : i % 4]; //!",

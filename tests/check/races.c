@@ -111,6 +111,27 @@ static const struct planted between_threads[] = {
           "KILN_FOR_THREADS(i, 64) tile[i] = sums[kiln_thread_id()]; //!\n"
           "KILN_FOR_THREADS(i, 63) y[b * 64 + i] = tile[i + bug]; //!",
      NULL},
+    /* The twin has KILN_ONCE in the places where marking its end could change the meaning. */
+    {"misplaced barrier: ",
+     "for (int round = 0; round < 9 && kiln_block_id() == 0; round++) {\n"
+     "    KILN_ONCE /* { */ y[0] = sizeof \"KILN_ONCE {\" + '\"';\n"
+     "    MEET;\n"
+     "    ALONE { if (round == 1) continue; }\n"
+     "    KILN_ONCE STOP_AT(round, 4);\n"
+     "    KILN_ONCE y[1] += round;\n"
+     "}",
+     "#define STOP_AT(i, n) if (i == n) break\n"
+     "#define ALONE KILN_ONCE\n"
+     "static void meet(kiln_context kiln);\n"
+     "static void meet(kiln_context kiln) { kiln_barrier(); } //!\n"
+     "#define MEET KILN_ONCE \\\n"
+     "    { if (bug) meet(kiln); }"},
+    {"nested loops: ",
+     "if (bug) KILN_FOR(row, 16)\n"
+     "    KILN_FOR_THREADS(i, 16) y[row * 16 + i] = 0; //!\n"
+     "if (!bug) KILN_FOR_BLOCKS(row, 16)\n"
+     "    KILN_FOR_THREADS(i, 16) y[row * 16 + i] = 0;",
+     NULL},
     {"misplaced barrier: ",
      "KILN_FOR_THREADS(i, 64) {\n"
      "    if (bug) kiln_barrier(); //!\n"

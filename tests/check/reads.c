@@ -10,6 +10,12 @@ static const struct planted mistakes[] = {
      NULL},
     {"uninitialised read: 4 bytes at offset 0 of allocation 3",
      "KILN_FOR(i, 256) {\n"
+     "    if (!bug) z[i] = 0;\n"
+     "    z[i] += x[i]; //!\n"
+     "}",
+     NULL},
+    {"uninitialised read: 4 bytes at offset 0 of allocation 3",
+     "KILN_FOR(i, 256) {\n"
      "    if (!bug) kiln_atomic_exchange(&z[i], 0);\n"
      "    kiln_atomic_add(&z[i], 1); //!\n"
      "}",

@@ -1,5 +1,4 @@
-/* All that ships is clean, and computes what it does unchecked. tests/install has the examples, and
- * `make bench-check-quick` the benchmark's kernels. */
+/* All that ships is clean, and computes what it does unchecked. tests/install has the examples. */
 #include "tests/check/site.h"
 
 #include <stdlib.h>
@@ -35,6 +34,17 @@ static const char *const library[][5] = {
      "entries=3 --print y"},
 };
 
+/* The same, of files in bench/kernels. */
+static const char *const benchmarks[] = {
+    "explog.c explog x=random:99 y=zeros:99 n=99 --print y",
+    "matmul.c matmul a=random:1024 b=random:1024 c=zeros:1024 --print c",
+    "nbody.c nbody bodies=random:512 out=zeros:384 softening=0.01 n=128 --print out",
+    "polynomial.c polynomial degree=2 coefficients=1,2,3 x=random:99 y=zeros:99 n=99 --print y",
+    "stencil.c stencil width=8 weights=1,2 src=random:320 dst=zeros:320 depth=5 --print dst",
+    "triad.c triad b=random:99 c=random:99 a=zeros:99 factor=3 n=99 --print a",
+    "uneven.c uneven steps=random:9 out=zeros:9 n=9 --print out",
+};
+
 static const char *output_of(const char *program, const char *arguments, const char *variables)
 {
     const struct test_run run = RUN("sh", "-c", test_format("%s \"$0\" %s", variables, arguments),
@@ -49,14 +59,24 @@ static const char *checking_with(int compiler)
     return compiler && test_has_program("clang") ? "KILN_CHECK=on KILN_CC=clang" : "KILN_CHECK=on";
 }
 
+static void expect_clean_run(const char *folder, const char *run, int compiler)
+{
+    const char *arguments = test_format("run '%s'%s --blocks %d", folder, run, 2 + compiler);
+    ck_assert_msg(strcmp(output_of("kiln", arguments, checking_with(compiler)),
+                         output_of("kiln", arguments, "KILN_RTC=tcc")) == 0,
+                  "%s differs", arguments);
+}
+
 START_TEST(the_library_is_clean)
 {
-    for (const char *const *run = library[_i / 2]; *run; run++) {
-        const char *arguments = test_format("run kiln:%s --blocks %d", *run, 2 + _i % 2);
-        ck_assert_msg(strcmp(output_of("kiln", arguments, checking_with(_i % 2)),
-                             output_of("kiln", arguments, "KILN_RTC=tcc")) == 0,
-                      "%s differs", arguments);
-    }
+    for (const char *const *run = library[_i / 2]; *run; run++)
+        expect_clean_run("kiln:", *run, _i % 2);
+}
+END_TEST
+
+START_TEST(the_benchmarks_kernels_are_clean)
+{
+    expect_clean_run(test_source_path("bench/kernels/"), benchmarks[_i], _i % 2);
 }
 END_TEST
 
@@ -102,6 +122,7 @@ END_TEST
 TEST_GROUP(shipped)
 {
     tcase_add_loop_test(group, the_library_is_clean, 0, 2 * COUNT_OF(library));
+    tcase_add_loop_test(group, the_benchmarks_kernels_are_clean, 0, COUNT_OF(benchmarks));
     tcase_add_loop_test(group, the_reconstruction_is_clean, 0, 2);
     tcase_add_test(group, the_manuals_chain_is_clean);
     tcase_add_loop_test(group, the_tests_of_chains_pass_on_the_checking_device, 0, 3);

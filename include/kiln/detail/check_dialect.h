@@ -76,6 +76,10 @@ __asm__(".pushsection .bss\n" /* so that other variables come first */
 #define KILN_SHARED \
     static __attribute__((__section__(".bss.kiln_shared"), __aligned__(65536), __used__))
 
+/* In brackets, clang would let the index reach one past the end. */
+#undef KILN_AT
+#define KILN_AT(name, i) kiln_private_##name[i]
+
 #undef kiln_barrier
 #undef kiln_fence
 #define kiln_barrier() ((void)kiln, (void)kiln_note_(KILN_NOTE_BARRIER_, 0))

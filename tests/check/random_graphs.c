@@ -212,7 +212,7 @@ START_TEST(each_sync_reports_a_race_exactly_when_the_model_has_one)
 }
 END_TEST
 
-TEST_GROUP(model)
+TEST_GROUP(random_graphs)
 {
     tcase_add_test(group, each_sync_reports_a_race_exactly_when_the_model_has_one);
 }
