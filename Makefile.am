@@ -55,6 +55,7 @@ include examples/reco/local.am
 include packaging/local.am
 include bench/local.am
 include bench/cache/local.am
+include bench/check/local.am
 include bench/reco/local.am
 include bench/cuda/local.am
 include tests/local.am
