@@ -163,7 +163,7 @@ START_TEST(what_was_never_freed_or_synced_is_listed_at_close)
     void *memory[3];
     site_open("cpu", NULL);
     for (size_t i = 0; i < COUNT_OF(memory); i++)
-        OK(kiln_malloc(device, 100 << i, &memory[i]));
+        OK(kiln_malloc(device, (size_t)100 << i, &memory[i]));
     OK(kiln_zero(one, memory[1], 1));
     OK(kiln_zero(two, memory[1], 1));
     OK(kiln_free(device, memory[1]));

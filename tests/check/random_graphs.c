@@ -89,8 +89,8 @@ static char *address_of(struct access access)
 
 static void queue_launch(struct model *model, int s, int bytes)
 {
-    const enum way way = pick(model, 3);
-    struct access a = pick_access(model, pick(model, 3), way, MIN(bytes, 40));
+    const enum way way = (enum way)pick(model, 3);
+    struct access a = pick_access(model, (enum space)pick(model, 3), way, MIN(bytes, 40));
     if (a.space == CONSTANT)
         a.way = READ;
     if (a.way == ATOMIC)
@@ -106,7 +106,7 @@ static void queue_copy(struct model *model, int s, int bytes)
 {
     static const char zeros[AREA_BYTES];
     kiln_stream *stream = model->streams[s];
-    const struct access to = pick_access(model, pick(model, 3), WRITE, bytes);
+    const struct access to = pick_access(model, (enum space)pick(model, 3), WRITE, bytes);
     struct access from = pick_access(model, to.space == HOST ? DEVICE : HOST, READ, bytes);
     const size_t size = (size_t)bytes;
     if (to.space == HOST) {
