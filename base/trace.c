@@ -30,6 +30,7 @@ struct trace {
     int descriptor;
     pthread_key_t named; /* set in the threads whose tracks have their names */
     pthread_t writer;
+    atomic_bool joined;
     LIST_ENTRY(trace) link;
 
     pthread_mutex_t lock;
@@ -221,12 +222,20 @@ __attribute__((constructor)) static void prepare_for_fork(void)
     pthread_atfork(NULL, NULL, forget_in_child);
 }
 
+/* A device may be closed after the destructors have run, so this may come twice. */
+static void finish(struct trace *trace)
+{
+    flush(trace, true);
+    if (!atomic_exchange(&trace->joined, true))
+        pthread_join(trace->writer, NULL);
+}
+
 __attribute__((destructor)) static void flush_all_at_exit(void)
 {
     pthread_mutex_lock(&all_lock);
     struct trace *trace = NULL;
     LIST_FOREACH(trace, &all, link) {
-        flush(trace, true);
+        finish(trace);
     }
     pthread_mutex_unlock(&all_lock);
 }
@@ -272,11 +281,10 @@ void trace_destroy(struct trace *trace)
 {
     if (!trace)
         return;
-    flush(trace, true);
+    finish(trace);
     pthread_mutex_lock(&all_lock);
     LIST_REMOVE(trace, link);
     pthread_mutex_unlock(&all_lock);
-    pthread_join(trace->writer, NULL);
     pthread_key_delete(trace->named);
     pthread_mutex_destroy(&trace->lock);
     close(trace->descriptor);

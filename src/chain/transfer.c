@@ -12,7 +12,15 @@ kiln_status transfer_queued(kiln_job *job, kiln_side to)
     if (job->step)
         return KILN_OK;
     job->moving[to] = true;
-    return kiln_event_record(job->moved[to], job->pipeline->movers[to]);
+    const kiln_status status = kiln_event_record(job->moved[to], job->pipeline->movers[to]);
+    if (status == KILN_OK)
+        return KILN_OK;
+    /* With no record to wait for, the job could give its memory away while the work uses it. */
+    const struct error_state cause = error_set_aside();
+    while (kiln_stream_sync(job->pipeline->movers[to]) == KILN_ERR_TIMEOUT)
+        continue;
+    error_restore(cause);
+    return status;
 }
 
 kiln_status job_wait(kiln_job *job)

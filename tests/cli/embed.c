@@ -1,5 +1,6 @@
 #include "tests/cli/command.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -61,8 +62,10 @@ START_TEST(two_embedded_files_run_without_rtc_and_give_tccs_bits)
                "-DNDEBUG", "-DLEVEL=2", "-I", test_source_path("include"), "main.c", "first.c",
                "second.c", "-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries, "-lkiln",
                "-lm", "-o", "application"));
-    /* The application is not sanitized, even where the library is. */
-    setenv("ASAN_OPTIONS", "verify_asan_link_order=0", 1);
+    /* Where the library is sanitized, the sanitizer must come first in the application too. */
+    Dl_info sanitizer;
+    if (dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &sanitizer))
+        setenv("LD_PRELOAD", sanitizer.dli_fname, 1);
     ck_assert_str_eq(OUTPUT(RUN("./application", "rtc=off", "aot.bin")), "0 2 0 1 ");
     ck_assert_str_eq(OUTPUT(RUN("./application", "rtc=tcc", "tcc.bin")), "1 2 1 1 ");
     assert_same_file("aot.bin", "tcc.bin");

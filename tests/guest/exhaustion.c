@@ -1,5 +1,6 @@
 /* Each request for a resource is refused in turn. The call that needed it does without, or says
  * what ran out and works when it is made again. Nothing is left behind. */
+#include "base/error.h"
 #include "tests/guest/stay.h"
 #include "tests/support/shortage.h"
 #include "tests/support/usage.h"
@@ -77,6 +78,49 @@ START_TEST(a_trace_stays_valid_whichever_allocation_is_refused)
 }
 END_TEST
 
+/* One block writes a cell, and then two race for it. */
+static kiln_status race(kiln_stream *stream, kiln_kernel *kernel, void *cell, int *syncs)
+{
+    for (*syncs = 0; *syncs < 2; ++*syncs) {
+        TRY(KILN_LAUNCH(stream, kernel, kiln_grid_blocks(1 + *syncs), cell));
+        TRY(kiln_stream_sync(stream));
+    }
+    return KILN_OK;
+}
+
+START_TEST(the_checking_device_neither_misses_nor_invents_a_hazard_for_lack_of_memory)
+{
+    static const char source[] = "KILN_KERNEL(k, KILN_OUT(int64_t, out))"
+                                 "{ KILN_ONCE { *out = kiln_block_id(); } }";
+    long granted = -1; /* the first round fills the cache */
+    for (bool refused = true; refused; granted++) {
+        kiln_device *device = NULL;
+        kiln_stream *stream = NULL;
+        kiln_program *program = NULL;
+        kiln_kernel *kernel = NULL;
+        void *cell = NULL;
+        int syncs = 0;
+        shortage_begin(RESOURCE_HEAP, granted, false);
+        kiln_status status =
+            kiln_device_open("cpu", OPTIONS("check=on", "cc=cc", "cache_dir=cache"), &device);
+        status = status ? status : kiln_stream_create(device, &stream);
+        status = status ? status : kiln_malloc(device, sizeof(int64_t), &cell);
+        status = status ? status : kiln_program_from_source(device, "k.c", source, NULL, &program);
+        status = status ? status : kiln_specialize(program, "k", NULL, 0, &kernel);
+        status = status ? status : race(stream, kernel, cell, &syncs);
+        kiln_kernel_destroy(kernel);
+        kiln_program_destroy(program);
+        kiln_stream_destroy(stream);
+        kiln_device_close(device);
+        refused = shortage_end() || granted < 0;
+        ck_assert_msg(
+            status == KILN_ERR_HAZARD ? syncs == 1 : status == KILN_ERR_NO_MEMORY && refused,
+            "after %ld requests, %s: %s", granted, kiln_status_name(status), kiln_last_error());
+    }
+    ck_assert_int_gt(granted, 200);
+}
+END_TEST
+
 /* These are made once in a process, so each round is a process of its own. */
 START_TEST(the_first_mappings_of_a_process_are_refused_in_turn)
 {
@@ -126,6 +170,8 @@ TEST_GROUP(exhaustion)
     tcase_add_loop_test(group, each_allocation_mapping_and_thread_is_refused_in_turn, 0,
                         sizeof trials / sizeof *trials);
     tcase_add_test(group, a_trace_stays_valid_whichever_allocation_is_refused);
+    tcase_add_test(group,
+                   the_checking_device_neither_misses_nor_invents_a_hazard_for_lack_of_memory);
     tcase_add_loop_test(group, the_first_mappings_of_a_process_are_refused_in_turn, 0, 7);
     tcase_add_loop_test(group, descriptors_run_out_at_each_point_in_turn, 0, 2);
 }

@@ -1,6 +1,7 @@
 /* loader PLUGIN: an application that does not link Kiln. Each round, a thread loads the plugin,
  * runs its job, closes it, and only then ends. What the process holds must not grow. */
 #include "tests/guest/job.h"
+#include "tests/support/test.h"
 #include "tests/support/usage.h"
 
 #include <dlfcn.h>
@@ -38,8 +39,10 @@ static struct usage run_rounds(char *path)
 int main(int argc, char **argv)
 {
     const struct usage warm = run_rounds(argv[argc - 1]), last = run_rounds(argv[argc - 1]);
-    /* The C library may still add an arena or keep a stack. A leak would add one a round. */
-    if (last.descriptors != warm.descriptors || last.mappings >= warm.mappings + ROUNDS)
+    /* The C library may still add an arena or keep a stack. A leak would add one a round, as a
+     * sanitizer does. */
+    if (last.descriptors != warm.descriptors ||
+        (!TEST_IS_SANITIZED && last.mappings >= warm.mappings + ROUNDS))
         errx(EXIT_FAILURE, "descriptors went from %ld to %ld, and mappings from %ld to %ld",
              warm.descriptors, last.descriptors, warm.mappings, last.mappings);
     return EXIT_SUCCESS;
