@@ -19,8 +19,8 @@
 
 /* Shorter runs end before the caches, the heap and the queues have filled. */
 #define OPERATIONS_TO_LEVEL_OFF 500000
-/* How far a later round may pass the peak of the first half. A leak of 32 bytes an operation, or of
- * a mapping in 5,000, goes further. */
+/* How far a later round may pass the peak of the first half. A leak of 64 bytes an operation, or of
+ * a mapping in 2,500, goes further. */
 #define SPARE_BYTES (16 << 20)
 #define SPARE_MAPPINGS 100
 #define SPARE_DESCRIPTORS 8 /* of builds that happen to run */
