@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A producer this far ahead waits until half of it has run. That orders nothing. */
+/* A producer this far ahead of a stream waits until half of it has run. That orders nothing. */
 #define QUEUE_LIMIT 4096
 
 struct event {
@@ -57,7 +57,7 @@ static kiln_status learn(struct checker *checker, const struct order *order,
     struct order *known = order_join(checker->known, order, checker->lane_count);
     if (order) /* or the stream has had no op */
         loans_end(&checker->loans, order, findings);
-    if (!checker->is_running)
+    if (!checker->running)
         loans_arm(&checker->loans, findings);
     if (!known)
         return FAIL_NO_MEMORY();
@@ -69,7 +69,8 @@ static kiln_status learn(struct checker *checker, const struct order *order,
 static kiln_status sync_stream(struct checker *checker, struct stream *stream, int64_t deadline)
 {
     struct order *order = order_retain(stream->order);
-    kiln_status status = checker_wait(checker, order_at(order, stream->lane), deadline);
+    kiln_status status =
+        checker_wait(checker, stream->lane, order_at(order, stream->lane), deadline);
     if (status == KILN_OK)
         status = learn(checker, order, &stream->findings);
     order_release(order);
@@ -83,7 +84,7 @@ static kiln_status sync_streams(struct checker *checker, int64_t deadline)
         return FAIL_NO_MEMORY();
     for (size_t lane = 0; lane < order->lanes; lane++)
         order->serials[lane] = checker->lanes[lane].serial;
-    kiln_status status = checker_wait(checker, checker->serial, deadline);
+    kiln_status status = checker_wait(checker, ALL_LANES, checker->serial, deadline);
     if (status == KILN_OK)
         status = learn(checker, order, &checker->orphans);
     order_release(order);
@@ -137,6 +138,7 @@ static void destroy(struct engine *engine)
     findings_clear(&checker->orphans);
     order_release(checker->known);
     free(checker->lanes);
+    free(checker->workers);
     pthread_mutex_destroy(&checker->lock);
     free(checker);
 }
@@ -187,7 +189,7 @@ static void close_checker(struct engine *engine)
 {
     struct checker *checker = lock(engine);
     checker->closed = true;
-    checker_wait(checker, checker->serial, CLOCK_NEVER);
+    checker_wait(checker, ALL_LANES, checker->serial, CLOCK_NEVER);
     loans_end(&checker->loans, NULL, &checker->orphans);
     if (unlock(checker, hand_over_all(checker)) != KILN_OK)
         log_write(checker->log, KILN_LOG_WARN,
@@ -222,7 +224,7 @@ static void release(struct engine *engine, struct allocation *allocation)
 {
     struct checker *checker = lock(engine);
     memory_retire(&checker->memory, allocation, checker->serial);
-    if (!checker->is_running)
+    if (!checker->running)
         memory_collect(&checker->memory, checker->done + 1);
     unlock(checker, KILN_OK);
 }
@@ -255,10 +257,19 @@ static void queue_destroy(struct queue *queue)
     unlock(checker, KILN_OK);
 }
 
-static kiln_status make_room(struct checker *checker)
+static uint64_t middle_of(const struct checker *checker, const struct stream *stream)
 {
-    while (checker->serial - checker->done >= QUEUE_LIMIT)
-        if (checker_wait(checker, checker->done + QUEUE_LIMIT / 2, deadline_of(checker)) != KILN_OK)
+    const struct op *op = STAILQ_FIRST(&checker->ops);
+    for (size_t passed = 0; (passed += op->stream == stream) < stream->length / 2;)
+        op = STAILQ_NEXT(op, link);
+    return op->serial;
+}
+
+static kiln_status make_room(struct checker *checker, const struct stream *stream)
+{
+    while (stream->length >= QUEUE_LIMIT)
+        if (checker_wait(checker, stream->lane, middle_of(checker, stream), deadline_of(checker)) !=
+            KILN_OK)
             return FAIL(KILN_ERR_TIMEOUT, "nothing was queued, as the stream stayed full: %s",
                         kiln_last_error());
     return checker->closed ? FAIL(KILN_ERR_INVALID, "the device is closed") : KILN_OK;
@@ -276,7 +287,7 @@ static kiln_status begin(struct queue *queue, enum op_kind kind, const void *pay
     if (bytes > 0)
         memcpy(op->payload, payload, bytes);
     struct checker *checker = lock(queue->engine);
-    const kiln_status status = make_room(checker);
+    const kiln_status status = make_room(checker, op->stream);
     if (status != KILN_OK) {
         free(op);
         return unlock(checker, status);
@@ -327,7 +338,7 @@ static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t 
                               .serial = checker->serial,
                               .stream = stream->number};
     if (status == KILN_OK && to_host != from_host && !checker->memory.is_hosts)
-        loans_add(&checker->loans, loan, !checker->is_running, &stream->findings);
+        loans_add(&checker->loans, loan, !checker->running, &stream->findings);
     return end(queue, status);
 }
 
@@ -389,6 +400,7 @@ static kiln_status marker_record(struct marker *marker, struct queue *queue)
     }
     mark->owners = 1;
     const kiln_status status = checker_push(checker, op);
+    mark->lane = stream_of(queue)->lane;
     mark->serial = checker->serial;
     mark->order = order_retain(stream_of(queue)->order);
     checker_release_mark(status == KILN_OK ? event_of(marker)->latest : mark);
@@ -414,13 +426,20 @@ static kiln_status see(struct checker *checker, struct mark *mark)
     return findings_report(&mark->findings);
 }
 
+/* The answer is from before the work that the question sets off, so a host that ignores it errs. */
+static bool has_passed(struct checker *checker, const struct mark *mark)
+{
+    if (checker_has_done(checker, mark->lane, mark->serial))
+        return true;
+    checker_nudge(checker, mark->lane, mark->serial);
+    return false;
+}
+
 static kiln_status marker_query(struct marker *marker, bool *done)
 {
     struct checker *checker = lock(marker->engine);
     struct mark *mark = event_of(marker)->latest;
-    *done = !mark || mark->serial <= checker->done;
-    if (!*done)
-        checker_want(checker, mark->serial);
+    *done = !mark || has_passed(checker, mark);
     return unlock(checker, mark && *done ? see(checker, mark) : KILN_OK);
 }
 
@@ -431,7 +450,7 @@ static kiln_status marker_sync(struct marker *marker)
     if (!mark)
         return unlock(checker, KILN_OK);
     mark->owners++; /* another thread may record the event again meanwhile */
-    kiln_status status = checker_wait(checker, mark->serial, deadline_of(checker));
+    kiln_status status = checker_wait(checker, mark->lane, mark->serial, deadline_of(checker));
     if (status == KILN_OK)
         status = see(checker, mark);
     checker_release_mark(mark);
@@ -442,9 +461,7 @@ static kiln_status marker_time(struct marker *marker, int64_t *out)
 {
     struct checker *checker = lock(marker->engine);
     struct mark *mark = event_of(marker)->latest;
-    if (mark)
-        checker_want(checker, mark->serial);
-    if (!mark || mark->serial > checker->done)
+    if (!mark || !has_passed(checker, mark))
         return unlock(checker, FAIL(KILN_ERR_INVALID, "an event %s",
                                     mark ? "is not done: sync it first" : "was never recorded"));
     *out = mark->time;

@@ -1,10 +1,12 @@
 /* The checking device, behind `cpu` and `host` under check=on.
  *
- * All streams' ops stand in one queue, and one worker runs them in that order, when somebody waits.
- * Whether two ops race does not rest on that order, but on the one that the program asked for: see
- * order.h. Device memory is shut while the worker rests.
+ * All streams' ops stand in one queue, and run one at a time in that order, when somebody waits.
+ * Only a kernel that spins is overtaken: it keeps its thread, and another worker runs the ops that
+ * need not wait for it. Whether two ops race does not rest on the order in which they run, but on
+ * the one that the program asked for: see order.h. Device memory is shut while no op has the turn.
  *
- * One lock guards all but the worker's own. It is never held while an op runs. */
+ * One lock guards all but the worker's own, which passes on with the turn.
+ * It is never held while an op runs. */
 #ifndef KILN_CHECK_CHECKER_H
 #define KILN_CHECK_CHECKER_H
 
@@ -15,10 +17,12 @@
 /* Three times a kernel's share on `cpu`, as unoptimised code takes more. */
 #define WORKER_STACK_BYTES (18 * MIB)
 
+#define ALL_LANES SIZE_MAX
+
 struct stream {
     struct queue queue;
     size_t owners; /* the handle, and each queued op */
-    size_t lane;
+    size_t lane, length;
     uint64_t number;     /* from 1 */
     struct order *order; /* of its latest op */
     struct findings findings;
@@ -27,12 +31,13 @@ struct stream {
 /* It passes to a new stream once the host knows all of the old one's ops to be done. */
 struct lane {
     struct stream *stream; /* null once that is gone */
-    uint64_t serial;       /* of its latest op */
+    uint64_t serial, done; /* its latest op to be queued, and to end */
 };
 
 /* One record of an event. */
 struct mark {
     size_t owners; /* the event while this is its latest, and the ops that record or await it */
+    size_t lane;
     uint64_t serial;
     struct order *order;
     int64_t time;
@@ -44,7 +49,8 @@ enum op_kind { OP_LAUNCH, OP_COPY, OP_RECORD, OP_WAIT };
 struct op {
     STAILQ_ENTRY(op) link;
     enum op_kind kind;
-    uint64_t serial;
+    uint64_t serial, previous; /* its own, and that of its lane's op before it */
+    uint64_t turn;             /* the number of its latest, or 0 until it starts */
     struct stream *stream;
     struct order *order;   /* what comes before it, and itself */
     struct order *settled; /* what the host knew to be done, which comes before all later ops too */
@@ -66,16 +72,22 @@ struct checker {
     const struct rtc *rtc;
     struct memory memory;
     struct history history;
-    pthread_t worker;
 
     pthread_mutex_t lock;
-    pthread_cond_t work, progress; /* for the worker, and for waiters */
-    bool closed, stopping, is_running;
+    pthread_cond_t work, progress; /* for workers, and for waiters */
+    pthread_t *workers;
+    size_t worker_count, busy_workers;
+    bool closed, stopping;
     int waiters;
     STAILQ_HEAD(, op) ops;
-    uint64_t serial, wanted, done; /* the latest op to be queued, to be waited for, and to end */
-    int64_t queued_since;          /* or since an op last ran, if that is later */
-    struct order *known;           /* what the host knows to be done */
+    struct op *running; /* it has the turn */
+    uint64_t turns;
+    uint64_t serial, wanted; /* the latest op to be queued, and to be waited for */
+    uint64_t done;           /* all ops up to this one have ended */
+    int64_t queued_since;    /* or since an op last ran, if that is later */
+    bool is_unasked;         /* the ops run because the host did not wait for them in time */
+    bool is_polled;          /* and one of those was a kernel that touched the host's memory */
+    struct order *known;     /* what the host knows to be done */
     struct lane *lanes;
     size_t lane_count;
     uint64_t streams;
@@ -92,8 +104,14 @@ void checker_release_mark(struct mark *mark);
 /* Gives an op, whose kind and stream are set, its place. It is freed on failure. */
 kiln_status checker_push(struct checker *checker, struct op *op);
 
-/* Removes the first op, which has run and found `findings`. */
-void checker_pop(struct checker *checker, struct findings *findings);
+/* Removes an op, which has run and found `findings`. */
+void checker_pop(struct checker *checker, struct op *op, struct findings *findings);
+
+/* The op whose turn comes next, or null. */
+struct op *checker_next(const struct checker *checker);
+
+/* Whether the ops of a lane, or of ALL_LANES, have ended up to `serial`. */
+bool checker_has_done(const struct checker *checker, size_t lane, uint64_t serial);
 
 /* ---- worker.c ---- */
 
@@ -101,10 +119,13 @@ void checker_pop(struct checker *checker, struct findings *findings);
 kiln_status checker_start(struct checker *checker);
 void checker_stop(struct checker *checker);
 
-/* Has the ops up to `serial` run, without waiting for that. */
-void checker_want(struct checker *checker, uint64_t serial);
+/* Also without it: for a kernel that spins. It returns once other ops have had their turn. */
+void checker_yield(struct checker *checker);
 
-/* And waits, letting go of the lock meanwhile. */
-kiln_status checker_wait(struct checker *checker, uint64_t serial, int64_t deadline);
+/* Has the ops up to `serial` run, and waits for those of the lane, letting go of the lock. */
+kiln_status checker_wait(struct checker *checker, size_t lane, uint64_t serial, int64_t deadline);
+
+/* The same for a host that only asks: it waits briefly, and not at all if ops are running. */
+void checker_nudge(struct checker *checker, size_t lane, uint64_t serial);
 
 #endif

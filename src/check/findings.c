@@ -56,11 +56,6 @@ void findings_inherit(struct findings *into, const struct findings *other)
     merge(into, other, false);
 }
 
-bool findings_are_none(const struct findings *findings)
-{
-    return findings->count == 0 && !findings->starved && findings->fault.serial == 0;
-}
-
 kiln_status findings_report(const struct findings *findings)
 {
     if (findings->count == 0 && findings->starved)

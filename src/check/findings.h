@@ -29,8 +29,6 @@ void findings_add(struct findings *findings, struct finding finding);
 void findings_add_all(struct findings *into, const struct findings *other);
 void findings_inherit(struct findings *into, const struct findings *other);
 
-bool findings_are_none(const struct findings *findings);
-
 /* Makes them the calling thread's result. */
 kiln_status findings_report(const struct findings *findings);
 void findings_clear(struct findings *findings);

@@ -65,16 +65,28 @@ static bool make_room(struct record *record)
     return true;
 }
 
-const struct deed *history_begin(struct history *history, size_t lane, const struct order *order,
-                                 struct deed deed)
+static void find_unordered(struct history *history, const struct order *order)
 {
-    if (!add_lanes(history, order->lanes) || !make_room(&history->records[lane]))
-        return NULL;
     for (size_t i = 0; i < history->lanes; i++) {
         struct record *record = &history->records[i];
         const size_t next = first_past(record, order_at(order, i), NO_EPOCH);
         record->unordered = next < record->end ? record->deeds[next].first_epoch : NO_EPOCH;
     }
+}
+
+void history_resume(struct history *history, size_t lane, const struct order *order)
+{
+    find_unordered(history, order);
+    struct record *own = &history->records[lane];
+    own->unordered = own->deeds[own->end - 1].first_epoch;
+}
+
+const struct deed *history_begin(struct history *history, size_t lane, const struct order *order,
+                                 struct deed deed)
+{
+    if (!add_lanes(history, order->lanes) || !make_room(&history->records[lane]))
+        return NULL;
+    find_unordered(history, order);
     struct record *own = &history->records[lane];
     own->unordered = deed.first_epoch = ++history->epoch;
     if (deed.routine)

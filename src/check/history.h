@@ -31,10 +31,13 @@ struct history {
 /* Forgets the deeds that come before `settled`. Returns whether none is left. */
 bool history_settle(struct history *history, const struct order *settled);
 
-/* Starts the deed of an op that has this order. Null if memory ran out; else valid until the next.
- */
+/* Starts the deed of an op that has this order. Null if memory ran out; else valid until the lane's
+ * next. */
 const struct deed *history_begin(struct history *history, size_t lane, const struct order *order,
                                  struct deed deed);
+
+/* Goes on with the lane's latest deed, after those of others. */
+void history_resume(struct history *history, size_t lane, const struct order *order);
 
 /* Whether the deed of an epoch is forgotten; and that deed, where it is not. */
 bool history_has_forgotten(const struct history *history, size_t lane, uint64_t epoch);

@@ -75,6 +75,7 @@ bool run_block(struct run *run, int64_t block)
 {
     renew_shared(run, block == 0 || run->probe);
     race_start_block(run);
+    run->spin.repeats = 0;
     run->stamp.block = (uint32_t)block;
     run->stamp.thread = run->threads == 1 ? SOME_THREAD : EVERY_THREAD;
     run->depth = 0;
@@ -86,6 +87,37 @@ bool run_block(struct run *run, int64_t block)
     run->op->launch.dispatch.entry(&run->grid, (const void *)run->arguments.start, block,
                                    block + 1);
     return true;
+}
+
+/* Another launch of the same build has the same shared variables. */
+static void swap_shared(const struct run *run, char *store, bool restores)
+{
+    for (const struct area *area = run->shared; area < run->shared + run->deed->code->shared_count;
+         store += area++->allocation.bytes)
+        memcpy(restores ? area->allocation.start : store, restores ? store : area->allocation.start,
+               area->allocation.bytes);
+}
+
+void run_yield(struct run *run)
+{
+    size_t bytes = 1;
+    for (size_t i = 0; i < run->deed->code->shared_count; i++)
+        bytes += run->shared[i].allocation.bytes;
+    char *store = malloc(bytes);
+    if (!store)
+        return;
+    report_hazards(run); /* they point to other lanes' deeds, which may move */
+    run->hazard_count = 0;
+    run->blank_read = NULL;
+    swap_shared(run, store, false);
+    checker_yield(run->checker);
+    swap_shared(run, store, true);
+    free(store);
+    *run->deed->code->build->hooks = &run->hooks;
+    history_resume(&run->checker->history, run->lane, run->op->order);
+    run->records = run->checker->history.records;
+    memset(run->host_pages, 0, sizeof run->host_pages); /* copies may have borrowed them */
+    memset(run->sights, 0, sizeof run->sights);
 }
 
 /* What a broken-off block would have written is not to be reported as unwritten too. */

@@ -18,6 +18,7 @@ enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, siz
 void place_claim_host(struct run *run, struct extent extent)
 {
     pthread_mutex_lock(&run->checker->lock);
+    run->checker->is_polled |= run->checker->is_unasked && run->op->kind == OP_LAUNCH;
     loans_lift(&run->checker->loans, extent, run->findings);
     pthread_mutex_unlock(&run->checker->lock);
 }

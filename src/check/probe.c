@@ -142,6 +142,8 @@ static void touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, in
     struct run *run = run_of(hooks);
     struct probe *probe = run->probe;
     const bool writes = how != KILN_TOUCH_READ_;
+    if (spin_is_seen(&run->spin, address))
+        stop(run); /* what it waits for does not come in a rehearsal */
     probe->touches++;
     probe->trail = trail_extend(probe->trail, site);
     run->stamp.site = run_site(run, site);
@@ -190,6 +192,7 @@ static void rehearse(struct run *run, struct probe *probe)
     for (int64_t block = 0; block < run->grid.kiln_count && run_block(run, block); block++)
         continue;
     run->probe = NULL;
+    run->spin = (struct spin){0};
     run->arguments = real;
     restore_pages(&probe->saved);
 }

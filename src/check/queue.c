@@ -69,12 +69,14 @@ kiln_status checker_push(struct checker *checker, struct op *op)
     for (size_t lane = 0; op->kind == OP_WAIT && lane < checker->lane_count; lane++)
         op->order->serials[lane] = MAX(op->order->serials[lane], order_at(op->mark->order, lane));
     op->serial = ++checker->serial;
+    op->previous = checker->lanes[stream->lane].serial;
     op->order->serials[stream->lane] = checker->lanes[stream->lane].serial = op->serial;
     op->settled = order_retain(checker->known);
     order_release(stream->order);
     stream->order = order_retain(op->order);
 
     stream->owners++;
+    stream->length++;
     if (op->mark)
         op->mark->owners++;
     if (op->kind == OP_LAUNCH)
@@ -87,11 +89,13 @@ kiln_status checker_push(struct checker *checker, struct op *op)
     return KILN_OK;
 }
 
-void checker_pop(struct checker *checker, struct findings *findings)
+void checker_pop(struct checker *checker, struct op *op, struct findings *findings)
 {
-    struct op *op = STAILQ_FIRST(&checker->ops);
-    STAILQ_REMOVE_HEAD(&checker->ops, link);
-    checker->done = op->serial;
+    STAILQ_REMOVE(&checker->ops, op, op, link);
+    const struct op *first = STAILQ_FIRST(&checker->ops);
+    checker->done = first ? first->serial - 1 : checker->serial;
+    checker->lanes[op->stream->lane].done = op->serial;
+    op->stream->length--;
     findings_add_all(&op->stream->findings, findings);
     findings_clear(findings);
     if (op->kind == OP_RECORD) {
@@ -107,4 +111,29 @@ void checker_pop(struct checker *checker, struct findings *findings)
     order_release(op->order);
     order_release(op->settled);
     free(op);
+}
+
+bool checker_has_done(const struct checker *checker, size_t lane, uint64_t serial)
+{
+    return serial <= (lane == ALL_LANES ? checker->done : checker->lanes[lane].done);
+}
+
+static bool may_start(const struct checker *checker, const struct op *op)
+{
+    return checker_has_done(checker, op->stream->lane, op->previous) &&
+           (op->kind != OP_WAIT || checker_has_done(checker, op->mark->lane, op->mark->serial));
+}
+
+/* The first that can start, or else the kernel that has been waiting longest for another turn. */
+struct op *checker_next(const struct checker *checker)
+{
+    struct op *next = NULL;
+    for (struct op *op = STAILQ_FIRST(&checker->ops); op && op->serial <= checker->wanted;
+         op = STAILQ_NEXT(op, link)) {
+        if (op->turn == 0 && may_start(checker, op))
+            return op;
+        if (op->turn != 0 && (!next || op->turn < next->turn))
+            next = op;
+    }
+    return next;
 }

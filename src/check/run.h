@@ -8,6 +8,7 @@
 
 #include "base/common.h"
 #include "src/check/checker.h"
+#include "src/check/spin.h"
 
 #include <kiln/detail/check_abi.h>
 #include <setjmp.h>
@@ -88,6 +89,7 @@ struct place {
 
 struct run {
     struct kiln_hooks_ hooks;
+    struct spin spin;
     struct checker *checker;
     const struct op *op;
     const struct deed *deed;
@@ -180,6 +182,9 @@ void run_free(struct run *run);
 
 /* launch.c: runs a block under the present hooks. False if one of them escaped. */
 bool run_block(struct run *run, int64_t block);
+
+/* launch.c: lets other streams' ops run, from within a hook. */
+void run_yield(struct run *run);
 
 /* watch.c: sets the hooks that check a launch. */
 void watch_install(struct run *run);

@@ -21,7 +21,7 @@ INLINE bool comes_before(const struct run *run, const struct plane *plane, size_
         return false;
     const size_t cell = at >> plane->shift;
     const struct stamp *stamp = &plane->stamps[cell];
-    if (stamp->epoch < run->block_epoch)
+    if (stamp->epoch < run->block_epoch || plane->lane != run->lane)
         return stamp->epoch < unordered;
     return stamp->epoch < run->phase_epoch ||
            (stamp->thread == run->stamp.thread && stamp->thread != EVERY_THREAD &&
@@ -125,7 +125,7 @@ INLINE bool is_repeat(struct run *run, uintptr_t address, size_t bytes, uintptr_
         return false;
     const size_t cell = offset % PAGE_BYTES >> plane->shift;
     if (area->input_of == run->first_epoch)
-        return plane->stamps[cell].epoch >= run->first_epoch;
+        return plane->stamps[cell].epoch >= run->first_epoch && plane->lane == run->lane;
     if (area->kind != AREA_SHARED || !plane->rivals || plane->rivals[cell].epoch < run->phase_epoch)
         return false;
     run_note_read(run, address, run_site(run, site));
@@ -139,6 +139,8 @@ void shortcut_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, 
                                                             [2] = {read_2, write_2},
                                                             [4] = {read_4, write_4, update_4},
                                                             [8] = {read_8, write_8, update_8}};
+    if (spin_is_seen(&run_of(hooks)->spin, address))
+        run_yield(run_of(hooks));
     if (how == KILN_TOUCH_READ_ && is_repeat(run_of(hooks), address, bytes, site))
         return;
     __typeof__(watch_touch) *shortcut = bytes <= 8 ? shortcuts[bytes][MIN(how, WAY_ATOMIC)] : NULL;

@@ -1,4 +1,4 @@
-/* The thread that runs ops, and waiting for it. */
+/* The threads that take turns to run ops, and waiting for them. */
 #include "src/check/race.h"
 
 #include "base/clock.h"
@@ -6,9 +6,15 @@
 #include "base/trace.h"
 
 #include <fenv.h>
+#include <stdlib.h>
 
-/* Work that nobody waits for starts after this long, for a host that polls its own memory. */
+/* Work that nobody waits for starts after this long, for a host that polls its own memory. Once a
+ * host seems to do that, it starts after the second. */
 #define PATIENCE (3 * SECOND)
+#define SHORT_PATIENCE (SECOND / 500)
+
+/* While a query waits, the host cannot touch device memory unseen. */
+#define QUERY_WAIT (SECOND / 2)
 
 static void trace_op(const struct checker *checker, const struct op *op, int64_t start)
 {
@@ -23,7 +29,9 @@ static void trace_op(const struct checker *checker, const struct op *op, int64_t
                                     .numbers = {{"op", (int64_t)op->serial}}});
 }
 
-static void run_op(struct checker *checker, const struct op *op, struct findings *findings)
+/* No op that is still to end can race with those of `settled`. */
+static void run_op(struct checker *checker, const struct op *op, const struct order *settled,
+                   struct findings *findings)
 {
     const int64_t start = clock_now();
     struct run run = {.checker = checker, .op = op, .lane = op->stream->lane, .findings = findings};
@@ -34,7 +42,7 @@ static void run_op(struct checker *checker, const struct op *op, struct findings
     const bool has_hooks = deed.routine && checker->rtc->checked;
     if (has_hooks)
         deed.code = code_obtain(deed.routine, op->launch.dispatch.entry);
-    if (history_settle(&checker->history, op->settled))
+    if (history_settle(&checker->history, settled))
         memory_forget_host(&checker->memory);
     if (deed.code || !has_hooks)
         run.deed = history_begin(&checker->history, run.lane, op->order, deed);
@@ -57,23 +65,45 @@ static void run_op(struct checker *checker, const struct op *op, struct findings
 
 static void take_turn(struct checker *checker)
 {
-    const struct op *op = STAILQ_FIRST(&checker->ops);
+    struct op *op = checker->running;
+    struct stream *stream = op->stream;
     struct findings findings = {0};
-    checker->is_running = true;
+    op->turn = ++checker->turns;
     if (op->kind == OP_LAUNCH || op->kind == OP_COPY) {
+        const struct order *settled = STAILQ_FIRST(&checker->ops)->settled;
+        checker->busy_workers++;
         pthread_mutex_unlock(&checker->lock);
-        run_op(checker, op, &findings);
+        run_op(checker, op, settled, &findings);
         pthread_mutex_lock(&checker->lock);
+        checker->busy_workers--;
     }
-    if (op->serial >= checker->wanted) {
+    stream->owners++;
+    checker_pop(checker, op, &findings);
+    checker->running = checker_next(checker);
+    if (!checker->running) {
         memory_shut(&checker->memory);
-        checker->is_running = false;
         if (checker->waiters == 0) /* else they do it, for the loans that their sync leaves */
-            loans_arm(&checker->loans, &findings);
+            loans_arm(&checker->loans, &stream->findings);
+    } else if (checker->running->turn != 0) {
+        pthread_cond_broadcast(&checker->work);
     }
-    checker_pop(checker, &findings);
+    checker_release_stream(checker, stream);
     memory_collect(&checker->memory, checker->done + 1);
+    checker->queued_since = clock_now();
     pthread_cond_broadcast(&checker->progress);
+}
+
+/* When the ops that nobody waits for are to start. Once that has passed, they are wanted. */
+static int64_t lose_patience(struct checker *checker)
+{
+    if (checker->wanted == checker->serial)
+        return CLOCK_NEVER;
+    const int64_t due = checker->queued_since + (checker->is_polled ? SHORT_PATIENCE : PATIENCE);
+    if (clock_now() >= due) {
+        checker->wanted = checker->serial;
+        checker->is_unasked = true;
+    }
+    return due;
 }
 
 static void *work(void *context)
@@ -82,16 +112,13 @@ static void *work(void *context)
     fesetmode(FE_DFL_MODE);
     pthread_mutex_lock(&checker->lock);
     while (!checker->stopping) {
-        const int64_t due =
-            STAILQ_EMPTY(&checker->ops) ? CLOCK_NEVER : checker->queued_since + PATIENCE;
-        if (checker->done < checker->wanted) {
+        const int64_t due = checker->running ? CLOCK_NEVER : lose_patience(checker);
+        if (!checker->running)
+            checker->running = checker_next(checker);
+        if (checker->running && checker->running->turn == 0)
             take_turn(checker);
-            checker->queued_since = clock_now();
-        } else if (clock_now() >= due) {
-            checker->wanted = checker->serial;
-        } else {
+        else
             thread_wait_until(&checker->work, &checker->lock, due);
-        }
     }
     pthread_mutex_unlock(&checker->lock);
     return NULL;
@@ -99,39 +126,72 @@ static void *work(void *context)
 
 kiln_status checker_start(struct checker *checker)
 {
-    return thread_start(&checker->worker, WORKER_STACK_BYTES, work, checker);
+    pthread_t *workers = reallocarray(checker->workers, checker->worker_count + 1, sizeof *workers);
+    if (!workers)
+        return FAIL_NO_MEMORY();
+    checker->workers = workers;
+    TRY(thread_start(&workers[checker->worker_count], WORKER_STACK_BYTES, work, checker));
+    checker->worker_count++;
+    return KILN_OK;
 }
 
 void checker_stop(struct checker *checker)
 {
     pthread_mutex_lock(&checker->lock);
     checker->stopping = true;
-    pthread_cond_signal(&checker->work);
+    pthread_cond_broadcast(&checker->work);
     pthread_mutex_unlock(&checker->lock);
-    pthread_join(checker->worker, NULL);
+    for (size_t i = 0; i < checker->worker_count; i++)
+        pthread_join(checker->workers[i], NULL);
 }
 
-void checker_want(struct checker *checker, uint64_t serial)
+/* If no further thread can be had, the kernel keeps the turn and tries again later. */
+void checker_yield(struct checker *checker)
 {
-    if (serial <= checker->wanted)
-        return;
-    checker->wanted = serial;
-    pthread_cond_signal(&checker->work);
+    pthread_mutex_lock(&checker->lock);
+    struct op *op = checker->running;
+    op->turn = ++checker->turns;
+    lose_patience(checker);
+    struct op *next = checker_next(checker);
+    if (next != op && (next->turn != 0 || checker->busy_workers < checker->worker_count ||
+                       checker_start(checker) == KILN_OK)) {
+        checker->running = next;
+        pthread_cond_broadcast(&checker->work);
+        while (checker->running != op)
+            pthread_cond_wait(&checker->work, &checker->lock);
+    }
+    pthread_mutex_unlock(&checker->lock);
 }
 
-kiln_status checker_wait(struct checker *checker, uint64_t serial, int64_t deadline)
+static bool await(struct checker *checker, size_t lane, uint64_t serial, int64_t deadline)
 {
-    checker_want(checker, serial);
+    if (serial > checker->wanted) {
+        checker->wanted = serial;
+        checker->is_unasked = false;
+        pthread_cond_broadcast(&checker->work);
+    }
     checker->waiters++;
-    while (checker->done < serial &&
+    while (!checker_has_done(checker, lane, serial) &&
            thread_wait_until(&checker->progress, &checker->lock, deadline))
         continue;
     checker->waiters--;
-    if (checker->done >= serial)
+    return checker_has_done(checker, lane, serial);
+}
+
+kiln_status checker_wait(struct checker *checker, size_t lane, uint64_t serial, int64_t deadline)
+{
+    if (await(checker, lane, serial, deadline))
         return KILN_OK;
-    const struct op *op = STAILQ_FIRST(&checker->ops);
+    const struct op *op = checker->running ? checker->running : STAILQ_FIRST(&checker->ops);
     return op->kind == OP_LAUNCH
                ? FAIL(KILN_ERR_TIMEOUT, "the timeout passed while kernel `%s` had not finished",
                       op->launch.routine->kernel->name)
                : FAIL(KILN_ERR_TIMEOUT, "the timeout passed while a stream was writing memory");
+}
+
+void checker_nudge(struct checker *checker, size_t lane, uint64_t serial)
+{
+    await(checker, lane, serial, clock_now() + (checker->running ? 0 : QUERY_WAIT));
+    if (!checker->running)
+        loans_arm(&checker->loans, &checker->orphans);
 }

@@ -112,24 +112,6 @@ START_TEST(a_block_that_is_broken_off_causes_no_further_findings)
 }
 END_TEST
 
-START_TEST(a_host_that_polls_and_a_kernel_that_waits_for_it_both_get_on)
-{
-    static atomic_int flags[2];
-    site_open("cpu", NULL);
-    kiln_kernel *kernel = site_kernel(
-        "KILN_KERNEL(k, KILN_INOUT(int, flags))\n"
-        "{ KILN_ONCE { kiln_atomic_add(flags, 1); while (!kiln_atomic_or(flags + 1, 0)); } }");
-    OK(kiln_host_register(device, flags, sizeof flags));
-    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, (void *)flags));
-    AWAIT(flags[0]);
-    OK(kiln_device_set(device, "timeout=0.01"));
-    FAILS(kiln_stream_sync(one), KILN_ERR_TIMEOUT, "kernel `k`");
-    OK(kiln_device_set(device, "timeout=none"));
-    flags[1] = 1;
-    site_close();
-}
-END_TEST
-
 START_TEST(memory_limit_holds_and_freed_memory_makes_room)
 {
     void *first = NULL, *second = NULL;
@@ -202,7 +184,6 @@ TEST_GROUP(device)
     tcase_add_test(group, on_host_kernels_take_any_memory_that_is_there);
     tcase_add_test(group, a_raised_error_comes_back_alone_or_with_findings);
     tcase_add_test(group, a_block_that_is_broken_off_causes_no_further_findings);
-    tcase_add_test(group, a_host_that_polls_and_a_kernel_that_waits_for_it_both_get_on);
     tcase_add_test(group, memory_limit_holds_and_freed_memory_makes_room);
     tcase_add_test(group, threads_share_a_device);
     tcase_add_test(group, the_command_checks_a_run);

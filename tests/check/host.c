@@ -79,6 +79,30 @@ START_TEST(the_signal_is_taken_only_while_checking_and_faults_are_passed_on)
 }
 END_TEST
 
+/* The copy is slow enough to be running still if the query left it to itself, and far quicker than
+ * a query's wait. */
+START_TEST(a_query_leaves_the_hosts_mistakes_visible)
+{
+    static int32_t result[MIB / sizeof(int32_t)];
+    void *memory = NULL;
+    signal(SIGSEGV, recover);
+    site_open("cpu", NULL);
+    OK(kiln_malloc(device, sizeof result, &memory));
+    OK(kiln_zero(one, memory, sizeof result));
+    OK(kiln_copy_to_host(one, result, memory, sizeof result));
+    kiln_event *behind = site_record(one);
+    bool done = true;
+    OK(kiln_event_query(behind, &done));
+    ck_assert(!done);
+    for (int i = 0; i < 1000; i++)
+        ck_assert(faults(memory) && result[0] == -1);
+    OK(kiln_event_query(behind, &done));
+    ck_assert(done && result[0] == 0);
+    OK(kiln_free(device, memory));
+    site_close();
+}
+END_TEST
+
 /* ---- Memory that belongs to a copy ---- */
 
 START_TEST(a_source_that_changes_before_its_sync_is_found)
@@ -183,6 +207,7 @@ TEST_GROUP(host)
 {
     tcase_add_test(group, a_host_dereference_names_the_allocation_and_ends_the_process);
     tcase_add_test(group, the_signal_is_taken_only_while_checking_and_faults_are_passed_on);
+    tcase_add_test(group, a_query_leaves_the_hosts_mistakes_visible);
     tcase_add_test(group, a_source_that_changes_before_its_sync_is_found);
     tcase_add_test(group, a_destination_is_poisoned_until_its_own_sync);
     tcase_add_test(group, queued_work_may_pass_data_through_the_hosts_memory);
