@@ -40,16 +40,38 @@ static const char *skip_blanks(const char *text, bool in_directive)
     return text;
 }
 
-/* Whether a statement ends at its first semicolon, and leaves no loop. One that starts in capitals
- * may be a macro that does. */
+/* What starts a statement in capitals may be a macro for a `break`. */
+static bool may_hide_a_jump(const char *text)
+{
+    return *text >= 'A' && *text <= 'Z' && !starts_with(text, "KILN_");
+}
+
+/* Whether what follows a `;` or a `}` is plainly no part of an `if` before it. */
+static bool ends_branches(const char *text)
+{
+    return *text == '}' || (identifier_length(text) > 0 && !may_hide_a_jump(text) &&
+                            !is_word(text, "else") && !is_word(text, "while"));
+}
+
+/* Whether a statement's end is plain to see, and it leaves no loop. Going past the end does no
+ * harm.
+ */
 static bool is_simple(const char *text, bool in_directive)
 {
-    if (*text >= 'A' && *text <= 'Z' && !starts_with(text, "KILN_"))
-        return false;
-    for (; *text && !strchr(in_directive ? ";{#\n" : ";{#", *text); text = skip_token(text))
-        if (is_word(text, "if") || is_word(text, "break") || is_word(text, "continue"))
+    bool at_start = true, has_branches = false;
+    for (int depth = 0; *text && *text != '#' && *text != '\n' && depth >= 0;) {
+        if (is_word(text, "break") || is_word(text, "continue") ||
+            (at_start && may_hide_a_jump(text)))
             return false;
-    return *text == ';';
+        has_branches |= is_word(text, "if") || *text == '{';
+        depth += !!strchr("({", *text) - !!strchr(")}", *text);
+        at_start = has_branches && (strchr(";{}):", *text) || is_word(text, "else"));
+        const bool ends = depth == 0 && strchr(";}", *text);
+        text = skip_blanks(skip_token(text), in_directive);
+        if (ends && (!has_branches || ends_branches(text)))
+            return true;
+    }
+    return false;
 }
 
 /* Writes the macro at `text`, and returns where the text goes on. Lines keep their numbers. */

@@ -22,6 +22,7 @@ EMBED_FILE(dialect_gpu, "include/kiln/detail/gpu_dialect.h");
 EMBED_FILE(dialect_check_abi, "include/kiln/detail/check_abi.h");
 EMBED_FILE(dialect_check_runtime, "include/kiln/detail/check_runtime.h");
 EMBED_FILE(dialect_check, "include/kiln/detail/check_dialect.h");
+EMBED_FILE(dialect_check_strings, "include/kiln/detail/check_strings.h");
 EMBED_FILE(standard_headers, "rtc/tcc/prelude.h");
 
 enum { TCC = 1, NATIVE = 2, GPU = 4, ALL = TCC | NATIVE | GPU, CHECKED = 8 };
@@ -44,6 +45,7 @@ static const struct {
     {"kernel.h", dialect_kernel, ALL},
     {"detail/gpu_dialect.h", dialect_gpu, GPU},
     {"detail/check_dialect.h", dialect_check, CHECKED},
+    {"detail/check_strings.h", dialect_check_strings, CHECKED},
 };
 
 static void bake(const struct field_list *params, const unsigned char *values, struct text *out)

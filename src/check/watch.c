@@ -7,7 +7,7 @@
 
 /* ---- What nothing wrote ---- */
 
-/* Bytes that have changed were written by a function that has no hooks, such as snprintf. */
+/* Bytes that have changed were written by a function that has no hooks. */
 static bool is_blank(const struct area *area, uintptr_t address, size_t bytes)
 {
     return !memchr(area->written + (address - area_start(area)), 1, bytes) &&

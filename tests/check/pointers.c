@@ -80,6 +80,52 @@ START_TEST(a_stray_access_is_found_and_its_twin_is_clean)
 }
 END_TEST
 
+/* The last three bytes of `y` are "abc", and the twins leave room for a terminator. */
+static const char *const string_calls[] = {"strlen(p)",
+                                           "memchr(p, 'x', 3 + bug) != 0",
+                                           "strchr(p, 'x') != 0",
+                                           "strrchr(p, 'a') - p",
+                                           "strcmp(p, \"abc\") < 0",
+                                           "strncmp(\"abcd\", p, 9) > 0",
+                                           "strstr(p, \"b\") - p",
+                                           "strpbrk(\"cb\", p)[0]",
+                                           "strspn(p, \"ba\")",
+                                           "strcspn(p, \"b\")",
+                                           "*strcpy(p, \"xyz\" + !bug)",
+                                           "*strncpy(p, \"x\", 3 + bug)",
+                                           "(*p = 0, *strcat(p, \"xyz\" + !bug))",
+                                           "(p[1] = 0, *strncat(p, \"xyz\", 1 + bug))",
+                                           "snprintf(p, 9, \"%d\", 99 + bug)"};
+
+START_TEST(the_string_functions_are_checked)
+{
+    const char *body = "switch (call) {\n";
+    for (size_t i = 0; i < COUNT_OF(string_calls); i++)
+        body = test_format("%scase %zu: y[call] = (int)(%s); break;\n", body, i, string_calls[i]);
+    const char *source =
+        test_format("KILN_KERNEL(k, KILN_INOUT(int32_t, y), KILN_VAL(int, call), KILN_VAL(int, "
+                    "bug)) { KILN_ONCE {"
+                    " char *p = (char *)y + 1021; memcpy(p, bug ? \"abc\" : \"ab\", 3); %s} } }",
+                    body);
+    int32_t results[2][COUNT];
+    for (int checks = 0; checks < 2; checks++) {
+        site_open("cpu", OPTIONS(checks ? "check=on" : "check=off",
+                                 _i && test_has_program("clang") ? "cc=clang" : "cc=cc"));
+        kiln_kernel *kernel = site_kernel(source);
+        int32_t *y = site_iota();
+        for (int call = 0; call < (int)COUNT_OF(string_calls); call++)
+            OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(1), y, call, 0));
+        site_fetch(results[checks], y);
+        for (int call = 0; checks && call < (int)COUNT_OF(string_calls); call++) {
+            OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(1), y, call, 1));
+            FINDS(kiln_stream_sync(one), "out of bounds", string_calls[call]);
+        }
+        site_close();
+    }
+    ck_assert_mem_eq(results[0], results[1], BYTES);
+}
+END_TEST
+
 static const char indirect[] = "struct box { int32_t *p; };\n"
                                "KILN_KERNEL(k, KILN_VAL(struct box, box), KILN_IN(int32_t, x))\n"
                                "{ KILN_FOR(i, 256) box.p[i] = 5; }";
@@ -223,6 +269,7 @@ END_TEST
 TEST_GROUP(pointers)
 {
     planted_add(group, a_stray_access_is_found_and_its_twin_is_clean, COUNT_OF(mistakes));
+    tcase_add_loop_test(group, the_string_functions_are_checked, 0, 2);
     tcase_add_test(group, a_host_pointer_is_found_unless_it_is_registered);
     tcase_add_loop_test(group, freed_memory_serves_only_the_work_that_was_queued_before, 0, 2);
     tcase_add_test(group, a_stored_pointer_may_write_beside_an_input);

@@ -86,6 +86,18 @@ static const struct planted between_threads[] = {
      "const int own = scale; //!\n"
      "KILN_FOR(i, 256) y[i] *= own;",
      NULL},
+    /* Without braces; the twin's `else` leaves the loop. */
+    {"race between threads: 4 bytes at offset 0 of shared `scale`",
+     "KILN_SHARED int scale;\n"
+     "KILN_ONCE if (x[1] > 0) { scale = 3; } else scale = 4; //!\n"
+     "if (!bug) kiln_barrier();\n"
+     "KILN_FOR(i, 256) y[i] *= scale; //!\n"
+     "kiln_barrier();\n"
+     "for (int round = 0; round < 9; round++) {\n"
+     "    KILN_ONCE if (round < 2) do { scale++; } while (0); else LEAVE;\n"
+     "    KILN_ONCE y[kiln_block_id() * 64]++;\n"
+     "}",
+     "#define LEAVE break"},
     {"race between threads: 4 bytes at offset 0 of allocation 2",
      "int sum = 0;\n"
      "KILN_FOR(i, 256) sum += x[i];\n"
