@@ -3,8 +3,12 @@
 #ifndef KILN_BACKEND_H
 #define KILN_BACKEND_H
 
+#include "base/clock.h"
 #include "base/named.h"
 #include "rtc/routine.h"
+
+/* A producer this far ahead of a stream on a CPU waits until half of it has run. */
+#define QUEUE_LIMIT 4096
 
 /* A back end puts these at the start of structs of its own. */
 struct engine {
@@ -14,6 +18,13 @@ struct engine {
     const char *hardware;          /* a GPU's name and architecture; null on a CPU */
     const struct tracing *tracing; /* the public calls' own */
 };
+
+/* When a wait that starts now has lasted too long. */
+static inline int64_t engine_deadline(const struct engine *engine)
+{
+    const int64_t timeout = atomic_load_explicit(&engine->timeout, memory_order_relaxed);
+    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
+}
 
 struct queue {
     struct engine *engine;

@@ -7,9 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A producer this far ahead of a stream waits until half of it has run. That orders nothing. */
-#define QUEUE_LIMIT 4096
-
 struct event {
     struct marker marker;
     struct mark *latest; /* null if never recorded */
@@ -44,12 +41,6 @@ static struct event *event_of(struct marker *marker)
 
 /* ---- Waiting ---- */
 
-static int64_t deadline_of(const struct checker *checker)
-{
-    const int64_t timeout = checker->engine.timeout;
-    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
-}
-
 /* The host now knows that the ops of `order` are done, so they come before all that it queues. */
 static kiln_status learn(struct checker *checker, const struct order *order,
                          struct findings *findings)
@@ -57,8 +48,7 @@ static kiln_status learn(struct checker *checker, const struct order *order,
     struct order *known = order_join(checker->known, order, checker->lane_count);
     if (order) /* or the stream has had no op */
         loans_end(&checker->loans, order, findings);
-    if (!checker->running)
-        loans_arm(&checker->loans, findings);
+    loans_arm(&checker->loans, findings);
     if (!known)
         return FAIL_NO_MEMORY();
     order_release(checker->known);
@@ -113,7 +103,7 @@ static kiln_status hand_over_all(struct checker *checker)
 static kiln_status sync_all(struct engine *engine, bool collect)
 {
     struct checker *checker = lock(engine);
-    const kiln_status status = sync_streams(checker, deadline_of(checker));
+    const kiln_status status = sync_streams(checker, engine_deadline(&checker->engine));
     return unlock(checker, status == KILN_OK && collect ? hand_over_all(checker) : status);
 }
 
@@ -122,7 +112,7 @@ static kiln_status queue_sync(struct queue *queue)
     struct checker *checker = lock(queue->engine);
     struct stream *stream = stream_of(queue);
     stream->owners++;
-    kiln_status status = sync_stream(checker, stream, deadline_of(checker));
+    kiln_status status = sync_stream(checker, stream, engine_deadline(&checker->engine));
     if (status == KILN_OK)
         status = hand_over(&stream->findings);
     checker_release_stream(checker, stream);
@@ -268,8 +258,8 @@ static uint64_t middle_of(const struct checker *checker, const struct stream *st
 static kiln_status make_room(struct checker *checker, const struct stream *stream)
 {
     while (stream->length >= QUEUE_LIMIT)
-        if (checker_wait(checker, stream->lane, middle_of(checker, stream), deadline_of(checker)) !=
-            KILN_OK)
+        if (checker_wait(checker, stream->lane, middle_of(checker, stream),
+                         engine_deadline(&checker->engine)) != KILN_OK)
             return FAIL(KILN_ERR_TIMEOUT, "nothing was queued, as the stream stayed full: %s",
                         kiln_last_error());
     return checker->closed ? FAIL(KILN_ERR_INVALID, "the device is closed") : KILN_OK;
@@ -338,7 +328,7 @@ static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t 
                               .serial = checker->serial,
                               .stream = stream->number};
     if (status == KILN_OK && to_host != from_host && !checker->memory.is_hosts)
-        loans_add(&checker->loans, loan, !checker->running, &stream->findings);
+        loans_add(&checker->loans, loan, &stream->findings);
     return end(queue, status);
 }
 
@@ -450,7 +440,8 @@ static kiln_status marker_sync(struct marker *marker)
     if (!mark)
         return unlock(checker, KILN_OK);
     mark->owners++; /* another thread may record the event again meanwhile */
-    kiln_status status = checker_wait(checker, mark->lane, mark->serial, deadline_of(checker));
+    kiln_status status =
+        checker_wait(checker, mark->lane, mark->serial, engine_deadline(&checker->engine));
     if (status == KILN_OK)
         status = see(checker, mark);
     checker_release_mark(mark);

@@ -1,10 +1,14 @@
 /* Running a launch, block by block. */
 #include "src/check/race.h"
 
+#include "base/clock.h"
+
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define LONG_SPIN (2 * SECOND)
 #define STRIPPED                                                                                   \
     "check=on ran no kernel whose build has lost its symbols: leave out the cflag that strips"
 
@@ -76,6 +80,7 @@ bool run_block(struct run *run, int64_t block)
     renew_shared(run, block == 0 || run->probe);
     race_start_block(run);
     run->spin.repeats = 0;
+    run->spins_since = 0;
     run->stamp.block = (uint32_t)block;
     run->stamp.thread = run->threads == 1 ? SOME_THREAD : EVERY_THREAD;
     run->depth = 0;
@@ -98,8 +103,25 @@ static void swap_shared(const struct run *run, char *store, bool restores)
                area->allocation.bytes);
 }
 
+/* It may as well be waiting for the host or for a stream, so it is not stopped. */
+static void warn_of_later_blocks(struct run *run)
+{
+    const int64_t later = run->grid.kiln_count - 1 - run->stamp.block;
+    if (run->spins_since == 0)
+        run->spins_since = clock_now();
+    if (later == 0 || clock_now() - run->spins_since < LONG_SPIN)
+        return;
+    run->spins_since = CLOCK_NEVER;
+    log_write(run->checker->log, KILN_LOG_WARN,
+              "block %" PRIu32
+              " of kernel `%s` seems to spin. If it waits for a later block, it never "
+              "ends: check=on runs one block at a time, and a GPU need not run all at once",
+              run->stamp.block, run->deed->routine->kernel->name);
+}
+
 void run_yield(struct run *run)
 {
+    warn_of_later_blocks(run);
     size_t bytes = 1;
     for (size_t i = 0; i < run->deed->code->shared_count; i++)
         bytes += run->shared[i].allocation.bytes;

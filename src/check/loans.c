@@ -1,5 +1,6 @@
 #include "src/check/loans.h"
 
+#include "base/common.h"
 #include "src/check/shadow.h"
 
 #include <inttypes.h>
@@ -45,11 +46,20 @@ static void disarm(struct loan *loan, struct findings *findings)
     loan->is_armed = false;
 }
 
-void loans_lift(struct loans *loans, struct extent extent, struct findings *findings)
+static void lift(struct loans *loans, struct extent extent, struct findings *findings)
 {
     for (size_t i = 0; i < loans->count; i++)
         if (extents_overlap(loans->items[i].extent, extent))
             disarm(&loans->items[i], findings);
+}
+
+void loans_lift(struct loans *loans, struct extent extent, struct findings *findings)
+{
+    const struct extent used = loans->in_use.bytes > 0 ? loans->in_use : extent;
+    const uintptr_t start = MIN(used.start, extent.start);
+    loans->in_use =
+        (struct extent){start, MAX(used.start + used.bytes, extent.start + extent.bytes) - start};
+    lift(loans, extent, findings);
 }
 
 /* An armed destination overlaps no other armed loan. Its poison guards those bytes for them all. */
@@ -58,14 +68,14 @@ static void arm(struct loans *loans, struct loan *loan, struct findings *finding
     for (const struct loan *other = loans->items; other < loans->items + loans->count; other++)
         if (other->kept && extents_overlap(other->extent, loan->extent))
             return;
-    if (!extent_is_mapped(loan->extent))
+    if (extents_overlap(loans->in_use, loan->extent) || !extent_is_mapped(loan->extent))
         return;
     if (!loan->is_destination) {
         loan->hash = hash_of(loan->extent);
         loan->is_armed = true;
         return;
     }
-    loans_lift(loans, loan->extent, findings);
+    lift(loans, loan->extent, findings);
     loan->kept = malloc(loan->extent.bytes);
     loan->is_armed = loan->kept != NULL;
     if (loan->is_armed) {
@@ -74,13 +84,12 @@ static void arm(struct loans *loans, struct loan *loan, struct findings *finding
     }
 }
 
-void loans_add(struct loans *loans, struct loan loan, bool may_arm, struct findings *findings)
+void loans_add(struct loans *loans, struct loan loan, struct findings *findings)
 {
     if (loans->count == MAX_LOANS)
         return;
     loans->items[loans->count++] = loan;
-    if (may_arm)
-        arm(loans, &loans->items[loans->count - 1], findings);
+    arm(loans, &loans->items[loans->count - 1], findings);
 }
 
 void loans_arm(struct loans *loans, struct findings *findings)

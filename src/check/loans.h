@@ -24,13 +24,14 @@ struct loan {
 struct loans {
     struct loan items[MAX_LOANS];
     size_t count;
+    struct extent in_use; /* holds all the host memory that the running op has touched */
 };
 
-/* Each adds what it finds the host to have done to `findings`. Arming is for when no op runs. */
-void loans_add(struct loans *loans, struct loan loan, bool may_arm, struct findings *findings);
+/* Each adds what it finds the host to have done to `findings`. None arms what is in use. */
+void loans_add(struct loans *loans, struct loan loan, struct findings *findings);
 void loans_arm(struct loans *loans, struct findings *findings);
 
-/* Disarms those that meet a range, before an op touches it. */
+/* Disarms those that meet a range, before an op touches it. It is then in use. */
 void loans_lift(struct loans *loans, struct extent extent, struct findings *findings);
 
 /* Ends those whose copies the host knows to be done, or all if `known` is null. */

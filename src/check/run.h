@@ -114,6 +114,7 @@ struct run {
     uintptr_t base;                 /* of the code */
     jmp_buf escape;                 /* out of the block */
 
+    int64_t spins_since; /* of the block: 0 until it does, and CLOCK_NEVER once that is logged */
     unsigned threads;
     int depth;            /* of loops that threads share */
     bool knows_thread;    /* the block has asked for its thread's number or count */

@@ -77,6 +77,7 @@ static void take_turn(struct checker *checker)
         pthread_mutex_lock(&checker->lock);
         checker->busy_workers--;
     }
+    checker->loans.in_use = (struct extent){0};
     stream->owners++;
     checker_pop(checker, op, &findings);
     checker->running = checker_next(checker);
@@ -151,6 +152,7 @@ void checker_yield(struct checker *checker)
     pthread_mutex_lock(&checker->lock);
     struct op *op = checker->running;
     op->turn = ++checker->turns;
+    checker->loans.in_use = (struct extent){0};
     lose_patience(checker);
     struct op *next = checker_next(checker);
     if (next != op && (next->turn != 0 || checker->busy_workers < checker->worker_count ||
@@ -192,6 +194,5 @@ kiln_status checker_wait(struct checker *checker, size_t lane, uint64_t serial, 
 void checker_nudge(struct checker *checker, size_t lane, uint64_t serial)
 {
     await(checker, lane, serial, clock_now() + (checker->running ? 0 : QUERY_WAIT));
-    if (!checker->running)
-        loans_arm(&checker->loans, &checker->orphans);
+    loans_arm(&checker->loans, &checker->orphans);
 }

@@ -4,9 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* A producer this far ahead of a stream waits until half of it has run. */
-#define QUEUE_LIMIT 4096
-
 /* The same on all machines of up to 64 threads, so that results which depend on the grid, such as
  * sums of floats, do not depend on the machine. */
 #define AUTO_BLOCKS 256
@@ -114,7 +111,8 @@ static kiln_status collect_faults(struct executor *executor)
 static kiln_status sync_all(struct engine *engine, bool collect)
 {
     struct executor *executor = lock(engine);
-    const kiln_status status = wait_for_all(executor, executor->serial, wait_deadline(executor));
+    const kiln_status status =
+        wait_for_all(executor, executor->serial, engine_deadline(&executor->engine));
     return unlock(executor, status == KILN_OK && collect ? collect_faults(executor) : status);
 }
 
@@ -164,7 +162,8 @@ static kiln_status queue_sync(struct queue *queue)
 {
     struct stream *stream = stream_of(queue);
     struct executor *executor = lock(queue->engine);
-    kiln_status status = wait_for_stream(stream, executor->serial, wait_deadline(executor));
+    kiln_status status =
+        wait_for_stream(stream, executor->serial, engine_deadline(&executor->engine));
     if (status == KILN_OK) {
         status = fault_report(&stream->fault);
         stream->fault.serial = 0;
@@ -179,7 +178,7 @@ static kiln_status make_room(struct stream *stream)
         const struct op *middle = stream->head;
         for (int i = 1; i < QUEUE_LIMIT / 2; i++)
             middle = middle->next;
-        if (wait_for_stream(stream, middle->serial, wait_deadline(executor)) != KILN_OK)
+        if (wait_for_stream(stream, middle->serial, engine_deadline(&executor->engine)) != KILN_OK)
             return FAIL(KILN_ERR_TIMEOUT, "nothing was queued, as the stream stayed full: %s",
                         kiln_last_error());
     }
@@ -304,8 +303,9 @@ static kiln_status marker_sync(struct marker *marker)
     if (!mark)
         return unlock(executor, KILN_OK);
     mark->owners++; /* another thread may record the event again meanwhile */
-    kiln_status status =
-        mark->done ? KILN_OK : wait_for_stream(mark->stream, mark->serial, wait_deadline(executor));
+    kiln_status status = mark->done ? KILN_OK
+                                    : wait_for_stream(mark->stream, mark->serial,
+                                                      engine_deadline(&executor->engine));
     if (status == KILN_OK)
         status = fault_report(&mark->fault);
     mark_release(executor, mark);

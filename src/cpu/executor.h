@@ -275,9 +275,6 @@ int64_t pool_pause(int64_t nanoseconds);
 
 /* ---- wait.c: waiting, and working meanwhile ---- */
 
-/* The time at which a wait that starts now gives up. */
-int64_t wait_deadline(const struct executor *executor);
-
 /* Until the ops up to `serial` are done. They let go of the lock meanwhile. */
 kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t deadline);
 kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline);

@@ -99,7 +99,7 @@ static kiln_status obtain_locked(struct executor *executor, struct buffer *buffe
     const size_t bytes = buffer->allocation.bytes;
     const size_t given = (size_t)executor->engine.memory_limit;
     const size_t limit = given > 0 ? given : SIZE_MAX / 2;
-    const int64_t deadline = wait_deadline(executor);
+    const int64_t deadline = engine_deadline(&executor->engine);
     while (bytes <= limit && executor->bytes_live <= limit - bytes) {
         if (try_to_obtain(executor, buffer, limit))
             return KILN_OK;

@@ -2,12 +2,6 @@
 #include "base/float_mode.h"
 #include "src/cpu/executor.h"
 
-int64_t wait_deadline(const struct executor *executor)
-{
-    const int64_t timeout = atomic_load_explicit(&executor->engine.timeout, memory_order_relaxed);
-    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
-}
-
 static uint64_t head_serial(const struct stream *stream)
 {
     return atomic_load_explicit(&stream->head_serial, memory_order_relaxed);

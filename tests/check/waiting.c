@@ -72,6 +72,23 @@ START_TEST(a_race_with_a_kernel_that_was_overtaken_is_found)
 }
 END_TEST
 
+START_TEST(a_missing_sync_is_found_while_a_kernel_runs)
+{
+    int32_t source[COUNT] = {0}, result[COUNT] = {0};
+    kiln_kernel *kernel = open_with_gates(gated);
+    int32_t *memory = site_allocate();
+    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, (void *)gates[0], site_allocate(), 10));
+    OK(kiln_event_sync(site_record(two)));
+    OK(kiln_copy_to_device(two, memory, source, BYTES));
+    source[0] = 1;
+    OK(kiln_copy_to_host(two, result, memory, BYTES));
+    ck_assert_int_eq(result[0], -1);
+    FINDS(kiln_stream_sync(two), "missing sync: the host changed or freed the source");
+    gates[0][OPEN] = 1;
+    site_close();
+}
+END_TEST
+
 /* Both arguments are in one allocation, so the launch is rehearsed. */
 START_TEST(a_kernel_may_wait_for_a_later_launch)
 {
@@ -126,11 +143,27 @@ START_TEST(a_query_comes_back_while_a_kernel_waits)
 }
 END_TEST
 
+START_TEST(a_block_that_may_wait_for_a_later_one_is_named)
+{
+    kiln_kernel *kernel = open_with_gates(
+        "KILN_KERNEL(k, KILN_INOUT(int, gate)) { while (!kiln_atomic_or(gate + 1, 0)); }");
+    OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), (void *)gates[0]));
+    OK(kiln_event_sync(site_record(two)));
+    AWAIT(rig_warnings > 0);
+    gates[0][OPEN] = 1;
+    site_close();
+    ck_assert_int_eq(rig_warnings, 1);
+    ASSERT_CONTAINS(rig_last_warning, "block 0 of kernel `k` seems to spin");
+}
+END_TEST
+
 TEST_GROUP(waiting)
 {
     tcase_add_test(group, kernels_that_wait_for_the_host_hold_up_only_what_comes_after_them);
     tcase_add_test(group, a_race_with_a_kernel_that_was_overtaken_is_found);
+    tcase_add_test(group, a_missing_sync_is_found_while_a_kernel_runs);
     tcase_add_test(group, a_kernel_may_wait_for_a_later_launch);
     tcase_add_test(group, a_host_that_polls_and_a_kernel_that_waits_for_it_both_get_on);
+    tcase_add_test(group, a_block_that_may_wait_for_a_later_one_is_named);
     tcase_add_test(group, a_query_comes_back_while_a_kernel_waits);
 }
