@@ -13,7 +13,8 @@ static bool approach(struct run *run, const void *pointer, enum way way, unsigne
     if (arena_covers(&memory->arena, extent.start)) {
         kind = place_find_buffer(run, extent.start, extent.bytes, &area);
     } else {
-        place_claim_host(run, extent);
+        if (!place_claim_host(run, extent) && way == WAY_WRITE)
+            return false;
         kind = extent_is_mapped(extent) ? HAZARD_NONE : HAZARD_UNMAPPED;
         area = memory_host_area(memory, extent.start);
         run->findings->starved |= !area;

@@ -29,37 +29,43 @@ static void report(const struct loan *loan, const char *deed, struct findings *f
     text_free(&text);
 }
 
-static void disarm(struct loan *loan, struct findings *findings)
+/* False if the host has changed or freed a destination. */
+static bool disarm(struct loan *loan, struct findings *findings)
 {
     void *start = (void *)loan->extent.start;
     if (!loan->is_armed)
-        return;
-    if (!extent_is_mapped(loan->extent))
-        report(loan, "freed", findings);
-    else if (loan->is_destination ? !is_poison(start, loan->extent.bytes)
-                                  : !key_equal(loan->hash, hash_of(loan->extent)))
-        report(loan, "changed or freed", findings);
+        return !loan->is_lost;
+    const bool is_mapped = extent_is_mapped(loan->extent);
+    const bool is_intact =
+        is_mapped && (loan->is_destination ? is_poison(start, loan->extent.bytes)
+                                           : key_equal(loan->hash, hash_of(loan->extent)));
+    if (!is_intact)
+        report(loan, is_mapped ? "changed or freed" : "freed", findings);
     else if (loan->is_destination)
         memcpy(start, loan->kept, loan->extent.bytes);
     free(loan->kept);
     loan->kept = NULL;
     loan->is_armed = false;
+    loan->is_lost = loan->is_destination && !is_intact;
+    return !loan->is_lost;
 }
 
-static void lift(struct loans *loans, struct extent extent, struct findings *findings)
+static bool lift(struct loans *loans, struct extent extent, struct findings *findings)
 {
+    bool is_ours = true;
     for (size_t i = 0; i < loans->count; i++)
         if (extents_overlap(loans->items[i].extent, extent))
-            disarm(&loans->items[i], findings);
+            is_ours &= disarm(&loans->items[i], findings);
+    return is_ours;
 }
 
-void loans_lift(struct loans *loans, struct extent extent, struct findings *findings)
+bool loans_lift(struct loans *loans, struct extent extent, struct findings *findings)
 {
     const struct extent used = loans->in_use.bytes > 0 ? loans->in_use : extent;
     const uintptr_t start = MIN(used.start, extent.start);
     loans->in_use =
         (struct extent){start, MAX(used.start + used.bytes, extent.start + extent.bytes) - start};
-    lift(loans, extent, findings);
+    return lift(loans, extent, findings);
 }
 
 /* An armed destination overlaps no other armed loan. Its poison guards those bytes for them all. */
@@ -68,7 +74,8 @@ static void arm(struct loans *loans, struct loan *loan, struct findings *finding
     for (const struct loan *other = loans->items; other < loans->items + loans->count; other++)
         if (other->kept && extents_overlap(other->extent, loan->extent))
             return;
-    if (extents_overlap(loans->in_use, loan->extent) || !extent_is_mapped(loan->extent))
+    if (loan->is_lost || extents_overlap(loans->in_use, loan->extent) ||
+        !extent_is_mapped(loan->extent))
         return;
     if (!loan->is_destination) {
         loan->hash = hash_of(loan->extent);

@@ -15,6 +15,7 @@
 struct loan {
     struct extent extent;
     bool is_destination, is_armed;
+    bool is_lost; /* the host has changed or freed the destination */
     size_t lane;
     uint64_t serial, stream; /* the copy's, and its stream's number */
     struct key hash;         /* of an armed source */
@@ -31,8 +32,9 @@ struct loans {
 void loans_add(struct loans *loans, struct loan loan, struct findings *findings);
 void loans_arm(struct loans *loans, struct findings *findings);
 
-/* Disarms those that meet a range, before an op touches it. It is then in use. */
-void loans_lift(struct loans *loans, struct extent extent, struct findings *findings);
+/* Disarms those that meet a range, before an op touches it. It is then in use. False if
+ * one is lost, so that the range may now hold something else, such as malloc's own lists. */
+bool loans_lift(struct loans *loans, struct extent extent, struct findings *findings);
 
 /* Ends those whose copies the host knows to be done, or all if `known` is null. */
 void loans_end(struct loans *loans, const struct order *known, struct findings *findings);

@@ -15,12 +15,13 @@ enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, siz
     return area_holds(*area, address, bytes) ? HAZARD_NONE : HAZARD_BOUNDS;
 }
 
-void place_claim_host(struct run *run, struct extent extent)
+bool place_claim_host(struct run *run, struct extent extent)
 {
     pthread_mutex_lock(&run->checker->lock);
     run->checker->is_polled |= run->checker->is_unasked && run->op->kind == OP_LAUNCH;
-    loans_lift(&run->checker->loans, extent, run->findings);
+    const bool is_ours = loans_lift(&run->checker->loans, extent, run->findings);
     pthread_mutex_unlock(&run->checker->lock);
+    return is_ours;
 }
 
 static struct area *find_shared(const struct run *run, uintptr_t address, size_t reach)

@@ -209,8 +209,8 @@ enum hazard_kind place_find(struct run *run, uintptr_t address, size_t bytes, bo
 enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, size_t bytes,
                                    struct area **area);
 
-/* Call it before the op touches host memory. */
-void place_claim_host(struct run *run, struct extent extent);
+/* Call it before the op touches host memory. False if the host has taken that back. */
+bool place_claim_host(struct run *run, struct extent extent);
 
 /* ---- report.c ---- */
 

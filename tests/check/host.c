@@ -142,6 +142,9 @@ START_TEST(a_destination_is_poisoned_until_its_own_sync)
     OK(kiln_copy_to_host(one, result, memory, BYTES));
     result[7] = 0;
     FINDS(kiln_stream_sync(one), "missing sync: the host changed or freed the destination");
+    ck_assert_int_eq(result[7], 0); /* it might be malloc's by now */
+    site_fetch(result, memory);
+    ck_assert_int_eq(result[7], 7);
     site_close();
 }
 END_TEST
