@@ -140,7 +140,8 @@ void kiln_stream_destroy(kiln_stream *stream);
 kiln_status kiln_event_create(kiln_device *device, kiln_event **out);
 kiln_status kiln_event_record(kiln_event *event, kiln_stream *stream);
 
-/* Query never blocks. Both return the error that the stream held at the record, and clear nothing.
+/* Query never blocks, but briefly under check=on. Both return the error that the stream held at the
+ * record, and clear nothing.
  */
 kiln_status kiln_event_query(kiln_event *event, bool *done);
 kiln_status kiln_event_sync(kiln_event *event);
