@@ -191,7 +191,8 @@ TEST_GROUP(live)
     tcase_add_test(group, a_value_that_does_not_fit_is_left_out_and_not_cut);
     tcase_add_test(group, a_device_lists_its_kernels_with_their_tiers_and_counts);
     tcase_add_test(group, another_process_sees_the_kernels_of_all_devices_until_they_close);
-    tcase_add_test(group, a_forked_child_neither_shows_nor_changes_the_kernels_of_its_parent);
+    if (test_may_fork("a_forked_child_neither"))
+        tcase_add_test(group, a_forked_child_neither_shows_nor_changes_the_kernels_of_its_parent);
     tcase_add_test(group, a_kernel_that_is_evicted_leaves_the_list_and_its_counts_with_it);
     tcase_add_test(group, a_full_table_refuses_a_row_until_one_is_free);
     tcase_add_test(group, a_long_name_that_is_not_utf8_is_listed_as_valid_json);

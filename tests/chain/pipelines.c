@@ -300,7 +300,8 @@ TEST_GROUP(pipelines)
     tcase_add_loop_test(group, a_job_that_has_not_started_is_dropped_by_its_release, 0, 2);
     tcase_add_loop_test(group, a_failed_job_that_is_kept_does_not_stop_the_next_collection, 0, 2);
     tcase_add_loop_test(group, a_timeout_fails_the_event_and_the_next_one_works, 0, 2);
-    tcase_add_test(group, a_forked_child_is_refused_and_does_not_hang);
+    if (test_may_fork("a_forked_child_is_refused"))
+        tcase_add_test(group, a_forked_child_is_refused_and_does_not_hang);
     tcase_add_loop_test(
         group, any_placement_depth_and_thread_count_gives_the_same_results_through_retries, 0, 36);
 }

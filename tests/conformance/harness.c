@@ -80,7 +80,9 @@ void harness_add(const char *file, const TTest *test, int setups)
         test_skip(test->name, "there is no clang");
         return;
     }
-    setups &= ~WITH_CLANG;
+    if (setups & FORKS && !test_may_fork(test->name))
+        return;
+    setups &= ~(WITH_CLANG | FORKS);
     const char *only = getenv("KILN_TEST_DEVICE");
     for (int i = 0; i < (int)(COUNT(backends) * COUNT(modes)); i++) {
         select_setup(i);

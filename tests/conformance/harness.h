@@ -22,7 +22,8 @@ enum {
     ON_CPU = 8,          /* back ends that run blocks on threads of the process */
     FROM_SOURCE = 16,    /* modes that take source which was not embedded */
     WITH_CLANG = 32,     /* none, unless clang is on the PATH */
-    ONE_MODE = 64        /* the test runs no kernel, or chooses its modes itself */
+    ONE_MODE = 64,       /* the test runs no kernel, or chooses its modes itself */
+    FORKS = 128          /* none, unless test_may_fork() */
 };
 
 struct backend {

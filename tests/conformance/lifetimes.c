@@ -137,7 +137,7 @@ static void use_a_new_device(void)
     kiln_device_close(fresh);
 }
 
-TEST(a_forked_child_is_refused_inherited_handles_and_opens_its_own, ON_CPU)
+TEST(a_forked_child_is_refused_inherited_handles_and_opens_its_own, ON_CPU | FORKS)
 {
     const struct handles handles = make_handles(device);
     int64_t *cell = new_cell();

@@ -46,6 +46,12 @@ TEST(copies_and_zeros_touch_exactly_their_range, ONE_MODE)
     }
 }
 
+/* TSan cannot see that a gate orders this before a copy: the gate's kernel is not instrumented. */
+__attribute__((no_sanitize("thread"), noinline)) static int64_t peek(const volatile int64_t *cell)
+{
+    return *cell;
+}
+
 TEST(a_copy_reads_and_writes_host_memory_when_it_runs, ASYNCHRONOUS)
 {
     int64_t *cell = new_cell();
@@ -56,7 +62,7 @@ TEST(a_copy_reads_and_writes_host_memory_when_it_runs, ASYNCHRONOUS)
     OK(kiln_copy_to_device(stream, cell, &pinned[0], sizeof *cell));
     append(stream, cell, 2);
     OK(kiln_copy_to_host(stream, &pinned[1], cell, sizeof *cell));
-    ck_assert_int_eq(pinned[1], 0);
+    ck_assert_int_eq(peek(&pinned[1]), 0);
     release(gate);
     OK(kiln_host_unregister(device, pinned));
     ck_assert_int_eq(pinned[1], 42);

@@ -43,6 +43,17 @@ void test_skip(const char *test, const char *reason)
     skipped++;
 }
 
+bool test_may_fork(const char *test)
+{
+#ifdef __SANITIZE_ADDRESS__
+    test_skip(test, "ASan's allocator does not survive a fork beside threads");
+    return false;
+#else
+    (void)test;
+    return true;
+#endif
+}
+
 static void clear_options(void)
 {
     for (size_t i = 0; environ[i];) {

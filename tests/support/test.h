@@ -23,6 +23,10 @@ TCase *test_group_create(const char *name);
  */
 void test_skip(const char *test, const char *reason);
 
+/* Guards the adding of a test that forks while other threads run. gcc's ASan may leave its
+ * allocator locked in the child, so there the test is skipped. */
+bool test_may_fork(const char *test);
+
 /* Fail the test unless the call succeeds, or fails with `status` and a message that holds `part`.
  */
 #define OK(call) test_expect(call, KILN_OK, "", #call, __FILE__, __LINE__)

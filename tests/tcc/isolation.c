@@ -189,6 +189,7 @@ TEST_GROUP(isolation)
     tcase_add_test(group, builds_leave_no_memory_behind);
     tcase_add_loop_test(group, ten_threads_build_at_once_in_a_fresh_process, 0, 10);
     tcase_add_test(group, a_small_stack_is_enough);
-    tcase_add_test(group, a_child_forked_during_a_build_can_build);
+    if (test_may_fork("a_child_forked_during"))
+        tcase_add_test(group, a_child_forked_during_a_build_can_build);
     tcase_add_test(group, the_libraries_show_nothing_of_libtcc);
 }
