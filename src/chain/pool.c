@@ -80,9 +80,13 @@ static kiln_status add_chunk(struct pool *pool, size_t bytes)
         discard(pool, start, bytes);
         return FAIL_NO_MEMORY();
     }
-    *chunk = (struct chunk){.start = start, .bytes = bytes, .next = pool->chunks};
+    *chunk = (struct chunk){.start = start, .bytes = bytes};
     TAILQ_INIT(&chunk->blocks);
-    pool->chunks = chunk;
+    /* Last, so that a chunk which one busy moment needed stays mostly untouched. */
+    struct chunk **end = &pool->chunks;
+    while (*end)
+        end = &(*end)->next;
+    *end = chunk;
     return KILN_OK;
 }
 

@@ -5,8 +5,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* From half of this on, a buffer has a mapping of its own, in huge pages. */
 #define HUGE_PAGE_BYTES (2 * MIB)
+
+/* From this size on, a buffer has a mapping of its own, in huge pages. One of 1 MiB, as a chain's
+ * pool adds for a few bytes more, would take twice its size at the first touch. */
+#define LARGE_BYTES (HUGE_PAGE_BYTES * 3 / 4)
 
 /* Large buffers start at different places in a page. Else equal indices of a kernel's arrays fall
  * in one set of the cache, and the CPU takes loads from one for dependent on stores to another. */
@@ -21,7 +24,7 @@ static bool obtain(struct buffer *buffer)
 {
     static atomic_uint colour;
     const size_t bytes = buffer->allocation.bytes + SLACK_BYTES;
-    if (bytes < HUGE_PAGE_BYTES / 2)
+    if (bytes < LARGE_BYTES)
         return posix_memalign(&buffer->allocation.start, CACHE_LINE, bytes) == 0;
     const size_t offset = colour++ % COLOURS * COLOUR_BYTES;
     /* The last huge page is used if at least half of it is needed. What alignment leaves over is

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static atomic_long allocations;
@@ -33,10 +34,15 @@ __attribute__((destructor)) static void census_print(void)
     if (!strstr(program_invocation_short_name, "kiln-reco"))
         return;
     char line[256];
+    long peak = 0;
     FILE *status = fopen("/proc/self/status", "re");
-    while (status && fgets(line, sizeof line, status))
+    while (status && fgets(line, sizeof line, status)) {
         if (strncmp(line, "VmHWM:", 6) == 0)
-            fprintf(stderr, "census %ld %s", (long)allocations, line + 6);
+            peak = strtol(line + 6, NULL, 10);
+        if (strncmp(line, "RssFile:", 8) == 0) /* how much code is mapped differs from run to run */
+            fprintf(stderr, "census %ld %ld\n", (long)allocations,
+                    peak - strtol(line + 8, NULL, 10));
+    }
     if (status)
         fclose(status);
 }
