@@ -17,15 +17,15 @@ static atomic_long allocations;
         return inner actuals;                                                                      \
     }
 COUNTED(malloc, __libc_malloc, (size_t size), (size))
-COUNTED(calloc, __libc_calloc, (size_t count, size_t size), (count, size))
-COUNTED(realloc, __libc_realloc, (void *old, size_t size), (old, size))
+COUNTED(calloc, __libc_calloc, (size_t nmemb, size_t size), (nmemb, size))
+COUNTED(realloc, __libc_realloc, (void *ptr, size_t size), (ptr, size))
 COUNTED(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), (alignment, size))
 /* NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses) */
 
-int posix_memalign(void **out, size_t alignment, size_t size)
+int posix_memalign(void **memptr, size_t alignment, size_t size)
 {
-    *out = aligned_alloc(alignment, size);
-    return *out ? 0 : ENOMEM;
+    *memptr = aligned_alloc(alignment, size);
+    return *memptr ? 0 : ENOMEM;
 }
 
 /* getrusage() would give the peak of the shell that became this process. */
