@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/pages.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,7 +45,7 @@ static void stay_present(int descriptor)
     static _Atomic(void *) latest = MAP_FAILED;
     void *earlier = atomic_exchange(&latest, mmap(NULL, 1, PROT_NONE, MAP_SHARED, descriptor, 0));
     if (earlier != MAP_FAILED)
-        munmap(earlier, 1);
+        pages_unmap(earlier, 1);
 }
 
 static kiln_status enter(int descriptor, const char *path)

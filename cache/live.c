@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/pages.h"
 #include "base/text.h"
 
 #include <dirent.h>
@@ -37,7 +38,7 @@ void live_init(struct live *live)
 void live_destroy(struct live *live)
 {
     if (live->rows) {
-        munmap(live->rows, TABLE_BYTES);
+        pages_unmap(live->rows, TABLE_BYTES);
         close(live->descriptor);
     }
     pthread_mutex_destroy(&live->lock);

@@ -1,6 +1,7 @@
 #include "rtc/tcc/heap.h"
 
 #include "base/error.h"
+#include "base/pages.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -24,9 +25,8 @@ static struct {
 kiln_status tcc_heap_open(void)
 {
     if (!heap.base) {
-        void *base = mmap(NULL, TCC_HEAP_BYTES, PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (base == MAP_FAILED)
+        void *base = pages_map(TCC_HEAP_BYTES, MAP_NORESERVE);
+        if (!base)
             return FAIL_NO_MEMORY();
         madvise(base, TCC_HEAP_BYTES, MADV_NOHUGEPAGE); /* clearing one takes as long as a job */
         heap.base = base;

@@ -1,6 +1,7 @@
 #include "rtc/tcc/loader.h"
 
 #include "base/error.h"
+#include "base/pages.h"
 #include "base/text.h"
 #include "rtc/guard/guard.h"
 #include "rtc/tcc/sandbox.h"
@@ -33,8 +34,8 @@ static void destroy_image(struct image *image)
     if (image->keeps_addresses)
         (void)mmap(loaded->mapping, loaded->mapped_bytes, PROT_NONE,
                    MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    else if (loaded->mapping)
-        munmap(loaded->mapping, loaded->mapped_bytes);
+    else
+        pages_unmap(loaded->mapping, loaded->mapped_bytes);
     free(loaded);
 }
 
@@ -45,12 +46,12 @@ static void *place_block(void *context, size_t bytes)
     if (!load->relocating)
         return NULL;
     load->relocating = false;
-    void *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
+    void *mapping = pages_map(bytes, 0);
+    if (!mapping)
         tcc_sandbox_leave(FAIL_NO_MEMORY());
     load->image->mapping = mapping;
     load->image->mapped_bytes = bytes;
-    load->image->image.bytes = sizeof *load->image + bytes;
+    load->image->image.bytes = sizeof *load->image + pages_round_up(bytes);
     return mapping;
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "base/pages.h"
 #include "rtc/guard/guard.h"
 
 #include <fenv.h>
@@ -99,7 +100,7 @@ static kiln_status map_stack(void)
     if (base == MAP_FAILED)
         return FAIL_NO_MEMORY();
     if (mprotect(base + FENCE_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE) != 0) {
-        munmap(base, FENCE_BYTES + STACK_BYTES);
+        pages_unmap(base, FENCE_BYTES + STACK_BYTES);
         return FAIL_NO_MEMORY();
     }
     stage.stack = base + FENCE_BYTES;

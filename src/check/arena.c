@@ -1,6 +1,7 @@
 #include "src/check/arena.h"
 
 #include "base/common.h"
+#include "base/pages.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -40,10 +41,8 @@ kiln_status arena_init(struct arena *arena)
 
 void arena_destroy(struct arena *arena)
 {
-    if (arena->start)
-        munmap(arena->start, arena->units * UNIT_BYTES);
-    if (arena->buffers)
-        munmap(arena->buffers, arena->units * sizeof *arena->buffers);
+    pages_unmap(arena->start, arena->units * UNIT_BYTES);
+    pages_unmap(arena->buffers, arena->units * sizeof *arena->buffers);
     free(arena->owners);
 }
 

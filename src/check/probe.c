@@ -6,6 +6,8 @@
  * and ends at the first broken rule. */
 #include "src/check/run.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,9 +44,8 @@ static bool open_view(struct view *view, const struct pointer *pointer)
 {
     const size_t room = roundup(pointer->extent.bytes, PAGE_BYTES) + 2 * GAP;
     const size_t bytes = room + pointer->extent.bytes * sizeof *view->marks;
-    char *mapping = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapping == MAP_FAILED)
+    char *mapping = pages_map(bytes, MAP_NORESERVE);
+    if (!mapping)
         return false;
     madvise(mapping, bytes, MADV_NOHUGEPAGE);
     const uintptr_t start = (uintptr_t)mapping + GAP + pointer->extent.start % PAGE_BYTES;
@@ -210,5 +211,5 @@ void probe_arguments(struct run *run)
     else
         run->findings->starved = true;
     for (size_t i = 0; i < probe.count; i++)
-        munmap(probe.views[i].mapping, probe.views[i].mapped_bytes);
+        pages_unmap(probe.views[i].mapping, probe.views[i].mapped_bytes);
 }

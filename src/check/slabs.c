@@ -1,10 +1,9 @@
 #include "src/check/slabs.h"
 
-#include "base/common.h"
+#include "base/pages.h"
 
 #include <sys/mman.h>
 
-#define HUGE_PAGE_BYTES (2 * MIB)
 #define CHUNK_BYTES (16 * MIB) /* what is not reached takes no memory */
 
 static void push(void **list, void *item)
@@ -26,9 +25,8 @@ void *slabs_take(struct slabs *slabs, int size)
     if (slabs->spares[size])
         return pop(&slabs->spares[size]);
     if (slabs->left < bytes) {
-        char *chunk =
-            mmap(NULL, CHUNK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (chunk == MAP_FAILED)
+        char *chunk = pages_map(CHUNK_BYTES, 0);
+        if (!chunk)
             return NULL;
         const size_t small = slabs->chunks ? 0 : HUGE_PAGE_BYTES; /* for small programs */
         madvise(chunk + small, CHUNK_BYTES - small, MADV_HUGEPAGE);
@@ -52,5 +50,5 @@ void slabs_give(struct slabs *slabs, void *slab, int size)
 void slabs_free(struct slabs *slabs)
 {
     while (slabs->chunks)
-        munmap(pop(&slabs->chunks), CHUNK_BYTES);
+        pages_unmap(pop(&slabs->chunks), CHUNK_BYTES);
 }

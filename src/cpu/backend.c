@@ -1,8 +1,9 @@
 /* The `cpu` and `host` back ends: the executor behind the back-end table. */
 #include "src/cpu/executor.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
-#include <sys/mman.h>
 
 /* The same on all machines of up to 64 threads, so that results which depend on the grid, such as
  * sums of floats, do not depend on the machine. */
@@ -44,7 +45,7 @@ static void destroy(struct engine *engine)
 {
     struct executor *executor = CONTAINER_OF(engine, struct executor, engine);
     spares_free(executor);
-    munmap(executor->constant, executor->constant_bytes);
+    pages_unmap(executor->constant, executor->constant_bytes);
     pthread_mutex_destroy(&executor->lock);
     free(executor);
 }
@@ -65,8 +66,7 @@ static kiln_status open_executor(const struct opening *opening, bool synchronous
         .builder = &opening->rtc->builder,
         .cpus = cpus,
         .synchronous = synchronous,
-        .constant =
-            mmap(NULL, constant_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0),
+        .constant = pages_map(constant_bytes, 0),
         .constant_bytes = constant_bytes,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .progress = PTHREAD_COND_INITIALIZER,
@@ -76,8 +76,7 @@ static kiln_status open_executor(const struct opening *opening, bool synchronous
     TAILQ_INIT(&executor->busy);
     TAILQ_INIT(&executor->ready);
     STAILQ_INIT(&executor->retired);
-    const kiln_status status =
-        executor->constant == MAP_FAILED ? FAIL_NO_MEMORY() : pool_start(executor);
+    const kiln_status status = executor->constant ? pool_start(executor) : FAIL_NO_MEMORY();
     if (status == KILN_OK)
         *out = &executor->engine;
     else

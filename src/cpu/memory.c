@@ -2,10 +2,10 @@
  * freed one is kept until all the ops that were queued before the free are done. */
 #include "src/cpu/executor.h"
 
+#include "base/pages.h"
+
 #include <stdlib.h>
 #include <sys/mman.h>
-
-#define HUGE_PAGE_BYTES (2 * MIB)
 
 /* From this size on, a buffer has a mapping of its own, in huge pages. One of 1 MiB, as a chain's
  * pool adds for a few bytes more, would take twice its size at the first touch. */
@@ -31,9 +31,8 @@ static bool obtain(struct buffer *buffer)
      * never touched, and so takes no memory. */
     const size_t huge = (offset + bytes + HUGE_PAGE_BYTES / 2) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
     buffer->mapped_bytes = MAX(huge, offset + bytes) + HUGE_PAGE_BYTES;
-    char *mapping = mmap(NULL, buffer->mapped_bytes, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED)
+    char *mapping = pages_map(buffer->mapped_bytes, 0);
+    if (!mapping)
         return false;
     char *aligned = mapping + -(uintptr_t)mapping % HUGE_PAGE_BYTES;
     madvise(aligned, huge, MADV_HUGEPAGE);
@@ -45,7 +44,7 @@ static bool obtain(struct buffer *buffer)
 static void give_back(struct buffer *buffer)
 {
     if (buffer->mapping)
-        munmap(buffer->mapping, buffer->mapped_bytes);
+        pages_unmap(buffer->mapping, buffer->mapped_bytes);
     else
         free(buffer->allocation.start);
     free(buffer);
