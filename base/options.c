@@ -96,6 +96,11 @@ static bool read_number(const struct option_spec *spec, const char *text, int64_
     return unit > 1 || (double)*out == number;
 }
 
+bool option_read_bytes(const char *text, int64_t *out)
+{
+    return read_number(&option_specs[OPTION_CACHE_SIZE], text, out);
+}
+
 static kiln_status refuse_value(const struct option_spec *spec, const char *name, const char *text)
 {
     struct text valid = {0};

@@ -64,4 +64,7 @@ void options_free(struct options *options);
 /* Parses one "key=value". On success the caller frees `value->text`. */
 kiln_status option_parse(const char *option, enum option_id *id, struct option_value *value);
 
+/* Reads a size such as 4096 or 1.5G, as the options that take one do. */
+bool option_read_bytes(const char *text, int64_t *out);
+
 #endif

@@ -3,6 +3,12 @@
 #define KILN_BASE_TEXT_H
 
 #include <kiln.h>
+#include <string.h>
+
+static inline bool starts_with(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
 
 /* Zeroed, it is empty. Once memory has run out, additions do nothing and text_check() fails, so a
  * run of additions needs one check. `data` is null-terminated whenever it is not null. */

@@ -141,8 +141,7 @@ kiln_status kiln_event_create(kiln_device *device, kiln_event **out);
 kiln_status kiln_event_record(kiln_event *event, kiln_stream *stream);
 
 /* Query never blocks, but briefly under check=on. Both return the error that the stream held at the
- * record, and clear nothing.
- */
+ * record, and clear nothing. */
 kiln_status kiln_event_query(kiln_event *event, bool *done);
 kiln_status kiln_event_sync(kiln_event *event);
 

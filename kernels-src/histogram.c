@@ -142,5 +142,5 @@ KILN_KERNEL(histogram, KILN_IN(ELEMENT, in), KILN_INOUT(int64_t, counts),
     }
 }
 
-KILN_BOUNDS(histogram, 512, 4,
-            0) /* four such blocks fill a multiprocessor, and their tallies fit */
+/* Four such blocks fill a multiprocessor, and their tallies fit. */
+KILN_BOUNDS(histogram, 512, 4, 0)

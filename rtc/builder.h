@@ -37,8 +37,8 @@ struct build {
     int waiters, runners;
     int64_t time_used, time_counted; /* on a lower tier, and up to when that has been added */
     int64_t blocks_run;
-    int64_t
-        first_batch; /* `blocks_run` at the end of what was queued when it became worth building */
+    /* `blocks_run` at the end of what was queued when it became worth building. */
+    int64_t first_batch;
     TAILQ_ENTRY(build) link;
 };
 

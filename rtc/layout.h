@@ -5,6 +5,10 @@
 #include <kiln.h>
 #include <kiln/detail/abi.h>
 
+/* <kiln/detail/declare.h> holds a source to these two. */
+#define LAYOUT_MAX_ARGUMENTS 32
+#define LAYOUT_MAX_PARAMETERS 64
+
 #define LAYOUT_MAX_ARGUMENT_BYTES 4096 /* what a GPU takes */
 #define LAYOUT_MAX_ALIGNMENT ((size_t)64)
 

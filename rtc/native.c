@@ -135,8 +135,7 @@ void native_add_flags(struct key *key)
     const char *const *const lists[] = {common_flags, strict_flags,    fast_flags,
                                         check_flags,  gcc_check_flags, clang_check_flags};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const char *const *flag = lists[i]; *flag; flag++)
-            key_add_string(key, *flag);
+        key_add_strings(key, lists[i]);
 }
 
 static kiln_status list_arguments(const struct native_job *job, struct string_list *argv)
@@ -144,8 +143,8 @@ static kiln_status list_arguments(const struct native_job *job, struct string_li
     const struct source_options *options = &job->unit->source->options;
     TRY(string_list_add(argv, job->compiler->path));
     TRY(string_list_add_all(argv, common_flags));
-    TRY(cpu_features_add_flags(
-        argv)); /* the code may need no more than the CPU that its key names */
+    /* The code may need no more than the CPU that its key names. */
+    TRY(cpu_features_add_flags(argv));
     TRY(string_list_add_all(argv, options->fast_math ? fast_flags : strict_flags));
 #if defined(__x86_64__)
     if (options->fast_math && native_compiler_is_clang(job->compiler))

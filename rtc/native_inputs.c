@@ -78,7 +78,7 @@ kiln_status native_compiler_identify(struct native_compiler *compiler)
 static bool starts_with_any(const char *flag, const char *const *prefixes)
 {
     for (; *prefixes; prefixes++)
-        if (strncmp(flag, *prefixes, strlen(*prefixes)) == 0)
+        if (starts_with(flag, *prefixes))
             return true;
     return false;
 }
@@ -133,7 +133,7 @@ bool native_reads_other_files(const struct native_compiler *compiler, const stru
     for (char *const *variable = string_list_array(&compiler->environment); *variable; variable++)
         if (starts_with_any(*variable, searches)
                 ? includes_from(strchr(*variable, '=') + 1, source->snapshot.data)
-                : links && starts_with_any(*variable, (const char *const[]){"LIBRARY_PATH=", NULL}))
+                : links && starts_with(*variable, "LIBRARY_PATH="))
             return true;
     return strstr(source->snapshot.data, ".incbin") != NULL;
 }

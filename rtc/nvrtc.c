@@ -100,8 +100,7 @@ void nvrtc_add_identity(const struct nvrtc *nvrtc, struct key *key)
     const char *const *const lists[] = {common_flags, strict_flags, fast_flags};
     key_add(key, (const uint8_t[]){(uint8_t)nvrtc->major, (uint8_t)nvrtc->minor}, 2);
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const char *const *flag = lists[i]; *flag; flag++)
-            key_add_string(key, *flag);
+        key_add_strings(key, lists[i]);
 }
 
 struct job {

@@ -7,11 +7,6 @@
 
 #define ONCE "KILN_ONCE"
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* Past a comment, a literal, a name, a line's continuation, or else one character. */
 static const char *skip_token(const char *text)
 {
@@ -54,8 +49,7 @@ static bool ends_branches(const char *text)
 }
 
 /* Whether a statement's end is plain to see, and it leaves no loop. Going past the end does no
- * harm.
- */
+ * harm. */
 static bool is_simple(const char *text, bool in_directive)
 {
     bool at_start = true, has_branches = false;

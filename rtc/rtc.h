@@ -34,8 +34,7 @@ static inline bool rtc_is_for_gpu(const struct rtc *rtc)
     return rtc->nvrtc.architecture != 0;
 }
 
-/* The caller then applies the settable options. Call rtc_destroy() even if this
- * fails. */
+/* The caller then applies the settable options. Call rtc_destroy() even if this fails. */
 kiln_status rtc_init(struct rtc *rtc, const struct options *options, const struct log *log,
                      int cpus);
 

@@ -98,7 +98,7 @@ bool source_bounds_parse(const char *bounds, size_t *name_length, int64_t values
 /* What follows `key` in `option`, or null. */
 static const char *value_of(const char *option, const char *key)
 {
-    return strncmp(option, key, strlen(key)) == 0 ? option + strlen(key) : NULL;
+    return starts_with(option, key) ? option + strlen(key) : NULL;
 }
 
 static kiln_status add_option(struct source_options *options, const char *option)

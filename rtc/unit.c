@@ -67,8 +67,7 @@ static void bake(const struct field_list *params, const unsigned char *values, s
 }
 
 /* NVRTC has no standard headers either, so it shares libtcc's <limits.h>, <stdint.h> and <float.h>,
- * and its list of the functions that are macros.
- */
+ * and its list of the functions that are macros. */
 static void open_gpu_unit(const struct unit *unit, struct text *out)
 {
     const char *limits = strstr(standard_headers, "/* <limits.h> */");

@@ -172,7 +172,7 @@ kiln_status values_pack_params(const struct layout *layout, const kiln_param *pa
 {
     if (layout->params.bytes > 0)
         memcpy(out, layout->defaults, layout->params.bytes);
-    uint64_t given = 0; /* a file has at most 64 */
+    uint64_t given = 0; /* a bit for each of LAYOUT_MAX_PARAMETERS */
     for (size_t i = 0; i < count; i++) {
         size_t index = 0;
         TRY(find_param(&layout->params, params[i].name, &index));

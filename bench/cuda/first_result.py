@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterable
 
 COUNT, SAMPLES = 1024, 3
 KILN_SOURCE = b"""#include <kiln/kernel.h>
@@ -22,15 +23,15 @@ class Grid(ctypes.Structure):
     _fields_ = [("words", ctypes.c_uint64 * 6)]
 
 
-def time_kiln(path):
+def time_kiln(path: str) -> tuple[float, Iterable[float]]:
     kiln = ctypes.CDLL(path)
     kiln.kiln_last_error.restype = ctypes.c_char_p
 
-    def call(name, *arguments):
+    def call(name: str, *arguments: object) -> None:
         if getattr(kiln, "kiln_" + name)(*arguments) != 0:
             sys.exit(kiln.kiln_last_error().decode())
 
-    def make(name, *arguments):
+    def make(name: str, *arguments: object) -> ctypes.c_void_p:
         handle = ctypes.c_void_p()
         call(name, *arguments, ctypes.byref(handle))
         return handle
@@ -44,16 +45,15 @@ def time_kiln(path):
     start = time.perf_counter()
     program = make("program_from_source", device, None, KILN_SOURCE, None)
     kernel = make("specialize", program, b"fill", None, ctypes.c_size_t(0))
-    pointer = (ctypes.c_uint64 * 3)(4, buffer.value, 0)
+    pointer = (ctypes.c_uint64 * 3)(4, buffer.value or 0, 0)
     call("launch", stream, kernel, Grid(), pointer, ctypes.c_size_t(1))
     call("copy_to_host", stream, result, buffer, size)
     call("stream_sync", stream)
     return time.perf_counter() - start, result
 
 
-def time_cupy(_):
-    import cupy
-
+def time_cupy() -> tuple[float, Iterable[float]]:
+    cupy = importlib.import_module("cupy")
     buffer = cupy.zeros(COUNT, cupy.float32)
     cupy.cuda.nvrtc.getVersion()
     cupy.cuda.Device().synchronize()
@@ -63,7 +63,7 @@ def time_cupy(_):
     return time.perf_counter() - start, result
 
 
-def sample(library, name, cache):
+def sample(library: str, name: str, cache: str) -> tuple[float, float]:
     """Seconds from the source, and from the start of the process to its end."""
     # The driver's own cache would make NVRTC's cold runs warm.
     variables = dict(os.environ, KILN_CACHE_DIR=cache, CUPY_CACHE_DIR=cache, CUDA_CACHE_DISABLE="1")
@@ -72,7 +72,7 @@ def sample(library, name, cache):
     return float(output), time.perf_counter() - start
 
 
-def compare(library):
+def compare(library: str) -> None:
     print(f"\nFirst result; medians of {SAMPLES}, in ms (the whole process)")
     for name in "Kiln", "CuPy":
         if name == "CuPy" and not importlib.util.find_spec("cupy"):
@@ -89,7 +89,7 @@ def compare(library):
 if len(sys.argv) == 2:
     compare(sys.argv[1])
 else:
-    seconds, values = {"Kiln": time_kiln, "CuPy": time_cupy}[sys.argv[2]](sys.argv[1])
+    seconds, values = time_kiln(sys.argv[1]) if sys.argv[2] == "Kiln" else time_cupy()
     if list(values) != [2.0 * i for i in range(COUNT)]:
         sys.exit("the result is wrong")
     print(seconds)

@@ -1,5 +1,5 @@
-/* The same algorithms as Kiln's kernels, written directly in CUDA. What Kiln bakes is a compile-time
- * constant here. Counts are multiples of a block's tile, so these check no edges that Kiln's do. */
+/* The same algorithms as Kiln's kernels, written directly in CUDA. What Kiln bakes is a constant
+ * here. Counts are multiples of a block's tile, so these check no edges that Kiln's do. */
 #ifndef KILN_BENCH_CUDA_PEERS_CUH
 #define KILN_BENCH_CUDA_PEERS_CUH
 
@@ -201,7 +201,7 @@ template <int SIDE> __global__ void convolve(const float *__restrict__ src, floa
         dst[(y + k) * SIDE + x] = y + k + SPAN <= SIDE ? sums[k] : 0;
 }
 
-/* One row a thread, eight entries at a time. It trusts the offsets and the indices, which Kiln's checks. */
+/* One row a thread, eight entries at a time. Unlike Kiln's, it trusts the offsets and indices. */
 __global__ void spmv(const int *__restrict__ offsets, const int *__restrict__ indices,
                      const double *__restrict__ values, const double *__restrict__ x,
                      double *__restrict__ y)

@@ -11,7 +11,7 @@ enum command { COMMAND_CLUSTERS = 1, COMMAND_TRACKS = 2, COMMAND_DEMO = 4 };
 
 enum timing { TIMING_OFF, TIMING_TABLE, TIMING_JSON };
 
-/* The flags' table in settings.c gives each member's meaning, unit and range. */
+/* The flags' table in flags.c gives each member's meaning, unit and range. */
 struct settings {
     enum command command;
     char **files;

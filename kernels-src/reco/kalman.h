@@ -1,5 +1,4 @@
-/* The steps of a Kalman filter and smoother for one track, whose state is a position p and slopes
- * t.
+/* The steps of a Kalman filter and smoother for one track, with a position p and slopes t.
  *
  * The filter runs from the last plane to the first in information form, which needs no seed and
  * takes a missing hit as a weight of 0. The smoother then runs forward. Together they give the

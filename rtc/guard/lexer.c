@@ -1,5 +1,6 @@
 /* Splits libtcc's preprocessed text into tokens, and follows `#pragma pack`. */
 #include "base/common.h"
+#include "base/text.h"
 #include "rtc/guard/parser.h"
 
 #include <stdlib.h>
@@ -117,15 +118,9 @@ static void lexer_add_keywords(struct lexer *lexer)
     }
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* `words` follows the bracket, and has no spaces. False for a form that libtcc does not have. */
 static bool lexer_set_pack(struct lexer *lexer, const char *words)
 {
-
     if (strcmp(words, "pop)") == 0 && lexer->pack_depth > 0) {
         lexer->pack_depth--;
         return true;

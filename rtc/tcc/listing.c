@@ -107,7 +107,6 @@ static void skip_pragma_operator(struct writer *writer, const char *text)
 
 static void write_code(struct writer *writer, const char *token)
 {
-
     if (writer->after_pragma_operator)
         skip_pragma_operator(writer, token);
     else if ((token[0] >= 'a' && token[0] <= 'z') || token[0] == '_')

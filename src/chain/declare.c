@@ -14,19 +14,19 @@ static kiln_status check_open(const kiln_pipeline *pipeline, const char *call)
 
 /* ---- Processors and resources ---- */
 
-static kiln_status check_room(kiln_pipeline *pipeline, const kiln_processor *new)
+static kiln_status check_room(kiln_pipeline *pipeline, const kiln_processor *fresh)
 {
     size_t end = 0;
-    if (new->bytes == 0 || new->count == 0 ||
-        __builtin_mul_overflow(new->bytes, new->count, &end) ||
-        __builtin_add_overflow(end, new->offset, &end))
+    if (fresh->bytes == 0 || fresh->count == 0 ||
+        __builtin_mul_overflow(fresh->bytes, fresh->count, &end) ||
+        __builtin_add_overflow(end, fresh->offset, &end))
         return FAIL(KILN_ERR_INVALID, "processor `%s`: %zu instances of %zu bytes are not valid",
-                    new->name, new->count, new->bytes);
+                    fresh->name, fresh->count, fresh->bytes);
     for (size_t i = 0; i < pipeline->processors.count; i++) {
         const kiln_processor *old = pipeline->processors.items[i];
-        if (old->offset < end && new->offset < old->offset + old->bytes * old->count)
+        if (old->offset < end && fresh->offset < old->offset + old->bytes * old->count)
             return FAIL(KILN_ERR_INVALID, "processor `%s` overlaps `%s` in constant memory",
-                        new->name, old->name);
+                        fresh->name, old->name);
     }
     /* An empty write is checked against the device's size, and queues nothing. */
     kiln_stream *stream = NULL;
@@ -34,7 +34,7 @@ static kiln_status check_room(kiln_pipeline *pipeline, const kiln_processor *new
     const kiln_status status = kiln_write_constant(stream, end, NULL, 0);
     kiln_stream_destroy(stream);
     if (status != KILN_OK)
-        return FAIL(status, "processor `%s` does not fit in constant memory: %s", new->name,
+        return FAIL(status, "processor `%s` does not fit in constant memory: %s", fresh->name,
                     kiln_last_error());
     return KILN_OK;
 }
@@ -46,23 +46,24 @@ kiln_status kiln_processor_create(kiln_pipeline *pipeline, const char *name, con
     *out = NULL;
     TRY(check_open(pipeline, __func__));
     REQUIRE(type);
-    kiln_processor new = {.pipeline = pipeline, .bytes = bytes, .count = count, .offset = offset};
-    TRY(name_copy(new.name, "processor", name));
-    TRY(check_room(pipeline, &new));
+    kiln_processor fresh = {.pipeline = pipeline, .bytes = bytes, .count = count, .offset = offset};
+    TRY(name_copy(fresh.name, "processor", name));
+    TRY(check_room(pipeline, &fresh));
     const size_t room = roundup(bytes * count, BLOCK_ALIGNMENT);
-    new.first = pipeline->instance_count;
-    new.start = pipeline->image_bytes;
-    new.type = strdup(type);
-    new.built_in = aligned_alloc(BLOCK_ALIGNMENT, room);
+    fresh.first = pipeline->instance_count;
+    fresh.start = pipeline->image_bytes;
+    fresh.type = strdup(type);
+    fresh.built_in = aligned_alloc(BLOCK_ALIGNMENT, room);
     const kiln_status status =
-        new.type &&new.built_in ? roster_add(&pipeline->processors, "processor", &new, sizeof new)
-                                : FAIL_NO_MEMORY();
+        fresh.type && fresh.built_in
+            ? roster_add(&pipeline->processors, "processor", &fresh, sizeof fresh)
+            : FAIL_NO_MEMORY();
     if (status != KILN_OK) {
-        free(new.type);
-        free(new.built_in);
+        free(fresh.type);
+        free(fresh.built_in);
         return status;
     }
-    memset(new.built_in, 0, room);
+    memset(fresh.built_in, 0, room);
     pipeline->instance_count += count;
     pipeline->image_bytes += room;
     *out = roster_last(&pipeline->processors);
@@ -93,20 +94,20 @@ kiln_status kiln_resource_create(kiln_processor *processor, const char *name,
     REQUIRE(layout);
     kiln_pipeline *pipeline = processor->pipeline;
     TRY(check_open(pipeline, __func__));
-    kiln_resource new = {.processor = processor, .layout = layout, .user = user};
-    TRY(name_copy(new.name, "resource", name));
-    const struct setting settings[] = {{"kind", KINDS, &new.kind, NULL},
-                                       {"lifetime", LIFETIMES, &new.lifetime, NULL},
-                                       {"reuse", NULL, NULL, new.group},
-                                       {"zero", "off|on", &new.zero, NULL},
+    kiln_resource fresh = {.processor = processor, .layout = layout, .user = user};
+    TRY(name_copy(fresh.name, "resource", name));
+    const struct setting settings[] = {{"kind", KINDS, &fresh.kind, NULL},
+                                       {"lifetime", LIFETIMES, &fresh.lifetime, NULL},
+                                       {"reuse", NULL, NULL, fresh.group},
+                                       {"zero", "off|on", &fresh.zero, NULL},
                                        {0}};
     TRY(settings_read(settings, options));
-    TRY(check_combination(&new));
-    const bool permanent = new.lifetime == LIFETIME_PERMANENT;
+    TRY(check_combination(&fresh));
+    const bool permanent = fresh.lifetime == LIFETIME_PERMANENT;
     size_t *total = permanent ? &pipeline->permanent_count : &pipeline->holding_count;
-    new.zero |= permanent &&new.kind != KIND_EXTERNAL;
-    new.first = *total;
-    TRY(roster_add(&pipeline->resources, "resource", &new, sizeof new));
+    fresh.zero |= permanent && fresh.kind != KIND_EXTERNAL;
+    fresh.first = *total;
+    TRY(roster_add(&pipeline->resources, "resource", &fresh, sizeof fresh));
     *total += processor->count;
     *out = roster_last(&pipeline->resources);
     return KILN_OK;
@@ -119,9 +120,9 @@ kiln_status kiln_chain_create(kiln_pipeline *pipeline, const char *name, kiln_ch
     REQUIRE(out);
     *out = NULL;
     TRY(check_open(pipeline, __func__));
-    kiln_chain new = {.pipeline = pipeline};
-    TRY(name_copy(new.name, "chain", name));
-    TRY(roster_add(&pipeline->chains, "chain", &new, sizeof new));
+    kiln_chain fresh = {.pipeline = pipeline};
+    TRY(name_copy(fresh.name, "chain", name));
+    TRY(roster_add(&pipeline->chains, "chain", &fresh, sizeof fresh));
     *out = roster_last(&pipeline->chains);
     return KILN_OK;
 }
@@ -184,14 +185,14 @@ kiln_status kiln_step_create(kiln_chain *chain, const char *name, kiln_step_func
     REQUIRE(function);
     kiln_pipeline *pipeline = chain->pipeline;
     TRY(check_open(pipeline, __func__));
-    kiln_step new = {.pipeline = pipeline, .function = function, .user = user};
-    new.scope = new.scope_after = chain->tags.count;
-    TRY(name_copy(new.name, "step", name));
+    kiln_step fresh = {.pipeline = pipeline, .function = function, .user = user};
+    fresh.scope = fresh.scope_after = chain->tags.count;
+    TRY(name_copy(fresh.name, "step", name));
     if (step_find(pipeline, name))
         return FAIL(KILN_ERR_INVALID, "there already is a step `%s`", name);
-    TRY(choose_place(&new, options));
-    TRY(pipeline_open_side(pipeline, new.side));
-    TRY(roster_add(&chain->steps, NULL, &new, sizeof new));
+    TRY(choose_place(&fresh, options));
+    TRY(pipeline_open_side(pipeline, fresh.side));
+    TRY(roster_add(&chain->steps, NULL, &fresh, sizeof fresh));
     pipeline->step_count++;
     *out = roster_last(&chain->steps);
     return KILN_OK;
@@ -264,17 +265,17 @@ kiln_status kiln_step_specialize(kiln_step *step, kiln_program *program, const c
     *out = NULL;
     REQUIRE(step);
     TRY(check_open(step->pipeline, __func__));
-    struct step_kernel new = {0};
-    TRY(kiln_specialize(program, kernel, params, count, &new.kernel));
-    new.name = strdup(kernel);
+    struct step_kernel fresh = {0};
+    TRY(kiln_specialize(program, kernel, params, count, &fresh.kernel));
+    fresh.name = strdup(kernel);
     const kiln_status status =
-        new.name ? roster_add(&step->kernels, NULL, &new, sizeof new) : FAIL_NO_MEMORY();
+        fresh.name ? roster_add(&step->kernels, NULL, &fresh, sizeof fresh) : FAIL_NO_MEMORY();
     if (status != KILN_OK) {
-        kiln_kernel_destroy(new.kernel);
-        free(new.name);
+        kiln_kernel_destroy(fresh.kernel);
+        free(fresh.name);
         return status;
     }
-    *out = new.kernel; /* NOLINT(clang-analyzer-unix.Malloc): the roster's copy has the name */
+    *out = fresh.kernel; /* NOLINT(clang-analyzer-unix.Malloc): the roster's copy has the name */
     return KILN_OK;
 }
 

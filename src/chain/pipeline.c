@@ -27,25 +27,18 @@ static kiln_status read_place(kiln_pipeline *pipeline, const char *value)
     return KILN_OK;
 }
 
-/* A size is written as for the device's options, so their parser reads it. */
 static kiln_status read_pool(struct pool *pool, const char *value)
 {
     if (strcmp(value, "auto") == 0 || strcmp(value, "off") == 0) {
         pool->mode = *value == 'a' ? POOL_GROWING : POOL_SINGLE;
         return KILN_OK;
     }
-    struct text option = {0};
-    text_format(&option, "%s=%s", option_specs[OPTION_MEMORY_LIMIT].key, value);
-    TRY(text_check(&option));
-    struct option_value size = {0};
-    const kiln_status status = option_parse(option.data, &(enum option_id){0}, &size);
-    text_free(&option);
-    free(size.text);
-    if (status != KILN_OK || size.number == 0)
+    int64_t bytes = 0;
+    if (!option_read_bytes(value, &bytes) || bytes == 0)
         return FAIL(KILN_ERR_INVALID,
                     "pool cannot be \"%s\"; valid: auto, off, or a size such as 64M", value);
     pool->mode = POOL_FIXED;
-    pool->fixed_bytes = (size_t)size.number;
+    pool->fixed_bytes = (size_t)bytes;
     return KILN_OK;
 }
 

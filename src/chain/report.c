@@ -1,7 +1,7 @@
 /* The report, as a table and as JSON. */
+#include "base/document.h"
 #include "src/chain/figures.h"
 
-#include <jansson.h>
 #include <string.h>
 
 enum { SHOW_ALL, SHOW_TIMERS, SHOW_MEMORY };
@@ -114,19 +114,13 @@ static int add_json_lines(kiln_pipeline *pipeline, figures_source *source, json_
     return failed;
 }
 
-static int append(const char *bytes, size_t length, void *text)
-{
-    text_append(text, bytes, length);
-    return 0;
-}
-
 static void add_json(kiln_pipeline *pipeline, int show, struct text *text)
 {
     json_t *report = json_object();
     if ((show != SHOW_MEMORY && add_json_lines(pipeline, timer_figures, report)) ||
-        (show != SHOW_TIMERS && add_json_lines(pipeline, memory_figures, report)) ||
-        json_dump_callback(report, append, text, JSON_INDENT(2)))
+        (show != SHOW_TIMERS && add_json_lines(pipeline, memory_figures, report)))
         text->failed = true;
+    document_add_text(text, report, JSON_INDENT(2));
     text_add(text, "\n");
     json_decref(report);
 }

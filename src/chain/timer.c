@@ -15,9 +15,7 @@ struct moment moment_now(const kiln_pipeline *pipeline)
 {
     if (!pipeline->timed)
         return (struct moment){0};
-    struct timespec cpu;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu);
-    return (struct moment){clock_now(), cpu.tv_sec * SECOND + cpu.tv_nsec};
+    return (struct moment){clock_now(), clock_read(CLOCK_PROCESS_CPUTIME_ID)};
 }
 
 void tally_add_time(struct tally *tally, const kiln_pipeline *pipeline, struct moment *since)

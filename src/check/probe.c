@@ -24,7 +24,7 @@ struct view {
 };
 
 struct probe {
-    struct view views[MAX_POINTERS];
+    struct view views[LAYOUT_MAX_ARGUMENTS];
     size_t count;
     struct regions saved; /* pages that were written through no argument, as they were */
     uint64_t touches, trail;

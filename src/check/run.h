@@ -14,7 +14,6 @@
 #include <setjmp.h>
 
 #define MAX_HAZARDS 64
-#define MAX_POINTERS 32
 #define MAX_PEEKS 64
 #define RECENT_READS 8
 #define HOST_PAGES 64
@@ -107,7 +106,7 @@ struct run {
     struct kiln_block_ grid;
     struct extent arena, stack, arguments, params;
     struct area *shared; /* one for each of the code's variables */
-    struct pointer pointers[MAX_POINTERS];
+    struct pointer pointers[LAYOUT_MAX_ARGUMENTS];
     size_t pointer_count;
     struct place host_pages[HOST_PAGES];
     struct place sights[2][SIGHTS]; /* by site: where it last read, and where it last wrote */

@@ -152,7 +152,7 @@ void bindings_free(struct bindings *bindings)
     }
 }
 
-size_t bindings_as_params(const struct bindings *bindings, kiln_param params[MAX_PARAMETERS])
+size_t bindings_as_params(const struct bindings *bindings, kiln_param params[LAYOUT_MAX_PARAMETERS])
 {
     size_t count = 0;
     for (size_t i = bindings->argument_count; i < bindings->count; i++) {

@@ -7,9 +7,6 @@
 #include "src/cli/fence.h"
 #include "src/cli/request.h"
 
-#define MAX_ARGUMENTS 32
-#define MAX_PARAMETERS 64
-
 struct binding {
     const struct kiln_field_ *field;
     const char *text;    /* the VALUE, or null if none was given */
@@ -21,7 +18,8 @@ struct binding {
 
 struct bindings {
     const char *kernel;
-    struct binding items[MAX_ARGUMENTS + MAX_PARAMETERS]; /* the arguments, then the parameters */
+    /* The arguments, and then the parameters. */
+    struct binding items[LAYOUT_MAX_ARGUMENTS + LAYOUT_MAX_PARAMETERS];
     size_t argument_count, count;
 };
 
@@ -33,7 +31,8 @@ kiln_status bindings_read(struct bindings *bindings, const struct layout *layout
 void bindings_free(struct bindings *bindings);
 
 /* The parameters that were given a value, which they borrow. Returns how many. */
-size_t bindings_as_params(const struct bindings *bindings, kiln_param params[MAX_PARAMETERS]);
+size_t bindings_as_params(const struct bindings *bindings,
+                          kiln_param params[LAYOUT_MAX_PARAMETERS]);
 
 /* What a name in --save or --print, which ends at any "=", holds after the run. */
 const struct array *bindings_final(const struct bindings *bindings, const char *name);

@@ -93,7 +93,7 @@ static kiln_status read_operands(struct batch *batch, const struct layout *layou
 static void *build_targets(void *context)
 {
     struct batch *batch = context;
-    kiln_param params[MAX_PARAMETERS];
+    kiln_param params[LAYOUT_MAX_PARAMETERS];
     const size_t count = bindings_as_params(&batch->bindings, params);
     for (size_t i; (i = batch->next++) < batch->count;) {
         struct target *target = &batch->targets[i];

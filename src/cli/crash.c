@@ -29,7 +29,7 @@ static struct {
     struct {
         struct fence fence;
         char line[256];
-    } arguments[MAX_ARGUMENTS];
+    } arguments[LAYOUT_MAX_ARGUMENTS];
 } scene;
 static struct sigaction previous[COUNT_OF(faults)];
 
@@ -51,7 +51,7 @@ static void explain_and_exit(int number, siginfo_t *info, void *context)
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (faults[i].number == number)
             say(faults[i].cause);
-    for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
+    for (size_t i = 0; i < LAYOUT_MAX_ARGUMENTS; i++) {
         const struct fence *fence = &scene.arguments[i].fence;
         const uintptr_t beyond = (uintptr_t)info->si_addr - (uintptr_t)fence->wall;
         say(scene.arguments[i].line);

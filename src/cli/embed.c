@@ -1,17 +1,9 @@
+#include "rtc/directives.h"
 #include "src/cli/command.h"
 #include "src/cli/output.h"
 #include "src/device/inspect.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static bool is_identifier(const char *name)
-{
-    const char *at = name;
-    while (isalnum((unsigned char)*at) || *at == '_')
-        at++;
-    return !*at && !isdigit((unsigned char)*name);
-}
 
 /* Up to C23, and GNU C's. */
 static bool is_keyword(const char *name)
@@ -48,7 +40,7 @@ static kiln_status embed(struct request *request)
         return MISUSE(request, "give one FILE, not %zu", request->operands.count);
     if (!path || !name)
         return MISUSE(request, "%s is missing", path ? "--name N" : "-o OUT.c");
-    if (!is_identifier(name))
+    if (name[identifier_length(name)])
         return MISUSE(request, "--name takes a C identifier, not `%s`", name);
     if (is_keyword(name))
         return MISUSE(request, "--name cannot be `%s`, which is a keyword of C", name);

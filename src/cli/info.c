@@ -76,7 +76,7 @@ static json_t *gather_options(const struct options *options)
     return all;
 }
 
-static json_t *gather_named(const struct named *(*at)(size_t index))
+static json_t *gather_named(named_table *at)
 {
     json_t *all = json_object();
     for (size_t i = 0; at(i); i++)
@@ -209,8 +209,7 @@ static void print_named(const char *title, const char *prefix, json_t *all)
 static void print_gpu(const json_t *gpu)
 {
     struct text both = {0};
-    if (report_text_at(gpu, "name"))
-        text_format(&both, "%s with %s", report_text_at(gpu, "name"), report_text_at(gpu, "path"));
+    text_format(&both, "%s with %s", report_text_at(gpu, "name"), report_text_at(gpu, "path"));
     print_compiler("gpu", text_string(&both), gpu);
     text_free(&both);
 }

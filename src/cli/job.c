@@ -14,7 +14,7 @@ static bool is_loaded(const struct binding *binding)
 kiln_status job_specialize(struct job *job)
 {
     const struct bindings *bindings = &job->bindings;
-    kiln_param params[MAX_PARAMETERS];
+    kiln_param params[LAYOUT_MAX_PARAMETERS];
     const size_t count = bindings_as_params(bindings, params);
     TRY(kiln_specialize(job->program, bindings->kernel, params, count, &job->kernel));
     const bool waits = device_options(job->device)->values[OPTION_RTC].number != RTC_AUTO;
@@ -64,7 +64,7 @@ static kiln_status check_fence(const struct job *job, const struct binding *bind
 kiln_status job_launch(struct job *job, struct lap *lap)
 {
     const struct bindings *bindings = &job->bindings;
-    kiln_arg args[MAX_ARGUMENTS];
+    kiln_arg args[LAYOUT_MAX_ARGUMENTS];
     for (size_t i = 0; i < bindings->argument_count; i++) {
         const struct binding *binding = &bindings->items[i];
         args[i] = field_is_buffer(binding->field) ? kiln_arg_pointer(binding->on_device)

@@ -88,8 +88,8 @@ struct quantity report_age(double moment)
 {
     static const struct unit_step units[] = {{"s", 60}, {"min", 60}, {"h", 24}, {"d", 0}};
     const struct unit_step *unit = units;
-    double age =
-        MAX((double)clock_wall() / SECOND - moment, 0); /* another machine's clock may lead */
+    /* Another machine's clock may lead. */
+    double age = MAX((double)clock_wall() / SECOND - moment, 0);
     for (; unit->next > 0 && age >= unit->next; unit++)
         age /= unit->next;
     struct quantity quantity;

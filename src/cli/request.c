@@ -207,17 +207,12 @@ kiln_status request_size(struct request *request, enum flag_id flag, int64_t *ou
     if (!text)
         return KILN_OK;
     const size_t digits = strspn(text, "0123456789.");
-    SCOPED(text) option = {0};
-    text_format(&option, "cache_size=%.*s%s", (int)digits, text,
-                text + digits + (text[digits] == ' '));
-    TRY(text_check(&option));
-    enum option_id id;
-    struct option_value parsed;
-    if (option_parse(option.data, &id, &parsed) != KILN_OK)
+    SCOPED(text) joined = {0};
+    text_format(&joined, "%.*s%s", (int)digits, text, text + digits + (text[digits] == ' '));
+    TRY(text_check(&joined));
+    if (!option_read_bytes(joined.data, out))
         return MISUSE(request, "--%s takes a size such as 4096, 500M or 1.5G, not `%s`",
                       flag_table[flag].name, text);
-    free(parsed.text);
-    *out = parsed.number;
     return KILN_OK;
 }
 

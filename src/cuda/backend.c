@@ -76,7 +76,7 @@ static kiln_status sync_all(struct engine *engine, bool collect)
 {
     struct timeline *timeline = timeline_enter(engine);
     const kiln_status status =
-        timeline_await_all(timeline, timeline->serial, timeline_deadline(timeline));
+        timeline_await_all(timeline, timeline->serial, engine_deadline(&timeline->engine));
     return timeline_leave(timeline,
                           status == KILN_OK && collect ? collect_faults(timeline) : status);
 }
@@ -132,7 +132,7 @@ static kiln_status sync_track(struct timeline *timeline, struct track *track)
     TRY(track_seal(track, false));
     struct span *last = TAILQ_LAST(&track->spans, span_list);
     if (last)
-        TRY(timeline_await(timeline, last, timeline_deadline(timeline)));
+        TRY(timeline_await(timeline, last, engine_deadline(&timeline->engine)));
     const kiln_status status = fault_report(&track->fault);
     track->fault.serial = 0;
     return status;
@@ -233,7 +233,7 @@ static kiln_status marker_sync(struct marker *marker)
     if (!span)
         return timeline_leave(timeline, outcome_report(&timeline->loss));
     span->owners++; /* another thread may record the event again meanwhile */
-    kiln_status status = timeline_await(timeline, span, timeline_deadline(timeline));
+    kiln_status status = timeline_await(timeline, span, engine_deadline(&timeline->engine));
     if (status == KILN_OK)
         status = fault_report(&span->fault);
     span_release(timeline, span);

@@ -3,8 +3,6 @@
 
 #include <stdlib.h>
 
-#define MAX_ARGUMENTS 32
-
 /* Many short blocks stream memory a seventh faster than one wave of long ones. But a block takes
  * about as long to start as two rounds of its threads take to load a word each. */
 #define ROUNDS_PER_BLOCK 4
@@ -220,7 +218,7 @@ static kiln_status launch_locked(struct timeline *timeline, struct track *track,
         .index = launch->index,
     };
     const struct field_list *arguments = &launch->routine->kernel->arguments;
-    void *addresses[3 + MAX_ARGUMENTS];
+    void *addresses[3 + LAYOUT_MAX_ARGUMENTS];
     addresses[0] = &header;
     addresses[1] = &binding->values;
     addresses[2] = &timeline->constant;

@@ -42,7 +42,7 @@ static kiln_status obtain(struct timeline *timeline, size_t bytes, void **start)
 {
     const size_t given = (size_t)timeline->engine.memory_limit;
     const size_t limit = given > 0 ? given : SIZE_MAX;
-    const int64_t deadline = timeline_deadline(timeline);
+    const int64_t deadline = engine_deadline(&timeline->engine);
     TRY(outcome_report(&timeline->loss));
     if (!STAILQ_EMPTY(&timeline->retired))
         TRY(timeline_poll(timeline));

@@ -133,8 +133,8 @@ kiln_status track_make_room(struct track *track)
     if (open && open->ops >= SPAN_OPS)
         TRY(track_seal(track, false));
     while (track->ops >= TRACK_OPS) {
-        const kiln_status status =
-            timeline_await(timeline, TAILQ_FIRST(&track->spans), timeline_deadline(timeline));
+        const kiln_status status = timeline_await(timeline, TAILQ_FIRST(&track->spans),
+                                                  engine_deadline(&timeline->engine));
         if (status == KILN_ERR_TIMEOUT)
             return FAIL(status, "nothing was queued, as the stream stayed full: %s",
                         kiln_last_error());

@@ -75,12 +75,6 @@ kiln_status timeline_check(struct timeline *timeline, cu_result result, const ch
     return result == NV_ERROR_OUT_OF_MEMORY ? KILN_ERR_NO_MEMORY : KILN_ERR_INVALID;
 }
 
-int64_t timeline_deadline(const struct timeline *timeline)
-{
-    const int64_t timeout = atomic_load_explicit(&timeline->engine.timeout, memory_order_relaxed);
-    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
-}
-
 /* The driver has no wait with a time limit. Its sync also prints what kernels have. */
 static cu_result wait_for_event(cu_event event, int64_t deadline)
 {

@@ -111,9 +111,6 @@ kiln_status timeline_leave(struct timeline *timeline, kiln_status status);
 /* Turns a driver call's result into a status. A fault on the GPU loses the device. */
 kiln_status timeline_check(struct timeline *timeline, cu_result result, const char *what);
 
-/* The time at which a wait that starts now gives up. */
-int64_t timeline_deadline(const struct timeline *timeline);
-
 /* Until a sealed span is settled, and until all ops up to `serial` are. They let go of the lock
  * meanwhile. */
 kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t deadline);

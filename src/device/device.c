@@ -123,8 +123,8 @@ static kiln_status start(kiln_device *device, int ordinal)
     TRY(rtc_init(&device->rtc, &device->options, &device->log, cpus));
     if (values[OPTION_CHECK].number)
         TRY(turn_to_checking(device));
-    apply(device, OPTION_LOG,
-          values[OPTION_LOG].number); /* the back end may have something to say */
+    /* The back end may have something to say. */
+    apply(device, OPTION_LOG, values[OPTION_LOG].number);
     if (strcmp(values[OPTION_TRACE].text, "off") != 0)
         TRY(trace_open(values[OPTION_TRACE].text, &device->log, &device->log.trace));
     const struct opening opening = {&device->options, &device->log, &device->rtc, cpus, ordinal};

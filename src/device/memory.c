@@ -248,8 +248,7 @@ static const char *find_fault(kiln_device *device, const struct kiln_field_ *fie
     if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
         return NULL;
     return "is not device memory: it is freed, out of bounds, another device's, or host memory "
-           "that "
-           "is not registered";
+           "that is not registered";
 }
 
 kiln_status memory_check_arguments(kiln_device *device, const struct kernel_layout *kernel,

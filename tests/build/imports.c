@@ -1,5 +1,6 @@
 /* The order of the layers, which docs/architecture.md gives. */
 #include "base/common.h"
+#include "base/text.h"
 #include "tests/support/test.h"
 
 #define BELOW_BACK_ENDS "base/ cache/ rtc/ src/backend.h src/fault.h src/regions.h "
@@ -26,11 +27,6 @@ static const struct layer {
     {"src/fault.", BELOW_BACK_ENDS},
     {"src/regions.", BELOW_BACK_ENDS},
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 static bool may_include(const char *file, const char *header)
 {

@@ -42,10 +42,10 @@ static const char *main_path(const json_t *files)
 
 bool difference_is_meaningful(const json_t *before, const json_t *after)
 {
-    const json_t *old = json_object_get(before, "files"), *new = json_object_get(after, "files");
+    const json_t *old = json_object_get(before, "files"), *now = json_object_get(after, "files");
     return json_equal(json_object_get(before, "kernel"), json_object_get(after, "kernel")) &&
            (same_name(report_text_at(before, "file"), report_text_at(after, "file")) ||
-            json_equal(json_object_get(old, main_path(old)), json_object_get(new, main_path(new))));
+            json_equal(json_object_get(old, main_path(old)), json_object_get(now, main_path(now))));
 }
 
 /* A parameter that only one has came with a change of the source, which is named itself. */
@@ -75,13 +75,13 @@ static bool take_file(json_t *files, const char *path, const json_t *hash)
 static void compare_files(json_t *before, json_t *after, struct findings *findings)
 {
     json_auto_t *old = json_copy(before);
-    json_auto_t *new = json_object();
+    json_auto_t *now = json_object();
     const char *path = NULL;
     json_t *hash = NULL;
     json_object_foreach(after, path, hash)
         if (!take_file(old, path, hash))
-            document_set(&new, path, json_incref(hash));
-    json_object_foreach(new, path, hash)
+            document_set(&now, path, json_incref(hash));
+    json_object_foreach(now, path, hash)
         note(findings, "%s %s", path_last_part(path),
              take_file(old, path, NULL) ? "changed" : "is now included");
     json_object_foreach(old, path, hash)
@@ -103,11 +103,11 @@ static void compare_defines(json_t *before, json_t *after, struct findings *find
 {
     for (size_t i = 0; i < json_array_size(after); i++) {
         const char *define = report_text(json_array_get(after, i));
-        const char *old = find_define(before, define), *new = find_define(after, define);
-        if (!old || !new)
+        const char *old = find_define(before, define), *now = find_define(after, define);
+        if (!old || !now)
             note(findings, "define %s added", define);
-        else if (strcmp(old, new) != 0)
-            note(findings, "define %.*s %s → %s", (int)strcspn(define, "="), define, old, new);
+        else if (strcmp(old, now) != 0)
+            note(findings, "define %.*s %s → %s", (int)strcspn(define, "="), define, old, now);
     }
     for (size_t i = 0; i < json_array_size(before); i++)
         if (!find_define(after, report_text(json_array_get(before, i))))
@@ -124,10 +124,10 @@ static void add_flags(const json_t *flags, struct text *out)
 static void compare_cflags(json_t *before, json_t *after, struct findings *findings)
 {
     SCOPED(text) old = {0};
-    SCOPED(text) new = {0};
+    SCOPED(text) now = {0};
     add_flags(before, &old);
-    add_flags(after, &new);
-    note(findings, "cflags %s → %s", text_string(&old), text_string(&new));
+    add_flags(after, &now);
+    note(findings, "cflags %s → %s", text_string(&old), text_string(&now));
 }
 
 static void compare_math(json_t *before, json_t *after, struct findings *findings)
@@ -138,13 +138,13 @@ static void compare_math(json_t *before, json_t *after, struct findings *finding
 /* A version is a name and numbers: "gcc 12.2.0". */
 static void compare_compilers(json_t *before, json_t *after, struct findings *findings)
 {
-    const char *old = report_text_at(before, "version"), *new = report_text_at(after, "version");
+    const char *old = report_text_at(before, "version"), *now = report_text_at(after, "version");
     const size_t name = strcspn(old, " ");
     if (same_text(before, after, "id"))
         return;
-    if (*old && *new &&strcmp(old, new) != 0)
+    if (*old && *now && strcmp(old, now) != 0)
         note(findings, "%s → %s", old,
-             old[name] && strncmp(old, new, name + 1) == 0 ? new + name + 1 : new);
+             old[name] && strncmp(old, now, name + 1) == 0 ? now + name + 1 : now);
     else if (!same_text(before, after, "path"))
         note(findings, "compiler %s → %s", report_text_at(before, "path"),
              report_text_at(after, "path"));
@@ -154,17 +154,17 @@ static void compare_compilers(json_t *before, json_t *after, struct findings *fi
 
 static void compare_cpus(json_t *before, json_t *after, struct findings *findings)
 {
-    const char *old = report_text(before), *new = report_text(after);
-    const int old_name = (int)strcspn(old, ":"), new_name = (int)strcspn(new, ":");
-    if (old_name != new_name || strncmp(old, new, (size_t)old_name) != 0) {
-        note(findings, "architecture %.*s → %.*s", old_name, old, new_name, new);
+    const char *old = report_text(before), *now = report_text(after);
+    const int old_name = (int)strcspn(old, ":"), now_name = (int)strcspn(now, ":");
+    if (old_name != now_name || strncmp(old, now, (size_t)old_name) != 0) {
+        note(findings, "architecture %.*s → %.*s", old_name, old, now_name, now);
         return;
     }
     SCOPED(text) lost = {0};
     SCOPED(text) gained = {0};
     if (findings->phrases) {
-        cpu_features_name_missing(new, old, " -", &lost);
-        cpu_features_name_missing(old, new, " +", &gained);
+        cpu_features_name_missing(now, old, " -", &lost);
+        cpu_features_name_missing(old, now, " +", &gained);
     }
     note(findings, "CPU features changed%s%s%s", lost.data || gained.data ? ":" : "",
          text_string(&lost), text_string(&gained));
@@ -193,10 +193,10 @@ static void compare_numbers(const json_t *before, const json_t *after, struct fi
     static const char *const names[] = {"abi", "threads", "min_blocks"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const json_t *old = json_object_get(before, names[i]),
-                     *new = json_object_get(after, names[i]);
-        if (old && new && !json_equal(old, new))
+                     *now = json_object_get(after, names[i]);
+        if (old && now && !json_equal(old, now))
             note(findings, "%s %.0f → %.0f", names[i], json_number_value(old),
-                 json_number_value(new));
+                 json_number_value(now));
     }
 }
 
@@ -204,14 +204,14 @@ static void compare(const json_t *before, const json_t *after, struct findings *
 {
     for (size_t i = 0; i < COUNT_OF(members); i++) {
         json_t *old = json_object_get(before, members[i].name);
-        json_t *new = json_object_get(after, members[i].name);
-        if (old && new && !json_equal(old, new))
-            members[i].compare(old, new, findings);
+        json_t *now = json_object_get(after, members[i].name);
+        if (old && now && !json_equal(old, now))
+            members[i].compare(old, now, findings);
     }
     compare_numbers(before, after, findings);
-    const json_t *old = json_object_get(before, "values"), *new = json_object_get(after, "values");
-    const bool baked = json_object_size(new) > 0;
-    if (old && new &&baked != (json_object_size(old) > 0) &&
+    const json_t *old = json_object_get(before, "values"), *now = json_object_get(after, "values");
+    const bool baked = json_object_size(now) > 0;
+    if (old && now && baked != (json_object_size(old) > 0) &&
         json_equal(json_object_get(before, "files"), json_object_get(after, "files")))
         note(findings, "bake %s", baked ? "off → on" : "on → off");
 }
