@@ -1,4 +1,5 @@
-/* Finds out through which argument a kernel reaches memory, where arguments share an allocation.
+/* Finds out through which argument a kernel reaches memory, where arguments share an allocation,
+ * or a KILN_IN points into registered memory, whose areas are not any one argument's.
  *
  * An address does not tell. So the launch is first rehearsed with a *view* for each argument: a
  * copy of its memory at other addresses. While the kernel keeps the rules, that changes nothing
@@ -30,13 +31,16 @@ struct probe {
     uint64_t touches, trail;
 };
 
-static bool arguments_share_memory(const struct run *run)
+static bool needs_rehearsal(const struct run *run)
 {
-    for (const struct pointer *p = run->pointers; p < run->pointers + run->pointer_count; p++)
+    for (const struct pointer *p = run->pointers; p < run->pointers + run->pointer_count; p++) {
+        if (!p->area && p->field->role == KILN_ROLE_IN_)
+            return true;
         for (const struct pointer *q = run->pointers; q < p; q++)
             if (p->extent.start == q->extent.start &&
                 (p->field->role != KILN_ROLE_IN_ || q->field->role != KILN_ROLE_IN_))
                 return true;
+    }
     return false;
 }
 
@@ -200,7 +204,7 @@ static void rehearse(struct run *run, struct probe *probe)
 
 void probe_arguments(struct run *run)
 {
-    if (!arguments_share_memory(run))
+    if (!needs_rehearsal(run))
         return;
     struct probe probe = {0};
     while (probe.count < run->pointer_count &&

@@ -195,7 +195,7 @@ void watch_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int
 void shortcut_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
                     uintptr_t site);
 
-/* probe.c: sets `suspicion`, if arguments that share memory break the rules for that. */
+/* probe.c: sets `suspicion`, if the kernel breaks a rule that an address alone does not show. */
 void probe_arguments(struct run *run);
 
 /* ---- place.c: what lies at an address ---- */

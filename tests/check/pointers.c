@@ -241,6 +241,23 @@ START_TEST(a_write_through_an_input_is_told_from_one_through_its_neighbour)
 }
 END_TEST
 
+START_TEST(a_write_through_an_input_is_found_in_registered_memory)
+{
+    static int32_t pinned[COUNT];
+    site_open("cpu", NULL);
+    OK(kiln_host_register(device, pinned, sizeof pinned));
+    kiln_kernel *kernel = site_kernel(
+        "KILN_KERNEL(k, KILN_IN(int32_t, x), KILN_OUT(int32_t, y), KILN_VAL(int, bug))\n"
+        "{ KILN_FOR(i, 8) (bug ? (int32_t *)x : y)[i] = x[8] + 1; }");
+    int32_t *memory = site_allocate();
+    OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), pinned, memory, 0));
+    OK(kiln_stream_sync(one));
+    OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), pinned, memory, 1));
+    FINDS(kiln_stream_sync(one), "write to a KILN_IN: 4 bytes", "in `x[0]`");
+    site_close();
+}
+END_TEST
+
 START_TEST(a_kernel_with_overlapping_arguments_has_its_effects_once)
 {
     int32_t values[COUNT];
@@ -275,5 +292,6 @@ TEST_GROUP(pointers)
     tcase_add_test(group, a_stored_pointer_may_write_beside_an_input);
     tcase_add_test(group, arguments_may_share_an_allocation_but_no_written_byte);
     tcase_add_test(group, a_write_through_an_input_is_told_from_one_through_its_neighbour);
+    tcase_add_test(group, a_write_through_an_input_is_found_in_registered_memory);
     tcase_add_test(group, a_kernel_with_overlapping_arguments_has_its_effects_once);
 }
