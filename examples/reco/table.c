@@ -102,14 +102,18 @@ static char separator_find(const char *text)
 
 /* ---- Numbers ---- */
 
-/* Decimal notation only, with a point or a comma. */
+/* Decimal notation only, with a point or a comma, and with a hyphen or a minus sign. */
 static bool number_parse(const char *cell, double *value)
 {
-    char text[64], *end = NULL;
-    const size_t length = strspn(cell, "0123456789+-.,eE");
-    if (length == 0 || cell[length] || length >= sizeof text)
+    static const char minus[] = "\u2212";
+    char text[64] = "", *end = NULL;
+    for (size_t i = 0; *cell && i < sizeof text - 1; i++) {
+        const bool is_minus = *cell == *minus && strncmp(cell, minus, sizeof minus - 1) == 0;
+        text[i] = (char)(is_minus ? '-' : *cell);
+        cell += is_minus ? sizeof minus - 1 : 1;
+    }
+    if (!*text || *cell || text[strspn(text, "0123456789+-.,eE")])
         return false;
-    memcpy(text, cell, length + 1);
     char *comma = strchr(text, ',');
     if (comma)
         *comma = '.';
