@@ -38,9 +38,14 @@ START_TEST(the_overview_names_only_functions_that_exist)
 }
 END_TEST
 
-START_TEST(the_manual_is_beside_the_readme)
+START_TEST(every_link_of_the_installed_manual_leads_to_a_file)
 {
-    as_user("cd \"$prefix/share/doc/kiln\"; ls README.md docs/kernels.md docs/host-api.md");
+    const struct test_run run =
+        as_user("cd \"$prefix/share/doc/kiln\"\n"
+                "grep -oP '\\]\\(\\K[\\w./-]+(?=[)#])' README.md docs/*.md |\n"
+                "    while IFS=: read -r page link; do ls -d \"$(dirname $page)/$link\"; done");
+    ASSERT_CONTAINS(run.out, "docs/kernels.md");
+    ASSERT_CONTAINS(run.out, "examples/toggle.c");
 }
 END_TEST
 
@@ -48,5 +53,5 @@ TEST_GROUP(pages)
 {
     add_test_needing("groff", group, the_pages_hold_the_help_of_the_commands);
     add_test_needing("groff", group, the_overview_names_only_functions_that_exist);
-    tcase_add_test(group, the_manual_is_beside_the_readme);
+    tcase_add_test(group, every_link_of_the_installed_manual_leads_to_a_file);
 }
