@@ -31,7 +31,7 @@ static kiln_status spell_location(const char *option, bool named, struct text *p
 {
     const char *home = absolute_variable("HOME");
     const char *caches = absolute_variable("XDG_CACHE_HOME");
-    const bool in_home = named ? strncmp(option, "~/", 2) == 0 : !caches;
+    const bool in_home = named ? starts_with(option, "~/") : !caches;
     if (in_home && !home)
         return FAIL(KILN_ERR_UNAVAILABLE, "HOME is not set: name a folder with KILN_CACHE_DIR");
     if (!named) {
@@ -213,8 +213,7 @@ static kiln_status walk_shard(const struct folder *folder, const char *prefix,
     kiln_status status = KILN_OK;
     for (const struct dirent *item; status == KILN_OK && (item = readdir(shard));) {
         struct folder_file file = {.path = path.text};
-        if (strncmp(item->d_name, prefix, strlen(prefix)) != 0 ||
-            !parse_name(item->d_name, &file) ||
+        if (!starts_with(item->d_name, prefix) || !parse_name(item->d_name, &file) ||
             fstatat(descriptor, item->d_name, &file.info, AT_SYMLINK_NOFOLLOW) != 0 ||
             !S_ISREG(file.info.st_mode))
             continue;

@@ -10,12 +10,11 @@
 
 kiln_status directives_normalize(struct text *text, const char *name)
 {
-    const bool utf16 =
-        strncmp(text->data, "\xff\xfe", 2) == 0 || strncmp(text->data, "\xfe\xff", 2) == 0;
+    const bool utf16 = starts_with(text->data, "\xff\xfe") || starts_with(text->data, "\xfe\xff");
     if (utf16 || memchr(text->data, '\0', text->length))
         return FAIL(KILN_ERR_INVALID, "%s is %s: save it as UTF-8", name,
                     utf16 ? "UTF-16" : "not text, or is UTF-16");
-    const char *in = text->data + (strncmp(text->data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    const char *in = text->data + (starts_with(text->data, "\xef\xbb\xbf") ? 3 : 0);
     char *out = text->data;
     while (*in) {
         const char c = *in++;

@@ -19,7 +19,7 @@ static void write_options(const char *key, const struct string_list *values, str
 static bool is_reserved(const char *name, size_t length)
 {
     return (name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) ||
-           strncmp(name, "KILN_", 5) == 0 || (length == 7 && strncmp(name, "defined", 7) == 0);
+           starts_with(name, "KILN_") || (length == 7 && strncmp(name, "defined", 7) == 0);
 }
 
 /* The application's -D flags, such as -DNDEBUG, would reach this build and no other tier. So every
@@ -33,7 +33,7 @@ static void clear_macros(const struct source *source, struct text *out)
     for (const char *at = text_string(&text), *end; *at; at = end + (*end == '\n')) {
         end = strchrnul(at, '\n');
         at += strspn(at, " \t");
-        if (!in_directive && *at == '#' && strncmp(at, "#line ", 6) != 0) {
+        if (!in_directive && *at == '#' && !starts_with(at, "#line ")) {
             in_directive = true;
             at += 1 + strspn(at + 1, " \t");
             at += identifier_length(at);

@@ -111,7 +111,7 @@ kiln_status native_compiler_init(struct native_compiler *compiler, const char *n
     TRY(find(compiler, name));
     TRY(string_list_add(&compiler->environment, "LC_ALL=C"));
     for (char **variable = environ; variable && *variable; variable++)
-        if (strncmp(*variable, "LC_ALL=", 7) != 0)
+        if (!starts_with(*variable, "LC_ALL="))
             TRY(string_list_add(&compiler->environment, *variable));
     return KILN_OK;
 }

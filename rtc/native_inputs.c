@@ -128,7 +128,7 @@ bool native_reads_other_files(const struct native_compiler *compiler, const stru
     for (char *const *flag = string_list_array(&source->options.cflags); *flag; flag++) {
         if (may_name_a_file(*flag))
             return true;
-        links |= strncmp(*flag, "-l", 2) == 0 && strcmp(*flag, "-lm") != 0;
+        links |= starts_with(*flag, "-l") && strcmp(*flag, "-lm") != 0;
     }
     for (char *const *variable = string_list_array(&compiler->environment); *variable; variable++)
         if (starts_with_any(*variable, searches)

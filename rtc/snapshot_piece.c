@@ -6,7 +6,7 @@
 /* The quoted path of a line that is exactly `#line N "path"`, or null. */
 static const char *marked_path(const char *line)
 {
-    if (strncmp(line, "#line ", 6) != 0)
+    if (!starts_with(line, "#line "))
         return NULL;
     const char *path = line + 6 + strspn(line + 6, "0123456789");
     if (strncmp(path, " \"", 2) != 0)

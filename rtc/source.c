@@ -24,7 +24,7 @@ static bool stays_on_its_line(const char *text)
             quote = (char)(*text == quote ? 0 : quote);
         else if (*text == '"' || *text == '\'')
             quote = *text;
-        else if (strncmp(text, "/*", 2) == 0 && !(text = strstr(text + 2, "*/")))
+        else if (starts_with(text, "/*") && !(text = strstr(text + 2, "*/")))
             return false;
     }
     return quote == 0;

@@ -108,7 +108,7 @@ static bool number_parse(const char *cell, double *value)
     static const char minus[] = "\u2212";
     char text[64] = "", *end = NULL;
     for (size_t i = 0; *cell && i < sizeof text - 1; i++) {
-        const bool is_minus = *cell == *minus && strncmp(cell, minus, sizeof minus - 1) == 0;
+        const bool is_minus = strncmp(cell, minus, sizeof minus - 1) == 0;
         text[i] = (char)(is_minus ? '-' : *cell);
         cell += is_minus ? sizeof minus - 1 : 1;
     }

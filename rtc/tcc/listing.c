@@ -168,7 +168,7 @@ static const char *find_line_operands(const char *line)
     if (*line++ != '#')
         return NULL;
     line += strspn(line, BLANKS);
-    if (strncmp(line, "line", 4) == 0 && isblank((unsigned char)line[4]))
+    if (starts_with(line, "line") && isblank((unsigned char)line[4]))
         return line + 4 + strspn(line + 4, BLANKS);
     return isdigit((unsigned char)*line) ? line : NULL;
 }

@@ -65,7 +65,7 @@ static void take_code(void *context, char *start, size_t bytes)
 static void take_symbol(void *context, const char *name, const void *address)
 {
     struct load *load = context;
-    if (strncmp(name, RECORD_PREFIX, strlen(RECORD_PREFIX)) == 0) {
+    if (starts_with(name, RECORD_PREFIX)) {
         struct kiln_record_ *record = (struct kiln_record_ *)address;
         record->kiln_next = (struct kiln_record_ *)load->image->image.records;
         load->image->image.records = record;

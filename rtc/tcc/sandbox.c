@@ -1,6 +1,7 @@
 #include "rtc/tcc/sandbox.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "rtc/tcc/heap.h"
 #include "rtc/tcc/stage.h"
 
@@ -84,7 +85,7 @@ static bool is_harmless(const char *warning)
         "void function returns a value",
     };
     for (size_t i = 0; i < COUNT_OF(openings); i++)
-        if (strncmp(warning, openings[i], strlen(openings[i])) == 0)
+        if (starts_with(warning, openings[i]))
             return true;
     return strcmp(strchrnul(warning, ' '), " redefined") == 0;
 }
@@ -315,7 +316,7 @@ int hook_fputc(int character, FILE *stream)
 static int print(const char *format, va_list arguments)
 {
     const char *marker = "# %d \"%s\"";
-    if (strncmp(format, marker, strlen(marker)) == 0) {
+    if (starts_with(format, marker)) {
         const int line = va_arg(arguments, int);
         sandbox.job->take_place(sandbox.job->context, line, va_arg(arguments, const char *));
     }

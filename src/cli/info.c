@@ -43,7 +43,7 @@ static bool is_known_variable(const char *name)
     for (enum option_id id = 0; id < OPTION_COUNT; id++)
         if (strcmp(name, option_specs[id].variable) == 0)
             return true;
-    return strcmp(name, "KILN_DEVICE") == 0 || strncmp(name, "KILN_TEST_", 10) == 0;
+    return strcmp(name, "KILN_DEVICE") == 0 || starts_with(name, "KILN_TEST_");
 }
 
 /* Most likely misspelt. */
@@ -53,7 +53,7 @@ static json_t *gather_unknown_variables(void)
     for (char **entry = environ; *entry; entry++) {
         char name[128];
         snprintf(name, sizeof name, "%.*s", (int)strcspn(*entry, "="), *entry);
-        if (strncmp(name, "KILN_", 5) == 0 && !is_known_variable(name))
+        if (starts_with(name, "KILN_") && !is_known_variable(name))
             document_append(&names, document_string(name));
     }
     return names;

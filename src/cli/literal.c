@@ -15,7 +15,7 @@ static void skip_space(const char **at)
         *at += strspn(*at, " \t\f\r\n");
         if (**at == '#')
             *at += strcspn(*at, "\n");
-        else if (strncmp(*at, "\\\n", 2) == 0)
+        else if (starts_with(*at, "\\\n"))
             *at += 2;
         else
             return;
@@ -25,7 +25,7 @@ static void skip_space(const char **at)
 static bool take(const char **at, const char *token)
 {
     skip_space(at);
-    if (strncmp(*at, token, strlen(token)) != 0)
+    if (!starts_with(*at, token))
         return false;
     *at += strlen(token);
     return true;

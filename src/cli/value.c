@@ -145,7 +145,7 @@ static kiln_status read_elements(const struct kiln_field_ *field, const char *te
         return field_is_buffer(field) ? KILN_OK
                                       : FAIL(KILN_ERR_INVALID, "only a buffer can be null");
     for (size_t i = 0; i < COUNT_OF(generators); i++)
-        if (strncmp(text, generators[i].prefix, strlen(generators[i].prefix)) == 0)
+        if (starts_with(text, generators[i].prefix))
             return generate(&generators[i], field, text, array);
     if (names_file(text))
         return read_file(field, text, array);

@@ -72,7 +72,7 @@ static kiln_status find_backend(const char *name, const struct backend **out, in
     const char *inherited = name ? NULL : secure_getenv("KILN_DEVICE");
     if (!name)
         name = inherited && *inherited ? inherited : backends[0]->about.name;
-    if (strncmp(name, "cuda:", 5) == 0) {
+    if (starts_with(name, "cuda:")) {
         const size_t digits = strspn(name + 5, "0123456789");
         if (digits == 0 || digits > 6 || name[5 + digits] != '\0')
             return FAIL(KILN_ERR_NOT_FOUND, "device \"%s\": write cuda:N, where N counts from 0",

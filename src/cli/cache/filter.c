@@ -43,7 +43,7 @@ static const char *path_rest(const char *path)
 
 static const char *path_past_dots(const char *path)
 {
-    while (strncmp(path, "./", 2) == 0 || strncmp(path, "../", 3) == 0)
+    while (starts_with(path, "./") || starts_with(path, "../"))
         path = path_rest(path);
     return path;
 }
@@ -96,7 +96,7 @@ static const char *value_named_in(const json_t *facts, const char *assignment)
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach(json_object_get(facts, "values"), name, value)
-        if (strncmp(name, assignment, strlen(name)) == 0 && assignment[strlen(name)] == '=')
+        if (starts_with(assignment, name) && assignment[strlen(name)] == '=')
             return json_string_value(value);
     return NULL;
 }

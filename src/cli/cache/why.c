@@ -86,7 +86,7 @@ static json_t *ask_compiler(const char *name, const char *id)
     kiln_device *device = NULL;
     text_format(&option, "cc=%s", name);
     if (native_compiler_init(&compiler, name) != KILN_OK || !compiler.path ||
-        strncmp(key_format(compiler.identity).text, id, strlen(id)) != 0 ||
+        !starts_with(key_format(compiler.identity).text, id) ||
         kiln_device_open("host", (const char *const[]){PROBE_OPTIONS, option.data, NULL},
                          &device) != KILN_OK)
         return NULL;
