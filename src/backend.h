@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/named.h"
-#include "rtc/routine.h"
+#include "rtc/jit/routine.h"
 
 /* A producer this far ahead of a stream on a CPU waits until half of it has run. */
 #define QUEUE_LIMIT 4096
@@ -26,12 +26,12 @@ static inline int64_t engine_deadline(const struct engine *engine)
     return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
 }
 
-struct queue {
+struct stream {
     struct engine *engine;
     int number; /* from trace_add_stream() */
 };
 
-struct marker {
+struct event {
     struct engine *engine;
 };
 
@@ -69,7 +69,7 @@ struct backend {
     bool uses_host_memory; /* kernels and copies take any pointer */
 
     kiln_status (*open)(const struct opening *opening, struct engine **out);
-    /* Finishes queued work and refuses more. Queues and markers can still be destroyed. */
+    /* Finishes queued work and refuses more. Streams and events can still be destroyed. */
     void (*close)(struct engine *engine);
     void (*destroy)(struct engine *engine);
     /* Waits for the work queued so far; with `collect`, returns and clears its errors. */
@@ -85,27 +85,27 @@ struct backend {
     void (*unpin)(struct engine *engine, void *start);
     bool (*find_foreign)(struct engine *engine, uintptr_t address, struct foreign_memory *out);
 
-    kiln_status (*queue_create)(struct engine *engine, struct queue **out);
-    void (*queue_destroy)(struct queue *queue);
-    kiln_status (*queue_sync)(struct queue *queue);
-    kiln_status (*queue_wait)(struct queue *queue, struct marker *marker);
-    kiln_status (*copy)(struct queue *queue, void *dst, const void *src, size_t bytes);
-    kiln_status (*zero)(struct queue *queue, void *dst, size_t bytes);
-    kiln_status (*write_constant)(struct queue *queue, size_t offset, const void *src,
+    kiln_status (*stream_create)(struct engine *engine, struct stream **out);
+    void (*stream_destroy)(struct stream *stream);
+    kiln_status (*stream_sync)(struct stream *stream);
+    kiln_status (*stream_wait)(struct stream *stream, struct event *event);
+    kiln_status (*copy)(struct stream *stream, void *dst, const void *src, size_t bytes);
+    kiln_status (*zero)(struct stream *stream, void *dst, size_t bytes);
+    kiln_status (*write_constant)(struct stream *stream, size_t offset, const void *src,
                                   size_t bytes);
-    kiln_status (*launch)(struct queue *queue, const struct launch *launch);
+    kiln_status (*launch)(struct stream *stream, const struct launch *launch);
 
     /* Fills in the blocks and threads that are 0. A GPU's choice rests on the code for those
      * threads, which it loads if need be, and gives in *code for as long as the routine lives. */
     kiln_status (*choose_grid)(struct engine *engine, struct routine *routine, kiln_grid *grid,
                                void **code);
 
-    kiln_status (*marker_create)(struct engine *engine, struct marker **out);
-    void (*marker_destroy)(struct marker *marker);
-    kiln_status (*marker_record)(struct marker *marker, struct queue *queue);
-    kiln_status (*marker_query)(struct marker *marker, bool *done);
-    kiln_status (*marker_sync)(struct marker *marker);
-    kiln_status (*marker_elapsed)(struct marker *start, struct marker *end, double *seconds);
+    kiln_status (*event_create)(struct engine *engine, struct event **out);
+    void (*event_destroy)(struct event *event);
+    kiln_status (*event_record)(struct event *event, struct stream *stream);
+    kiln_status (*event_query)(struct event *event, bool *done);
+    kiln_status (*event_sync)(struct event *event);
+    kiln_status (*event_elapsed)(struct event *start, struct event *end, double *seconds);
 };
 
 extern const struct backend cpu_backend, host_backend, cuda_backend;

@@ -1,10 +1,10 @@
 /* Events a second through the demo's chain, from pixels on the host to fitted tracks on the host.
  * The events are simulated beforehand, and compilation is not timed. The rivals take turns, and the
  * best round of each counts, so that a busy machine slows them alike. */
+#include "apps/reco/reco.h"
+#include "apps/reco/score.h"
 #include "base/clock.h"
 #include "bench/reco/serial.h"
-#include "examples/reco/reco.h"
-#include "examples/reco/score.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -3,8 +3,8 @@
 #ifndef KILN_BENCH_RECO_SERIAL_H
 #define KILN_BENCH_RECO_SERIAL_H
 
-#include "examples/reco/frames.h"
-#include "examples/reco/telescope.h"
+#include "apps/reco/frames.h"
+#include "apps/reco/telescope.h"
 
 /* The results of a batch, laid out as the chain's are. */
 struct fitted {

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct event {
-    struct marker marker;
+struct check_event {
+    struct event base;
     struct mark *latest; /* null if never recorded */
 };
 
@@ -29,14 +29,14 @@ static kiln_status unlock(struct checker *checker, kiln_status status)
     return status;
 }
 
-static struct stream *stream_of(struct queue *queue)
+static struct check_stream *stream_of(struct stream *queue)
 {
-    return CONTAINER_OF(queue, struct stream, queue);
+    return CONTAINER_OF(queue, struct check_stream, base);
 }
 
-static struct event *event_of(struct marker *marker)
+static struct check_event *event_of(struct event *marker)
 {
-    return CONTAINER_OF(marker, struct event, marker);
+    return CONTAINER_OF(marker, struct check_event, base);
 }
 
 /* ---- Waiting ---- */
@@ -45,7 +45,7 @@ static struct event *event_of(struct marker *marker)
 static kiln_status learn(struct checker *checker, const struct order *order,
                          struct findings *findings)
 {
-    struct order *known = order_join(checker->known, order, checker->lane_count);
+    struct order *known = order_join(checker->known, order, checker->slot_count);
     if (order) /* or the stream has had no op */
         loans_end(&checker->loans, order, findings);
     loans_arm(&checker->loans, findings);
@@ -56,11 +56,12 @@ static kiln_status learn(struct checker *checker, const struct order *order,
     return KILN_OK;
 }
 
-static kiln_status sync_stream(struct checker *checker, struct stream *stream, int64_t deadline)
+static kiln_status sync_stream(struct checker *checker, struct check_stream *stream,
+                               int64_t deadline)
 {
     struct order *order = order_retain(stream->order);
     kiln_status status =
-        checker_wait(checker, stream->lane, order_at(order, stream->lane), deadline);
+        checker_wait(checker, stream->slot, order_at(order, stream->slot), deadline);
     if (status == KILN_OK)
         status = learn(checker, order, &stream->findings);
     order_release(order);
@@ -69,12 +70,12 @@ static kiln_status sync_stream(struct checker *checker, struct stream *stream, i
 
 static kiln_status sync_streams(struct checker *checker, int64_t deadline)
 {
-    struct order *order = order_join(NULL, NULL, checker->lane_count);
+    struct order *order = order_join(NULL, NULL, checker->slot_count);
     if (!order)
         return FAIL_NO_MEMORY();
-    for (size_t lane = 0; lane < order->lanes; lane++)
-        order->serials[lane] = checker->lanes[lane].serial;
-    kiln_status status = checker_wait(checker, ALL_LANES, checker->serial, deadline);
+    for (size_t slot = 0; slot < order->slots; slot++)
+        order->serials[slot] = checker->slots[slot].serial;
+    kiln_status status = checker_wait(checker, ALL_SLOTS, checker->serial, deadline);
     if (status == KILN_OK)
         status = learn(checker, order, &checker->orphans);
     order_release(order);
@@ -90,8 +91,8 @@ static kiln_status hand_over(struct findings *findings)
 
 static kiln_status hand_over_all(struct checker *checker)
 {
-    for (size_t lane = 0; lane < checker->lane_count; lane++) {
-        struct stream *stream = checker->lanes[lane].stream;
+    for (size_t slot = 0; slot < checker->slot_count; slot++) {
+        struct check_stream *stream = checker->slots[slot].stream;
         if (stream) {
             findings_inherit(&checker->orphans, &stream->findings);
             findings_clear(&stream->findings);
@@ -107,10 +108,10 @@ static kiln_status sync_all(struct engine *engine, bool collect)
     return unlock(checker, status == KILN_OK && collect ? hand_over_all(checker) : status);
 }
 
-static kiln_status queue_sync(struct queue *queue)
+static kiln_status stream_sync(struct stream *queue)
 {
     struct checker *checker = lock(queue->engine);
-    struct stream *stream = stream_of(queue);
+    struct check_stream *stream = stream_of(queue);
     stream->owners++;
     kiln_status status = sync_stream(checker, stream, engine_deadline(&checker->engine));
     if (status == KILN_OK)
@@ -127,7 +128,7 @@ static void destroy(struct engine *engine)
     memory_destroy(&checker->memory);
     findings_clear(&checker->orphans);
     order_release(checker->known);
-    free(checker->lanes);
+    free(checker->slots);
     free(checker->workers);
     pthread_mutex_destroy(&checker->lock);
     free(checker);
@@ -179,7 +180,7 @@ static void close_checker(struct engine *engine)
 {
     struct checker *checker = lock(engine);
     checker->closed = true;
-    checker_wait(checker, ALL_LANES, checker->serial, CLOCK_NEVER);
+    checker_wait(checker, ALL_SLOTS, checker->serial, CLOCK_NEVER);
     loans_end(&checker->loans, NULL, &checker->orphans);
     if (unlock(checker, hand_over_all(checker)) != KILN_OK)
         log_write(checker->log, KILN_LOG_WARN,
@@ -231,23 +232,23 @@ static void unpin(struct engine *engine, void *start)
 
 /* ---- Streams ---- */
 
-static kiln_status queue_create(struct engine *engine, struct queue **out)
+static kiln_status stream_create(struct engine *engine, struct stream **out)
 {
     struct checker *checker = lock(engine);
-    struct stream *stream = NULL;
+    struct check_stream *stream = NULL;
     const kiln_status status = checker_add_stream(checker, &stream);
-    *out = stream ? &stream->queue : NULL;
+    *out = stream ? &stream->base : NULL;
     return unlock(checker, status);
 }
 
-static void queue_destroy(struct queue *queue)
+static void stream_destroy(struct stream *queue)
 {
     struct checker *checker = lock(queue->engine);
     checker_release_stream(checker, stream_of(queue));
     unlock(checker, KILN_OK);
 }
 
-static uint64_t middle_of(const struct checker *checker, const struct stream *stream)
+static uint64_t middle_of(const struct checker *checker, const struct check_stream *stream)
 {
     const struct op *op = STAILQ_FIRST(&checker->ops);
     for (size_t passed = 0; (passed += op->stream == stream) < stream->length / 2;)
@@ -255,10 +256,10 @@ static uint64_t middle_of(const struct checker *checker, const struct stream *st
     return op->serial;
 }
 
-static kiln_status make_room(struct checker *checker, const struct stream *stream)
+static kiln_status make_room(struct checker *checker, const struct check_stream *stream)
 {
     while (stream->length >= QUEUE_LIMIT)
-        if (checker_wait(checker, stream->lane, middle_of(checker, stream),
+        if (checker_wait(checker, stream->slot, middle_of(checker, stream),
                          engine_deadline(&checker->engine)) != KILN_OK)
             return FAIL(KILN_ERR_TIMEOUT, "nothing was queued, as the stream stayed full: %s",
                         kiln_last_error());
@@ -266,7 +267,7 @@ static kiln_status make_room(struct checker *checker, const struct stream *strea
 }
 
 /* On success the lock is held, and the caller fills in the op, pushes it and calls end(). */
-static kiln_status begin(struct queue *queue, enum op_kind kind, const void *payload, size_t bytes,
+static kiln_status begin(struct stream *queue, enum op_kind kind, const void *payload, size_t bytes,
                          struct op **out)
 {
     struct op *op =
@@ -287,7 +288,7 @@ static kiln_status begin(struct queue *queue, enum op_kind kind, const void *pay
 }
 
 /* `status` is that of the push. */
-static kiln_status end(struct queue *queue, kiln_status status)
+static kiln_status end(struct stream *queue, kiln_status status)
 {
     struct checker *checker = checker_of(queue->engine);
     if (status == KILN_OK && checker->memory.is_hosts)
@@ -295,7 +296,7 @@ static kiln_status end(struct queue *queue, kiln_status status)
     return unlock(checker, status);
 }
 
-static kiln_status submit(struct queue *queue, struct op *op)
+static kiln_status submit(struct stream *queue, struct op *op)
 {
     return end(queue, checker_push(checker_of(queue->engine), op));
 }
@@ -308,10 +309,10 @@ static void set_copy(struct op *op, const char *call, void *dst, const void *src
     op->copy.bytes = bytes;
 }
 
-static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t bytes)
+static kiln_status copy(struct stream *queue, void *dst, const void *src, size_t bytes)
 {
     struct checker *checker = checker_of(queue->engine);
-    struct stream *stream = stream_of(queue);
+    struct check_stream *stream = stream_of(queue);
     const bool to_host = !arena_covers(&checker->memory.arena, (uintptr_t)dst);
     const bool from_host = !arena_covers(&checker->memory.arena, (uintptr_t)src);
     struct op *op = NULL;
@@ -324,7 +325,7 @@ static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t 
     const kiln_status status = checker_push(checker, op);
     const struct loan loan = {.extent = {(uintptr_t)(to_host ? dst : src), bytes},
                               .is_destination = to_host,
-                              .lane = stream->lane,
+                              .slot = stream->slot,
                               .serial = checker->serial,
                               .stream = stream->number};
     if (status == KILN_OK && to_host != from_host && !checker->memory.is_hosts)
@@ -332,7 +333,7 @@ static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t 
     return end(queue, status);
 }
 
-static kiln_status zero(struct queue *queue, void *dst, size_t bytes)
+static kiln_status zero(struct stream *queue, void *dst, size_t bytes)
 {
     struct op *op = NULL;
     TRY(begin(queue, OP_COPY, NULL, 0, &op));
@@ -340,7 +341,8 @@ static kiln_status zero(struct queue *queue, void *dst, size_t bytes)
     return submit(queue, op);
 }
 
-static kiln_status write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes)
+static kiln_status write_constant(struct stream *queue, size_t offset, const void *src,
+                                  size_t bytes)
 {
     char *constant = checker_of(queue->engine)->memory.constant->allocation.start;
     struct op *op = NULL;
@@ -349,7 +351,7 @@ static kiln_status write_constant(struct queue *queue, size_t offset, const void
     return submit(queue, op);
 }
 
-static kiln_status launch(struct queue *queue, const struct launch *launch)
+static kiln_status launch(struct stream *queue, const struct launch *launch)
 {
     struct op *op = NULL;
     TRY(begin(queue, OP_LAUNCH, launch->args, launch->routine->kernel->arguments.bytes, &op));
@@ -360,17 +362,17 @@ static kiln_status launch(struct queue *queue, const struct launch *launch)
 
 /* ---- Events ---- */
 
-static kiln_status marker_create(struct engine *engine, struct marker **out)
+static kiln_status event_create(struct engine *engine, struct event **out)
 {
-    struct event *event = malloc(sizeof *event);
+    struct check_event *event = malloc(sizeof *event);
     if (!event)
         return FAIL_NO_MEMORY();
-    *event = (struct event){{engine}, NULL};
-    *out = &event->marker;
+    *event = (struct check_event){{engine}, NULL};
+    *out = &event->base;
     return KILN_OK;
 }
 
-static void marker_destroy(struct marker *marker)
+static void event_destroy(struct event *marker)
 {
     struct checker *checker = lock(marker->engine);
     checker_release_mark(event_of(marker)->latest);
@@ -378,7 +380,7 @@ static void marker_destroy(struct marker *marker)
     free(event_of(marker));
 }
 
-static kiln_status marker_record(struct marker *marker, struct queue *queue)
+static kiln_status event_record(struct event *marker, struct stream *queue)
 {
     struct checker *checker = checker_of(queue->engine);
     struct op *op = NULL;
@@ -390,7 +392,7 @@ static kiln_status marker_record(struct marker *marker, struct queue *queue)
     }
     mark->owners = 1;
     const kiln_status status = checker_push(checker, op);
-    mark->lane = stream_of(queue)->lane;
+    mark->slot = stream_of(queue)->slot;
     mark->serial = checker->serial;
     mark->order = order_retain(stream_of(queue)->order);
     checker_release_mark(status == KILN_OK ? event_of(marker)->latest : mark);
@@ -399,7 +401,7 @@ static kiln_status marker_record(struct marker *marker, struct queue *queue)
     return end(queue, status);
 }
 
-static kiln_status queue_wait(struct queue *queue, struct marker *marker)
+static kiln_status stream_wait(struct stream *queue, struct event *marker)
 {
     struct op *op = NULL;
     TRY(begin(queue, OP_WAIT, NULL, 0, &op));
@@ -419,13 +421,13 @@ static kiln_status see(struct checker *checker, struct mark *mark)
 /* The answer is from before the work that the question sets off, so a host that ignores it errs. */
 static bool has_passed(struct checker *checker, const struct mark *mark)
 {
-    if (checker_has_done(checker, mark->lane, mark->serial))
+    if (checker_has_done(checker, mark->slot, mark->serial))
         return true;
-    checker_nudge(checker, mark->lane, mark->serial);
+    checker_nudge(checker, mark->slot, mark->serial);
     return false;
 }
 
-static kiln_status marker_query(struct marker *marker, bool *done)
+static kiln_status event_query(struct event *marker, bool *done)
 {
     struct checker *checker = lock(marker->engine);
     struct mark *mark = event_of(marker)->latest;
@@ -433,7 +435,7 @@ static kiln_status marker_query(struct marker *marker, bool *done)
     return unlock(checker, mark && *done ? see(checker, mark) : KILN_OK);
 }
 
-static kiln_status marker_sync(struct marker *marker)
+static kiln_status event_sync(struct event *marker)
 {
     struct checker *checker = lock(marker->engine);
     struct mark *mark = event_of(marker)->latest;
@@ -441,14 +443,14 @@ static kiln_status marker_sync(struct marker *marker)
         return unlock(checker, KILN_OK);
     mark->owners++; /* another thread may record the event again meanwhile */
     kiln_status status =
-        checker_wait(checker, mark->lane, mark->serial, engine_deadline(&checker->engine));
+        checker_wait(checker, mark->slot, mark->serial, engine_deadline(&checker->engine));
     if (status == KILN_OK)
         status = see(checker, mark);
     checker_release_mark(mark);
     return unlock(checker, status);
 }
 
-static kiln_status marker_time(struct marker *marker, int64_t *out)
+static kiln_status event_time(struct event *marker, int64_t *out)
 {
     struct checker *checker = lock(marker->engine);
     struct mark *mark = event_of(marker)->latest;
@@ -459,23 +461,23 @@ static kiln_status marker_time(struct marker *marker, int64_t *out)
     return unlock(checker, learn(checker, mark->order, &checker->orphans));
 }
 
-static kiln_status marker_elapsed(struct marker *start, struct marker *stop, double *seconds)
+static kiln_status event_elapsed(struct event *start, struct event *stop, double *seconds)
 {
     int64_t times[2];
-    TRY(marker_time(start, &times[0]));
-    TRY(marker_time(stop, &times[1]));
+    TRY(event_time(start, &times[0]));
+    TRY(event_time(stop, &times[1]));
     *seconds = (double)(times[1] - times[0]) / (double)SECOND;
     return KILN_OK;
 }
 
 #define CHECKER_CALLS                                                                              \
     .close = close_checker, .destroy = destroy, .sync = sync_all, .allocate = allocate,            \
-    .release = release, .pin = pin, .unpin = unpin, .queue_create = queue_create,                  \
-    .queue_destroy = queue_destroy, .queue_sync = queue_sync, .queue_wait = queue_wait,            \
+    .release = release, .pin = pin, .unpin = unpin, .stream_create = stream_create,                \
+    .stream_destroy = stream_destroy, .stream_sync = stream_sync, .stream_wait = stream_wait,      \
     .copy = copy, .zero = zero, .write_constant = write_constant, .launch = launch,                \
-    .choose_grid = choose_grid, .marker_create = marker_create, .marker_destroy = marker_destroy,  \
-    .marker_record = marker_record, .marker_query = marker_query, .marker_sync = marker_sync,      \
-    .marker_elapsed = marker_elapsed
+    .choose_grid = choose_grid, .event_create = event_create, .event_destroy = event_destroy,      \
+    .event_record = event_record, .event_query = event_query, .event_sync = event_sync,            \
+    .event_elapsed = event_elapsed
 
 const struct backend checked_cpu_backend = {
     .about = {"cpu", "`cpu` under check=on"},

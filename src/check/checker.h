@@ -17,27 +17,27 @@
 /* Three times a kernel's share on `cpu`, as unoptimised code takes more. */
 #define WORKER_STACK_BYTES (18 * MIB)
 
-#define ALL_LANES SIZE_MAX
+#define ALL_SLOTS SIZE_MAX
 
-struct stream {
-    struct queue queue;
+struct check_stream {
+    struct stream base;
     size_t owners; /* the handle, and each queued op */
-    size_t lane, length;
+    size_t slot, length;
     uint64_t number;     /* from 1 */
     struct order *order; /* of its latest op */
     struct findings findings;
 };
 
 /* It passes to a new stream once the host knows all of the old one's ops to be done. */
-struct lane {
-    struct stream *stream; /* null once that is gone */
-    uint64_t serial, done; /* its latest op to be queued, and to end */
+struct slot {
+    struct check_stream *stream; /* null once that is gone */
+    uint64_t serial, done;       /* its latest op to be queued, and to end */
 };
 
 /* One record of an event. */
 struct mark {
     size_t owners; /* the event while this is its latest, and the ops that record or await it */
-    size_t lane;
+    size_t slot;
     uint64_t serial;
     struct order *order;
     int64_t time;
@@ -49,9 +49,9 @@ enum op_kind { OP_LAUNCH, OP_COPY, OP_RECORD, OP_WAIT };
 struct op {
     STAILQ_ENTRY(op) link;
     enum op_kind kind;
-    uint64_t serial, previous; /* its own, and that of its lane's op before it */
+    uint64_t serial, previous; /* its own, and that of its slot's op before it */
     uint64_t turn;             /* the number of its latest, or 0 until it starts */
-    struct stream *stream;
+    struct check_stream *stream;
     struct order *order;   /* what comes before it, and itself */
     struct order *settled; /* what the host knew to be done, which comes before all later ops too */
     struct mark *mark;
@@ -88,8 +88,8 @@ struct checker {
     bool is_unasked;         /* the ops run because the host did not wait for them in time */
     bool is_polled;          /* and one of those was a kernel that touched the host's memory */
     struct order *known;     /* what the host knows to be done */
-    struct lane *lanes;
-    size_t lane_count;
+    struct slot *slots;
+    size_t slot_count;
     uint64_t streams;
     struct findings orphans; /* of destroyed streams */
     struct loans loans;
@@ -97,8 +97,8 @@ struct checker {
 
 /* ---- queue.c: with the lock held ---- */
 
-kiln_status checker_add_stream(struct checker *checker, struct stream **out);
-void checker_release_stream(struct checker *checker, struct stream *stream);
+kiln_status checker_add_stream(struct checker *checker, struct check_stream **out);
+void checker_release_stream(struct checker *checker, struct check_stream *stream);
 void checker_release_mark(struct mark *mark);
 
 /* Gives an op, whose kind and stream are set, its place. It is freed on failure. */
@@ -110,8 +110,8 @@ void checker_pop(struct checker *checker, struct op *op, struct findings *findin
 /* The op whose turn comes next, or null. */
 struct op *checker_next(const struct checker *checker);
 
-/* Whether the ops of a lane, or of ALL_LANES, have ended up to `serial`. */
-bool checker_has_done(const struct checker *checker, size_t lane, uint64_t serial);
+/* Whether the ops of a slot, or of ALL_SLOTS, have ended up to `serial`. */
+bool checker_has_done(const struct checker *checker, size_t slot, uint64_t serial);
 
 /* ---- worker.c ---- */
 
@@ -122,10 +122,10 @@ void checker_stop(struct checker *checker);
 /* Also without it: for a kernel that spins. It returns once other ops have had their turn. */
 void checker_yield(struct checker *checker);
 
-/* Has the ops up to `serial` run, and waits for those of the lane, letting go of the lock. */
-kiln_status checker_wait(struct checker *checker, size_t lane, uint64_t serial, int64_t deadline);
+/* Has the ops up to `serial` run, and waits for those of the slot, letting go of the lock. */
+kiln_status checker_wait(struct checker *checker, size_t slot, uint64_t serial, int64_t deadline);
 
 /* The same for a host that only asks: it waits briefly, and not at all if ops are running. */
-void checker_nudge(struct checker *checker, size_t lane, uint64_t serial);
+void checker_nudge(struct checker *checker, size_t slot, uint64_t serial);
 
 #endif

@@ -15,9 +15,9 @@ static void forget_up_to(struct record *record, uint64_t serial)
 bool history_settle(struct history *history, const struct order *settled)
 {
     bool empty = true;
-    for (size_t lane = 0; lane < history->lanes; lane++) {
-        struct record *record = &history->records[lane];
-        forget_up_to(record, order_at(settled, lane));
+    for (size_t slot = 0; slot < history->slots; slot++) {
+        struct record *record = &history->records[slot];
+        forget_up_to(record, order_at(settled, slot));
         empty &= record->first == record->end;
     }
     return empty;
@@ -37,16 +37,16 @@ static size_t first_past(const struct record *record, uint64_t serial, uint64_t 
     return low;
 }
 
-static bool add_lanes(struct history *history, size_t lanes)
+static bool add_slots(struct history *history, size_t slots)
 {
-    if (lanes <= history->lanes)
+    if (slots <= history->slots)
         return true;
-    struct record *records = reallocarray(history->records, lanes, sizeof *records);
+    struct record *records = reallocarray(history->records, slots, sizeof *records);
     if (!records)
         return false;
-    memset(records + history->lanes, 0, (lanes - history->lanes) * sizeof *records);
+    memset(records + history->slots, 0, (slots - history->slots) * sizeof *records);
     history->records = records;
-    history->lanes = lanes;
+    history->slots = slots;
     return true;
 }
 
@@ -67,27 +67,27 @@ static bool make_room(struct record *record)
 
 static void find_unordered(struct history *history, const struct order *order)
 {
-    for (size_t i = 0; i < history->lanes; i++) {
+    for (size_t i = 0; i < history->slots; i++) {
         struct record *record = &history->records[i];
         const size_t next = first_past(record, order_at(order, i), NO_EPOCH);
         record->unordered = next < record->end ? record->deeds[next].first_epoch : NO_EPOCH;
     }
 }
 
-void history_resume(struct history *history, size_t lane, const struct order *order)
+void history_resume(struct history *history, size_t slot, const struct order *order)
 {
     find_unordered(history, order);
-    struct record *own = &history->records[lane];
+    struct record *own = &history->records[slot];
     own->unordered = own->deeds[own->end - 1].first_epoch;
 }
 
-const struct deed *history_begin(struct history *history, size_t lane, const struct order *order,
+const struct deed *history_begin(struct history *history, size_t slot, const struct order *order,
                                  struct deed deed)
 {
-    if (!add_lanes(history, order->lanes) || !make_room(&history->records[lane]))
+    if (!add_slots(history, order->slots) || !make_room(&history->records[slot]))
         return NULL;
     find_unordered(history, order);
-    struct record *own = &history->records[lane];
+    struct record *own = &history->records[slot];
     own->unordered = deed.first_epoch = ++history->epoch;
     if (deed.routine)
         refcount_retain(&deed.routine->owners);
@@ -95,23 +95,23 @@ const struct deed *history_begin(struct history *history, size_t lane, const str
     return &own->deeds[own->end++];
 }
 
-bool history_has_forgotten(const struct history *history, size_t lane, uint64_t epoch)
+bool history_has_forgotten(const struct history *history, size_t slot, uint64_t epoch)
 {
-    const struct record *record = &history->records[lane];
+    const struct record *record = &history->records[slot];
     return record->first == record->end || epoch < record->deeds[record->first].first_epoch;
 }
 
-const struct deed *history_find(const struct history *history, size_t lane, uint64_t epoch)
+const struct deed *history_find(const struct history *history, size_t slot, uint64_t epoch)
 {
-    const struct record *record = &history->records[lane];
+    const struct record *record = &history->records[slot];
     return &record->deeds[first_past(record, UINT64_MAX, epoch) - 1];
 }
 
 void history_clear(struct history *history)
 {
-    for (size_t lane = 0; lane < history->lanes; lane++) {
-        forget_up_to(&history->records[lane], UINT64_MAX);
-        free(history->records[lane].deeds);
+    for (size_t slot = 0; slot < history->slots; slot++) {
+        forget_up_to(&history->records[slot], UINT64_MAX);
+        free(history->records[slot].deeds);
     }
     free(history->records);
     *history = (struct history){0};

@@ -15,7 +15,7 @@ struct deed {
     struct code *code;       /* the routine's, or null if it is not checked */
 };
 
-/* One lane's deeds, from `first` to before `end`. */
+/* One slot's deeds, from `first` to before `end`. */
 struct record {
     struct deed *deeds;
     size_t first, end, capacity;
@@ -24,24 +24,24 @@ struct record {
 
 struct history {
     struct record *records;
-    size_t lanes;
+    size_t slots;
     uint64_t epoch; /* the latest */
 };
 
 /* Forgets the deeds that come before `settled`. Returns whether none is left. */
 bool history_settle(struct history *history, const struct order *settled);
 
-/* Starts the deed of an op that has this order. Null if memory ran out; else valid until the lane's
+/* Starts the deed of an op that has this order. Null if memory ran out; else valid until the slot's
  * next. */
-const struct deed *history_begin(struct history *history, size_t lane, const struct order *order,
+const struct deed *history_begin(struct history *history, size_t slot, const struct order *order,
                                  struct deed deed);
 
-/* Goes on with the lane's latest deed, after those of others. */
-void history_resume(struct history *history, size_t lane, const struct order *order);
+/* Goes on with the slot's latest deed, after those of others. */
+void history_resume(struct history *history, size_t slot, const struct order *order);
 
 /* Whether the deed of an epoch is forgotten; and that deed, where it is not. */
-bool history_has_forgotten(const struct history *history, size_t lane, uint64_t epoch);
-const struct deed *history_find(const struct history *history, size_t lane, uint64_t epoch);
+bool history_has_forgotten(const struct history *history, size_t slot, uint64_t epoch);
+const struct deed *history_find(const struct history *history, size_t slot, uint64_t epoch);
 
 void history_clear(struct history *history);
 

@@ -128,7 +128,7 @@ void run_yield(struct run *run)
     char *store = malloc(bytes);
     if (!store)
         return;
-    report_hazards(run); /* they point to other lanes' deeds, which may move */
+    report_hazards(run); /* they point to other slots' deeds, which may move */
     run->hazard_count = 0;
     run->blank_read = NULL;
     swap_shared(run, store, false);
@@ -136,7 +136,7 @@ void run_yield(struct run *run)
     swap_shared(run, store, true);
     free(store);
     *run->deed->code->build->hooks = &run->hooks;
-    history_resume(&run->checker->history, run->lane, run->op->order);
+    history_resume(&run->checker->history, run->slot, run->op->order);
     run->records = run->checker->history.records;
     memset(run->host_pages, 0, sizeof run->host_pages); /* copies may have borrowed them */
     memset(run->sights, 0, sizeof run->sights);

@@ -2,7 +2,7 @@
 #include "src/check/code.h"
 
 #include "base/file.h"
-#include "rtc/snapshot.h"
+#include "rtc/jit/snapshot.h"
 
 #include <inttypes.h>
 #include <poll.h>

@@ -111,7 +111,7 @@ void loans_end(struct loans *loans, const struct order *known, struct findings *
     size_t left = 0;
     for (size_t i = 0; i < loans->count; i++) {
         struct loan *loan = &loans->items[i];
-        if (!known || loan->serial <= order_at(known, loan->lane))
+        if (!known || loan->serial <= order_at(known, loan->slot))
             disarm(loan, findings);
         else
             loans->items[left++] = *loan;

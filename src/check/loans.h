@@ -16,7 +16,7 @@ struct loan {
     struct extent extent;
     bool is_destination, is_armed;
     bool is_lost; /* the host has changed or freed the destination */
-    size_t lane;
+    size_t slot;
     uint64_t serial, stream; /* the copy's, and its stream's number */
     struct key hash;         /* of an armed source */
     void *kept;              /* what an armed destination really holds */

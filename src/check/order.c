@@ -4,15 +4,15 @@
 
 #include <stdlib.h>
 
-struct order *order_join(const struct order *left, const struct order *right, size_t lanes)
+struct order *order_join(const struct order *left, const struct order *right, size_t slots)
 {
-    struct order *order = malloc(sizeof *order + lanes * sizeof *order->serials);
+    struct order *order = malloc(sizeof *order + slots * sizeof *order->serials);
     if (!order)
         return NULL;
     order->owners = 1;
-    order->lanes = lanes;
-    for (size_t lane = 0; lane < lanes; lane++)
-        order->serials[lane] = MAX(order_at(left, lane), order_at(right, lane));
+    order->slots = slots;
+    for (size_t slot = 0; slot < slots; slot++)
+        order->serials[slot] = MAX(order_at(left, slot), order_at(right, slot));
     return order;
 }
 

@@ -7,42 +7,42 @@
 
 #include <stdlib.h>
 
-static size_t find_free_lane(const struct checker *checker)
+static size_t find_free_slot(const struct checker *checker)
 {
-    size_t lane = 0;
-    while (lane < checker->lane_count &&
-           (checker->lanes[lane].stream ||
-            order_at(checker->known, lane) < checker->lanes[lane].serial))
-        lane++;
-    return lane;
+    size_t slot = 0;
+    while (slot < checker->slot_count &&
+           (checker->slots[slot].stream ||
+            order_at(checker->known, slot) < checker->slots[slot].serial))
+        slot++;
+    return slot;
 }
 
-kiln_status checker_add_stream(struct checker *checker, struct stream **out)
+kiln_status checker_add_stream(struct checker *checker, struct check_stream **out)
 {
-    const size_t lane = find_free_lane(checker);
-    if (lane == checker->lane_count) {
-        struct lane *lanes = reallocarray(checker->lanes, lane + 1, sizeof *lanes);
-        if (!lanes)
+    const size_t slot = find_free_slot(checker);
+    if (slot == checker->slot_count) {
+        struct slot *slots = reallocarray(checker->slots, slot + 1, sizeof *slots);
+        if (!slots)
             return FAIL_NO_MEMORY();
-        checker->lanes = lanes;
-        lanes[checker->lane_count++] = (struct lane){0};
+        checker->slots = slots;
+        slots[checker->slot_count++] = (struct slot){0};
     }
     *out = malloc(sizeof **out);
     if (!*out)
         return FAIL_NO_MEMORY();
-    **out = (struct stream){.queue = {&checker->engine, trace_add_stream(checker->log->trace)},
-                            .owners = 1,
-                            .lane = lane,
-                            .number = ++checker->streams};
-    checker->lanes[lane].stream = *out;
+    **out = (struct check_stream){.base = {&checker->engine, trace_add_stream(checker->log->trace)},
+                                  .owners = 1,
+                                  .slot = slot,
+                                  .number = ++checker->streams};
+    checker->slots[slot].stream = *out;
     return KILN_OK;
 }
 
-void checker_release_stream(struct checker *checker, struct stream *stream)
+void checker_release_stream(struct checker *checker, struct check_stream *stream)
 {
     if (--stream->owners > 0)
         return;
-    checker->lanes[stream->lane].stream = NULL;
+    checker->slots[stream->slot].stream = NULL;
     findings_inherit(&checker->orphans, &stream->findings);
     findings_clear(&stream->findings);
     order_release(stream->order);
@@ -60,17 +60,17 @@ void checker_release_mark(struct mark *mark)
 
 kiln_status checker_push(struct checker *checker, struct op *op)
 {
-    struct stream *stream = op->stream;
-    op->order = order_join(stream->order, checker->known, checker->lane_count);
+    struct check_stream *stream = op->stream;
+    op->order = order_join(stream->order, checker->known, checker->slot_count);
     if (!op->order) {
         free(op);
         return FAIL_NO_MEMORY();
     }
-    for (size_t lane = 0; op->kind == OP_WAIT && lane < checker->lane_count; lane++)
-        op->order->serials[lane] = MAX(op->order->serials[lane], order_at(op->mark->order, lane));
+    for (size_t slot = 0; op->kind == OP_WAIT && slot < checker->slot_count; slot++)
+        op->order->serials[slot] = MAX(op->order->serials[slot], order_at(op->mark->order, slot));
     op->serial = ++checker->serial;
-    op->previous = checker->lanes[stream->lane].serial;
-    op->order->serials[stream->lane] = checker->lanes[stream->lane].serial = op->serial;
+    op->previous = checker->slots[stream->slot].serial;
+    op->order->serials[stream->slot] = checker->slots[stream->slot].serial = op->serial;
     op->settled = order_retain(checker->known);
     order_release(stream->order);
     stream->order = order_retain(op->order);
@@ -94,7 +94,7 @@ void checker_pop(struct checker *checker, struct op *op, struct findings *findin
     STAILQ_REMOVE(&checker->ops, op, op, link);
     const struct op *first = STAILQ_FIRST(&checker->ops);
     checker->done = first ? first->serial - 1 : checker->serial;
-    checker->lanes[op->stream->lane].done = op->serial;
+    checker->slots[op->stream->slot].done = op->serial;
     op->stream->length--;
     findings_add_all(&op->stream->findings, findings);
     findings_clear(findings);
@@ -113,15 +113,15 @@ void checker_pop(struct checker *checker, struct op *op, struct findings *findin
     free(op);
 }
 
-bool checker_has_done(const struct checker *checker, size_t lane, uint64_t serial)
+bool checker_has_done(const struct checker *checker, size_t slot, uint64_t serial)
 {
-    return serial <= (lane == ALL_LANES ? checker->done : checker->lanes[lane].done);
+    return serial <= (slot == ALL_SLOTS ? checker->done : checker->slots[slot].done);
 }
 
 static bool may_start(const struct checker *checker, const struct op *op)
 {
-    return checker_has_done(checker, op->stream->lane, op->previous) &&
-           (op->kind != OP_WAIT || checker_has_done(checker, op->mark->lane, op->mark->serial));
+    return checker_has_done(checker, op->stream->slot, op->previous) &&
+           (op->kind != OP_WAIT || checker_has_done(checker, op->mark->slot, op->mark->serial));
 }
 
 /* The first that can start, or else the kernel that has been waiting longest for another turn. */

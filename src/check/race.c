@@ -88,9 +88,9 @@ static bool may_be_own_element(const struct run *run, struct area *area, uint64_
 static enum hazard_kind judge(const struct run *run, const struct plane *plane, struct stamp stamp,
                               const struct access *access)
 {
-    if (stamp.epoch < run->records[plane->lane].unordered)
+    if (stamp.epoch < run->records[plane->slot].unordered)
         return HAZARD_NONE;
-    if (plane->lane != run->lane)
+    if (plane->slot != run->slot)
         return HAZARD_STREAMS;
     if (stamp.epoch >= run->block_epoch &&
         (stamp.epoch < run->phase_epoch ||
@@ -109,7 +109,7 @@ static void report(struct run *run, enum hazard_kind kind, const struct plane *p
     const size_t end = MIN(access->last + 1, (cell + 1) << plane->shift);
     struct hazard hazard = report_describe(
         run, kind, access->area, access->address + first - access->first, end - first, access->way);
-    hazard.before = (struct side){history_find(&run->checker->history, plane->lane, stamp.epoch),
+    hazard.before = (struct side){history_find(&run->checker->history, plane->slot, stamp.epoch),
                                   plane->way, stamp, NULL};
     hazard.is_in_one_loop = run->depth > 0 && stamp.epoch >= run->loop_epoch;
     report_add(run, hazard);
@@ -150,12 +150,12 @@ static struct plane *add_plane(const struct run *run, const struct area *area, s
                                enum way way)
 {
     for (struct plane **link = page; *link;) {
-        if (history_has_forgotten(&run->checker->history, (*link)->lane, (*link)->latest))
+        if (history_has_forgotten(&run->checker->history, (*link)->slot, (*link)->latest))
             plane_remove(area, link);
         else
             link = &(*link)->next;
     }
-    return plane_add(area, page, run->lane, way);
+    return plane_add(area, page, run->slot, way);
 }
 
 static void note_in_page(struct run *run, const struct access *access)
@@ -163,9 +163,9 @@ static void note_in_page(struct run *run, const struct access *access)
     struct plane **page = area_page(access->area, access->address);
     struct plane *own = NULL;
     for (struct plane *plane = *page; plane; plane = plane->next) {
-        if (plane->way == access->way && plane->lane == run->lane)
+        if (plane->way == access->way && plane->slot == run->slot)
             own = plane;
-        if (plane->latest >= run->records[plane->lane].unordered &&
+        if (plane->latest >= run->records[plane->slot].unordered &&
             ways_conflict(plane->way, access->way))
             compare(run, plane, access);
     }

@@ -92,7 +92,7 @@ struct run {
     struct checker *checker;
     const struct op *op;
     const struct deed *deed;
-    size_t lane;
+    size_t slot;
     const struct record *records; /* the history's */
     struct findings *findings;
     struct hazard hazards[MAX_HAZARDS];

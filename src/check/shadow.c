@@ -85,7 +85,7 @@ static void give_back(const struct area *area, const struct plane *plane)
     slabs_give(area->slabs, plane->rivals, PAGE_SHIFT - plane->shift);
 }
 
-struct plane *plane_add(const struct area *area, struct plane **page, size_t lane, enum way way)
+struct plane *plane_add(const struct area *area, struct plane **page, size_t slot, enum way way)
 {
     struct plane *plane = malloc(sizeof *plane);
     struct stamp *stamp = plane ? spread(area, NULL, PAGE_SHIFT, PAGE_SHIFT) : NULL;
@@ -93,7 +93,7 @@ struct plane *plane_add(const struct area *area, struct plane **page, size_t lan
         free(plane);
         return NULL;
     }
-    *plane = (struct plane){*page, lane, way, .shift = PAGE_SHIFT, .stamps = stamp};
+    *plane = (struct plane){*page, slot, way, .shift = PAGE_SHIFT, .stamps = stamp};
     return *page = plane;
 }
 

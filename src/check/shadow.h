@@ -36,7 +36,7 @@ struct stamp {
 
 struct plane {
     struct plane *next;
-    size_t lane; /* the stream's */
+    size_t slot; /* the stream's */
     enum way way;
     int shift;       /* a cell has 1 << shift bytes */
     uint64_t latest; /* no stamp's epoch is later */
@@ -97,7 +97,7 @@ struct area_words {
 struct area_words area_describe(const struct area *area, uintptr_t address);
 
 /* Adds a plane to a page; null if memory ran out. */
-struct plane *plane_add(const struct area *area, struct plane **page, size_t lane, enum way way);
+struct plane *plane_add(const struct area *area, struct plane **page, size_t slot, enum way way);
 
 /* Takes the plane that `link` points to out of its page. */
 void plane_remove(const struct area *area, struct plane **link);

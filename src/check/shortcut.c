@@ -14,14 +14,14 @@ _Static_assert((int)KILN_TOUCH_READ_ == WAY_READ && (int)KILN_TOUCH_WRITE_ == WA
 /* Whether all that a plane has seen of the bytes at `at` comes before the present access. */
 INLINE bool comes_before(const struct run *run, const struct plane *plane, size_t at, int shift)
 {
-    const uint64_t unordered = run->records[plane->lane].unordered;
+    const uint64_t unordered = run->records[plane->slot].unordered;
     if (plane->latest < unordered)
         return true;
     if (plane->shift < shift)
         return false;
     const size_t cell = at >> plane->shift;
     const struct stamp *stamp = &plane->stamps[cell];
-    if (stamp->epoch < run->block_epoch || plane->lane != run->lane)
+    if (stamp->epoch < run->block_epoch || plane->slot != run->slot)
         return stamp->epoch < unordered;
     return stamp->epoch < run->phase_epoch ||
            (stamp->thread == run->stamp.thread && stamp->thread != EVERY_THREAD &&
@@ -34,7 +34,7 @@ INLINE struct plane *find_plane(const struct run *run, const struct area *area, 
 {
     struct plane *own = NULL;
     for (struct plane *plane = area->pages[offset >> PAGE_SHIFT]; plane; plane = plane->next) {
-        if (plane->way == way && plane->lane == run->lane)
+        if (plane->way == way && plane->slot == run->slot)
             own = plane;
         if (ways_conflict(plane->way, way) && !comes_before(run, plane, offset % PAGE_BYTES, shift))
             return NULL;
@@ -125,7 +125,7 @@ INLINE bool is_repeat(struct run *run, uintptr_t address, size_t bytes, uintptr_
         return false;
     const size_t cell = offset % PAGE_BYTES >> plane->shift;
     if (area->input_of == run->first_epoch)
-        return plane->stamps[cell].epoch >= run->first_epoch && plane->lane == run->lane;
+        return plane->stamps[cell].epoch >= run->first_epoch && plane->slot == run->slot;
     if (area->kind != AREA_SHARED || !plane->rivals || plane->rivals[cell].epoch < run->phase_epoch)
         return false;
     run_note_read(run, address, run_site(run, site));

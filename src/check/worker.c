@@ -25,7 +25,7 @@ static void trace_op(const struct checker *checker, const struct op *op, int64_t
               &(struct trace_event){.category = "stream",
                                     .name = name,
                                     .start = start,
-                                    .track = trace_stream_track(op->stream->queue.number),
+                                    .track = trace_stream_track(op->stream->base.number),
                                     .numbers = {{"op", (int64_t)op->serial}}});
 }
 
@@ -34,7 +34,7 @@ static void run_op(struct checker *checker, const struct op *op, const struct or
                    struct findings *findings)
 {
     const int64_t start = clock_now();
-    struct run run = {.checker = checker, .op = op, .lane = op->stream->lane, .findings = findings};
+    struct run run = {.checker = checker, .op = op, .slot = op->stream->slot, .findings = findings};
     struct deed deed = {.serial = op->serial,
                         .stream = op->stream->number,
                         .call = op->copy.call,
@@ -45,7 +45,7 @@ static void run_op(struct checker *checker, const struct op *op, const struct or
     if (history_settle(&checker->history, settled))
         memory_forget_host(&checker->memory);
     if (deed.code || !has_hooks)
-        run.deed = history_begin(&checker->history, run.lane, op->order, deed);
+        run.deed = history_begin(&checker->history, run.slot, op->order, deed);
     if (!run.deed) {
         findings->starved = true;
         return;
@@ -66,7 +66,7 @@ static void run_op(struct checker *checker, const struct op *op, const struct or
 static void take_turn(struct checker *checker)
 {
     struct op *op = checker->running;
-    struct stream *stream = op->stream;
+    struct check_stream *stream = op->stream;
     struct findings findings = {0};
     op->turn = ++checker->turns;
     if (op->kind == OP_LAUNCH || op->kind == OP_COPY) {
@@ -165,7 +165,7 @@ void checker_yield(struct checker *checker)
     pthread_mutex_unlock(&checker->lock);
 }
 
-static bool await(struct checker *checker, size_t lane, uint64_t serial, int64_t deadline)
+static bool await(struct checker *checker, size_t slot, uint64_t serial, int64_t deadline)
 {
     if (serial > checker->wanted) {
         checker->wanted = serial;
@@ -173,16 +173,16 @@ static bool await(struct checker *checker, size_t lane, uint64_t serial, int64_t
         pthread_cond_broadcast(&checker->work);
     }
     checker->waiters++;
-    while (!checker_has_done(checker, lane, serial) &&
+    while (!checker_has_done(checker, slot, serial) &&
            thread_wait_until(&checker->progress, &checker->lock, deadline))
         continue;
     checker->waiters--;
-    return checker_has_done(checker, lane, serial);
+    return checker_has_done(checker, slot, serial);
 }
 
-kiln_status checker_wait(struct checker *checker, size_t lane, uint64_t serial, int64_t deadline)
+kiln_status checker_wait(struct checker *checker, size_t slot, uint64_t serial, int64_t deadline)
 {
-    if (await(checker, lane, serial, deadline))
+    if (await(checker, slot, serial, deadline))
         return KILN_OK;
     const struct op *op = checker->running ? checker->running : STAILQ_FIRST(&checker->ops);
     return op->kind == OP_LAUNCH
@@ -191,8 +191,8 @@ kiln_status checker_wait(struct checker *checker, size_t lane, uint64_t serial, 
                : FAIL(KILN_ERR_TIMEOUT, "the timeout passed while a stream was writing memory");
 }
 
-void checker_nudge(struct checker *checker, size_t lane, uint64_t serial)
+void checker_nudge(struct checker *checker, size_t slot, uint64_t serial)
 {
-    await(checker, lane, serial, clock_now() + (checker->running ? 0 : QUERY_WAIT));
+    await(checker, slot, serial, clock_now() + (checker->running ? 0 : QUERY_WAIT));
     loans_arm(&checker->loans, &checker->orphans);
 }

@@ -11,8 +11,8 @@
 #define AUTO_BLOCKS_PER_THREAD 4
 #define ITEMS_PER_BLOCK 512 /* fewer simple items than this are not worth a block */
 
-struct event {
-    struct marker marker;
+struct cpu_event {
+    struct event base;
     struct mark *latest; /* null if never recorded */
 };
 
@@ -29,14 +29,14 @@ static kiln_status unlock(struct executor *executor, kiln_status status)
     return status;
 }
 
-static struct stream *stream_of(struct queue *queue)
+static struct cpu_stream *stream_of(struct stream *queue)
 {
-    return CONTAINER_OF(queue, struct stream, queue);
+    return CONTAINER_OF(queue, struct cpu_stream, base);
 }
 
-static struct event *event_of(struct marker *marker)
+static struct cpu_event *event_of(struct event *marker)
 {
-    return CONTAINER_OF(marker, struct event, marker);
+    return CONTAINER_OF(marker, struct cpu_event, base);
 }
 
 /* ---- The engine ---- */
@@ -99,7 +99,7 @@ static kiln_status collect_faults(struct executor *executor)
 {
     struct fault earliest = executor->orphan_fault;
     executor->orphan_fault.serial = 0;
-    struct stream *stream = NULL;
+    struct cpu_stream *stream = NULL;
     TAILQ_FOREACH(stream, &executor->streams, all_link) {
         fault_merge_earliest(&earliest, &stream->fault);
         stream->fault.serial = 0;
@@ -141,25 +141,25 @@ static kiln_status choose_grid(struct engine *engine, struct routine *routine, k
 
 /* ---- Streams ---- */
 
-static kiln_status queue_create(struct engine *engine, struct queue **out)
+static kiln_status queue_create(struct engine *engine, struct stream **out)
 {
     struct executor *executor = lock(engine);
-    struct stream *stream = NULL;
+    struct cpu_stream *stream = NULL;
     const kiln_status status = stream_create(executor, &stream);
-    *out = stream ? &stream->queue : NULL;
+    *out = stream ? &stream->base : NULL;
     return unlock(executor, status);
 }
 
-static void queue_destroy(struct queue *queue)
+static void queue_destroy(struct stream *queue)
 {
     struct executor *executor = lock(queue->engine);
     stream_release(stream_of(queue));
     unlock(executor, KILN_OK);
 }
 
-static kiln_status queue_sync(struct queue *queue)
+static kiln_status queue_sync(struct stream *queue)
 {
-    struct stream *stream = stream_of(queue);
+    struct cpu_stream *stream = stream_of(queue);
     struct executor *executor = lock(queue->engine);
     kiln_status status =
         wait_for_stream(stream, executor->serial, engine_deadline(&executor->engine));
@@ -170,7 +170,7 @@ static kiln_status queue_sync(struct queue *queue)
     return unlock(executor, status);
 }
 
-static kiln_status make_room(struct stream *stream)
+static kiln_status make_room(struct cpu_stream *stream)
 {
     struct executor *executor = executor_of(stream);
     while (stream->length >= QUEUE_LIMIT) {
@@ -185,7 +185,7 @@ static kiln_status make_room(struct stream *stream)
 }
 
 /* On success the lock is held, and the caller fills in the op and calls submit(). */
-static kiln_status begin(struct queue *queue, enum op_kind kind, const void *payload, size_t bytes,
+static kiln_status begin(struct stream *queue, enum op_kind kind, const void *payload, size_t bytes,
                          struct op **out)
 {
     struct executor *executor = lock(queue->engine);
@@ -195,9 +195,9 @@ static kiln_status begin(struct queue *queue, enum op_kind kind, const void *pay
     return status == KILN_OK ? status : unlock(executor, status);
 }
 
-static kiln_status submit(struct queue *queue, struct op *op)
+static kiln_status submit(struct stream *queue, struct op *op)
 {
-    struct stream *stream = stream_of(queue);
+    struct cpu_stream *stream = stream_of(queue);
     struct executor *executor = executor_of(stream);
     stream_push(stream, op);
     if (executor->synchronous)
@@ -207,7 +207,7 @@ static kiln_status submit(struct queue *queue, struct op *op)
     return unlock(executor, KILN_OK);
 }
 
-static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t bytes)
+static kiln_status copy(struct stream *queue, void *dst, const void *src, size_t bytes)
 {
     struct op *op = NULL;
     TRY(begin(queue, src ? OP_COPY : OP_ZERO, NULL, 0, &op));
@@ -215,12 +215,13 @@ static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t 
     return submit(queue, op);
 }
 
-static kiln_status zero(struct queue *queue, void *dst, size_t bytes)
+static kiln_status zero(struct stream *queue, void *dst, size_t bytes)
 {
     return copy(queue, dst, NULL, bytes);
 }
 
-static kiln_status write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes)
+static kiln_status write_constant(struct stream *queue, size_t offset, const void *src,
+                                  size_t bytes)
 {
     struct op *op = NULL;
     TRY(begin(queue, OP_COPY, src, bytes, &op));
@@ -228,7 +229,7 @@ static kiln_status write_constant(struct queue *queue, size_t offset, const void
     return submit(queue, op);
 }
 
-static kiln_status launch(struct queue *queue, const struct launch *launch)
+static kiln_status launch(struct stream *queue, const struct launch *launch)
 {
     struct op *op = NULL;
     TRY(begin(queue, OP_LAUNCH, launch->args, launch->routine->kernel->arguments.bytes, &op));
@@ -238,17 +239,17 @@ static kiln_status launch(struct queue *queue, const struct launch *launch)
 
 /* ---- Events ---- */
 
-static kiln_status marker_create(struct engine *engine, struct marker **out)
+static kiln_status marker_create(struct engine *engine, struct event **out)
 {
-    struct event *event = malloc(sizeof *event);
+    struct cpu_event *event = malloc(sizeof *event);
     if (!event)
         return FAIL_NO_MEMORY();
-    *event = (struct event){{engine}, NULL};
-    *out = &event->marker;
+    *event = (struct cpu_event){{engine}, NULL};
+    *out = &event->base;
     return KILN_OK;
 }
 
-static void marker_destroy(struct marker *marker)
+static void marker_destroy(struct event *marker)
 {
     struct executor *executor = lock(marker->engine);
     mark_release(executor, event_of(marker)->latest);
@@ -256,7 +257,7 @@ static void marker_destroy(struct marker *marker)
     free(event_of(marker));
 }
 
-static kiln_status marker_record(struct marker *marker, struct queue *queue)
+static kiln_status marker_record(struct event *marker, struct stream *queue)
 {
     struct executor *executor = executor_of(stream_of(queue));
     struct op *op = NULL;
@@ -273,7 +274,7 @@ static kiln_status marker_record(struct marker *marker, struct queue *queue)
     return submit(queue, op);
 }
 
-static kiln_status queue_wait(struct queue *queue, struct marker *marker)
+static kiln_status queue_wait(struct stream *queue, struct event *marker)
 {
     struct executor *executor = executor_of(stream_of(queue));
     struct op *op = NULL;
@@ -287,7 +288,7 @@ static kiln_status queue_wait(struct queue *queue, struct marker *marker)
     return submit(queue, op);
 }
 
-static kiln_status marker_query(struct marker *marker, bool *done)
+static kiln_status marker_query(struct event *marker, bool *done)
 {
     struct executor *executor = lock(marker->engine);
     const struct mark *mark = event_of(marker)->latest;
@@ -295,7 +296,7 @@ static kiln_status marker_query(struct marker *marker, bool *done)
     return unlock(executor, mark ? fault_report(&mark->fault) : KILN_OK);
 }
 
-static kiln_status marker_sync(struct marker *marker)
+static kiln_status marker_sync(struct event *marker)
 {
     struct executor *executor = lock(marker->engine);
     struct mark *mark = event_of(marker)->latest;
@@ -311,7 +312,7 @@ static kiln_status marker_sync(struct marker *marker)
     return unlock(executor, status);
 }
 
-static kiln_status marker_time(struct marker *marker, int64_t *out)
+static kiln_status marker_time(struct event *marker, int64_t *out)
 {
     struct executor *executor = lock(marker->engine);
     const struct mark *mark = event_of(marker)->latest;
@@ -322,7 +323,7 @@ static kiln_status marker_time(struct marker *marker, int64_t *out)
     return unlock(executor, KILN_OK);
 }
 
-static kiln_status marker_elapsed(struct marker *start, struct marker *end, double *seconds)
+static kiln_status marker_elapsed(struct event *start, struct event *end, double *seconds)
 {
     int64_t times[2];
     TRY(marker_time(start, &times[0]));
@@ -333,12 +334,11 @@ static kiln_status marker_elapsed(struct marker *start, struct marker *end, doub
 
 #define EXECUTOR_CALLS                                                                             \
     .close = close_executor, .destroy = destroy, .sync = sync_all, .allocate = memory_allocate,    \
-    .release = memory_release, .queue_create = queue_create, .queue_destroy = queue_destroy,       \
-    .queue_sync = queue_sync, .queue_wait = queue_wait, .copy = copy, .zero = zero,                \
+    .release = memory_release, .stream_create = queue_create, .stream_destroy = queue_destroy,     \
+    .stream_sync = queue_sync, .stream_wait = queue_wait, .copy = copy, .zero = zero,              \
     .write_constant = write_constant, .launch = launch, .choose_grid = choose_grid,                \
-    .marker_create = marker_create, .marker_destroy = marker_destroy,                              \
-    .marker_record = marker_record, .marker_query = marker_query, .marker_sync = marker_sync,      \
-    .marker_elapsed = marker_elapsed
+    .event_create = marker_create, .event_destroy = marker_destroy, .event_record = marker_record, \
+    .event_query = marker_query, .event_sync = marker_sync, .event_elapsed = marker_elapsed
 
 const struct backend cpu_backend = {
     .about = {"cpu", "asynchronous streams over separate device memory"},

@@ -31,9 +31,9 @@ struct mark {
     bool done;
     int64_t time;
     struct fault fault;
-    struct stream *stream; /* until it is done: where it is queued, */
-    uint64_t serial;       /* and as which op */
-    struct stream *parked; /* the streams that await it, through `next_parked` */
+    struct cpu_stream *stream; /* until it is done: where it is queued, */
+    uint64_t serial;           /* and as which op */
+    struct cpu_stream *parked; /* the streams that await it, through `next_parked` */
     struct mark *next_spare;
 };
 
@@ -92,8 +92,8 @@ struct pace {
     unsigned turns;
 };
 
-struct stream {
-    struct queue queue;
+struct cpu_stream {
+    struct stream base;
     int owners; /* the handle, the ops while there are any, and each waiter */
     bool ready;
     struct op *head, *tail;
@@ -102,8 +102,8 @@ struct stream {
     atomic_uint_least64_t head_serial;
     uint64_t wake_after; /* the earliest serial that a waiter needs done, or NO_SERIAL */
     struct fault fault;
-    struct stream *next_parked;
-    TAILQ_ENTRY(stream) all_link, busy_link, ready_link;
+    struct cpu_stream *next_parked;
+    TAILQ_ENTRY(cpu_stream) all_link, busy_link, ready_link;
     struct pace paces[PACES];
     int lane_count;       /* of the head */
     uint64_t lanes_taken; /* a bit for each that a runner has started in */
@@ -145,7 +145,7 @@ struct executor {
     pthread_cond_t progress; /* for waiters */
     bool closed;
     uint64_t serial;
-    TAILQ_HEAD(streams, stream) streams, busy, ready;
+    TAILQ_HEAD(streams, cpu_stream) streams, busy, ready;
     struct fault orphan_fault; /* from destroyed streams */
     struct op *spare_ops;
     struct mark *spare_marks;
@@ -160,9 +160,9 @@ struct executor {
     atomic_int ready_count;
 };
 
-static inline struct executor *executor_of(const struct stream *stream)
+static inline struct executor *executor_of(const struct cpu_stream *stream)
 {
-    return CONTAINER_OF(stream->queue.engine, struct executor, engine);
+    return CONTAINER_OF(stream->base.engine, struct executor, engine);
 }
 
 /* How many may run at once: fewer than `threads` while a compiler needs a core that they would
@@ -187,20 +187,20 @@ static inline void executor_unlock(struct executor *executor)
 
 /* ---- stream.c: the order of ops ---- */
 
-kiln_status stream_create(struct executor *executor, struct stream **out);
+kiln_status stream_create(struct executor *executor, struct cpu_stream **out);
 
 /* The last owner passes the stream's fault to the device. */
-void stream_release(struct stream *stream);
+void stream_release(struct cpu_stream *stream);
 
 /* Appends an op, which becomes the stream's. */
-void stream_push(struct stream *stream, struct op *op);
+void stream_push(struct cpu_stream *stream, struct op *op);
 
 /* Removes `count` ops that have run, and moves on this stream and those that waited for it. The
  * stream may be freed. */
-void stream_finish(struct stream *stream, size_t count);
+void stream_finish(struct cpu_stream *stream, size_t count);
 
 /* Takes the stream off the ready list; with `again`, puts it back at the end. */
-void stream_leave_ready(struct stream *stream, bool again);
+void stream_leave_ready(struct cpu_stream *stream, bool again);
 
 /* ---- op.c: ops and marks ---- */
 
@@ -221,10 +221,10 @@ void spares_free(struct executor *executor);
 /* ---- runner.c: running blocks ---- */
 
 /* Deals out the blocks of a new head. */
-void runner_deal(struct stream *stream);
+void runner_deal(struct cpu_stream *stream);
 
 /* Runs blocks of a ready stream's head, letting go of the lock meanwhile. */
-void runner_take_turn(struct stream *stream);
+void runner_take_turn(struct cpu_stream *stream);
 
 /* ---- pace.c: how long blocks take, which sizes the claims ---- */
 
@@ -234,21 +234,21 @@ void runner_take_turn(struct stream *stream);
 #define TINY_TIME (2 * MICROSECOND) /* less work than this is not worth sharing */
 
 /* The rate to expect of the head, which is 1 where nothing is known. */
-int64_t pace_expect(struct stream *stream);
-bool pace_is_tiny(struct stream *stream);
+int64_t pace_expect(struct cpu_stream *stream);
+bool pace_is_tiny(struct cpu_stream *stream);
 
 /* Whether a turn at the head should time its ranges. */
-bool pace_is_due(struct stream *stream);
+bool pace_is_due(struct cpu_stream *stream);
 
 /* Keeps the rate for the next launch like the head. */
-void pace_note(struct stream *stream, int64_t rate);
+void pace_note(struct cpu_stream *stream, int64_t rate);
 
 /* ---- streak.c: tiny launches in a row ---- */
 
-bool streak_may_start(struct stream *stream);
+bool streak_may_start(struct cpu_stream *stream);
 
 /* Lets go of the lock meanwhile. Returns how many ops it ran to their end, all of one routine. */
-size_t streak_run(struct stream *stream);
+size_t streak_run(struct cpu_stream *stream);
 
 /* ---- pool.c: the workers ---- */
 
@@ -276,7 +276,7 @@ int64_t pool_pause(int64_t nanoseconds);
 /* ---- wait.c: waiting, and working meanwhile ---- */
 
 /* Until the ops up to `serial` are done. They let go of the lock meanwhile. */
-kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t deadline);
+kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t deadline);
 kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline);
 
 /* ---- tracing.c: for ops that have `times` ---- */
@@ -285,7 +285,7 @@ kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t dea
 void tracing_run(const struct op *op, int64_t first, int64_t end);
 
 /* As an op leaves its stream, before its routine is released or its mark is used again. */
-void tracing_finish(const struct stream *stream, const struct op *op);
+void tracing_finish(const struct cpu_stream *stream, const struct op *op);
 
 /* ---- memory.c: device memory ---- */
 

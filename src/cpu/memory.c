@@ -53,7 +53,7 @@ static void give_back(struct buffer *buffer)
 void memory_reclaim(struct executor *executor)
 {
     uint64_t oldest = executor->serial + 1;
-    const struct stream *stream = NULL;
+    const struct cpu_stream *stream = NULL;
     TAILQ_FOREACH(stream, &executor->busy, busy_link) {
         oldest = MIN(oldest, stream->head->serial);
     }

@@ -41,7 +41,7 @@ void pool_recruit(struct executor *executor, int most)
     const int coming = pool->spinning + pool->wakeups;
     const int enough = MIN(vacant, coming + MIN(most, pool->sleeping - pool->wakeups));
     int64_t blocks = 0;
-    for (const struct stream *stream = TAILQ_FIRST(&executor->ready); stream && blocks < enough;
+    for (const struct cpu_stream *stream = TAILQ_FIRST(&executor->ready); stream && blocks < enough;
          stream = TAILQ_NEXT(stream, ready_link))
         blocks += MAX(1, stream->head->blocks - stream->head->runners);
     for (int64_t i = coming; i < MIN(blocks, enough); i++) {
@@ -54,7 +54,7 @@ void pool_recruit(struct executor *executor, int most)
 void pool_announce(struct executor *executor)
 {
     const int coming = executor->pool.spinning + executor->pool.wakeups;
-    const struct stream *last = TAILQ_LAST(&executor->ready, streams);
+    const struct cpu_stream *last = TAILQ_LAST(&executor->ready, streams);
     if (last && last->head->runners == 0 &&
         coming < atomic_load_explicit(&executor->ready_count, memory_order_relaxed))
         pool_recruit(executor, 1);

@@ -26,7 +26,7 @@ struct cursor {
     int64_t time;              /* when the last range ended, or 0 if they are not timed */
 };
 
-void runner_deal(struct stream *stream)
+void runner_deal(struct cpu_stream *stream)
 {
     const int64_t first = stream->head->blocks_done;
     const int64_t blocks = stream->head->blocks - first;
@@ -39,7 +39,7 @@ void runner_deal(struct stream *stream)
     }
 }
 
-static struct cursor enter_lanes(struct stream *stream)
+static struct cursor enter_lanes(struct cpu_stream *stream)
 {
     const int count = stream->lane_count;
     int lane = count > 1 ? (int)((unsigned)sched_getcpu() % (unsigned)count) : 0;
@@ -54,7 +54,7 @@ static struct cursor enter_lanes(struct stream *stream)
 }
 
 /* Moves on to a lane that has blocks left, and sets `first` to the next of them. */
-static bool find_blocks(const struct stream *stream, struct cursor *cursor)
+static bool find_blocks(const struct cpu_stream *stream, struct cursor *cursor)
 {
     for (; cursor->lanes_left > 0; cursor->lanes_left--) {
         const struct lane *lane = &stream->lanes[cursor->lane];
@@ -66,12 +66,12 @@ static bool find_blocks(const struct stream *stream, struct cursor *cursor)
     return false;
 }
 
-static bool has_blocks(const struct stream *stream, struct cursor cursor)
+static bool has_blocks(const struct cpu_stream *stream, struct cursor cursor)
 {
     return find_blocks(stream, &cursor);
 }
 
-static bool claim(struct stream *stream, struct cursor *cursor)
+static bool claim(struct cpu_stream *stream, struct cursor *cursor)
 {
     while (find_blocks(stream, cursor)) {
         struct lane *lane = &stream->lanes[cursor->lane];
@@ -87,7 +87,7 @@ static bool claim(struct stream *stream, struct cursor *cursor)
 }
 
 /* Roughly: the other lanes and the queued ops are taken to be like this one. */
-static void tell_builder(const struct stream *stream, const struct op *op,
+static void tell_builder(const struct cpu_stream *stream, const struct op *op,
                          const struct cursor *cursor)
 {
     const int64_t left = (stream->lanes[cursor->lane].end - cursor->end) * stream->lane_count;
@@ -95,7 +95,7 @@ static void tell_builder(const struct stream *stream, const struct op *op,
                          left + (int64_t)cursor->ops_behind * op->blocks, stream->lane_count);
 }
 
-static void run_range(const struct stream *stream, const struct op *op, struct cursor *cursor)
+static void run_range(const struct cpu_stream *stream, const struct op *op, struct cursor *cursor)
 {
     op_run(op, cursor->first, cursor->end);
     if (cursor->time == 0)
@@ -110,7 +110,7 @@ static void run_range(const struct stream *stream, const struct op *op, struct c
 }
 
 /* Without the lock. Runs the range in hand, and more until none is left or it must give way. */
-static void run_ranges(struct stream *stream, const struct op *op, struct cursor *cursor,
+static void run_ranges(struct cpu_stream *stream, const struct op *op, struct cursor *cursor,
                        int capacity)
 {
     const struct executor *executor = executor_of(stream);
@@ -123,7 +123,7 @@ static void run_ranges(struct stream *stream, const struct op *op, struct cursor
 }
 
 /* The ops are one of any kind, or any number of launches of one routine. */
-static void finish(struct stream *stream, size_t count)
+static void finish(struct cpu_stream *stream, size_t count)
 {
     struct executor *executor = executor_of(stream);
     const struct op *op = stream->head;
@@ -141,7 +141,7 @@ static void finish(struct stream *stream, size_t count)
     }
 }
 
-void runner_take_turn(struct stream *stream)
+void runner_take_turn(struct cpu_stream *stream)
 {
     struct executor *executor = executor_of(stream);
     if (streak_may_start(stream)) {

@@ -11,7 +11,7 @@ static bool is_alike(const struct op *op, const struct op *next)
            next->blocks == op->blocks;
 }
 
-bool streak_may_start(struct stream *stream)
+bool streak_may_start(struct cpu_stream *stream)
 {
     const struct executor *executor = executor_of(stream);
     return stream->length > 1 && stream->lanes_taken == 0 && pace_is_tiny(stream) &&
@@ -34,7 +34,7 @@ static bool run_in_pieces(struct op *op, int64_t *now)
     return true;
 }
 
-size_t streak_run(struct stream *stream)
+size_t streak_run(struct cpu_stream *stream)
 {
     struct executor *executor = executor_of(stream);
     /* The links up to the present tail do not change. A waiter's last op ends the streak, so that

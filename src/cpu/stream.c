@@ -6,22 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-kiln_status stream_create(struct executor *executor, struct stream **out)
+kiln_status stream_create(struct executor *executor, struct cpu_stream **out)
 {
     const size_t lanes = (size_t)MIN(executor->engine.threads, MAX_LANES);
-    struct stream *stream = *out =
+    struct cpu_stream *stream = *out =
         aligned_alloc(CACHE_LINE, sizeof *stream + lanes * sizeof(struct lane));
     if (!stream)
         return FAIL_NO_MEMORY();
-    *stream = (struct stream){.queue = {&executor->engine, trace_add_stream(executor->log->trace)},
-                              .owners = 1,
-                              .head_serial = NO_SERIAL,
-                              .wake_after = NO_SERIAL};
+    *stream =
+        (struct cpu_stream){.base = {&executor->engine, trace_add_stream(executor->log->trace)},
+                            .owners = 1,
+                            .head_serial = NO_SERIAL,
+                            .wake_after = NO_SERIAL};
     TAILQ_INSERT_TAIL(&executor->streams, stream, all_link);
     return KILN_OK;
 }
 
-void stream_release(struct stream *stream)
+void stream_release(struct cpu_stream *stream)
 {
     if (--stream->owners > 0)
         return;
@@ -33,13 +34,13 @@ void stream_release(struct stream *stream)
 
 static void publish_ready(struct executor *executor, int change)
 {
-    const struct stream *first = TAILQ_FIRST(&executor->ready);
+    const struct cpu_stream *first = TAILQ_FIRST(&executor->ready);
     const int count = atomic_load_explicit(&executor->ready_count, memory_order_relaxed);
     atomic_store_explicit(&executor->ready_count, count + change, memory_order_relaxed);
     atomic_store_explicit(&executor->offer, first ? first->head->serial : 0, memory_order_relaxed);
 }
 
-static void become_ready(struct stream *stream)
+static void become_ready(struct cpu_stream *stream)
 {
     struct executor *executor = executor_of(stream);
     TAILQ_INSERT_TAIL(&executor->ready, stream, ready_link);
@@ -49,7 +50,7 @@ static void become_ready(struct stream *stream)
     publish_ready(executor, 1);
 }
 
-void stream_leave_ready(struct stream *stream, bool again)
+void stream_leave_ready(struct cpu_stream *stream, bool again)
 {
     struct executor *executor = executor_of(stream);
     if (again && !TAILQ_NEXT(stream, ready_link))
@@ -61,7 +62,7 @@ void stream_leave_ready(struct stream *stream, bool again)
     publish_ready(executor, again ? 0 : -1);
 }
 
-static void pop(struct stream *stream)
+static void pop(struct cpu_stream *stream)
 {
     struct executor *executor = executor_of(stream);
     struct op *op = stream->head;
@@ -79,13 +80,13 @@ static void pop(struct stream *stream)
 }
 
 /* Adds the streams that were parked on the mark to `woken`. */
-static void complete_mark(struct stream *stream, struct mark *mark, struct stream **woken)
+static void complete_mark(struct cpu_stream *stream, struct mark *mark, struct cpu_stream **woken)
 {
     mark->done = true;
     mark->time = clock_now();
     fault_merge(&mark->fault, &stream->fault);
     while (mark->parked) {
-        struct stream *parked = mark->parked;
+        struct cpu_stream *parked = mark->parked;
         mark->parked = parked->next_parked;
         parked->next_parked = *woken;
         *woken = parked;
@@ -93,7 +94,7 @@ static void complete_mark(struct stream *stream, struct mark *mark, struct strea
 }
 
 /* Passes the records and the fulfilled waits at the head, which need no runner. */
-static void advance_one(struct stream *stream, struct stream **woken)
+static void advance_one(struct cpu_stream *stream, struct cpu_stream **woken)
 {
     struct executor *executor = executor_of(stream);
     for (struct op *op = stream->head; op; op = stream->head) {
@@ -119,17 +120,17 @@ static void advance_one(struct stream *stream, struct stream **woken)
 }
 
 /* A list in place of recursion, since a chain of waits can be as long as there are streams. */
-static void advance(struct stream *stream)
+static void advance(struct cpu_stream *stream)
 {
     stream->next_parked = NULL;
     while (stream) {
-        struct stream *woken = stream->next_parked;
+        struct cpu_stream *woken = stream->next_parked;
         advance_one(stream, &woken);
         stream = woken;
     }
 }
 
-void stream_push(struct stream *stream, struct op *op)
+void stream_push(struct cpu_stream *stream, struct op *op)
 {
     struct executor *executor = executor_of(stream);
     op->serial = ++executor->serial;
@@ -144,7 +145,7 @@ void stream_push(struct stream *stream, struct op *op)
     advance(stream);
 }
 
-static void pop_finished(struct stream *stream)
+static void pop_finished(struct cpu_stream *stream)
 {
     const struct op *op = stream->head;
     struct fault *fault = &stream->fault;
@@ -157,7 +158,7 @@ static void pop_finished(struct stream *stream)
     pop(stream);
 }
 
-void stream_finish(struct stream *stream, size_t count)
+void stream_finish(struct cpu_stream *stream, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         pop_finished(stream);

@@ -44,7 +44,7 @@ static struct trace_event describe_event(const struct op *op)
                                 .numbers = {{"record", (int64_t)op->mark->serial}}};
 }
 
-void tracing_finish(const struct stream *stream, const struct op *op)
+void tracing_finish(const struct cpu_stream *stream, const struct op *op)
 {
     struct op_times *times = op->times;
     struct trace_event event;
@@ -58,7 +58,7 @@ void tracing_finish(const struct stream *stream, const struct op *op)
             event.numbers[1] = (struct trace_number){"bytes", (int64_t)op->memory.bytes};
     }
     event.category = "stream";
-    event.track = trace_stream_track(stream->queue.number);
+    event.track = trace_stream_track(stream->base.number);
     trace_add(times->trace, &event);
     times->start = times->end = 0;
 }

@@ -2,20 +2,20 @@
 #include "base/float_mode.h"
 #include "src/cpu/executor.h"
 
-static uint64_t head_serial(const struct stream *stream)
+static uint64_t head_serial(const struct cpu_stream *stream)
 {
     return atomic_load_explicit(&stream->head_serial, memory_order_relaxed);
 }
 
 /* The last vacancy goes to the stream whose turn it is, or a waiter could starve the others. */
-static bool may_take_turn(const struct stream *stream)
+static bool may_take_turn(const struct cpu_stream *stream)
 {
     const struct executor *executor = executor_of(stream);
     const int vacant = executor_capacity(executor) - executor->pool.running;
     return stream->ready && vacant > (TAILQ_FIRST(&executor->ready) == stream ? 0 : 1);
 }
 
-static void take_turn(struct stream *stream)
+static void take_turn(struct cpu_stream *stream)
 {
     femode_t mode;
     float_mode_enter(&mode);
@@ -24,7 +24,7 @@ static void take_turn(struct stream *stream)
 }
 
 /* Returns whether the head has moved on. */
-static bool spin(struct stream *stream)
+static bool spin(struct cpu_stream *stream)
 {
     struct executor *executor = executor_of(stream);
     const uint64_t head = head_serial(stream);
@@ -36,7 +36,7 @@ static bool spin(struct stream *stream)
     return head_serial(stream) != head;
 }
 
-kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t deadline)
+kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t deadline)
 {
     struct executor *executor = executor_of(stream);
     if (head_serial(stream) > serial)
@@ -75,7 +75,7 @@ kiln_status wait_for_stream(struct stream *stream, uint64_t serial, int64_t dead
 
 kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline)
 {
-    for (struct stream *stream = TAILQ_FIRST(&executor->busy); stream;) {
+    for (struct cpu_stream *stream = TAILQ_FIRST(&executor->busy); stream;) {
         if (head_serial(stream) > serial) {
             stream = TAILQ_NEXT(stream, busy_link);
             continue;

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 
 struct gpu_event {
-    struct marker marker;
+    struct event base;
     struct span *latest; /* the one that its latest record sealed; null if never recorded */
 };
 
-static struct gpu_event *event_of(struct marker *marker)
+static struct gpu_event *event_of(struct event *marker)
 {
-    return CONTAINER_OF(marker, struct gpu_event, marker);
+    return CONTAINER_OF(marker, struct gpu_event, base);
 }
 
 /* ---- The engine ---- */
@@ -96,12 +96,12 @@ static void close_gpu(struct engine *engine)
 
 /* ---- Streams ---- */
 
-static kiln_status queue_create(struct engine *engine, struct queue **out)
+static kiln_status stream_create(struct engine *engine, struct stream **out)
 {
     struct track *track = calloc(1, sizeof *track);
     if (!track)
         return FAIL_NO_MEMORY();
-    track->queue = (struct queue){engine, trace_add_stream(timeline_of(engine)->log->trace)};
+    track->base = (struct stream){engine, trace_add_stream(timeline_of(engine)->log->trace)};
     TAILQ_INIT(&track->spans);
     /* Such a stream keeps its order with CUDA's default one, where other libraries work. The driver
      * may wait for running kernels as it makes one, so the lock is not held. */
@@ -112,14 +112,14 @@ static kiln_status queue_create(struct engine *engine, struct queue **out)
     const kiln_status status = timeline_check(timeline, result, "cannot make a stream");
     if (status == KILN_OK) {
         TAILQ_INSERT_TAIL(&timeline->tracks, track, link);
-        *out = &track->queue;
+        *out = &track->base;
     } else {
         free(track);
     }
     return timeline_leave(timeline, status);
 }
 
-static void queue_destroy(struct queue *queue)
+static void stream_destroy(struct stream *queue)
 {
     struct timeline *timeline = timeline_enter(queue->engine);
     track_abandon(track_of(queue));
@@ -138,7 +138,7 @@ static kiln_status sync_track(struct timeline *timeline, struct track *track)
     return status;
 }
 
-static kiln_status queue_sync(struct queue *queue)
+static kiln_status stream_sync(struct stream *queue)
 {
     struct timeline *timeline = timeline_enter(queue->engine);
     return timeline_leave(timeline, sync_track(timeline, track_of(queue)));
@@ -146,17 +146,17 @@ static kiln_status queue_sync(struct queue *queue)
 
 /* ---- Events ---- */
 
-static kiln_status marker_create(struct engine *engine, struct marker **out)
+static kiln_status event_create(struct engine *engine, struct event **out)
 {
     struct gpu_event *event = calloc(1, sizeof *event);
     if (!event)
         return FAIL_NO_MEMORY();
-    event->marker.engine = engine;
-    *out = &event->marker;
+    event->base.engine = engine;
+    *out = &event->base;
     return KILN_OK;
 }
 
-static void marker_destroy(struct marker *marker)
+static void event_destroy(struct event *marker)
 {
     struct timeline *timeline = timeline_enter(marker->engine);
     span_release(timeline, event_of(marker)->latest);
@@ -176,7 +176,7 @@ static kiln_status record(struct timeline *timeline, struct gpu_event *event, st
     return KILN_OK;
 }
 
-static kiln_status marker_record(struct marker *marker, struct queue *queue)
+static kiln_status event_record(struct event *marker, struct stream *queue)
 {
     struct timeline *timeline = timeline_enter(queue->engine);
     return timeline_leave(timeline, record(timeline, event_of(marker), track_of(queue)));
@@ -199,7 +199,7 @@ static kiln_status await(struct timeline *timeline, struct track *track, struct 
                           "cannot wait for an event");
 }
 
-static kiln_status queue_wait(struct queue *queue, struct marker *marker)
+static kiln_status stream_wait(struct stream *queue, struct event *marker)
 {
     struct timeline *timeline = timeline_enter(queue->engine);
     return timeline_leave(timeline, await(timeline, track_of(queue), event_of(marker)));
@@ -216,7 +216,7 @@ static kiln_status look_at(struct timeline *timeline, struct span *span)
     return outcome_report(&timeline->loss);
 }
 
-static kiln_status marker_query(struct marker *marker, bool *done)
+static kiln_status event_query(struct event *marker, bool *done)
 {
     struct timeline *timeline = timeline_enter(marker->engine);
     struct span *span = event_of(marker)->latest;
@@ -226,7 +226,7 @@ static kiln_status marker_query(struct marker *marker, bool *done)
                           status == KILN_OK && span ? fault_report(&span->fault) : status);
 }
 
-static kiln_status marker_sync(struct marker *marker)
+static kiln_status event_sync(struct event *marker)
 {
     struct timeline *timeline = timeline_enter(marker->engine);
     struct span *span = event_of(marker)->latest;
@@ -255,7 +255,7 @@ static kiln_status measure(struct timeline *timeline, struct span *const spans[2
     return timeline_check(timeline, result, "cannot time two events");
 }
 
-static kiln_status marker_elapsed(struct marker *start, struct marker *end, double *seconds)
+static kiln_status event_elapsed(struct event *start, struct event *end, double *seconds)
 {
     struct timeline *timeline = timeline_enter(start->engine);
     struct span *const spans[] = {event_of(start)->latest, event_of(end)->latest};
@@ -273,19 +273,19 @@ const struct backend cuda_backend = {
     .pin = cuda_pin,
     .unpin = cuda_unpin,
     .find_foreign = cuda_find_foreign,
-    .queue_create = queue_create,
-    .queue_destroy = queue_destroy,
-    .queue_sync = queue_sync,
-    .queue_wait = queue_wait,
+    .stream_create = stream_create,
+    .stream_destroy = stream_destroy,
+    .stream_sync = stream_sync,
+    .stream_wait = stream_wait,
     .copy = cuda_copy,
     .zero = cuda_zero,
     .write_constant = cuda_write_constant,
     .choose_grid = cuda_choose_grid,
     .launch = cuda_launch,
-    .marker_create = marker_create,
-    .marker_destroy = marker_destroy,
-    .marker_record = marker_record,
-    .marker_query = marker_query,
-    .marker_sync = marker_sync,
-    .marker_elapsed = marker_elapsed,
+    .event_create = event_create,
+    .event_destroy = event_destroy,
+    .event_record = event_record,
+    .event_query = event_query,
+    .event_sync = event_sync,
+    .event_elapsed = event_elapsed,
 };

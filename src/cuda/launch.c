@@ -234,7 +234,7 @@ static kiln_status launch_locked(struct timeline *timeline, struct track *track,
     return KILN_OK;
 }
 
-kiln_status cuda_launch(struct queue *queue, const struct launch *launch)
+kiln_status cuda_launch(struct stream *queue, const struct launch *launch)
 {
     struct timeline *timeline = timeline_enter(queue->engine);
     return timeline_leave(timeline, launch_locked(timeline, track_of(queue), launch));

@@ -109,7 +109,7 @@ bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_
 
 /* The driver may block in a copy of pageable memory, so it is called without the lock. A null `src`
  * stands for zeros. */
-kiln_status cuda_copy(struct queue *queue, void *dst, const void *src, size_t bytes)
+kiln_status cuda_copy(struct stream *queue, void *dst, const void *src, size_t bytes)
 {
     struct track *track = track_of(queue);
     struct span *span = NULL;
@@ -134,7 +134,7 @@ kiln_status cuda_copy(struct queue *queue, void *dst, const void *src, size_t by
     return timeline_leave(timeline, status);
 }
 
-kiln_status cuda_zero(struct queue *queue, void *dst, size_t bytes)
+kiln_status cuda_zero(struct stream *queue, void *dst, size_t bytes)
 {
     return cuda_copy(queue, dst, NULL, bytes);
 }
@@ -163,7 +163,7 @@ static kiln_status stage(struct timeline *timeline, struct track *track, char *d
     return KILN_OK;
 }
 
-kiln_status cuda_write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes)
+kiln_status cuda_write_constant(struct stream *queue, size_t offset, const void *src, size_t bytes)
 {
     struct timeline *timeline = timeline_enter(queue->engine);
     char *dst = (char *)timeline->constant + offset;

@@ -78,7 +78,7 @@ kiln_status track_need_span(struct track *track, struct span **out)
     *out = track_open_span(track);
     if (*out)
         return KILN_OK;
-    struct timeline *timeline = timeline_of(track->queue.engine);
+    struct timeline *timeline = timeline_of(track->base.engine);
     if (TAILQ_EMPTY(&timeline->spares))
         TRY(timeline_poll(timeline));
     if (TAILQ_EMPTY(&timeline->spares))
@@ -112,7 +112,7 @@ uint64_t track_count_op(struct track *track, struct span *span)
 {
     span->ops++;
     track->ops++;
-    return ++timeline_of(track->queue.engine)->serial;
+    return ++timeline_of(track->base.engine)->serial;
 }
 
 kiln_status track_seal(struct track *track, bool timed)
@@ -121,14 +121,14 @@ kiln_status track_seal(struct track *track, bool timed)
     if (!span)
         return KILN_OK;
     span->seal = span->events[timed];
-    return timeline_check(timeline_of(track->queue.engine),
+    return timeline_check(timeline_of(track->base.engine),
                           driver.cuEventRecord(span->seal, track->stream),
                           "cannot record an event");
 }
 
 kiln_status track_make_room(struct track *track)
 {
-    struct timeline *timeline = timeline_of(track->queue.engine);
+    struct timeline *timeline = timeline_of(track->base.engine);
     const struct span *open = track_open_span(track);
     if (open && open->ops >= SPAN_OPS)
         TRY(track_seal(track, false));
@@ -159,7 +159,7 @@ void track_abandon(struct track *track)
     track_seal(track, false);
     driver.cuStreamDestroy(track->stream); /* it returns at once, and the work completes */
     track->stream = NULL;
-    free_if_over(timeline_of(track->queue.engine), track);
+    free_if_over(timeline_of(track->base.engine), track);
 }
 
 static void read_report(const struct span *span, struct fault *into)

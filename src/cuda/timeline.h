@@ -62,7 +62,7 @@ struct span {
 
 /* A stream. It outlives its handle until its spans are settled. */
 struct track {
-    struct queue queue;
+    struct stream base;
     cu_stream stream; /* null once the handle is destroyed */
     TAILQ_HEAD(span_list, span) spans;
     int ops; /* in those */
@@ -153,9 +153,9 @@ void cuda_release(struct engine *engine, struct allocation *allocation);
 kiln_status cuda_pin(struct engine *engine, void *start, size_t bytes);
 void cuda_unpin(struct engine *engine, void *start);
 bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_memory *out);
-kiln_status cuda_copy(struct queue *queue, void *dst, const void *src, size_t bytes);
-kiln_status cuda_zero(struct queue *queue, void *dst, size_t bytes);
-kiln_status cuda_write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes);
+kiln_status cuda_copy(struct stream *queue, void *dst, const void *src, size_t bytes);
+kiln_status cuda_zero(struct stream *queue, void *dst, size_t bytes);
+kiln_status cuda_write_constant(struct stream *queue, size_t offset, const void *src, size_t bytes);
 
 /* With the lock: frees the retired buffers that no op can reach. */
 void buffers_reclaim(struct timeline *timeline);
@@ -164,11 +164,11 @@ void buffers_reclaim(struct timeline *timeline);
 
 kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
                              void **code);
-kiln_status cuda_launch(struct queue *queue, const struct launch *launch);
+kiln_status cuda_launch(struct stream *queue, const struct launch *launch);
 
-static inline struct track *track_of(struct queue *queue)
+static inline struct track *track_of(struct stream *queue)
 {
-    return CONTAINER_OF(queue, struct track, queue);
+    return CONTAINER_OF(queue, struct track, base);
 }
 
 #endif

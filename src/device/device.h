@@ -21,12 +21,12 @@ struct kiln_device {
 
 struct kiln_stream {
     kiln_device *device;
-    struct queue *queue;
+    struct stream *inner;
 };
 
 struct kiln_event {
     kiln_device *device;
-    struct marker *marker;
+    struct event *inner;
 };
 
 struct kiln_program {

@@ -7,8 +7,8 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "cache/key.h"
-#include "rtc/image.h"
-#include "rtc/layout.h"
+#include "rtc/compilers/image.h"
+#include "rtc/jit/layout.h"
 
 /* The back ends, the statistics and the library's programs; null past the last. */
 const struct named *backend_at(size_t index);

@@ -1,6 +1,6 @@
 /* Kernel handles, grids and launches. */
-#include "rtc/remarks.h"
-#include "rtc/values.h"
+#include "rtc/compilers/cc/remarks.h"
+#include "rtc/jit/values.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
 
@@ -131,7 +131,7 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
         log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,
                   grid.blocks);
     if (grid.blocks > 0)
-        TRY(device->backend->launch(stream->queue, &launch));
+        TRY(device->backend->launch(stream->inner, &launch));
     atomic_fetch_add_explicit(&device->launches, 1, memory_order_relaxed);
     if (launch.dispatch.row)
         atomic_fetch_add_explicit(&launch.dispatch.row->launches, 1, memory_order_relaxed);

@@ -170,7 +170,7 @@ static kiln_status copy_in_pieces(kiln_stream *stream, char *dst, const char *sr
         piece = bytes - done;
         if (region.start != 0)
             piece = MIN(piece, region.start + region.bytes - (uintptr_t)host);
-        TRY(stream->device->backend->copy(stream->queue, dst + done, src + done, piece));
+        TRY(stream->device->backend->copy(stream->inner, dst + done, src + done, piece));
     }
     return KILN_OK;
 }
@@ -190,7 +190,7 @@ static kiln_status copy(kiln_stream *stream, const char *call, void *dst, enum s
         return FAIL(KILN_ERR_INVALID, "%s: `dst` and `src` overlap", call);
     if (device->backend->pin && to != from)
         return copy_in_pieces(stream, dst, src, from == HOST, bytes);
-    return device->backend->copy(stream->queue, dst, src, bytes);
+    return device->backend->copy(stream->inner, dst, src, bytes);
 }
 
 kiln_status kiln_copy_to_device(kiln_stream *stream, void *dst, const void *src, size_t bytes)
@@ -217,7 +217,7 @@ kiln_status kiln_zero(kiln_stream *stream, void *dst, size_t bytes)
     if (bytes == 0)
         return KILN_OK;
     TRY(check_range(stream->device, __func__, "dst", dst, bytes, DEVICE));
-    return stream->device->backend->zero(stream->queue, dst, bytes);
+    return stream->device->backend->zero(stream->inner, dst, bytes);
 }
 
 kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *src, size_t bytes)
@@ -232,7 +232,7 @@ kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *
     if (bytes == 0)
         return KILN_OK;
     TRY(check_range(device, __func__, "src", src, bytes, HOST));
-    return device->backend->write_constant(stream->queue, offset, src, bytes);
+    return device->backend->write_constant(stream->inner, offset, src, bytes);
 }
 
 /* A pointer just past the end of a buffer is valid too: it starts an empty range. */

@@ -1,6 +1,6 @@
 /* Programs, and the kernels that are specialised from them. */
-#include "rtc/embed.h"
-#include "rtc/snapshot.h"
+#include "rtc/jit/embed.h"
+#include "rtc/jit/snapshot.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
 #include "src/device/library.h"

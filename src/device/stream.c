@@ -10,7 +10,7 @@ kiln_status kiln_stream_create(kiln_device *device, kiln_stream **out)
     if (!stream)
         return FAIL_NO_MEMORY();
     stream->device = device;
-    const kiln_status status = device->backend->queue_create(device->engine, &stream->queue);
+    const kiln_status status = device->backend->stream_create(device->engine, &stream->inner);
     if (status == KILN_OK)
         *out = stream;
     else
@@ -28,21 +28,21 @@ kiln_status kiln_stream_wait(kiln_stream *stream, kiln_event *const *events, siz
             return FAIL(KILN_ERR_INVALID, "kiln_stream_wait: `events[%zu]` %s", i,
                         events[i] ? "belongs to another device" : "is null");
     for (size_t i = 0; i < count; i++)
-        TRY(stream->device->backend->queue_wait(stream->queue, events[i]->marker));
+        TRY(stream->device->backend->stream_wait(stream->inner, events[i]->inner));
     return KILN_OK;
 }
 
 kiln_status kiln_stream_sync(kiln_stream *stream)
 {
     REQUIRE_HANDLE(stream);
-    return stream->device->backend->queue_sync(stream->queue);
+    return stream->device->backend->stream_sync(stream->inner);
 }
 
 void kiln_stream_destroy(kiln_stream *stream)
 {
     if (!stream || device_is_inherited(stream->device))
         return;
-    stream->device->backend->queue_destroy(stream->queue);
+    stream->device->backend->stream_destroy(stream->inner);
     device_free_handle(stream->device, stream);
 }
 
@@ -55,7 +55,7 @@ kiln_status kiln_event_create(kiln_device *device, kiln_event **out)
     if (!event)
         return FAIL_NO_MEMORY();
     event->device = device;
-    const kiln_status status = device->backend->marker_create(device->engine, &event->marker);
+    const kiln_status status = device->backend->event_create(device->engine, &event->inner);
     if (status == KILN_OK)
         *out = event;
     else
@@ -69,20 +69,20 @@ kiln_status kiln_event_record(kiln_event *event, kiln_stream *stream)
     REQUIRE_HANDLE(stream);
     if (event->device != stream->device)
         return FAIL(KILN_ERR_INVALID, "kiln_event_record: the event belongs to another device");
-    return event->device->backend->marker_record(event->marker, stream->queue);
+    return event->device->backend->event_record(event->inner, stream->inner);
 }
 
 kiln_status kiln_event_query(kiln_event *event, bool *done)
 {
     REQUIRE_HANDLE(event);
     REQUIRE(done);
-    return event->device->backend->marker_query(event->marker, done);
+    return event->device->backend->event_query(event->inner, done);
 }
 
 kiln_status kiln_event_sync(kiln_event *event)
 {
     REQUIRE_HANDLE(event);
-    return event->device->backend->marker_sync(event->marker);
+    return event->device->backend->event_sync(event->inner);
 }
 
 kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *seconds)
@@ -92,13 +92,13 @@ kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *secon
     REQUIRE(seconds);
     if (start->device != end->device)
         return FAIL(KILN_ERR_INVALID, "kiln_event_elapsed: `end` belongs to another device");
-    return start->device->backend->marker_elapsed(start->marker, end->marker, seconds);
+    return start->device->backend->event_elapsed(start->inner, end->inner, seconds);
 }
 
 void kiln_event_destroy(kiln_event *event)
 {
     if (!event || device_is_inherited(event->device))
         return;
-    event->device->backend->marker_destroy(event->marker);
+    event->device->backend->event_destroy(event->inner);
     device_free_handle(event->device, event);
 }

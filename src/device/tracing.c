@@ -9,20 +9,20 @@ struct call {
     struct trace_event event;
 };
 
-/* `queue` may be null. */
-static struct call begin(const struct engine *engine, const struct queue *queue, const char *name)
+/* `stream` may be null. */
+static struct call begin(const struct engine *engine, const struct stream *stream, const char *name)
 {
     return (struct call){engine->tracing->inner,
                          engine->tracing->trace,
                          {.category = "call",
                           .name = name,
                           .start = clock_now(),
-                          .numbers = {{queue ? "stream" : NULL, queue ? queue->number : 0}}}};
+                          .numbers = {{stream ? "stream" : NULL, stream ? stream->number : 0}}}};
 }
 
-static struct call begin_moving(const struct queue *queue, const char *name, size_t bytes)
+static struct call begin_moving(const struct stream *stream, const char *name, size_t bytes)
 {
-    struct call call = begin(queue->engine, queue, name);
+    struct call call = begin(stream->engine, stream, name);
     call.event.numbers[1] = (struct trace_number){"bytes", (int64_t)bytes};
     return call;
 }
@@ -39,55 +39,56 @@ static kiln_status sync_all(struct engine *engine, bool collect)
     return end(&call, call.inner->sync(engine, collect));
 }
 
-static kiln_status queue_sync(struct queue *queue)
+static kiln_status stream_sync(struct stream *stream)
 {
-    const struct call call = begin(queue->engine, queue, "sync stream");
-    return end(&call, call.inner->queue_sync(queue));
+    const struct call call = begin(stream->engine, stream, "sync stream");
+    return end(&call, call.inner->stream_sync(stream));
 }
 
-static kiln_status marker_sync(struct marker *marker)
+static kiln_status event_sync(struct event *event)
 {
-    const struct call call = begin(marker->engine, NULL, "sync event");
-    return end(&call, call.inner->marker_sync(marker));
+    const struct call call = begin(event->engine, NULL, "sync event");
+    return end(&call, call.inner->event_sync(event));
 }
 
-static kiln_status queue_wait(struct queue *queue, struct marker *marker)
+static kiln_status stream_wait(struct stream *stream, struct event *event)
 {
-    const struct call call = begin(queue->engine, queue, "queue wait");
-    return end(&call, call.inner->queue_wait(queue, marker));
+    const struct call call = begin(stream->engine, stream, "queue wait");
+    return end(&call, call.inner->stream_wait(stream, event));
 }
 
-static kiln_status marker_record(struct marker *marker, struct queue *queue)
+static kiln_status event_record(struct event *event, struct stream *stream)
 {
-    const struct call call = begin(queue->engine, queue, "queue record");
-    return end(&call, call.inner->marker_record(marker, queue));
+    const struct call call = begin(stream->engine, stream, "queue record");
+    return end(&call, call.inner->event_record(event, stream));
 }
 
-static kiln_status copy(struct queue *queue, void *dst, const void *src, size_t bytes)
+static kiln_status copy(struct stream *stream, void *dst, const void *src, size_t bytes)
 {
-    const struct call call = begin_moving(queue, "queue copy", bytes);
-    return end(&call, call.inner->copy(queue, dst, src, bytes));
+    const struct call call = begin_moving(stream, "queue copy", bytes);
+    return end(&call, call.inner->copy(stream, dst, src, bytes));
 }
 
-static kiln_status zero(struct queue *queue, void *dst, size_t bytes)
+static kiln_status zero(struct stream *stream, void *dst, size_t bytes)
 {
-    const struct call call = begin_moving(queue, "queue zero", bytes);
-    return end(&call, call.inner->zero(queue, dst, bytes));
+    const struct call call = begin_moving(stream, "queue zero", bytes);
+    return end(&call, call.inner->zero(stream, dst, bytes));
 }
 
-static kiln_status write_constant(struct queue *queue, size_t offset, const void *src, size_t bytes)
+static kiln_status write_constant(struct stream *stream, size_t offset, const void *src,
+                                  size_t bytes)
 {
-    const struct call call = begin_moving(queue, "queue constant write", bytes);
-    return end(&call, call.inner->write_constant(queue, offset, src, bytes));
+    const struct call call = begin_moving(stream, "queue constant write", bytes);
+    return end(&call, call.inner->write_constant(stream, offset, src, bytes));
 }
 
-static kiln_status launch(struct queue *queue, const struct launch *launch)
+static kiln_status launch(struct stream *stream, const struct launch *launch)
 {
-    struct call call = begin(queue->engine, queue, "queue launch");
+    struct call call = begin(stream->engine, stream, "queue launch");
     call.event.numbers[1] = (struct trace_number){"blocks", launch->blocks};
     call.event.note_key = "kernel";
     call.event.note = launch->routine->kernel->name;
-    return end(&call, call.inner->launch(queue, launch));
+    return end(&call, call.inner->launch(stream, launch));
 }
 
 const struct backend *tracing_wrap(struct tracing *tracing, const struct backend *inner,
@@ -97,10 +98,10 @@ const struct backend *tracing_wrap(struct tracing *tracing, const struct backend
     engine->tracing = tracing;
     struct backend *table = &tracing->table;
     table->sync = sync_all;
-    table->queue_sync = queue_sync;
-    table->marker_sync = marker_sync;
-    table->queue_wait = queue_wait;
-    table->marker_record = marker_record;
+    table->stream_sync = stream_sync;
+    table->event_sync = event_sync;
+    table->stream_wait = stream_wait;
+    table->event_record = event_record;
     table->copy = copy;
     table->zero = zero;
     table->write_constant = write_constant;

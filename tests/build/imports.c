@@ -12,7 +12,8 @@ static const struct layer {
 } layers[] = {
     {"include/", ""},
     {"kernels-src/", ""},
-    {"examples/", "kernels-src/"},
+    {"examples/", ""},
+    {"apps/", "kernels-src/"},
     {"base/", ""},
     {"cache/", "base/"},
     {"rtc/guard/", "base/"},
@@ -22,7 +23,7 @@ static const struct layer {
     {"src/check/", BELOW_BACK_ENDS},
     {"src/device/", BELOW_BACK_ENDS},
     {"src/chain/", "base/"},
-    {"src/cli/", BELOW_BACK_ENDS "src/device/"},
+    {"tools/kiln/", BELOW_BACK_ENDS "src/device/"},
     {"src/backend.", BELOW_BACK_ENDS},
     {"src/fault.", BELOW_BACK_ENDS},
     {"src/regions.", BELOW_BACK_ENDS},
@@ -45,9 +46,9 @@ static char *list_imports(void)
 {
     const char *script =
         "cd \"$0\" && grep -r --include='*.[ch]' '^#include \"' include kernels-src "
-        "examples base cache rtc src | sed 's/:#include \"/ /; s/\".*//'";
+        "examples base cache rtc src tools apps | sed 's/:#include \"/ /; s/\".*//'";
     const struct test_run run = RUN("sh", "-c", script, test_source_path("."));
-    ASSERT_CONTAINS(run.out, "src/cli/main.c src/cli/command.h\n");
+    ASSERT_CONTAINS(run.out, "tools/kiln/main.c tools/kiln/command.h\n");
     return test_format("%s", run.out);
 }
 

@@ -1,6 +1,6 @@
 /* Not part of a test program: toolkit.c compiles it where the CUDA toolkit's headers are. It fails
  * if one of Kiln's own declarations differs from theirs. */
-#include "rtc/nvrtc.h"
+#include "rtc/compilers/nvrtc/nvrtc.h"
 #include "src/cuda/driver.h"
 
 #ifdef WITH_TOOLKIT

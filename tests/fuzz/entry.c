@@ -1,9 +1,9 @@
 /* Entries of the disk cache: as files, and as the metadata behind a checksum that is right. */
 #include "cache/entry.h"
 #include "base/cpu_features.h"
-#include "src/cli/cache/catalog.h"
-#include "src/cli/cache/difference.h"
 #include "tests/fuzz/target.h"
+#include "tools/kiln/cache/catalog.h"
+#include "tools/kiln/cache/difference.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 /* The scan for includes. Nulls divide the input into a source and its headers a.h and b.h. */
-#include "rtc/describe.h"
-#include "rtc/directives.h"
-#include "rtc/snapshot.h"
+#include "rtc/jit/describe.h"
+#include "rtc/jit/directives.h"
+#include "rtc/jit/snapshot.h"
 #include "tests/fuzz/target.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* .npy files. One that is read is written as a file that gives the same array. */
-#include "src/cli/npy.h"
+#include "tools/kiln/npy.h"
 #include "tests/fuzz/target.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Options of devices and programs, and numbers of the command line. Nulls divide the input. */
 #include "base/options.h"
-#include "rtc/directives.h"
-#include "rtc/element.h"
-#include "rtc/source.h"
+#include "rtc/jit/directives.h"
+#include "rtc/jit/element.h"
+#include "rtc/jit/source.h"
 #include "tests/fuzz/target.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* C source, through the listing, the guard and libtcc. It gets an image or a message. */
-#include "rtc/directives.h"
-#include "rtc/tcc/compiler.h"
+#include "rtc/compilers/tcc/compiler.h"
+#include "rtc/jit/directives.h"
 #include "tests/fuzz/target.h"
 
 void fuzz_source(struct text *input)

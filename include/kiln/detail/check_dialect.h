@@ -60,7 +60,7 @@ KILN_INLINE_ void kiln_leave_(const int64_t *unused)
                  KILN_INSIDE_(y, kiln_end_##y * kiln_end_##x); y < kiln_end_##y; y++) \
         for (int64_t x = 0; x < kiln_end_##x && KILN_STEP_(y * kiln_end_##x + x); x++)
 
-/* What rtc/once.h puts in place of `KILN_ONCE {`, and of a KILN_ONCE before a simple statement. */
+/* What rtc/jit/once.h puts in place of `KILN_ONCE {`, and of a KILN_ONCE before a simple statement. */
 #define KILN_ONCE_BRACE_ if (0) {} else { const int64_t KILN_INSIDE_(once, 0);
 #define KILN_ONCE_LOOP_ for (int64_t kiln_left = 1, KILN_INSIDE_(once, 0); kiln_left; kiln_left = 0)
 

@@ -1,0 +1,143 @@
+#include "rtc/compilers/cc/shared_object.h"
+
+#include "base/common.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/loader.h"
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Each object takes five or so of a process's 65,530 mappings, and pages of its own in the loader.
+ * Counting it as no less than this keeps a cache of the default size well within that. */
+#define LEAST_BYTES (64 * KIB)
+
+struct shared_object {
+    struct image image;
+    void *handle;
+};
+
+bool shared_object_is_whole(int descriptor)
+{
+    /* A linker writes the headers last, and puts the table of sections at the end. */
+    ElfW(Ehdr) header;
+    struct stat info;
+    return fstat(descriptor, &info) == 0 &&
+           pread(descriptor, &header, sizeof header, 0) == sizeof header &&
+           memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 && header.e_shnum > 0 &&
+           header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize <= (uint64_t)info.st_size;
+}
+
+static void unload(struct image *image)
+{
+    struct shared_object *object = CONTAINER_OF(image, struct shared_object, image);
+    loader_close(object->handle);
+    free(image->checked.file);
+    free(object);
+}
+
+/* dlopen() returns the earlier library for a name that it has seen, and descriptors are reused. So
+ * the file's inode, which is unique while it is mapped, is spelt into the path in steps that lead
+ * nowhere. The path does not say "self", which in a debugger would be the debugger. */
+static kiln_status spell_path(int descriptor, ino_t inode, struct text *path)
+{
+    char self[32];
+    const ssize_t length = readlink("/proc/self", self, sizeof self);
+    if (length < 0)
+        return FAIL(KILN_ERR_UNAVAILABLE, "native builds need /proc: %m");
+    text_format(path, "/proc/%.*s/fd/", (int)length, self);
+    for (; inode != 0; inode >>= 1)
+        text_add(path, inode & 1 ? "./" : "/");
+    text_format(path, "%d", descriptor);
+    return text_check(path);
+}
+
+static kiln_status keep_for_checking(struct shared_object *object, int descriptor, size_t bytes)
+{
+    struct kiln_hooks_ **hooks = dlsym(object->handle, "kiln_hooks_");
+    const struct link_map *map = NULL;
+    if (!hooks || dlinfo(object->handle, RTLD_DI_LINKMAP, &map) != 0)
+        return KILN_OK;
+    void *file = malloc(bytes);
+    object->image.checked = (struct checked_build){hooks, map->l_addr, file, bytes};
+    if (!file)
+        return FAIL_NO_MEMORY();
+    object->image.bytes += bytes;
+    return file_read_at(descriptor, file, bytes, 0)
+               ? KILN_OK
+               : FAIL(KILN_ERR_IO, "cannot read a native build: %m");
+}
+
+static kiln_status copy_to_file(int descriptor, off_t bytes, struct text *path)
+{
+    const char *folder = secure_getenv("TMPDIR");
+    text_format(path, "%s/kiln-%d-XXXXXX.so", folder && *folder == '/' ? folder : "/tmp",
+                (int)getpid());
+    TRY(text_check(path));
+    const int copy = file_keep_clear(mkostemps(path->data, strlen(".so"), O_CLOEXEC));
+    off_t done = 0;
+    while (copy >= 0 && done < bytes && file_may_reach((uint64_t)bytes) &&
+           TEMP_FAILURE_RETRY(sendfile(copy, descriptor, &done, (size_t)(bytes - done))) > 0) {
+    }
+    if (copy >= 0 && close(copy) == 0 && done == bytes)
+        return KILN_OK;
+    error_describe("symbols=on: cannot write %s: %m", path->data);
+    if (copy >= 0)
+        unlink(path->data);
+    text_free(path);
+    return KILN_ERR_UNAVAILABLE;
+}
+
+kiln_status shared_object_load(int descriptor, bool leave_file, struct image **out)
+{
+    struct stat info;
+    if (fstat(descriptor, &info) != 0)
+        return FAIL_SYSTEM("cannot examine a native build: %m");
+    struct text path = {0};
+    TRY(leave_file ? copy_to_file(descriptor, info.st_size, &path)
+                   : spell_path(descriptor, info.st_ino, &path));
+    void *handle = NULL;
+    const kiln_status opened = loader_open(path.data, &handle);
+    text_free(&path);
+    if (opened != KILN_OK)
+        return FAIL(opened, "cannot load a native build: %s", kiln_last_error());
+    struct kiln_record_ *const *records = dlsym(handle, "kiln_records_");
+    struct shared_object *object = records ? malloc(sizeof *object) : NULL;
+    if (!object) {
+        const kiln_status status =
+            records ? FAIL_NO_MEMORY()
+                    : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: %s", dlerror());
+        loader_close(handle);
+        return status;
+    }
+    *object = (struct shared_object){{.records = *records,
+                                      .bytes = MAX((size_t)info.st_size, LEAST_BYTES),
+                                      .destroy = unload,
+                                      .compiler = dlsym(handle, "kiln_compiler_")},
+                                     handle};
+    const kiln_status status = keep_for_checking(object, descriptor, (size_t)info.st_size);
+    if (status == KILN_OK)
+        *out = &object->image;
+    else
+        unload(&object->image);
+    return status;
+}
+
+kiln_status shared_object_load_copy(const void *bytes, size_t length, bool leave_file,
+                                    struct image **out)
+{
+    const int descriptor = file_create_in_memory("kiln-kernel");
+    const kiln_status status = descriptor >= 0 && file_write_at(descriptor, bytes, length, 0)
+                                   ? shared_object_load(descriptor, leave_file, out)
+                                   : FAIL_SYSTEM("cannot make a file in memory: %m");
+    if (descriptor >= 0)
+        close(descriptor);
+    return status;
+}

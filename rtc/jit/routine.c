@@ -1,0 +1,250 @@
+#include "rtc/jit/routine.h"
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "base/trace.h"
+#include "rtc/jit/values.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static kiln_status need_variant(struct routine *routine, struct variant **out)
+{
+    const bool bake = atomic_load_explicit(&routine->module->rtc->bake, memory_order_relaxed);
+    *out = routine->variants[bake];
+    if (*out)
+        return KILN_OK;
+    pthread_mutex_lock(&routine->lock);
+    kiln_status status = KILN_OK;
+    *out = routine->variants[bake];
+    if (!*out) {
+        status = variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
+                                routine->bounds, out);
+        routine->variants[bake] = *out;
+    }
+    pthread_mutex_unlock(&routine->lock);
+    return status;
+}
+
+static kiln_status dispatch_best(const struct routine *routine, struct variant *variant,
+                                 struct dispatch *out)
+{
+    out->entry = variant_use_native(variant);
+    if (out->entry)
+        return KILN_OK;
+    kiln_status status = routine->aot_entry ? KILN_OK : variant_need_tcc(variant);
+    if (status == KILN_OK) {
+        out->entry = routine->aot_entry ? routine->aot_entry : variant->tcc_entry;
+        out->upgrade = variant;
+        return KILN_OK;
+    }
+    if (status != KILN_ERR_COMPILE)
+        return status;
+    log_write(routine->module->rtc->log, KILN_LOG_INFO,
+              "kernel `%s` waits for its native build: %s", routine->kernel->name,
+              kiln_last_error());
+    status = variant_need_native(variant);
+    out->entry = variant_use_native(variant);
+    return rtc_report_both(&variant->tcc_refusal, status);
+}
+
+static kiln_status check_for_gpu(const struct routine *routine, int32_t threads)
+{
+    const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
+    if (mode == RTC_OFF || mode == RTC_TCC)
+        return FAIL(KILN_ERR_UNAVAILABLE,
+                    "rtc=%s cannot run kernel `%s` on a GPU, whose code comes from NVRTC alone: "
+                    "use rtc=auto or rtc=native",
+                    mode == RTC_OFF ? "off" : "tcc", routine->kernel->name);
+    if (threads > CUBIN_MAX_THREADS)
+        return FAIL(KILN_ERR_INVALID, "kernel `%s`: a GPU's block has 1 to %d threads, not %d",
+                    routine->kernel->name, CUBIN_MAX_THREADS, threads);
+    return KILN_OK;
+}
+
+static kiln_status dispatch_to_gpu(struct routine *routine, struct dispatch *out)
+{
+    struct variant *variant = NULL;
+    TRY(check_for_gpu(routine, routine->bounds.threads));
+    TRY(need_variant(routine, &variant));
+    *out = (struct dispatch){.row = variant->row};
+    return variant_need_cubin(variant);
+}
+
+kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t threads,
+                                 struct variant **out)
+{
+    TRY(check_for_gpu(routine, threads));
+    *out = threads == routine->bounds.threads ? routine->variants[bake] : NULL;
+    if (*out) {
+        refcount_retain(&(*out)->entry.owners);
+        (*out)->native.users++;
+    } else {
+        TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
+                           (struct bounds){threads, routine->bounds.min_blocks, 0}, out));
+    }
+    return variant_need_cubin(*out);
+}
+
+kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
+{
+    if (rtc_is_for_gpu(routine->module->rtc))
+        return dispatch_to_gpu(routine, out);
+    const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
+    *out = (struct dispatch){.entry = routine->aot_entry};
+    if (mode == RTC_OFF)
+        return out->entry ? KILN_OK
+                          : FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run kernel `%s`: %s",
+                                 routine->kernel->name, routine->aot_absence);
+    struct variant *variant = NULL;
+    TRY(need_variant(routine, &variant));
+    out->row = variant->row;
+    if (mode != RTC_TCC)
+        TRY(variant_look_on_disk(variant));
+    if (mode == RTC_AUTO)
+        return dispatch_best(routine, variant, out);
+    TRY(mode == RTC_TCC ? variant_need_tcc(variant) : variant_need_native(variant));
+    out->entry = mode == RTC_TCC ? variant->tcc_entry : variant_use_native(variant);
+    return KILN_OK;
+}
+
+kiln_tier routine_tier(struct routine *routine)
+{
+    const int mode = rtc_is_for_gpu(routine->module->rtc) ? RTC_NATIVE : routine->module->rtc->mode;
+    if (mode != RTC_AUTO)
+        return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
+    struct variant *variant = NULL;
+    if (need_variant(routine, &variant) == KILN_OK && variant_look_on_disk(variant) == KILN_OK &&
+        variant->native_entry)
+        return KILN_TIER_NATIVE;
+    if (routine->aot_entry)
+        return KILN_TIER_AOT;
+    return routine->module->native_image ? KILN_TIER_NATIVE : KILN_TIER_TCC;
+}
+
+kiln_status routine_wait(struct routine *routine)
+{
+    struct dispatch dispatch;
+    TRY(routine_dispatch(routine, &dispatch));
+    const kiln_status status = dispatch.upgrade ? variant_need_native(dispatch.upgrade) : KILN_OK;
+    if (status != KILN_OK)
+        builder_report_failure(&routine->module->rtc->builder, &dispatch.upgrade->native);
+    return status;
+}
+
+static const char *name_tier(const struct routine *routine, const struct dispatch *dispatch)
+{
+    kiln_entry_ *native = dispatch->upgrade ? dispatch->upgrade->native_entry : NULL;
+    kiln_entry_ *entry = native ? native : dispatch->entry;
+    for (size_t i = 0; i < COUNT_OF(routine->variants); i++)
+        if (routine->variants[i] && routine->variants[i]->tcc_entry == entry)
+            return "tcc";
+    return entry == routine->aot_entry ? "aot" : "native";
+}
+
+const char *routine_trace_tier(struct routine *routine, const struct dispatch *dispatch)
+{
+    /* In this order, so that a runner which was delayed reports no change back. */
+    const char *last = routine->traced_tier;
+    const char *tier = name_tier(routine, dispatch);
+    if (last == tier || !atomic_compare_exchange_strong(&routine->traced_tier, &last, tier) ||
+        !last)
+        return tier;
+    char name[32];
+    snprintf(name, sizeof name, "%s to %s", last, tier);
+    trace_add(routine->module->rtc->log->trace,
+              &(struct trace_event){.category = "tier",
+                                    .name = name,
+                                    .start = clock_now(),
+                                    .end = TRACE_INSTANT,
+                                    .note_key = "kernel",
+                                    .note = routine->kernel->name});
+    return tier;
+}
+
+void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,
+                  const void *args, int64_t first, int64_t end)
+{
+    struct variant *upgrade = dispatch->upgrade;
+    kiln_entry_ *final = dispatch->entry;
+    if (dispatch_may_upgrade(dispatch)) {
+        struct builder *builder = &upgrade->module->rtc->builder;
+        const int64_t start = first;
+        builder_note_start(builder, &upgrade->native);
+        for (; first < end && !upgrade->native_entry; first++)
+            dispatch->entry(launch, args, first, first + 1);
+        builder_note_stop(builder, &upgrade->native, first - start);
+    }
+    if (first == end)
+        return;
+    if (upgrade && upgrade->native_entry)
+        final = variant_use_native(upgrade);
+    final(launch, args, first, end);
+}
+
+static kiln_status prepare(struct routine *routine, const struct kiln_record_ *embedded,
+                           const kiln_param *params, size_t count)
+{
+    const struct layout *layout = &routine->module->layout;
+    TRY(values_pack_params(layout, params, count, routine->values));
+    if (embedded)
+        TRY(layout_match(layout, routine->kernel, embedded, &routine->aot_entry));
+    return routine_dispatch(routine, &(struct dispatch){0});
+}
+
+/* The last `bounds=` for the kernel, else its KILN_BOUNDS. */
+static struct bounds find_bounds(const struct string_list *given,
+                                 const struct kernel_layout *kernel)
+{
+    for (size_t i = given->count; i-- > 0;) {
+        size_t length = 0;
+        int64_t values[3];
+        source_bounds_parse(given->items[i], &length, values);
+        if (length == strlen(kernel->name) && !memcmp(given->items[i], kernel->name, length))
+            return (struct bounds){(int32_t)values[0], (int32_t)values[1], (int32_t)values[2]};
+    }
+    return kernel->bounds;
+}
+
+kiln_status routine_create(struct module *module, struct embedded_build embedded,
+                           const struct string_list *bounds, const char *kernel,
+                           const kiln_param *params, size_t count, struct routine **out)
+{
+    const struct kernel_layout *layout = NULL;
+    TRY(layout_find_kernel(&module->layout, kernel, module->source.name, &layout));
+    /* Kernels see the values as a struct, which has one more byte and its padding. */
+    const size_t bytes = roundup(module->layout.params.bytes + 1, LAYOUT_MAX_ALIGNMENT);
+    struct routine *routine = aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *routine + bytes);
+    if (!routine)
+        return FAIL_NO_MEMORY();
+    refcount_retain(&module->entry.owners);
+    *routine = (struct routine){.owners = 1,
+                                .module = module,
+                                .kernel = layout,
+                                .bounds = find_bounds(bounds, layout),
+                                .aot_absence = embedded.absence,
+                                .lock = PTHREAD_MUTEX_INITIALIZER};
+    routine->has_own_threads = routine->bounds.threads != 0;
+    if (!routine->has_own_threads)
+        routine->bounds.threads = CUBIN_USUAL_THREADS;
+    const kiln_status status = prepare(routine, embedded.records, params, count);
+    if (status == KILN_OK)
+        *out = routine;
+    else
+        routine_destroy(routine);
+    return status;
+}
+
+void routine_destroy(struct routine *routine)
+{
+    for (struct routine_extra *extra = routine->extras, *next; extra; extra = next) {
+        next = extra->next;
+        extra->destroy(extra);
+    }
+    variant_release(routine->variants[0]);
+    variant_release(routine->variants[1]);
+    module_release(routine->module);
+    pthread_mutex_destroy(&routine->lock);
+    free(routine);
+}

@@ -1,0 +1,75 @@
+/* What a kernel handle runs, and the policy that picks its tier. See rtc/jit/rtc.h. */
+#ifndef KILN_RTC_ROUTINE_H
+#define KILN_RTC_ROUTINE_H
+
+#include "rtc/jit/variant.h"
+
+/* A program's ahead-of-time build. */
+struct embedded_build {
+    const struct kiln_record_ *records; /* null if it has none that serves */
+    const char *absence;                /* then why, as a static clause */
+};
+
+/* What a back end keeps with a routine. */
+struct routine_extra {
+    struct routine_extra *next;
+    void (*destroy)(struct routine_extra *extra);
+};
+
+struct routine {
+    refcount owners; /* the handle, and each queued launch */
+    struct module *module;
+    const struct kernel_layout *kernel;
+    struct bounds bounds; /* with a GPU's usual threads in place of 0 */
+    bool has_own_threads; /* it was not 0 */
+    kiln_entry_ *aot_entry;
+    const char *aot_absence;
+    pthread_mutex_t lock;                   /* round the making of a variant */
+    _Atomic(struct variant *) variants[2];  /* by `bake`; null until that is first needed */
+    _Atomic(struct routine_extra *) extras; /* added to under `lock` */
+    _Atomic(const char *) traced_tier;      /* of the latest blocks in a trace */
+    _Alignas(LAYOUT_MAX_ALIGNMENT) unsigned char values[];
+};
+
+/* The code of one launch. It is valid while the routine is. */
+struct dispatch {
+    kiln_entry_ *entry;
+    struct variant *upgrade; /* if not null, its native build takes over once it is ready */
+    struct live_row *row;    /* where to count the launch, or null */
+};
+
+/* The module must be reflected. Code for the device's present mode is ready on return. `bounds`
+ * are the program's options of that name. */
+kiln_status routine_create(struct module *module, struct embedded_build embedded,
+                           const struct string_list *bounds, const char *kernel,
+                           const kiln_param *params, size_t count, struct routine **out);
+
+/* For the owner whose refcount_release() returned true. It may unload code, which is slow. */
+void routine_destroy(struct routine *routine);
+
+/* Picks the code for a launch under the device's present mode, compiling it if need be. */
+kiln_status routine_dispatch(struct routine *routine, struct dispatch *out);
+
+/* On a GPU: the variant for a number of threads, with its cubin. The caller releases *out,
+ * also on failure. */
+kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t threads,
+                                 struct variant **out);
+
+/* See kiln_kernel_tier() and kiln_kernel_wait(). */
+kiln_tier routine_tier(struct routine *routine);
+kiln_status routine_wait(struct routine *routine);
+
+/* Names the tier of the dispatch's next block. If the routine's last blocks ran on another, that
+ * goes into the device's trace. */
+const char *routine_trace_tier(struct routine *routine, const struct dispatch *dispatch);
+
+static inline bool dispatch_may_upgrade(const struct dispatch *dispatch)
+{
+    return dispatch->upgrade && !dispatch->upgrade->native.settled;
+}
+
+/* Runs the blocks first..end-1, each on the best tier that is ready when it starts. */
+void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,
+                  const void *args, int64_t first, int64_t end);
+
+#endif

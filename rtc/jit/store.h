@@ -1,0 +1,78 @@
+/* Native builds in the disk cache: their keys, what is stored with them, and which may be loaded.
+ *
+ * No fault here fails a launch. Only a device's first fault in storing is a warning. */
+#ifndef KILN_RTC_STORE_H
+#define KILN_RTC_STORE_H
+
+#include "base/cpu_features.h"
+#include "base/log.h"
+#include "cache/claim.h"
+#include "cache/disk_cache.h"
+#include "rtc/compilers/cc/native.h"
+
+struct store {
+    struct disk_cache disk;
+    struct outcome absence; /* why `disk` is not used */
+    bool wanted;            /* cache_dir is not "off" */
+    const struct native_compiler *compiler;
+    const struct log *log;
+    struct cpu_features cpu;
+    struct key recipe; /* of the dialect's text and Kiln's own flags */
+    atomic_bool miss_is_error, warned;
+
+    pthread_mutex_t lock; /* a leaf */
+    struct outcome last_fault;
+    int64_t noting_since;
+    size_t misses_noted; /* since then */
+};
+
+/* A source as the disk cache sees it. */
+struct stored_source {
+    struct key key;
+    bool storable; /* no file outside its snapshot can change its code, system headers aside */
+};
+
+/* It creates nothing on disk. Call store_destroy() even if this fails. */
+kiln_status store_init(struct store *store, const char *cache_dir, uint64_t cache_size,
+                       const struct native_compiler *compiler, const struct log *log);
+void store_destroy(struct store *store);
+
+struct stored_source store_examine(const struct store *store, const struct source *source);
+
+/* Sets the unit's `id` and `storable`. */
+void store_identify(const struct store *store, struct stored_source source, struct unit *unit);
+
+/* Loads a private copy of the unit's build, or leaves *out null. That is an error only under
+ * cache_miss=error. */
+kiln_status store_load(struct store *store, const struct unit *unit, struct image **out);
+
+/* Every build of a source holds all its declarations, and loading one is quicker than libtcc. The
+ * first notes that `build` can stand in for the unit `declarations`; the second loads it, or is
+ * null. */
+void store_leave_stand_in(struct store *store, const struct unit *declarations,
+                          const struct unit *build);
+struct image *store_load_stand_in(struct store *store, const struct unit *declarations);
+
+/* Records a miss. True if the unit has now been missed so often that it should be built even for a
+ * short job, which the caller says whether it `may_build`. */
+bool store_count_miss(struct store *store, const struct unit *unit, bool may_build);
+
+/* Opens the claim that keeps other processes from building the unit too. */
+void store_open_claim(const struct store *store, const struct unit *unit, struct claim *claim);
+
+/* What a compiler ran as, said and made. The code is in a file or, if that is -1, in memory. */
+struct product {
+    const struct string_list *command;
+    const char *log;
+    int file;
+    const struct text *code;
+};
+
+/* Stores a product, which `image` was loaded from. */
+void store_save(struct store *store, const struct unit *unit, const struct product *product,
+                const struct image *image);
+
+/* Whether the unit's build is on disk now, or why it is not. */
+kiln_status store_confirm(struct store *store, const struct unit *unit);
+
+#endif

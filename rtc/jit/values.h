@@ -1,0 +1,15 @@
+/* Checks the host's values against a declaration, and lays them out as kernels read them. */
+#ifndef KILN_RTC_VALUES_H
+#define KILN_RTC_VALUES_H
+
+#include "rtc/jit/layout.h"
+
+/* Fills kernel->arguments.bytes of `out`. Where a pointer leads is the caller's to check. */
+kiln_status values_pack_arguments(const struct kernel_layout *kernel, const kiln_arg *args,
+                                  size_t count, void *out);
+
+/* Fills layout->params.bytes of `out`: the defaults, and `params` over them. */
+kiln_status values_pack_params(const struct layout *layout, const kiln_param *params, size_t count,
+                               void *out);
+
+#endif

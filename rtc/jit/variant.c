@@ -1,0 +1,246 @@
+#include "rtc/jit/variant.h"
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "rtc/jit/describe.h"
+#include "rtc/jit/perf_map.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct request {
+    struct module *module;
+    const struct kernel_layout *kernel;
+    const void *values;
+    size_t bytes;
+    struct gpu_target gpu;
+};
+
+static void destroy(struct cache_entry *entry)
+{
+    struct variant *variant = CONTAINER_OF(entry, struct variant, entry);
+    image_destroy(variant->tcc_image);
+    image_destroy(variant->native_image);
+    outcome_clear(&variant->tcc_refusal);
+    outcome_clear(&variant->native.outcome);
+    if (variant->row)
+        live_remove(&variant->module->rtc->live, variant->row);
+    module_release(variant->module);
+    pthread_mutex_destroy(&variant->lock);
+    free(variant);
+}
+
+/* Publishes the image's entry point, if it declares what the module does. */
+static kiln_status adopt(struct variant *variant, const struct image *image, enum live_tier tier)
+{
+    struct rtc *rtc = variant->module->rtc;
+    kiln_entry_ *entry = NULL;
+    if (!rtc_is_for_gpu(rtc))
+        TRY(layout_match(&variant->module->layout, variant->kernel, image->records, &entry));
+    memory_cache_charge(&rtc->cache, &variant->entry, image->bytes);
+    if (variant->row && variant->row->tier < tier) {
+        variant->row->tier = tier;
+        variant->row->compile_time = image->compile_time;
+    }
+    if (variant->row)
+        variant->row->bytes += (int64_t)image->bytes;
+    ++*(tier == LIVE_TCC   ? &rtc->tcc_compiles
+        : image->from_disk ? &rtc->disk_hits
+                           : &rtc->native_compiles);
+    *(tier == LIVE_TCC ? &variant->tcc_entry : &variant->native_entry) = entry;
+    return KILN_OK;
+}
+
+/* The same for an image that the variant takes over. */
+static kiln_status install(struct variant *variant, struct image *image, enum live_tier tier)
+{
+    const kiln_status status = adopt(variant, image, tier);
+    if (status != KILN_OK) {
+        image_destroy(image);
+        return status;
+    }
+    *(tier == LIVE_TCC ? &variant->tcc_image : &variant->native_image) = image;
+    if (rtc_is_for_gpu(variant->module->rtc))
+        variant->cubin = CONTAINER_OF(image, struct cubin, image);
+    struct module *module = variant->module;
+    if (tier == LIVE_NATIVE && module->tcc_image && !atomic_exchange(&module->has_stand_in, true))
+        store_leave_stand_in(&module->rtc->store, &module->native.unit, &variant->native.unit);
+    return KILN_OK;
+}
+
+static kiln_status accept_native(struct build *build, struct image *image)
+{
+    return install(CONTAINER_OF(build, struct variant, native), image, LIVE_NATIVE);
+}
+
+static struct cache_entry *make(void *context)
+{
+    const struct request *request = context;
+    struct module *module = request->module;
+    struct variant *variant = malloc(sizeof *variant + request->bytes);
+    if (!variant)
+        return NULL;
+    refcount_retain(&module->entry.owners);
+    *variant = (struct variant){
+        .entry = {.destroy = destroy, .bytes = sizeof *variant + request->bytes},
+        .module = module,
+        .kernel = request->kernel,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .native = {.unit = {.source = &module->source,
+                            .kernel = request->kernel->name,
+                            .params = request->bytes > 0 ? &module->layout.params : NULL,
+                            .values = variant->values,
+                            .gpu = request->gpu},
+                   .owner = &variant->entry,
+                   .accept = accept_native,
+                   .unproven = &module->unproven},
+    };
+    if (request->bytes > 0)
+        memcpy(variant->values, request->values, request->bytes);
+    store_identify(&module->rtc->store, module->stored, &variant->native.unit);
+    struct live_label label;
+    describe_label(&variant->native.unit, &label);
+    variant->row = live_add(&module->rtc->live, &label);
+    return &variant->entry;
+}
+
+kiln_status variant_obtain(struct module *module, const struct kernel_layout *kernel,
+                           const void *values, struct bounds bounds, struct variant **out)
+{
+    struct rtc *rtc = module->rtc;
+    struct request request = {
+        module, kernel, values, values ? module->layout.params.bytes : 0, {0}};
+    /* The compiler and the CPU are the same for all of one device's cache. The values are in the
+     * order of their declaration, whatever order they were given in. */
+    struct key key = module->entry.key;
+    key_add_string(&key, kernel->name);
+    key_add(&key, values, request.bytes);
+    if (rtc_is_for_gpu(rtc)) {
+        request.gpu = (struct gpu_target){&rtc->nvrtc, bounds.threads, bounds.min_blocks,
+                                          &module->layout.params, &kernel->arguments};
+        key_add(&key, (const int32_t[]){bounds.threads, bounds.min_blocks}, sizeof(int32_t[2]));
+    }
+
+    struct cache_entry *entry = NULL;
+    bool found = false;
+    TRY(memory_cache_obtain(&rtc->cache, key, make, &request, &entry, &found));
+    struct variant *variant = CONTAINER_OF(entry, struct variant, entry);
+    variant->native.users++;
+    const kiln_status status =
+        found || rtc->mode == RTC_TCC ? KILN_OK : variant_look_on_disk(variant);
+    rtc->hits += found;
+    rtc->misses += !found && !variant->native_entry && !variant->cubin;
+    if (found && variant->row)
+        variant->row->hits++;
+    if (status == KILN_OK)
+        *out = variant;
+    else
+        variant_release(variant);
+    return status;
+}
+
+void variant_release(struct variant *variant)
+{
+    if (variant) {
+        variant->native.users--;
+        cache_entry_release(&variant->entry);
+    }
+}
+
+static kiln_status look_on_disk(struct variant *variant)
+{
+    struct rtc *rtc = variant->module->rtc;
+    struct image *image = NULL;
+    const kiln_status status = store_load(&rtc->store, &variant->native.unit, &image);
+    /* An image that is refused will be found again by the builder, which reports it. */
+    if (image)
+        install(variant, image, LIVE_NATIVE);
+    else if (store_count_miss(&rtc->store, &variant->native.unit,
+                              rtc->mode == RTC_AUTO && !rtc_is_for_gpu(rtc) &&
+                                  builder_may_promise(&rtc->builder)))
+        builder_promise(&rtc->builder, &variant->native);
+    variant->looked_on_disk = status == KILN_OK;
+    return status;
+}
+
+kiln_status variant_look_on_disk(struct variant *variant)
+{
+    if (variant->looked_on_disk)
+        return KILN_OK;
+    pthread_mutex_lock(&variant->lock);
+    const kiln_status status = variant->looked_on_disk ? KILN_OK : look_on_disk(variant);
+    pthread_mutex_unlock(&variant->lock);
+    return status;
+}
+
+/* libtcc folds no parameter, so unless one sizes an array, the build that the module's declarations
+ * were read from is as good as a baked one. The first variant takes it as its own, which halves the
+ * time to a first result. */
+static bool may_borrow(const struct variant *variant)
+{
+    const struct field_list *params = variant->native.unit.params;
+    for (size_t i = 0; params && i < params->count; i++)
+        if (params->fields[i].role == KILN_ROLE_SIZE_)
+            return false;
+    return variant->module->tcc_image && !atomic_exchange(&variant->module->lent, true);
+}
+
+static kiln_status compile_with_tcc(struct variant *variant)
+{
+    const bool borrows = may_borrow(variant);
+    struct image *image = variant->module->tcc_image;
+    if (!borrows)
+        TRY(rtc_compile_with_tcc(variant->module->rtc, &variant->native.unit, &image));
+    TRY(borrows ? adopt(variant, image, LIVE_TCC) : install(variant, image, LIVE_TCC));
+    if (variant->module->rtc->compiler.leaves_files)
+        perf_map_add(image, variant->kernel->name, variant->module->rtc->log);
+    log_write(variant->module->rtc->log, KILN_LOG_INFO, "compiled %s: %s with libtcc in %d us",
+              variant->module->source.name, variant->kernel->name,
+              (int)(image->compile_time / MICROSECOND));
+    return KILN_OK;
+}
+
+kiln_status variant_need_tcc(struct variant *variant)
+{
+    if (variant->tcc_entry)
+        return KILN_OK;
+    pthread_mutex_lock(&variant->lock);
+    kiln_status status = outcome_report(&variant->tcc_refusal);
+    if (status == KILN_OK && !variant->tcc_entry) {
+        status = compile_with_tcc(variant);
+        if (status == KILN_ERR_COMPILE)
+            outcome_keep(&variant->tcc_refusal, status);
+    }
+    pthread_mutex_unlock(&variant->lock);
+    return status;
+}
+
+kiln_status variant_need_native(struct variant *variant)
+{
+    if (variant->native_entry)
+        return KILN_OK;
+    return builder_wait(&variant->module->rtc->builder, &variant->native);
+}
+
+static kiln_status build_cubin(struct variant *variant)
+{
+    struct image *image = NULL;
+    const kiln_status status =
+        cubin_build(&variant->module->rtc->store, &variant->native.unit, &image);
+    if (status == KILN_ERR_COMPILE)
+        outcome_keep(&variant->native.outcome, status);
+    return status == KILN_OK ? install(variant, image, LIVE_NATIVE) : status;
+}
+
+kiln_status variant_need_cubin(struct variant *variant)
+{
+    if (variant->cubin)
+        return KILN_OK;
+    TRY(variant_look_on_disk(variant));
+    pthread_mutex_lock(&variant->lock);
+    kiln_status status = outcome_report(&variant->native.outcome);
+    if (status == KILN_OK && !variant->cubin)
+        status = build_cubin(variant);
+    pthread_mutex_unlock(&variant->lock);
+    return status;
+}

@@ -1,0 +1,98 @@
+#include "tests/tools/kiln/stock.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+START_TEST(what_was_built_runs_natively_with_no_compiler)
+{
+    stock_prepare();
+    setenv("KILN_RTC", "off", 1);
+    setenv("KILN_CACHE_MISS", "error", 1);
+    const char *first = OUTPUT(KILN("build", "k.c", "blur", "radius=3", "blur"));
+    ASSERT_CONTAINS(first, "  blur  built in ");
+    ck_assert_str_eq(strchr(first, '\n'), "\n");
+
+    const char *key = NULL, *name = NULL;
+    int blur_built = 1, edge_built = 0;
+    unpack_json(OUTPUT(KILN("build", "k.c", "radius=3", "--json")), "{s:[{s:s, s:b}, {s:s, s:b}!]}",
+                "kernels", "key", &key, "built", &blur_built, "kernel", &name, "built",
+                &edge_built);
+    ck_assert(!blur_built && edge_built);
+    ck_assert_str_eq(name, "edge");
+    ck_assert_str_eq(OUTPUT(KILN("build", "k.c", "blur", "radius=3")),
+                     test_format("%.32s  blur  already there\n", first));
+    ck_assert_str_eq(key, test_format("%.32s", first));
+
+    setenv("KILN_CC", "no-such-compiler", 1);
+    const struct test_run run =
+        KILN("run", "k.c", "edge", "x=0", "radius=3", "--rtc", "native", "--print", "x");
+    ck_assert_str_eq(OUTPUT(run), "-3\n");
+}
+END_TEST
+
+START_TEST(a_build_that_does_not_reach_the_disk_fails_with_the_reason)
+{
+    stock_prepare();
+    test_write("file", "");
+    REFUSED(KILN("build", "k.c", "--cache-dir", "off"), "cache_dir is off");
+    REFUSED(KILN("build", "k.c", "blur", "--cache-dir", "file/cache"), "Not a directory");
+    REFUSED(KILN("build", "k.c", "blur", "--option", "cache_size=1K"), "cache_size");
+    REFUSED(KILN("build", "k.c", "--option", "cc=no-such-compiler"), "blur, edge\nno native");
+    REFUSED(KILN("build", "k.c", "--option", "cache_miss=error"), "is not in the disk cache");
+}
+END_TEST
+
+START_TEST(wrong_names_are_refused_before_anything_is_built)
+{
+    stock_prepare();
+    REFUSED(KILN("build", "k.c", "blur", "smear"), "edge");
+    REFUSED(KILN("build", "k.c", "x=1"), "k.c has no parameter `x`\n  parameters: radius");
+    REFUSED(KILN("build", "k.c", "radius=0.5"), "radius=0.5");
+    ck_assert_int_ne(access("cache", F_OK), 0);
+}
+END_TEST
+
+START_TEST(a_report_tells_vectorised_loops_from_scalar_ones)
+{
+    stock_prepare();
+    setenv("KILN_CC", _i ? "clang" : "gcc", 1);
+    test_write("a: b.c",
+               "KILN_KERNEL(k, KILN_IN(float, x), KILN_OUT(float, y), KILN_VAL(int, n))\n{\n"
+               "    KILN_FOR(i, n) y[i] = 2 * x[i];\n"
+               "    for (int i = 1; i < n; i++) y[i] = y[i - 1] * y[i] + 1;\n}\n");
+    int lines[2] = {0}, vectorised[2] = {0, 1};
+    const char *text = NULL;
+    unpack_json(OUTPUT(KILN("build", "a: b.c", "--report", "--json")),
+                "{s:[{s:[{s:i, s:b, s:s}, {s:i, s:b}!]}]}", "kernels", "loops", "line", &lines[0],
+                "vectorised", &vectorised[0], "text", &text, "line", &lines[1], "vectorised",
+                &vectorised[1]);
+    ck_assert(lines[0] == 3 && vectorised[0] && lines[1] == 4 && !vectorised[1]);
+    ck_assert_str_eq(text, "KILN_FOR(i, n) y[i] = 2 * x[i];");
+    const char *table = OUTPUT(KILN("build", "a: b.c", "--report"));
+    ASSERT_CONTAINS(table, "a: b.c:3  vectorised  KILN_FOR");
+    ASSERT_CONTAINS(table, "a: b.c:4  scalar      for");
+}
+END_TEST
+
+START_TEST(a_report_names_the_call_that_keeps_a_loop_scalar)
+{
+    stock_prepare();
+    setenv("KILN_CC", "gcc", 1);
+    test_write("exp.c", "KILN_KERNEL(k, KILN_INOUT(float, y), KILN_VAL(int, n))\n{\n"
+                        "    KILN_FOR(i, n) y[i] = expf(y[i]);\n}\n");
+    const char *remark = NULL;
+    unpack_json(OUTPUT(KILN("build", "exp.c", "--report", "--json")), "{s:[{s:[{s:s}]}]}",
+                "kernels", "loops", "remark", &remark);
+    ASSERT_CONTAINS(remark, "expf");
+}
+END_TEST
+
+TEST_GROUP(build)
+{
+    tcase_add_test(group, a_report_names_the_call_that_keeps_a_loop_scalar);
+    tcase_add_loop_test(group, a_report_tells_vectorised_loops_from_scalar_ones, 0,
+                        1 + test_has_program("clang"));
+    tcase_add_test(group, what_was_built_runs_natively_with_no_compiler);
+    tcase_add_test(group, a_build_that_does_not_reach_the_disk_fails_with_the_reason);
+    tcase_add_test(group, wrong_names_are_refused_before_anything_is_built);
+}

@@ -1,0 +1,173 @@
+#include "tools/kiln/binding.h"
+
+#include "tools/kiln/value.h"
+
+#include <string.h>
+
+static bool field_is_written(const struct kiln_field_ *field)
+{
+    return field->role == KILN_ROLE_OUT_ || field->role == KILN_ROLE_INOUT_;
+}
+
+bool binding_is_written(const struct binding *binding)
+{
+    return field_is_written(binding->field) && binding->input.data;
+}
+
+void fields_describe(const struct field_list *fields, struct text *out)
+{
+    for (size_t i = 0; i < fields->count; i++) {
+        const struct kiln_field_ *field = &fields->fields[i];
+        text_format(out, "%s%s%s %s%s", i ? ", " : "", field->role == KILN_ROLE_IN_ ? "const " : "",
+                    field->type, field_is_buffer(field) ? "*" : "", field->name);
+        if (field->role == KILN_ROLE_TABLE_)
+            text_format(out, "[%jd]", (intmax_t)field->limit);
+    }
+}
+
+static void describe_unknown_name(const struct bindings *bindings, const char *name)
+{
+    struct text lists[2] = {0};
+    for (size_t i = 0; i < bindings->count; i++)
+        text_add_item(&lists[i >= bindings->argument_count], bindings->items[i].field->name);
+    error_describe("%s has no %sparameter `%.*s`%s%s\n  parameters: %s", bindings->kernel,
+                   lists[0].data ? "argument or " : "", (int)strcspn(name, "="), name,
+                   lists[0].data ? "\n  arguments: " : "", text_string(&lists[0]),
+                   lists[1].data ? lists[1].data : "none");
+    text_free(&lists[0]);
+    text_free(&lists[1]);
+}
+
+static bool is_named(const struct binding *binding, const char *name)
+{
+    const size_t length = strcspn(name, "=");
+    return strncmp(binding->field->name, name, length) == 0 && !binding->field->name[length];
+}
+
+static kiln_status find(struct bindings *bindings, const char *name, struct binding **out)
+{
+    *out = NULL;
+    for (size_t i = 0; i < bindings->count; i++) {
+        if (!is_named(&bindings->items[i], name))
+            continue;
+        if (*out)
+            return FAIL(KILN_ERR_INVALID,
+                        "`%s` is both an argument of %s and a parameter: rename one in the source",
+                        (*out)->field->name, bindings->kernel);
+        *out = &bindings->items[i];
+    }
+    if (!*out)
+        describe_unknown_name(bindings, name);
+    return *out ? KILN_OK : KILN_ERR_NOT_FOUND;
+}
+
+static kiln_status assign(struct bindings *bindings, const char *assignment)
+{
+    struct binding *binding = NULL;
+    TRY(find(bindings, assignment, &binding));
+    const char *name = binding->field->name, *text = strchr(assignment, '=') + 1;
+    if (binding->text)
+        return FAIL(KILN_ERR_INVALID, "`%s` is given twice: as %s and as %s", name, binding->text,
+                    text);
+    if (!*text)
+        return FAIL(KILN_ERR_INVALID, "%s= has no value after the =", name);
+    binding->text = text;
+    return KILN_OK;
+}
+
+static kiln_status check_shown(struct bindings *bindings, const struct words *names,
+                               const char *verb)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        struct binding *binding = NULL;
+        TRY(find(bindings, names->items[i], &binding));
+        const char *name = binding->field->name;
+        if (!binding->text && field_is_written(binding->field))
+            return FAIL(KILN_ERR_INVALID,
+                        "cannot %s `%s`: only you know its size. Add %s=zeros:SHAPE, such as "
+                        "%s=zeros:1000 or %s=zeros:1024x1024",
+                        verb, name, name, name, name);
+        if (!binding->text || strcmp(binding->text, "null") == 0)
+            return FAIL(KILN_ERR_INVALID, "cannot %s `%s`: it is %s", verb, name,
+                        binding->text ? "null" : "given no value");
+    }
+    return KILN_OK;
+}
+
+static kiln_status check_complete(const struct bindings *bindings,
+                                  const struct kernel_layout *kernel)
+{
+    struct text missing = {0}, signature = {0};
+    for (size_t i = 0; i < bindings->argument_count; i++) {
+        const struct kiln_field_ *field = bindings->items[i].field;
+        if (!bindings->items[i].text)
+            text_format(&missing, " %s=%s", field->name,
+                        field->role == KILN_ROLE_OUT_ ? "zeros:SHAPE"
+                        : field_is_buffer(field) || field->type_class == KILN_STRUCT_ ? "FILE.npy"
+                                                                                      : "NUMBER");
+    }
+    if (!missing.data && !missing.failed)
+        return KILN_OK;
+    fields_describe(&kernel->arguments, &signature);
+    error_describe("%s(%s) is missing arguments: add%s", kernel->name, text_string(&signature),
+                   text_string(&missing));
+    text_free(&missing);
+    text_free(&signature);
+    return KILN_ERR_INVALID;
+}
+
+kiln_status bindings_read(struct bindings *bindings, const struct layout *layout,
+                          const struct kernel_layout *kernel, const char *const *assignments,
+                          const struct request *request)
+{
+    bindings->kernel = kernel->name;
+    bindings->argument_count = kernel->arguments.count;
+    for (size_t i = 0; i < kernel->arguments.count; i++)
+        bindings->items[bindings->count++].field = &kernel->arguments.fields[i];
+    for (size_t i = 0; i < layout->params.count; i++)
+        bindings->items[bindings->count++].field = &layout->params.fields[i];
+
+    for (; *assignments; assignments++)
+        TRY(assign(bindings, *assignments));
+    TRY(check_shown(bindings, &request->saves, "save"));
+    TRY(check_shown(bindings, &request->prints, "print"));
+    TRY(check_complete(bindings, kernel));
+
+    for (size_t i = 0; i < bindings->count; i++) {
+        struct binding *binding = &bindings->items[i];
+        const kiln_status status =
+            binding->text ? value_read(binding->field, binding->text, &binding->input) : KILN_OK;
+        if (status != KILN_OK)
+            return FAIL(status, "%s=%.200s: %s", binding->field->name, binding->text,
+                        kiln_last_error());
+    }
+    return KILN_OK;
+}
+
+void bindings_free(struct bindings *bindings)
+{
+    for (size_t i = 0; i < bindings->count; i++) {
+        array_free(&bindings->items[i].input);
+        array_free(&bindings->items[i].result);
+    }
+}
+
+size_t bindings_as_params(const struct bindings *bindings, kiln_param params[LAYOUT_MAX_PARAMETERS])
+{
+    size_t count = 0;
+    for (size_t i = bindings->argument_count; i < bindings->count; i++) {
+        const struct binding *binding = &bindings->items[i];
+        if (binding->text)
+            params[count++] =
+                (kiln_param){binding->field->name, value_as_arg(binding->field, &binding->input)};
+    }
+    return count;
+}
+
+const struct array *bindings_final(const struct bindings *bindings, const char *name)
+{
+    const struct binding *binding = bindings->items;
+    while (!is_named(binding, name))
+        binding++;
+    return binding_is_written(binding) ? &binding->result : &binding->input;
+}

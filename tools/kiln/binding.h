@@ -1,0 +1,45 @@
+/* The values that a command line gives to a kernel's arguments and its file's parameters. */
+#ifndef KILN_CLI_BINDING_H
+#define KILN_CLI_BINDING_H
+
+#include "rtc/jit/layout.h"
+#include "tools/kiln/array.h"
+#include "tools/kiln/fence.h"
+#include "tools/kiln/request.h"
+
+struct binding {
+    const struct kiln_field_ *field;
+    const char *text;    /* the VALUE, or null if none was given */
+    struct array input;  /* its data is null for `null` too */
+    struct array result; /* of a buffer that the kernel may write */
+    void *on_device;
+    struct fence fence;
+};
+
+struct bindings {
+    const char *kernel;
+    /* The arguments, and then the parameters. */
+    struct binding items[LAYOUT_MAX_ARGUMENTS + LAYOUT_MAX_PARAMETERS];
+    size_t argument_count, count;
+};
+
+/* Checks the names in `assignments`, --save and --print, and only then reads the values. The
+ * caller frees `bindings`, after a failure too. */
+kiln_status bindings_read(struct bindings *bindings, const struct layout *layout,
+                          const struct kernel_layout *kernel, const char *const *assignments,
+                          const struct request *request);
+void bindings_free(struct bindings *bindings);
+
+/* The parameters that were given a value, which they borrow. Returns how many. */
+size_t bindings_as_params(const struct bindings *bindings,
+                          kiln_param params[LAYOUT_MAX_PARAMETERS]);
+
+/* What a name in --save or --print, which ends at any "=", holds after the run. */
+const struct array *bindings_final(const struct bindings *bindings, const char *name);
+
+bool binding_is_written(const struct binding *binding);
+
+/* Adds "const float *src, int32_t rows". */
+void fields_describe(const struct field_list *fields, struct text *out);
+
+#endif

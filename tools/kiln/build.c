@@ -1,0 +1,258 @@
+#include "base/clock.h"
+#include "base/cpus.h"
+#include "base/thread.h"
+#include "src/device/inspect.h"
+#include "tools/kiln/binding.h"
+#include "tools/kiln/cache/catalog.h"
+#include "tools/kiln/command.h"
+#include "tools/kiln/table.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MAX_HELPERS 63
+#define HELPER_STACK_BYTES (2 * MIB)
+
+struct target {
+    const char *name;
+    kiln_kernel *kernel;
+    struct key key;
+    struct outcome outcome;
+    json_t *loops; /* with --report */
+};
+
+struct batch {
+    struct request *request;
+    struct catalog catalog;
+    kiln_device *device;
+    kiln_program *program;
+    struct words device_options, assignments;
+    struct bindings bindings;
+    struct target *targets;
+    size_t count;
+    atomic_size_t next;
+};
+
+/* KILN_RTC and KILN_CACHE_MISS are meant for the programs that will use what is built. */
+static kiln_status open_device(struct batch *batch)
+{
+    const struct words *given = &batch->request->device_options;
+    struct words *options = &batch->device_options;
+    TRY(words_add(options, "cache_miss=build", "", ""));
+    for (size_t i = 0; i < given->count; i++)
+        TRY(words_add(options, given->items[i], "", ""));
+    TRY(words_add(options, "rtc=native", "", ""));
+    TRY(catalog_open(&batch->catalog, options->items));
+    const char *name = batch->request->values[FLAG_DEVICE];
+    const char *architecture = batch->request->values[FLAG_ARCH];
+    if (!architecture)
+        return kiln_device_open(name ? name : "cpu", options->items, &batch->device);
+    if (!name || strcmp(name, "cuda") != 0)
+        return MISUSE(batch->request, "--arch goes with --device cuda");
+    TRY(kiln_device_open("cpu", options->items, &batch->device));
+    return device_compile_for_gpu(batch->device, architecture);
+}
+
+static void add_target(struct batch *batch, const char *name)
+{
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->targets[i].name == name)
+            return;
+    batch->targets[batch->count++].name = name;
+}
+
+static kiln_status read_operands(struct batch *batch, const struct layout *layout)
+{
+    const struct words *operands = &batch->request->operands;
+    const char *file = operands->items[0];
+    if (layout->kernel_count == 0)
+        return FAIL(KILN_ERR_NOT_FOUND, "%s has no kernel", file);
+    batch->targets = calloc(layout->kernel_count, sizeof *batch->targets);
+    if (!batch->targets)
+        return FAIL_NO_MEMORY();
+    for (size_t i = 1; i < operands->count; i++) {
+        const struct kernel_layout *kernel = NULL;
+        if (strchr(operands->items[i], '=')) {
+            TRY(words_add(&batch->assignments, operands->items[i], "", ""));
+            continue;
+        }
+        TRY(layout_find_kernel(layout, operands->items[i], file, &kernel));
+        add_target(batch, kernel->name);
+    }
+    if (batch->count == 0)
+        for (; batch->count < layout->kernel_count; batch->count++)
+            batch->targets[batch->count].name = layout->kernels[batch->count].name;
+    if (batch->assignments.count == 0)
+        return KILN_OK;
+    return bindings_read(&batch->bindings, layout, &(struct kernel_layout){.name = file},
+                         batch->assignments.items, batch->request);
+}
+
+static void *build_targets(void *context)
+{
+    struct batch *batch = context;
+    kiln_param params[LAYOUT_MAX_PARAMETERS];
+    const size_t count = bindings_as_params(&batch->bindings, params);
+    for (size_t i; (i = batch->next++) < batch->count;) {
+        struct target *target = &batch->targets[i];
+        outcome_keep(&target->outcome,
+                     kiln_specialize(batch->program, target->name, params, count, &target->kernel));
+    }
+    return NULL;
+}
+
+/* Each thread waits for one build at a time, and the library runs those that are waited for. */
+static void build_all(struct batch *batch)
+{
+    pthread_t helpers[MAX_HELPERS];
+    const size_t wanted = MIN(MIN((size_t)cpus_usable(), batch->count) - 1, MAX_HELPERS);
+    size_t started = 0;
+    while (started < wanted &&
+           thread_start(&helpers[started], HELPER_STACK_BYTES, build_targets, batch) == KILN_OK)
+        started++;
+    build_targets(batch);
+    while (started > 0)
+        pthread_join(helpers[--started], NULL);
+
+    /* Only now, since one build may push another out of a small cache. */
+    for (struct target *target = batch->targets; target < batch->targets + batch->count; target++)
+        if (target->outcome.status == KILN_OK)
+            outcome_keep(&target->outcome, kernel_confirm_stored(target->kernel, &target->key));
+}
+
+static json_t *target_to_json(const struct target *target)
+{
+    if (target->outcome.status != KILN_OK)
+        return json_pack("{s:o, s:o}", "kernel", document_string(target->name), "error",
+                         document_string(target->outcome.message));
+    const struct image *image = kernel_native_image(target->kernel);
+    return json_pack("{s:o, s:s, s:b, s:f, s:O*}", "kernel", document_string(target->name), "key",
+                     key_format(target->key).text, "built", !image->from_disk, "compile_seconds",
+                     (double)image->compile_time / SECOND, "loops", target->loops);
+}
+
+static kiln_status print_json(const struct batch *batch)
+{
+    json_t *kernels = json_array();
+    for (size_t i = 0; i < batch->count; i++)
+        document_append(&kernels, target_to_json(&batch->targets[i]));
+    return report_print_json(
+        json_pack("{s:o, s:o, s:o}", "file", document_string(batch->request->operands.items[0]),
+                  "folder", document_string(batch->catalog.cache.folder.path), "kernels", kernels));
+}
+
+static kiln_status print_loops(const struct target *target)
+{
+    SCOPED(table) table = {.columns = "llll"};
+    size_t index = 0;
+    json_t *loop = NULL;
+    json_array_foreach(target->loops, index, loop) {
+        table_add(&table, "  %s:%d", json_string_value(json_object_get(loop, "file")),
+                  (int)json_integer_value(json_object_get(loop, "line")));
+        table_add(&table, "%s",
+                  json_is_true(json_object_get(loop, "vectorised")) ? "vectorised" : "scalar");
+        table_add(&table, "%.48s", json_string_value(json_object_get(loop, "text")));
+        table_add(&table, "%.100s", json_string_value(json_object_get(loop, "remark")));
+    }
+    printf("\n%s:%s\n", target->name, index > 0 ? "" : " the compiler spoke of no loop");
+    return table_print(&table);
+}
+
+static kiln_status print_text(const struct batch *batch)
+{
+    SCOPED(table) table = {.columns = "lll"};
+    for (const struct target *target = batch->targets; target < batch->targets + batch->count;
+         target++) {
+        if (target->outcome.status != KILN_OK)
+            continue;
+        const struct image *image = kernel_native_image(target->kernel);
+        table_add(&table, "%s", key_format(target->key).text);
+        table_add(&table, "%s", target->name);
+        table_add(&table, "%s%s", image->from_disk ? "already there" : "built in ",
+                  image->from_disk ? "" : report_duration(image->compile_time).text);
+    }
+    TRY(table_print(&table));
+    for (size_t i = 0; i < batch->count; i++)
+        if (batch->targets[i].loops)
+            TRY(print_loops(&batch->targets[i]));
+    return KILN_OK;
+}
+
+/* An error in the file is every kernel's, and is shown once. */
+static kiln_status report_failures(const struct batch *batch)
+{
+    const struct target *previous = NULL;
+    struct text names = {0}, reasons = {0};
+    for (const struct target *target = batch->targets; target < batch->targets + batch->count;
+         target++) {
+        const char *message = target->outcome.message;
+        if (target->outcome.status == KILN_OK)
+            continue;
+        text_add_item(&names, target->name);
+        if (message && !strstr(text_string(&reasons), message))
+            text_format(&reasons, "\n%s", message);
+        previous = target;
+    }
+    if (previous)
+        error_describe("not in the disk cache: %s%s", text_string(&names), text_string(&reasons));
+    text_free(&names);
+    text_free(&reasons);
+    return previous ? previous->outcome.status : KILN_OK;
+}
+
+static kiln_status build_steps(struct batch *batch)
+{
+    const struct layout *layout = NULL;
+    if (batch->request->operands.count == 0)
+        return MISUSE(batch->request, "FILE is missing");
+    TRY(open_device(batch));
+    TRY(request_program(batch->request, batch->device, &batch->program));
+    TRY(program_layout(batch->program, &layout));
+    TRY(read_operands(batch, layout));
+    build_all(batch);
+    for (size_t i = 0; i < batch->count && batch->request->values[FLAG_REPORT]; i++)
+        if (batch->targets[i].outcome.status == KILN_OK)
+            TRY(kernel_list_loops(batch->targets[i].kernel, &batch->targets[i].loops));
+    TRY(batch->request->values[FLAG_JSON] ? print_json(batch) : print_text(batch));
+    return report_failures(batch);
+}
+
+static kiln_status build(struct request *request)
+{
+    struct batch batch = {.request = request};
+    const kiln_status status = build_steps(&batch);
+    for (size_t i = 0; i < batch.count; i++) {
+        kiln_kernel_destroy(batch.targets[i].kernel);
+        outcome_clear(&batch.targets[i].outcome);
+        json_decref(batch.targets[i].loops);
+    }
+    free(batch.targets);
+    bindings_free(&batch.bindings);
+    kiln_program_destroy(batch.program);
+    kiln_device_close(batch.device);
+    words_free(&batch.device_options);
+    words_free(&batch.assignments);
+    catalog_free(&batch.catalog);
+    return status;
+}
+
+const struct command build_command = {
+    .name = "build",
+    .summary = "compile kernels into the disk cache, without running them",
+    .synopsis = "FILE [KERNEL]... [NAME=VALUE]... [FLAG]...",
+    .details =
+        "Builds the KERNELs of FILE, or all of them, with the native compiler, several at once,\n"
+        "and shows each one's key. NAME=VALUE sets a parameter, as for `kiln run`. A program that\n"
+        "gives the same values and options then starts on the native tier. The status is 1 unless\n"
+        "every kernel is in the disk cache at the end.\n",
+    .examples = "  kiln build filter.c\n"
+                "  kiln build filter.c blur sharpen radius=3 taps=1,2,1 -D CHANNELS=4\n"
+                "  kiln build filter.c blur --report\n"
+                "  kiln build kiln:spmv --cache-dir /shared/kiln\n"
+                "  kiln build filter.c --device cuda --arch sm_90\n",
+    .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
+             FLAG(OPTION) | FLAG(REPORT) | FLAG(JSON),
+    .run = build,
+};

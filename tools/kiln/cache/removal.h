@@ -1,0 +1,11 @@
+/* What prune and clear share. */
+#ifndef KILN_CLI_CACHE_REMOVAL_H
+#define KILN_CLI_CACHE_REMOVAL_H
+
+#include "tools/kiln/cache/catalog.h"
+
+/* Prunes, and reports what went and what stays, also if some file could not be removed. */
+kiln_status removal_perform(const struct request *request, const struct disk_cache *cache,
+                            struct disk_cache_pruning pruning);
+
+#endif

@@ -1,0 +1,21 @@
+/* A buffer that is too small is the commonest mistake, and left alone it corrupts the heap or gives
+ * a wrong result. So on a CPU each buffer ends in known bytes, and then in pages that fault. */
+#ifndef KILN_CLI_FENCE_H
+#define KILN_CLI_FENCE_H
+
+#include "tools/kiln/array.h"
+
+/* The known bytes run from `start` to `wall`, and the pages from there to `end`. Zeroed, it is no
+ * fence, and always intact. */
+struct fence {
+    char *start, *wall, *end;
+};
+
+/* Room for `array`, with a fence where the device allows one. Remove it before the device closes.
+ */
+kiln_status fence_allocate(kiln_device *device, const struct array *array, void **buffer,
+                           struct fence *fence);
+bool fence_is_intact(const struct fence *fence);
+void fence_remove(const struct fence *fence);
+
+#endif

@@ -1,0 +1,116 @@
+#include "tools/kiln/job.h"
+
+#include "base/clock.h"
+#include "src/device/inspect.h"
+#include "tools/kiln/value.h"
+
+#include <string.h>
+
+static bool is_loaded(const struct binding *binding)
+{
+    return field_is_buffer(binding->field) && binding->input.data;
+}
+
+kiln_status job_specialize(struct job *job)
+{
+    const struct bindings *bindings = &job->bindings;
+    kiln_param params[LAYOUT_MAX_PARAMETERS];
+    const size_t count = bindings_as_params(bindings, params);
+    TRY(kiln_specialize(job->program, bindings->kernel, params, count, &job->kernel));
+    const bool waits = device_options(job->device)->values[OPTION_RTC].number != RTC_AUTO;
+    return waits ? kiln_kernel_wait(job->kernel) : KILN_OK;
+}
+
+static kiln_status load_buffer(struct job *job, struct binding *binding)
+{
+    const size_t bytes = binding->input.bytes;
+    TRY(fence_allocate(job->device, &binding->input, &binding->on_device, &binding->fence));
+    if (binding_is_written(binding))
+        return KILN_OK;
+    return kiln_copy_to_device(job->stream, binding->on_device, binding->input.data, bytes);
+}
+
+kiln_status job_load(struct job *job)
+{
+    TRY(kiln_stream_create(job->device, &job->stream));
+    for (size_t i = 0; i < job->bindings.argument_count; i++) {
+        struct binding *binding = &job->bindings.items[i];
+        const kiln_status status = is_loaded(binding) ? load_buffer(job, binding) : KILN_OK;
+        if (status != KILN_OK)
+            return FAIL(status, "%s: %s", binding->field->name, kiln_last_error());
+    }
+    return KILN_OK;
+}
+
+static kiln_status job_sync(struct job *job)
+{
+    const kiln_status status = kiln_stream_sync(job->stream);
+    job->stuck = status == KILN_ERR_TIMEOUT;
+    return status;
+}
+
+static kiln_status check_fence(const struct job *job, const struct binding *binding)
+{
+    const struct array *array = &binding->input;
+    if (fence_is_intact(&binding->fence))
+        return KILN_OK;
+    return FAIL(KILN_ERR_HAZARD,
+                "%s wrote past the end of `%s`, which has %zu element%s: make it larger, or check "
+                "the sizes that the kernel is given",
+                job->bindings.kernel, binding->field->name, array->count,
+                array->count == 1 ? "" : "s");
+}
+
+kiln_status job_launch(struct job *job, struct lap *lap)
+{
+    const struct bindings *bindings = &job->bindings;
+    kiln_arg args[LAYOUT_MAX_ARGUMENTS];
+    for (size_t i = 0; i < bindings->argument_count; i++) {
+        const struct binding *binding = &bindings->items[i];
+        args[i] = field_is_buffer(binding->field) ? kiln_arg_pointer(binding->on_device)
+                                                  : value_as_arg(binding->field, &binding->input);
+        if (binding_is_written(binding))
+            TRY(kiln_copy_to_device(job->stream, binding->on_device, binding->input.data,
+                                    binding->input.bytes));
+    }
+    TRY(job_sync(job));
+
+    lap->first = kiln_kernel_tier(job->kernel);
+    const int64_t start = clock_now();
+    TRY(kiln_launch(job->stream, job->kernel, job->grid, args, bindings->argument_count));
+    TRY(job_sync(job));
+    lap->nanoseconds = clock_now() - start;
+    lap->last = kiln_kernel_tier(job->kernel);
+
+    for (size_t i = 0; i < bindings->argument_count; i++)
+        TRY(check_fence(job, &bindings->items[i]));
+    return KILN_OK;
+}
+
+kiln_status job_fetch(struct job *job, const struct binding *binding, struct array *array)
+{
+    const struct array *input = &binding->input;
+    *array =
+        (struct array){.type = input->type, .shape = input->shape, .descr_utf8 = input->descr_utf8};
+    if (input->descr && !(array->descr = strdup(input->descr)))
+        return FAIL_NO_MEMORY();
+    TRY(array_allocate(array));
+    TRY(kiln_copy_to_host(job->stream, array->data, binding->on_device, array->bytes));
+    return job_sync(job);
+}
+
+void job_free(struct job *job)
+{
+    for (size_t i = 0; i < job->bindings.argument_count; i++)
+        fence_remove(&job->bindings.items[i].fence);
+    if (job->stuck) /* closing would wait for the launch, which may still use all this */
+        return;
+    for (size_t i = 0; i < job->bindings.argument_count; i++) /* or check=on would list them */
+        if (job->bindings.items[i].on_device && !job->bindings.items[i].fence.wall)
+            kiln_free(job->device, job->bindings.items[i].on_device);
+    kiln_stream_destroy(job->stream);
+    kiln_kernel_destroy(job->kernel);
+    kiln_program_destroy(job->program);
+    kiln_device_close(job->device);
+    bindings_free(&job->bindings);
+}

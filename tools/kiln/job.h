@@ -1,0 +1,37 @@
+/* One kernel with its values on a device, ready to run again and again on the same inputs. */
+#ifndef KILN_CLI_JOB_H
+#define KILN_CLI_JOB_H
+
+#include "tools/kiln/binding.h"
+
+struct job {
+    kiln_device *device;
+    kiln_program *program;
+    kiln_kernel *kernel;
+    kiln_stream *stream;
+    kiln_grid grid;
+    struct bindings bindings;
+    bool stuck; /* a launch timed out, and may never end */
+};
+
+/* One launch: its time, and the tiers in place at its start and at its end. */
+struct lap {
+    int64_t nanoseconds;
+    kiln_tier first, last;
+};
+
+/* Makes the kernel from the program and the parameters' values. */
+kiln_status job_specialize(struct job *job);
+
+/* Gives each buffer its place on the device, and its input. */
+kiln_status job_load(struct job *job);
+
+/* Puts back what an earlier launch wrote, and launches. Only the launch is timed. */
+kiln_status job_launch(struct job *job, struct lap *lap);
+
+/* Copies a written buffer from the device into `array`, which the caller frees. */
+kiln_status job_fetch(struct job *job, const struct binding *binding, struct array *array);
+
+void job_free(struct job *job);
+
+#endif

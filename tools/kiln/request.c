@@ -1,0 +1,285 @@
+#include "tools/kiln/request.h"
+
+#include "base/clock.h"
+#include "base/common.h"
+#include "base/options.h"
+#include "rtc/jit/element.h"
+#include "tools/kiln/scoped.h"
+
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define LIBRARY_PREFIX "kiln:"
+#define OPERAND 1      /* what getopt_long returns for one */
+#define FIRST_LONG 256 /* above every letter */
+#define DAY 86400.0
+#define LONGEST_AGE (200 * 365 * DAY) /* older than any file, and within 63 bits of nanoseconds */
+
+static const struct flag {
+    char letter;
+    const char *name, *value, *help;
+} flag_table[FLAG_COUNT] = {
+    [FLAG_SAVE] = {0, "save", "NAME=FILE", "write NAME as a .npy file after the run"},
+    [FLAG_PRINT] = {0, "print", "NAME", "print NAME's values after the run, a row a line"},
+    [FLAG_OUTPUT] = {'o', "output", "OUT.c", "the file to write; - is standard output"},
+    [FLAG_NAME] = {0, "name", "N", "the C name that it defines"},
+    [FLAG_INCLUDE] = {'I', "include", "DIR", "look for headers in DIR too"},
+    [FLAG_DEFINE] = {'D', "define", "NAME[=VALUE]", "define a macro; VALUE is 1 if left out"},
+    [FLAG_MATH] = {0, "math", "strict|fast", "fast lets tiers differ in their last bits"},
+    [FLAG_CFLAG] = {0, "cflag", "FLAG", "pass FLAG to the native compiler"},
+    [FLAG_DEVICE] = {0, "device", "D", "one of the devices that `kiln info` lists"},
+    [FLAG_ARCH] = {0, "arch", "sm_NN", "with --device cuda: the GPU to build for, present or not"},
+    [FLAG_RTC] = {0, "rtc", "MODE", "auto, tcc, native or off"},
+    [FLAG_PID] = {0, "pid", "PID", "list a running program's kernels, not the disk cache"},
+    [FLAG_KERNEL] = {0, "kernel", "PATTERN", "only these kernels; * and ? are as in a shell"},
+    [FLAG_FILE] = {0, "file", "PATTERN", "only these files, by path or by name"},
+    [FLAG_VALUE] = {0, "value", "NAME=VALUE", "only entries with this baked value"},
+    [FLAG_MAX_SIZE] = {0, "max-size", "SIZE", "keep no more than SIZE, such as 500M or 1.5G"},
+    [FLAG_OLDER_THAN] = {0, "older-than", "AGE", "entries not used for AGE, such as 12h or 30d"},
+    [FLAG_NEWER_THAN] = {0, "newer-than", "AGE", "entries used within AGE"},
+    [FLAG_SORT] = {0, "sort", "COLUMN", "the column to sort by"},
+    [FLAG_REVERSE] = {0, "reverse", NULL, "sort the other way"},
+    [FLAG_LIMIT] = {0, "limit", "N", "show the first N only"},
+    [FLAG_SOURCE] = {0, "source", NULL, "print the specialised source, with its headers"},
+    [FLAG_DISASSEMBLE] = {0, "disassemble", NULL, "print the machine code; needs objdump"},
+    [FLAG_REPORT] = {0, "report", NULL, "show which loops the compiler vectorised"},
+    [FLAG_REPAIR] = {0, "repair", NULL, "remove or reset what is damaged"},
+    [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},
+    [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},
+    [FLAG_BLOCKS] = {0, "blocks", "N", "run exactly N blocks"},
+    [FLAG_ITEMS] = {0, "items", "N", "the size of the work; small work stays on few threads"},
+    [FLAG_REPEAT] = {0, "repeat", "N", "run N times on the same inputs, and show the median"},
+    [FLAG_VERIFY] = {0, "verify", NULL, "run every tier too, and compare their bits"},
+    [FLAG_CHECK] = {0, "check", NULL, "run on the checking device (check=on)"},
+    [FLAG_JSON] = {0, "json", NULL, "report as one JSON object"},
+    [FLAG_HELP] = {'h', "help", NULL, "show this help"},
+};
+
+kiln_status words_add(struct words *words, const char *start, const char *middle, const char *end)
+{
+    const char **items = reallocarray(words->items, words->count + 2, sizeof *items);
+    if (!items)
+        return FAIL_NO_MEMORY();
+    words->items = items;
+    items[words->count] = items[words->count + 1] = NULL;
+    char *word = NULL;
+    if (asprintf(&word, "%s%s%s", start, middle, end) < 0)
+        return FAIL_NO_MEMORY();
+    items[words->count++] = word;
+    return KILN_OK;
+}
+
+void words_free(struct words *words)
+{
+    for (size_t i = 0; i < words->count; i++)
+        free((char *)words->items[i]);
+    free(words->items);
+}
+
+static kiln_status add_device_option(struct request *request, const char *key, const char *value)
+{
+    struct words *options = &request->device_options;
+    TRY(words_add(options, key, value, ""));
+    enum option_id id;
+    struct option_value parsed;
+    if (option_parse(options->items[options->count - 1], &id, &parsed) != KILN_OK)
+        return MISUSE(request, "%s", kiln_last_error());
+    free(parsed.text);
+    return KILN_OK;
+}
+
+static kiln_status take_flag(struct request *request, enum flag_id id, const char *value)
+{
+    if (flag_table[id].value && !*value)
+        return MISUSE(request, "--%s needs %s", flag_table[id].name, flag_table[id].value);
+    request->values[id] = value;
+    const char *equals = strchr(value, '=');
+    switch (id) {
+    case FLAG_SAVE:
+    case FLAG_VALUE:
+        if (!equals || equals == value || !equals[1])
+            return MISUSE(request, "--%s takes %s, not `%s`", flag_table[id].name,
+                          flag_table[id].value, value);
+        return words_add(id == FLAG_SAVE ? &request->saves : &request->baked, "", value, "");
+    case FLAG_PRINT:
+        return words_add(&request->prints, "", value, "");
+    case FLAG_INCLUDE:
+        return words_add(&request->program_options, "include=", value, "");
+    case FLAG_DEFINE:
+        return words_add(&request->program_options, "define=", value, equals ? "" : "=1");
+    case FLAG_MATH:
+        if (strcmp(value, "strict") != 0 && strcmp(value, "fast") != 0)
+            return MISUSE(request, "--math takes strict or fast, not `%s`", value);
+        return words_add(&request->program_options, "math=", value, "");
+    case FLAG_CFLAG:
+        return words_add(&request->program_options, "cflag=", value, "");
+    case FLAG_KERNEL:
+        return words_add(&request->kernels, "", value, "");
+    case FLAG_FILE:
+        return words_add(&request->files, "", value, "");
+    case FLAG_CACHE_DIR:
+        return add_device_option(request, "cache_dir=", value);
+    case FLAG_RTC:
+        return add_device_option(request, "rtc=", value);
+    case FLAG_OPTION:
+        return add_device_option(request, "", value);
+    case FLAG_CHECK:
+        return add_device_option(request, "check=", "on");
+    default:
+        return KILN_OK;
+    }
+}
+
+static enum flag_id find_flag(int code)
+{
+    if (code >= FIRST_LONG)
+        return (enum flag_id)(code - FIRST_LONG);
+    enum flag_id id = 0;
+    while (flag_table[id].letter != code)
+        id++;
+    return id;
+}
+
+static kiln_status refuse_flag(struct request *request, int code, const char *word)
+{
+    if (code == ':')
+        return take_flag(request, find_flag(optopt), "");
+    if (optopt >= FIRST_LONG)
+        return MISUSE(request, "--%s takes no value", flag_table[find_flag(optopt)].name);
+    if (optopt)
+        return MISUSE(request, "unknown flag -%c", optopt);
+    return MISUSE(request, "unknown or ambiguous flag %s", word);
+}
+
+kiln_status request_parse(struct request *request, uint64_t flags, int argc, char **argv)
+{
+    struct option names[FLAG_COUNT + 1] = {0}, *name = names;
+    /* With "-", operands come in order among the flags, whatever POSIXLY_CORRECT says. */
+    char letters[2 * FLAG_COUNT + 3] = "-:", *letter = letters + 2;
+    for (int id = 0; id < FLAG_COUNT; id++) {
+        const struct flag *flag = &flag_table[id];
+        if (!(flags >> id & 1))
+            continue;
+        *name++ = (struct option){flag->name, flag->value != NULL, NULL, FIRST_LONG + id};
+        if (flag->letter)
+            letter += sprintf(letter, "%c%s", flag->letter, flag->value ? ":" : "");
+    }
+    for (int code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;) {
+        if (code == '?' || code == ':')
+            return refuse_flag(request, code, argv[optind - 1]);
+        TRY(code == OPERAND ? words_add(&request->operands, "", optarg, "")
+                            : take_flag(request, find_flag(code), optarg ? optarg : ""));
+    }
+    for (int i = optind; i < argc; i++)
+        TRY(words_add(&request->operands, "", argv[i], ""));
+    return KILN_OK;
+}
+
+void request_free(struct request *request)
+{
+    words_free(&request->operands);
+    words_free(&request->saves);
+    words_free(&request->prints);
+    words_free(&request->kernels);
+    words_free(&request->files);
+    words_free(&request->baked);
+    words_free(&request->program_options);
+    words_free(&request->device_options);
+}
+
+kiln_status request_number(struct request *request, enum flag_id flag, int64_t minimum,
+                           int64_t maximum, int64_t *out)
+{
+    const char *text = request->values[flag];
+    if (text && (element_parse((struct element){KILN_SIGNED_, sizeof *out}, out, text) != KILN_OK ||
+                 *out < minimum || *out > maximum))
+        return MISUSE(request, "--%s takes a whole number from %jd to %jd, not `%s`",
+                      flag_table[flag].name, (intmax_t)minimum, (intmax_t)maximum, text);
+    return KILN_OK;
+}
+
+kiln_status request_size(struct request *request, enum flag_id flag, int64_t *out)
+{
+    const char *text = request->values[flag];
+    if (!text)
+        return KILN_OK;
+    const size_t digits = strspn(text, "0123456789.");
+    SCOPED(text) joined = {0};
+    text_format(&joined, "%.*s%s", (int)digits, text, text + digits + (text[digits] == ' '));
+    TRY(text_check(&joined));
+    if (!option_read_bytes(joined.data, out))
+        return MISUSE(request, "--%s takes a size such as 4096, 500M or 1.5G, not `%s`",
+                      flag_table[flag].name, text);
+    return KILN_OK;
+}
+
+/* In seconds, or 0 for what is no unit. M would be a month to some and a minute to others. */
+static double age_unit(const char *word)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"seconds", 1},       {"secs", 1},         {"minutes", 60}, {"mins", 60},
+                 {"hours", 3600},      {"hrs", 3600},       {"days", DAY},   {"weeks", 7 * DAY},
+                 {"months", 30 * DAY}, {"years", 365 * DAY}};
+    for (size_t i = 0; i < COUNT_OF(units) && *word && strcmp(word, "M") != 0; i++)
+        if (strncasecmp(word, units[i].name, strlen(word)) == 0)
+            return units[i].seconds;
+    return 0;
+}
+
+kiln_status request_age(struct request *request, enum flag_id flag, int64_t *out)
+{
+    const char *text = request->values[flag];
+    if (!text)
+        return KILN_OK;
+    char *end = NULL;
+    const double number = strtod(text, &end), unit = age_unit(end + (*end == ' '));
+    if (end == text || end != text + strspn(text, "0123456789.") ||
+        (unit == 0 && strcmp(text, "0") != 0))
+        return MISUSE(request, "--%s takes an age such as 90s, 15min, 12h, 30d or 2w, not `%s`",
+                      flag_table[flag].name, text);
+    *out = (int64_t)(MIN(number * unit, LONGEST_AGE) * SECOND);
+    return KILN_OK;
+}
+
+kiln_status request_expect_operand(struct request *request, const char *name)
+{
+    const struct words *operands = &request->operands;
+    const size_t wanted = name != NULL;
+    if (operands->count > wanted)
+        return MISUSE(request, "`%s` is not expected here", operands->items[wanted]);
+    if (name && (operands->count == 0 || !*operands->items[0]))
+        return MISUSE(request, "%s is missing", name);
+    return KILN_OK;
+}
+
+const char *request_library_name(const struct request *request)
+{
+    const char *file = request->operands.items[0];
+    const size_t length = strlen(LIBRARY_PREFIX);
+    return strncmp(file, LIBRARY_PREFIX, length) == 0 ? file + length : NULL;
+}
+
+kiln_status request_program(const struct request *request, kiln_device *device, kiln_program **out)
+{
+    const char *name = request_library_name(request);
+    const char *const *options = request->program_options.items;
+    return name ? kiln_program_from_library(device, name, options, out)
+                : kiln_program_from_file(device, request->operands.items[0], options, out);
+}
+
+void request_print_flags(uint64_t flags)
+{
+    for (int id = 0; id < FLAG_COUNT; id++) {
+        const struct flag *flag = &flag_table[id];
+        if (!(flags >> id & 1))
+            continue;
+        const int width = flag->letter ? printf("  -%c, ", flag->letter) : printf("      ");
+        printf("--%s %-*s%s\n", flag->name, 27 - width - (int)strlen(flag->name),
+               flag->value ? flag->value : "", flag->help);
+    }
+}

@@ -1,0 +1,229 @@
+#include "base/clock.h"
+#include "src/device/inspect.h"
+#include "tools/kiln/command.h"
+#include "tools/kiln/crash.h"
+#include "tools/kiln/npy.h"
+#include "tools/kiln/output.h"
+#include "tools/kiln/summary.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define MAX_REPEATS 10000000
+
+struct run {
+    struct request *request;
+    struct job job;
+    struct summary summary;
+    int64_t repeats;
+    bool stdout_is_data; /* then nothing else may go there */
+};
+
+static const char *saved_path(const struct request *request, size_t index)
+{
+    return strchr(request->saves.items[index], '=') + 1;
+}
+
+static bool names_kernel(const struct request *request)
+{
+    return request->operands.count > 1 && !strchr(request->operands.items[1], '=');
+}
+
+static kiln_status read_grid(struct request *request, kiln_grid *grid)
+{
+    int64_t blocks = -1, items = -1;
+    TRY(request_number(request, FLAG_BLOCKS, 0, INT64_MAX, &blocks));
+    TRY(request_number(request, FLAG_ITEMS, 0, INT64_MAX, &items));
+    if (blocks >= 0 && items >= 0)
+        return MISUSE(request, "give --blocks or --items, not both");
+    *grid = blocks >= 0  ? kiln_grid_blocks(blocks)
+            : items >= 0 ? kiln_grid_items(items)
+                         : kiln_grid_auto();
+    return KILN_OK;
+}
+
+static kiln_status read_request(struct run *run)
+{
+    struct request *request = run->request;
+    if (request->operands.count == 0)
+        return MISUSE(request, "FILE and KERNEL are missing");
+    for (size_t i = 2; i < request->operands.count; i++)
+        if (!strchr(request->operands.items[i], '='))
+            return MISUSE(request, "`%s` is not NAME=VALUE", request->operands.items[i]);
+    for (size_t i = 0; i < request->prints.count; i++)
+        if (strchr(request->prints.items[i], '='))
+            return MISUSE(request, "--print takes a NAME, not `%s`", request->prints.items[i]);
+    TRY(read_grid(request, &run->job.grid));
+    TRY(request_number(request, FLAG_REPEAT, 1, MAX_REPEATS, &run->repeats));
+
+    run->summary.file = request->operands.items[0];
+    run->stdout_is_data = request->prints.count > 0 || request->values[FLAG_JSON];
+    for (size_t i = 0; i < request->saves.count; i++) {
+        const bool to_stdout = output_is_stdout(saved_path(request, i));
+        if (to_stdout && run->stdout_is_data)
+            return MISUSE(request, "--save %s needs standard output for itself",
+                          request->saves.items[i]);
+        run->stdout_is_data |= to_stdout;
+        TRY(output_reserve(saved_path(request, i), run->summary.file));
+    }
+    return KILN_OK;
+}
+
+static kiln_status list_kernels(struct run *run, const struct layout *layout)
+{
+    struct text list = {0};
+    for (size_t i = 0; i < layout->kernel_count; i++) {
+        text_format(&list, "\n  %s(", layout->kernels[i].name);
+        fields_describe(&layout->kernels[i].arguments, &list);
+        text_add(&list, ")");
+    }
+    if (layout->params.count > 0)
+        text_add(&list, "\n  parameters: ");
+    fields_describe(&layout->params, &list);
+    const kiln_status status = MISUSE(run->request, "KERNEL is missing; %s has%s",
+                                      run->summary.file, list.data ? list.data : " none");
+    text_free(&list);
+    return status;
+}
+
+/* Reading the inputs stands between the two steps of compiling, and is not counted with them. */
+static kiln_status prepare(struct run *run)
+{
+    struct request *request = run->request;
+    struct job *job = &run->job;
+    const struct layout *layout = NULL;
+    const struct kernel_layout *kernel = NULL;
+    TRY(kiln_device_open(request->values[FLAG_DEVICE], request->device_options.items,
+                         &job->device));
+    if (request->values[FLAG_VERIFY] && device_options(job->device)->values[OPTION_CHECK].number)
+        return MISUSE(request, "--verify compares tiers, and check=on runs one build only");
+
+    int64_t start = clock_now();
+    request->misused = !names_kernel(request);
+    TRY(request_program(request, job->device, &job->program));
+    TRY(program_layout(job->program, &layout));
+    run->summary.compile_nanoseconds = clock_now() - start;
+    if (!names_kernel(request))
+        return list_kernels(run, layout);
+    TRY(layout_find_kernel(layout, request->operands.items[1], run->summary.file, &kernel));
+    TRY(bindings_read(&job->bindings, layout, kernel, request->operands.items + 2, request));
+
+    start = clock_now();
+    TRY(job_specialize(job));
+    run->summary.compile_nanoseconds += clock_now() - start;
+
+    const struct image *image = kernel_native_image(job->kernel);
+    run->summary.from_disk = image && image->from_disk;
+
+    kiln_grid actual;
+    TRY(kiln_kernel_grid(job->kernel, job->grid, &actual));
+    TRY(kiln_device_stat(job->device, "threads", &run->summary.threads));
+    run->summary.blocks = actual.blocks;
+    run->summary.device = device_name(job->device);
+    return job_load(job);
+}
+
+static kiln_status launch_all(struct run *run)
+{
+    struct job *job = &run->job;
+    struct summary *summary = &run->summary;
+    summary->lap_count = (size_t)run->repeats;
+    summary->laps = calloc(summary->lap_count, sizeof *summary->laps);
+    if (!summary->laps)
+        return FAIL_NO_MEMORY();
+    for (size_t i = 0; i < summary->lap_count; i++)
+        TRY(job_launch(job, &summary->laps[i]));
+    for (size_t i = 0; i < job->bindings.argument_count; i++) {
+        struct binding *binding = &job->bindings.items[i];
+        if (binding_is_written(binding))
+            TRY(job_fetch(job, binding, &binding->result));
+    }
+    summary->verified = run->request->values[FLAG_VERIFY];
+    if (!summary->verified)
+        return KILN_OK;
+    return verify_tiers(job, &summary->laps[summary->lap_count - 1],
+                        request_library_name(run->request), &summary->verdict);
+}
+
+/* A kernel's printf goes to standard error while standard output is for data. */
+static kiln_status launch_shielded(struct run *run)
+{
+    const int kept = run->stdout_is_data ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
+    if (kept >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    crash_expect(&run->job.bindings);
+    const kiln_status status = launch_all(run);
+    crash_forget();
+    if (kept >= 0) {
+        fflush(stdout);
+        dup2(kept, STDOUT_FILENO);
+        close(kept);
+    }
+    return status;
+}
+
+static kiln_status save(struct run *run, size_t index)
+{
+    const struct array *array =
+        bindings_final(&run->job.bindings, run->request->saves.items[index]);
+    struct text header = {0};
+    TRY(npy_write_header(array, &header));
+    const kiln_status status =
+        output_stage(saved_path(run->request, index), &header, array->data, array->bytes);
+    text_free(&header);
+    return status;
+}
+
+static kiln_status run_steps(struct run *run)
+{
+    const struct request *request = run->request;
+    TRY(read_request(run));
+    TRY(prepare(run));
+    TRY(launch_shielded(run));
+    for (size_t i = 0; i < request->saves.count; i++)
+        TRY(save(run, i));
+    if (request->values[FLAG_JSON])
+        return summary_print_json(&run->summary, &run->job.bindings, &request->prints);
+    summary_print(&run->summary, &run->job.bindings, run->stdout_is_data ? stderr : stdout);
+    TRY(summary_print_values(&run->job.bindings, &request->prints));
+    return output_flush();
+}
+
+static kiln_status run_kernel(struct request *request)
+{
+    static struct run run; /* large, and a stuck launch outlives this call */
+    run.request = request;
+    run.repeats = 1;
+    const kiln_status status = run_steps(&run);
+    free(run.summary.laps);
+    verdict_free(&run.summary.verdict);
+    job_free(&run.job);
+    return status;
+}
+
+const struct command run_command = {
+    .name = "run",
+    .summary = "compile a kernel, run it on arrays, and show its times",
+    .synopsis = "FILE KERNEL [NAME=VALUE]... [FLAG]...",
+    .details =
+        "Compiles KERNEL from FILE and runs it. FILE may be kiln:NAME, a program of the library;\n"
+        "without KERNEL, its kernels are listed. Each argument needs a NAME=VALUE, and parameters\n"
+        "may have one. A VALUE is:\n"
+        "  a number       3, -0.5, 1e6, 0xff, inf, nan, true\n"
+        "  a list         1,2,3\n"
+        "  a .npy file    converted to the kernel's type only if no value changes; - is stdin\n"
+        "  zeros:SHAPE    with a SHAPE such as 1000 or 1024x1024; this is how to size an output\n"
+        "  iota:SHAPE     0, 1, 2...\n"
+        "  random:SHAPE   floats in [0, 1), integers below 100; the same for a NAME every time\n"
+        "  null           a null pointer\n"
+        "With --print, only values go to standard output, and the times to standard error.\n",
+    .examples = "  kiln run scale.c scale x=1,2,3 y=zeros:3 factor=0.5 n=3 --print y\n"
+                "  kiln run blur.c blur src=image.npy dst=zeros:1024x1024 --save dst=blurred.npy\n"
+                "  kiln run scale.c scale x=random:1000000 y=zeros:1000000 n=1e6 --repeat 20\n"
+                "  kiln run kiln:spmv\n",
+    .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(CFLAG) | DEVICE_FLAGS | FLAG(BLOCKS) |
+             FLAG(ITEMS) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) | FLAG(JSON),
+    .run = run_kernel,
+};

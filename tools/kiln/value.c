@@ -1,0 +1,181 @@
+#include "tools/kiln/value.h"
+
+#include "base/common.h"
+#include "base/error.h"
+#include "tools/kiln/npy.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define RANDOM_INTEGERS 100 /* every integer type holds 0 to 99, and their sums stay readable */
+
+bool field_is_buffer(const struct kiln_field_ *field)
+{
+    return field->role == KILN_ROLE_IN_ || field->role == KILN_ROLE_OUT_ ||
+           field->role == KILN_ROLE_INOUT_;
+}
+
+static bool field_is_single(const struct kiln_field_ *field)
+{
+    return !field_is_buffer(field) && field->role != KILN_ROLE_TABLE_;
+}
+
+static kiln_status fill_iota(struct array *array, const char *name)
+{
+    (void)name;
+    const bool single = element_equal(array->type, (struct element){KILN_REAL_, sizeof(float)});
+    for (size_t i = 0; i < array->count; i++)
+        if (!element_store(array->type, array_at(array, i), single ? (float)i : (long double)i))
+            return FAIL(KILN_ERR_INVALID, "%zu is out of range for %s", i,
+                        element_name(array->type));
+    return KILN_OK;
+}
+
+/* Element i depends on the name and on i alone. Users rely on these numbers staying the same. */
+static kiln_status fill_random(struct array *array, const char *name)
+{
+    const struct element type = array->type;
+    const size_t length = strlen(name);
+    const int precision = type.size == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG;
+    const long double unit = 1.0L / (UINT64_C(1) << precision);
+    for (size_t i = 0; i < array->count; i++) {
+        const uint64_t bits = XXH64(name, length, i);
+        element_store(type, array_at(array, i),
+                      type.kind == KILN_REAL_   ? (bits >> (64 - precision)) * unit
+                      : type.kind == KILN_BOOL_ ? bits % 2
+                                                : bits % RANDOM_INTEGERS);
+    }
+    return KILN_OK;
+}
+
+static const struct generator {
+    const char *prefix;
+    kiln_status (*fill)(struct array *array, const char *name);
+} generators[] = {{"zeros:", NULL}, {"iota:", fill_iota}, {"random:", fill_random}};
+
+static kiln_status parse_shape(const char *text, struct shape *shape)
+{
+    for (const char *at = text; isdigit((unsigned char)*at) && shape->rank < ARRAY_MAX_RANK;) {
+        char *end = NULL;
+        shape->extents[shape->rank++] = strtoul(at, &end, 10);
+        if (!*end)
+            return KILN_OK;
+        at = end + (*end == 'x');
+    }
+    return FAIL(KILN_ERR_INVALID, "`%s` is not a shape, such as 1000 or 1024x1024", text);
+}
+
+static kiln_status refuse_numbers(const struct kiln_field_ *field)
+{
+    return FAIL(KILN_ERR_INVALID,
+                "the kernel takes %s, which is not a number: give zeros:SHAPE, or a .npy file "
+                "with a structured dtype of %jd bytes",
+                field->type, (intmax_t)field->size);
+}
+
+static kiln_status generate(const struct generator *generator, const struct kiln_field_ *field,
+                            const char *text, struct array *array)
+{
+    if (generator->fill && field->type_class == KILN_STRUCT_)
+        return refuse_numbers(field);
+    array->type = element_of_field(field);
+    TRY(parse_shape(text + strlen(generator->prefix), &array->shape));
+    TRY(array_allocate(array));
+    return generator->fill ? generator->fill(array, field->name) : KILN_OK;
+}
+
+static kiln_status read_list(const struct kiln_field_ *field, const char *text, struct array *array)
+{
+    if (field->type_class == KILN_STRUCT_)
+        return refuse_numbers(field);
+    array->type = element_of_field(field);
+    array->shape = (struct shape){1, {1}};
+    for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
+        array->shape.extents[0]++;
+    TRY(array_allocate(array));
+    char *items = strdup(text), *rest = items;
+    kiln_status status = items ? KILN_OK : FAIL_NO_MEMORY();
+    for (size_t i = 0; status == KILN_OK && rest; i++) {
+        status = element_parse(array->type, array_at(array, i), strsep(&rest, ","));
+        if (status != KILN_OK && array->count > 1)
+            error_describe("item %zu: %s", i + 1, kiln_last_error());
+    }
+    free(items);
+    return status;
+}
+
+static kiln_status read_file(const struct kiln_field_ *field, const char *path, struct array *array)
+{
+    const struct element type = element_of_field(field);
+    TRY(npy_read(path, array));
+    if (type.kind != KILN_STRUCT_ && array->type.kind != KILN_STRUCT_)
+        return array_convert(array, type);
+    if (element_equal(array->type, type))
+        return KILN_OK;
+    if (type.kind != KILN_STRUCT_)
+        return FAIL(KILN_ERR_INVALID,
+                    "it holds structs, and the kernel takes %s: save one field, as a['NAME']",
+                    field->type);
+    if (array->type.kind != KILN_STRUCT_)
+        return FAIL(KILN_ERR_INVALID, "it holds %s, but %s", element_name(array->type),
+                    (refuse_numbers(field), kiln_last_error()));
+    return FAIL(KILN_ERR_INVALID,
+                "it holds structs of %zu bytes, and %s has %zu: numpy.dtype(FIELDS, align=True) "
+                "pads them as C does",
+                array->type.size, field->type, type.size);
+}
+
+/* A number or a list stays one even if a file has that name; ./1 names the file. */
+static bool names_file(const char *text)
+{
+    const char *extension = strrchr(text, '.');
+    if (strcmp(text, "-") == 0 || (extension && strncasecmp(extension, ".np", 3) == 0))
+        return true;
+    const bool list = text[strspn(text, "0123456789+-.,eE ")] == '\0';
+    return !list && !element_is_number(text) && access(text, F_OK) == 0;
+}
+
+static kiln_status read_elements(const struct kiln_field_ *field, const char *text,
+                                 struct array *array)
+{
+    if (strcmp(text, "null") == 0)
+        return field_is_buffer(field) ? KILN_OK
+                                      : FAIL(KILN_ERR_INVALID, "only a buffer can be null");
+    for (size_t i = 0; i < COUNT_OF(generators); i++)
+        if (starts_with(text, generators[i].prefix))
+            return generate(&generators[i], field, text, array);
+    if (names_file(text))
+        return read_file(field, text, array);
+    if (!field_is_single(field) && !strchr(text, ',') && !element_is_number(text))
+        return FAIL(KILN_ERR_INVALID, "there is no such file, and it is not a list such as 1,2,3, "
+                                      "zeros:SHAPE, iota:SHAPE or random:SHAPE");
+    return read_list(field, text, array);
+}
+
+kiln_status value_read(const struct kiln_field_ *field, const char *text, struct array *array)
+{
+    TRY(read_elements(field, text, array));
+    if (field->role == KILN_ROLE_TABLE_ && array->count > (size_t)field->limit)
+        return FAIL(KILN_ERR_INVALID, "the table holds at most %jd elements, not %zu",
+                    (intmax_t)field->limit, array->count);
+    if (!field_is_single(field))
+        return KILN_OK;
+    if (array->count != 1)
+        return FAIL(KILN_ERR_INVALID, "the kernel takes one %s here, not %zu%s", field->type,
+                    array->count, strchr(text, ',') ? " (the decimal mark is a point)" : "");
+    array->shape.rank = 0;
+    return KILN_OK;
+}
+
+kiln_arg value_as_arg(const struct kiln_field_ *field, const struct array *array)
+{
+    if (!field_is_single(field) || array->type.kind == KILN_STRUCT_)
+        return kiln_arg_bytes(array->data, array->bytes);
+    const long double value = element_load(array->type, array->data);
+    if (array->type.kind == KILN_REAL_)
+        return kiln_arg_float((double)value);
+    return value < 0 ? kiln_arg_int((int64_t)value) : kiln_arg_uint((uint64_t)value);
+}

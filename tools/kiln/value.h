@@ -1,0 +1,16 @@
+/* The VALUE of a NAME=VALUE. */
+#ifndef KILN_CLI_VALUE_H
+#define KILN_CLI_VALUE_H
+
+#include "tools/kiln/array.h"
+
+bool field_is_buffer(const struct kiln_field_ *field);
+
+/* Reads `text` as elements of the field's type: one, unless it is a buffer or a table. `null`
+ * leaves `array->data` null. The caller frees `array`, after a failure too. */
+kiln_status value_read(const struct kiln_field_ *field, const char *text, struct array *array);
+
+/* The value of a field that is not a buffer; it borrows from `array`. */
+kiln_arg value_as_arg(const struct kiln_field_ *field, const struct array *array);
+
+#endif
