@@ -21,6 +21,7 @@ AS_IF([test -z "$OBJCOPY"], [KILN_MISSING([objcopy], [binutils])])
 KILN_WARNINGS
 KILN_LIBTCC
 KILN_LIBRARY([XXHASH], [xxhash.h], [xxhash], [XXH3_128bits], [libxxhash-dev])
+KILN_XXHASH_VERSION
 KILN_LIBRARY([JANSSON], [jansson.h], [jansson], [json_pack], [libjansson-dev])
 KILN_LIBRARY([CSV], [csv.h], [csv], [csv_parse], [libcsv-dev])
 AC_SEARCH_LIBS([dlopen], [dl])

@@ -108,6 +108,14 @@ void text_add_item(struct text *text, const char *item)
     text_add(text, item);
 }
 
+void text_add_lines(struct text *text, const char *const *strings)
+{
+    for (; *strings; strings++) {
+        text_add(text, *strings);
+        text_add(text, "\n");
+    }
+}
+
 const char *text_string(const struct text *text)
 {
     return text->data ? text->data : "";

@@ -31,6 +31,9 @@ void text_add_unquoted(struct text *text, const char *literal);
 /* Adds `item` to a list for a message: "a, b, c". */
 void text_add_item(struct text *text, const char *item);
 
+/* Adds each string of a null-terminated array, and a newline after each. */
+void text_add_lines(struct text *text, const char *const *strings);
+
 /* Never null, for use in messages. */
 const char *text_string(const struct text *text);
 

@@ -20,12 +20,6 @@ void key_add_string(struct key *key, const char *string)
     key_add(key, string, strlen(string));
 }
 
-void key_add_strings(struct key *key, const char *const *strings)
-{
-    for (; *strings; strings++)
-        key_add_string(key, *strings);
-}
-
 struct key_text key_format(struct key key)
 {
     struct key_text out;

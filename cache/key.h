@@ -15,9 +15,6 @@ struct key {
 void key_add(struct key *key, const void *bytes, size_t length);
 void key_add_string(struct key *key, const char *string);
 
-/* Each string of a null-terminated array. */
-void key_add_strings(struct key *key, const char *const *strings);
-
 static inline bool key_equal(struct key left, struct key right)
 {
     return left.low == right.low && left.high == right.high;

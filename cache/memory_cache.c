@@ -1,6 +1,7 @@
 #include "cache/memory_cache.h"
 
 #include "base/error.h"
+#include "base/mappings.h"
 
 #include <search.h>
 #include <string.h>
@@ -30,11 +31,12 @@ void cache_entry_release(struct cache_entry *entry)
 
 static void evict_and_unlock(struct memory_cache *cache)
 {
-    while (cache->bytes > cache->limit) {
+    while (cache->bytes > cache->limit || mappings_exceed_share(cache->mappings)) {
         struct cache_entry *oldest = TAILQ_FIRST(&cache->by_age);
         TAILQ_REMOVE(&cache->by_age, oldest, by_age);
         tdelete(oldest, &cache->by_key, compare_keys);
         cache->bytes -= oldest->bytes;
+        cache->mappings -= oldest->mappings;
         oldest->listed = false;
         pthread_mutex_unlock(&cache->lock);
         cache_entry_release(oldest);
@@ -75,12 +77,16 @@ kiln_status memory_cache_obtain(struct memory_cache *cache, struct key key, cach
     return entry ? KILN_OK : FAIL_NO_MEMORY();
 }
 
-void memory_cache_charge(struct memory_cache *cache, struct cache_entry *entry, size_t bytes)
+void memory_cache_charge(struct memory_cache *cache, struct cache_entry *entry, size_t bytes,
+                         size_t mappings)
 {
     pthread_mutex_lock(&cache->lock);
     entry->bytes += bytes;
-    if (entry->listed)
+    entry->mappings += mappings;
+    if (entry->listed) {
         cache->bytes += bytes;
+        cache->mappings += mappings;
+    }
     evict_and_unlock(cache);
 }
 

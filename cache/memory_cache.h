@@ -1,4 +1,4 @@
-/* Shared objects by key, bounded in bytes; the least recently obtained goes first.
+/* Shared objects by key, bounded in bytes and in mappings; the least recently obtained goes first.
  *
  * An entry goes in as an empty shell, which its users fill under a lock of its own. So threads
  * that ask for one key at once share one compile, and no compile holds up the cache. Eviction only
@@ -18,7 +18,7 @@ struct cache_entry {
     struct key key; /* first, so that an entry is its own search key */
     refcount owners;
     void (*destroy)(struct cache_entry *entry);
-    size_t bytes;
+    size_t bytes, mappings;
     bool listed;
     TAILQ_ENTRY(cache_entry) by_age;
 };
@@ -28,6 +28,7 @@ struct memory_cache {
     void *by_key;         /* a tsearch() tree */
     TAILQ_HEAD(cache_entries, cache_entry) by_age;
     size_t bytes, limit;
+    size_t mappings; /* see base/mappings.h */
 };
 
 /* Returns a new shell, or null if memory ran out. Called under the cache's lock. */
@@ -40,8 +41,9 @@ void memory_cache_destroy(struct memory_cache *cache);
 kiln_status memory_cache_obtain(struct memory_cache *cache, struct key key, cache_entry_maker *make,
                                 void *context, struct cache_entry **out, bool *found);
 
-/* Counts `bytes` more against an entry that has been filled. */
-void memory_cache_charge(struct memory_cache *cache, struct cache_entry *entry, size_t bytes);
+/* Counts more against an entry that has been filled. */
+void memory_cache_charge(struct memory_cache *cache, struct cache_entry *entry, size_t bytes,
+                         size_t mappings);
 
 /* A limit of 0 keeps nothing. */
 void memory_cache_set_limit(struct memory_cache *cache, size_t limit);

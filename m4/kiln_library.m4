@@ -20,3 +20,13 @@ AC_DEFUN([KILN_CHECK],
       AC_MSG_WARN([Check is missing: to run the tests, install the packages check and pkg-config])])
    AC_SUBST([CHECK_LIBS])
    AM_CONDITIONAL([HAVE_CHECK], [test -n "$CHECK_LIBS"])])
+
+dnl KILN_XXHASH_VERSION
+dnl XXH3's values were not final before 0.8.0, and cache folders are shared between machines.
+AC_DEFUN([KILN_XXHASH_VERSION],
+  [AC_MSG_CHECKING([for xxHash 0.8.0 or later])
+   AC_COMPILE_IFELSE(
+     [AC_LANG_PROGRAM([[#include <xxhash.h>]], [[_Static_assert(XXH_VERSION_NUMBER >= 800, "");]])],
+     [AC_MSG_RESULT([yes])],
+     [AC_MSG_RESULT([no])
+      AC_MSG_ERROR([xxHash is older than 0.8.0, whose XXH3 is the first to give the hashes of Kiln's cache: install a later libxxhash-dev])])])

@@ -50,7 +50,7 @@ struct foreign_memory {
 struct opening {
     const struct options *options;
     const struct log *log;
-    struct rtc *rtc;
+    const struct rtc *rtc;
     int cpus;
     int ordinal; /* the N of "cuda:N", else 0 */
 };
@@ -67,6 +67,9 @@ struct launch {
 struct backend {
     struct named about;
     bool uses_host_memory; /* kernels and copies take any pointer */
+
+    /* What its kernels are compiled for. Null for a plain CPU. */
+    kiln_status (*find_target)(int ordinal, struct target *out);
 
     kiln_status (*open)(const struct opening *opening, struct engine **out);
     /* Finishes queued work and refuses more. Streams and events can still be destroyed. */

@@ -1,6 +1,6 @@
 /* Loaded machine code, from any compiler. */
-#ifndef KILN_RTC_IMAGE_H
-#define KILN_RTC_IMAGE_H
+#ifndef KILN_RTC_COMPILERS_IMAGE_H
+#define KILN_RTC_COMPILERS_IMAGE_H
 
 #include <kiln/detail/abi.h>
 #include <stdbool.h>
@@ -16,7 +16,9 @@ struct checked_build {
 /* A compiler embeds this in a struct of its own. */
 struct image {
     const struct kiln_record_ *records; /* in no order; valid until the image is destroyed */
-    size_t bytes;                       /* the memory that it holds */
+    size_t bytes, mappings;             /* what it holds of the process's */
+    bool
+        is_for_device; /* the host cannot call it; it has no records, as its compile checked them */
     void (*destroy)(struct image *image);
     const char *compiler; /* its name and version, where it says */
     int64_t compile_time; /* these two are set by whoever asked for the image */

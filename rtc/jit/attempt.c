@@ -4,6 +4,7 @@
 #include "base/trace.h"
 
 #define LONGEST_BUILD (600 * SECOND)
+#define CLAIM_PAUSE (5 * MILLISECOND)
 
 void attempt_begin(struct attempt *attempt, struct store *store, const struct unit *unit)
 {
@@ -23,54 +24,76 @@ static kiln_status look_or_start(struct attempt *attempt, struct image **out)
     TRY(store_load(attempt->store, attempt->unit, out));
     if (*out || !claimed)
         return KILN_OK;
-    attempt->compiling = true;
+    const struct compiler *compiler = attempt->unit->toolchain->compiler;
     attempt->started = clock_now();
-    return native_job_start(&attempt->job, attempt->store->compiler, attempt->unit);
+    TRY(unit_write(attempt->unit, compiler->calls->dialect, &attempt->text));
+    attempt->compiling = true;
+    return compilation_start(&attempt->job, compiler, unit_request(attempt->unit, &attempt->text));
+}
+
+static void keep(struct attempt *attempt)
+{
+    const struct unit *unit = attempt->unit;
+    struct image *image = attempt->job.image;
+    image->compile_time = clock_now() - attempt->started;
+    log_write(attempt->store->log, KILN_LOG_INFO, "built %s%s%s %s%s in %d ms", unit->source->name,
+              *unit->kernel ? ": " : "", unit->kernel, image->is_for_device ? "for " : "natively",
+              image->is_for_device ? attempt->job.compiler->machine : "",
+              (int)(image->compile_time / MILLISECOND));
+    store_save(attempt->store, unit, &attempt->job);
 }
 
 kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct image **out)
 {
+    struct compilation *job = &attempt->job;
     *out = NULL;
-    if (!attempt->compiling)
-        return look_or_start(attempt, out);
-    claim_renew(&attempt->claim);
-    if (has_news)
-        TRY(native_job_continue(&attempt->job, out));
-    const int64_t time = clock_now() - attempt->started;
-    if (!*out && time > LONGEST_BUILD)
+    if (!attempt->compiling) {
+        TRY(look_or_start(attempt, out));
+    } else {
+        claim_renew(&attempt->claim);
+        if (has_news)
+            TRY(job->compiler->calls->resume(job));
+    }
+    if (job->image) {
+        keep(attempt);
+        *out = job->image;
+    } else if (attempt->compiling && clock_now() - attempt->started > LONGEST_BUILD) {
         return FAIL(KILN_ERR_TIMEOUT, "%s did not finish within the limit of %d s",
-                    attempt->store->compiler->path, (int)(LONGEST_BUILD / SECOND));
-    if (!*out)
-        return KILN_OK;
-    const struct unit *unit = attempt->unit;
-    log_write(attempt->store->log, KILN_LOG_INFO, "built %s%s%s natively in %d ms",
-              unit->source->name, *unit->kernel ? ": " : "", unit->kernel,
-              (int)(time / MILLISECOND));
-    (*out)->compile_time = time;
-    const struct native_job *job = &attempt->job;
-    store_save(attempt->store, unit,
-               &(struct product){&job->command, text_string(&job->process.log), job->output, NULL},
-               *out);
+                    job->compiler->path, (int)(LONGEST_BUILD / SECOND));
+    }
     return KILN_OK;
 }
 
-/* Builds overlap, so each has the track of its compiler's process. */
+/* Child processes overlap, so each has a track of its own. */
 static void trace_build(const struct attempt *attempt)
 {
     const struct log *log = attempt->store->log;
-    const pid_t compiler = attempt->job.process.id;
-    if (compiler <= 0)
-        return;
-    trace_name_track(log->trace, compiler, "compiler");
-    unit_trace(attempt->unit, log, attempt->job.running ? "dropped build" : "build",
-               attempt->started, compiler);
+    const struct compilation *job = &attempt->job;
+    const pid_t child = job->process.id;
+    if (child > 0)
+        trace_name_track(log->trace, child, "compiler");
+    if (child > 0 || !job->compiler->calls->resume)
+        unit_trace(attempt->unit, log, job->running ? "dropped build" : job->compiler->name,
+                   attempt->started, child);
 }
 
 void attempt_end(struct attempt *attempt)
 {
     if (attempt->compiling) {
         trace_build(attempt);
-        native_job_end(&attempt->job);
+        compilation_end(&attempt->job);
     }
+    text_free(&attempt->text);
     claim_close(&attempt->claim);
+}
+
+kiln_status attempt_run(struct store *store, const struct unit *unit, struct image **out)
+{
+    struct attempt attempt;
+    attempt_begin(&attempt, store, unit);
+    while (!claim_try(&attempt.claim))
+        nanosleep(&(struct timespec){0, CLAIM_PAUSE}, NULL);
+    const kiln_status status = attempt_continue(&attempt, false, out);
+    attempt_end(&attempt);
+    return status;
 }

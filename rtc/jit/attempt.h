@@ -1,5 +1,6 @@
-/* One attempt at a unit's native build, in steps that never block. It ends in the disk cache if
- * the build is there, or arrives there from a process that claimed it first; else it compiles. */
+/* One attempt at a unit's native build. Only a compiler in this process makes a step block. It ends
+ * in the disk cache if the build is there, or arrives there from a process that claimed it first;
+ * else it compiles. */
 #ifndef KILN_RTC_ATTEMPT_H
 #define KILN_RTC_ATTEMPT_H
 
@@ -11,7 +12,8 @@ struct attempt {
     struct claim claim;
     bool compiling;
     int64_t started; /* compiling */
-    struct native_job job;
+    struct text text;
+    struct compilation job;
 };
 
 void attempt_begin(struct attempt *attempt, struct store *store, const struct unit *unit);
@@ -24,5 +26,8 @@ kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct imag
 
 /* Frees an attempt, and stops it if it is not over. */
 void attempt_end(struct attempt *attempt);
+
+/* A whole attempt with a compiler in this process, in the caller's time. */
+kiln_status attempt_run(struct store *store, const struct unit *unit, struct image **out);
 
 #endif

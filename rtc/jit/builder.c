@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/file.h"
+#include "base/loader.h"
 #include "base/thread.h"
 #include "rtc/jit/promise.h"
 
@@ -31,7 +32,7 @@
 
 #define WATCH_MILLISECONDS 2  /* between looks at kernels that run on a lower tier */
 #define TEND_MILLISECONDS 20  /* between looks at whether running builds are still wanted */
-#define STACK_BYTES (2 * MIB) /* dlopen() runs here, and so does the log's callback */
+#define STACK_BYTES (2 * MIB) /* the log's callback runs here */
 
 void builder_init(struct builder *builder, struct store *store, const struct log *log, int cpus)
 {
@@ -259,6 +260,7 @@ static void *run(void *context)
 {
     struct builder *builder = context;
     pthread_setname_np(pthread_self(), "kiln-builder");
+    loader_delegate();
     pthread_mutex_lock(&builder->lock);
     while (!builder->stopped) {
         struct build *best = review(builder);
@@ -279,6 +281,8 @@ static void *run(void *context)
     pthread_mutex_lock(&builder->lock);
     while (!TAILQ_EMPTY(&builder->builds))
         forget(builder, TAILQ_FIRST(&builder->builds));
+    builder->has_ended = true;
+    pthread_cond_broadcast(&builder->attempt_ended);
     pthread_mutex_unlock(&builder->lock);
     return NULL;
 }
@@ -354,6 +358,17 @@ void builder_promise(struct builder *builder, struct build *build)
     pthread_mutex_unlock(&builder->lock);
 }
 
+/* Under the lock, which it lets go of. The thread may be waiting for this one to load its code. */
+static void await_thread(struct builder *builder)
+{
+    if (thread_wait_until(&builder->attempt_ended, &builder->lock,
+                          clock_now() + LOADER_ASSIST_PERIOD))
+        return;
+    pthread_mutex_unlock(&builder->lock);
+    loader_assist();
+    pthread_mutex_lock(&builder->lock);
+}
+
 static kiln_status wait_locked(struct builder *builder, struct build *build)
 {
     const unsigned attempts = build->attempts;
@@ -361,7 +376,7 @@ static kiln_status wait_locked(struct builder *builder, struct build *build)
         TRY(enlist(builder, build));
         eventfd_write(builder->wakeup, 1);
         build->waiters++;
-        pthread_cond_wait(&builder->attempt_ended, &builder->lock);
+        await_thread(builder);
         build->waiters -= build->attempts == attempts;
     }
     return outcome_report(&build->outcome);
@@ -379,14 +394,17 @@ void builder_stop(struct builder *builder)
 {
     pthread_mutex_lock(&builder->lock);
     const int64_t give_up = clock_now() + PROMISE_PATIENCE;
-    for (bool in_time = true; builder->promises_open > 0 && in_time;)
-        in_time = thread_wait_until(&builder->attempt_ended, &builder->lock, give_up);
+    while (builder->promises_open > 0 && clock_now() < give_up)
+        await_thread(builder);
     const bool has_thread = builder->has_thread && !builder->stopped;
     builder->stopped = true;
     pthread_cond_broadcast(&builder->attempt_ended);
+    if (has_thread)
+        eventfd_write(builder->wakeup, 1);
+    while (has_thread && !builder->has_ended)
+        await_thread(builder);
     pthread_mutex_unlock(&builder->lock);
     if (has_thread) {
-        eventfd_write(builder->wakeup, 1);
         pthread_join(builder->thread, NULL);
         close(builder->wakeup);
     }

@@ -59,7 +59,7 @@ struct builder {
     pthread_cond_t attempt_ended;
     TAILQ_HEAD(, build) builds;
     int promises_made, promises_open;
-    bool has_thread, watching, stopped;
+    bool has_thread, watching, stopped, has_ended;
     pthread_t thread;
     int wakeup;                                  /* an eventfd */
     struct builder_slot slots[BUILDER_MAX_JOBS]; /* the thread's own */

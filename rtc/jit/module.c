@@ -1,6 +1,7 @@
 #include "rtc/jit/module.h"
 
 #include "base/common.h"
+#include "rtc/compilers/cc/inputs.h"
 
 #include <stdlib.h>
 
@@ -42,25 +43,29 @@ static struct cache_entry *make(void *context)
         .source = *request->source,
         .stored = request->stored,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .native = {.unit = {.source = &module->source, .kernel = ""},
+        .native = {.unit = {.toolchain = &request->rtc->for_host,
+                            .source = &module->source,
+                            .kernel = ""},
                    .owner = &module->entry,
                    .accept = accept_native,
                    .unproven = &module->unproven},
     };
     *request->source = (struct source){0};
-    store_identify(&module->rtc->store, module->stored, &module->native.unit);
+    store_identify(module->stored, &module->native.unit);
     return &module->entry;
 }
 
 kiln_status module_obtain(struct rtc *rtc, struct source *source, struct module **out)
 {
-    source->options.checked = rtc->checked;
-    struct request request = {rtc, source, store_examine(&rtc->store, source)};
+    source->options.checked = rtc->target.checked;
+    const bool storable =
+        !cc_reads_other_files(&rtc->cc, &source->options.cflags, source->snapshot.data);
+    struct request request = {rtc, source, {source_code_key(source), storable}};
     /* Files outside the snapshot may have changed since the last such program, so it shares
      * nothing. */
     static atomic_uint_least64_t unshared;
     struct key key = source_key(source);
-    if (!request.stored.storable)
+    if (!storable)
         key_add(&key, &(const uint64_t){++unshared}, sizeof(uint64_t));
     struct cache_entry *entry = NULL;
     const kiln_status status =
@@ -76,14 +81,13 @@ void module_release(struct module *module)
         cache_entry_release(&module->entry);
 }
 
+/* Under the lock, which it lets go of while it waits. */
 static kiln_status build_for_reflection(struct module *module, const struct image **out)
 {
     struct rtc *rtc = module->rtc;
     const int mode = rtc->mode;
     if (mode == RTC_OFF)
         return FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run %s", module->source.name);
-    if (mode != RTC_TCC && !module->stand_in && !rtc_is_for_gpu(rtc))
-        module->stand_in = store_load_stand_in(&rtc->store, &module->native.unit);
     *out = module->stand_in;
     if (*out)
         return KILN_OK;
@@ -99,21 +103,26 @@ static kiln_status build_for_reflection(struct module *module, const struct imag
         return KILN_OK;
     if (mode == RTC_TCC)
         return outcome_report(&module->tcc_refusal);
+    pthread_mutex_unlock(&module->lock);
     const kiln_status status = builder_wait(&rtc->builder, &module->native);
+    pthread_mutex_lock(&module->lock);
     if (status != KILN_OK)
         return rtc_report_both(&module->tcc_refusal, status);
     *out = module->native_image;
     return KILN_OK;
 }
 
-static kiln_status reflect_locked(struct module *module, const struct kiln_record_ *records)
+/* Sets *used if it has read the layout from an image. */
+static kiln_status reflect_locked(struct module *module, const struct kiln_record_ *records,
+                                  const struct image **used)
 {
     const struct image *image = NULL;
     if (!records)
         TRY(build_for_reflection(module, &image));
+    if (module->reflected)
+        return KILN_OK;
     TRY(layout_read(&module->layout, image ? image->records : records, module->source.name));
-    if (image)
-        memory_cache_charge(&module->rtc->cache, &module->entry, image->bytes);
+    *used = image;
     module->reflected = true;
     return KILN_OK;
 }
@@ -122,8 +131,21 @@ kiln_status module_reflect(struct module *module, const struct kiln_record_ *emb
 {
     if (module->reflected)
         return KILN_OK;
+    const int mode = module->rtc->mode;
+    struct image *stand_in = embedded || mode == RTC_OFF || mode == RTC_TCC
+                                 ? NULL
+                                 : store_load_stand_in(&module->rtc->store, &module->native.unit);
     pthread_mutex_lock(&module->lock);
-    const kiln_status status = module->reflected ? KILN_OK : reflect_locked(module, embedded);
+    if (!module->reflected && !module->stand_in) {
+        module->stand_in = stand_in;
+        stand_in = NULL;
+    }
+    const struct image *image = NULL;
+    const kiln_status status =
+        module->reflected ? KILN_OK : reflect_locked(module, embedded, &image);
     pthread_mutex_unlock(&module->lock);
+    image_destroy(stand_in);
+    if (image)
+        memory_cache_charge(&module->rtc->cache, &module->entry, image->bytes, image->mappings);
     return status;
 }

@@ -1,5 +1,7 @@
 #include "rtc/jit/promise.h"
 
+#include "base/loader.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -10,8 +12,10 @@ static atomic_int open_promises;
 static void wait_at_exit(void)
 {
     const int64_t give_up = clock_now() + PROMISE_PATIENCE;
-    while (open_promises > 0 && clock_now() < give_up)
+    while (open_promises > 0 && clock_now() < give_up) {
         usleep(1000);
+        loader_assist();
+    }
 }
 
 static void forget_in_child(void)

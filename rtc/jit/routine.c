@@ -9,22 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define GPU_MAX_THREADS 1024
+#define GPU_USUAL_THREADS 256
+
 static kiln_status need_variant(struct routine *routine, struct variant **out)
 {
     const bool bake = atomic_load_explicit(&routine->module->rtc->bake, memory_order_relaxed);
     *out = routine->variants[bake];
     if (*out)
         return KILN_OK;
-    pthread_mutex_lock(&routine->lock);
-    kiln_status status = KILN_OK;
-    *out = routine->variants[bake];
-    if (!*out) {
-        status = variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
-                                routine->bounds, out);
-        routine->variants[bake] = *out;
-    }
-    pthread_mutex_unlock(&routine->lock);
-    return status;
+    struct variant *obtained = NULL;
+    TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
+                       routine->bounds, &obtained));
+    if (atomic_compare_exchange_strong(&routine->variants[bake], out, obtained))
+        *out = obtained;
+    else
+        variant_release(obtained);
+    return KILN_OK;
 }
 
 static kiln_status dispatch_best(const struct routine *routine, struct variant *variant,
@@ -57,9 +58,9 @@ static kiln_status check_for_gpu(const struct routine *routine, int32_t threads)
                     "rtc=%s cannot run kernel `%s` on a GPU, whose code comes from NVRTC alone: "
                     "use rtc=auto or rtc=native",
                     mode == RTC_OFF ? "off" : "tcc", routine->kernel->name);
-    if (threads > CUBIN_MAX_THREADS)
+    if (threads > GPU_MAX_THREADS)
         return FAIL(KILN_ERR_INVALID, "kernel `%s`: a GPU's block has 1 to %d threads, not %d",
-                    routine->kernel->name, CUBIN_MAX_THREADS, threads);
+                    routine->kernel->name, GPU_MAX_THREADS, threads);
     return KILN_OK;
 }
 
@@ -69,11 +70,11 @@ static kiln_status dispatch_to_gpu(struct routine *routine, struct dispatch *out
     TRY(check_for_gpu(routine, routine->bounds.threads));
     TRY(need_variant(routine, &variant));
     *out = (struct dispatch){.row = variant->row};
-    return variant_need_cubin(variant);
+    return variant_need_native(variant);
 }
 
-kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t threads,
-                                 struct variant **out)
+kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, int32_t threads,
+                                   struct variant **out)
 {
     TRY(check_for_gpu(routine, threads));
     *out = threads == routine->bounds.threads ? routine->variants[bake] : NULL;
@@ -84,12 +85,12 @@ kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t thr
         TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
                            (struct bounds){threads, routine->bounds.min_blocks, 0}, out));
     }
-    return variant_need_cubin(*out);
+    return variant_need_native(*out);
 }
 
 kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
 {
-    if (rtc_is_for_gpu(routine->module->rtc))
+    if (routine->module->rtc->target.processor == PROCESSOR_GPU)
         return dispatch_to_gpu(routine, out);
     const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
     *out = (struct dispatch){.entry = routine->aot_entry};
@@ -111,7 +112,8 @@ kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
 
 kiln_tier routine_tier(struct routine *routine)
 {
-    const int mode = rtc_is_for_gpu(routine->module->rtc) ? RTC_NATIVE : routine->module->rtc->mode;
+    const struct rtc *rtc = routine->module->rtc;
+    const int mode = rtc->target.processor == PROCESSOR_GPU ? RTC_NATIVE : rtc->mode;
     if (mode != RTC_AUTO)
         return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
     struct variant *variant = NULL;
@@ -227,7 +229,7 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
                                 .lock = PTHREAD_MUTEX_INITIALIZER};
     routine->has_own_threads = routine->bounds.threads != 0;
     if (!routine->has_own_threads)
-        routine->bounds.threads = CUBIN_USUAL_THREADS;
+        routine->bounds.threads = GPU_USUAL_THREADS;
     const kiln_status status = prepare(routine, embedded.records, params, count);
     if (status == KILN_OK)
         *out = routine;

@@ -24,7 +24,7 @@ struct routine {
     bool has_own_threads; /* it was not 0 */
     kiln_entry_ *aot_entry;
     const char *aot_absence;
-    pthread_mutex_t lock;                   /* round the making of a variant */
+    pthread_mutex_t lock;                   /* for back ends */
     _Atomic(struct variant *) variants[2];  /* by `bake`; null until that is first needed */
     _Atomic(struct routine_extra *) extras; /* added to under `lock` */
     _Atomic(const char *) traced_tier;      /* of the latest blocks in a trace */
@@ -50,10 +50,10 @@ void routine_destroy(struct routine *routine);
 /* Picks the code for a launch under the device's present mode, compiling it if need be. */
 kiln_status routine_dispatch(struct routine *routine, struct dispatch *out);
 
-/* On a GPU: the variant for a number of threads, with its cubin. The caller releases *out,
+/* On a GPU: the variant for a number of threads, with its native image. The caller releases *out,
  * also on failure. */
-kiln_status routine_obtain_cubin(struct routine *routine, bool bake, int32_t threads,
-                                 struct variant **out);
+kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, int32_t threads,
+                                   struct variant **out);
 
 /* See kiln_kernel_tier() and kiln_kernel_wait(). */
 kiln_tier routine_tier(struct routine *routine);

@@ -1,27 +1,34 @@
 #include "rtc/jit/rtc.h"
 
 #include "base/clock.h"
+#include "base/loader.h"
 #include "rtc/compilers/tcc/compiler.h"
 
-kiln_status rtc_init(struct rtc *rtc, const struct options *options, const struct log *log,
-                     int cpus)
+kiln_status rtc_init(struct rtc *rtc, const struct options *options, struct target target,
+                     const struct log *log, int cpus)
 {
     const struct option_value *values = options->values;
-    *rtc = (struct rtc){.log = log};
+    *rtc = (struct rtc){.log = log, .target = target};
     memory_cache_init(&rtc->cache, 0);
     builder_init(&rtc->builder, &rtc->store, log, cpus);
     live_init(&rtc->live);
     TRY(store_init(&rtc->store, values[OPTION_CACHE_DIR].text,
-                   (uint64_t)values[OPTION_CACHE_SIZE].number, &rtc->compiler, log));
-    TRY(native_compiler_init(&rtc->compiler, values[OPTION_CC].text));
-    rtc->compiler.leaves_files = values[OPTION_SYMBOLS].number != 0;
-    return KILN_OK;
+                   (uint64_t)values[OPTION_CACHE_SIZE].number, log));
+    TRY(cc_init(&rtc->cc, values[OPTION_CC].text, values[OPTION_SYMBOLS].number != 0));
+    rtc->target.checked &= rtc->cc.compiler.path != NULL;
+    TRY(toolchain_init(&rtc->for_host, &rtc->cc.compiler));
+    rtc->for_kernels = rtc->for_host;
+    if (target.processor == PROCESSOR_CPU)
+        return KILN_OK;
+    TRY(nvrtc_init(&rtc->nvrtc, &target));
+    return toolchain_init(&rtc->for_kernels, &rtc->nvrtc.compiler);
 }
 
 void rtc_close(struct rtc *rtc)
 {
     builder_stop(&rtc->builder);
     memory_cache_set_limit(&rtc->cache, 0);
+    loader_assist(); /* it unloads what the threads that have ended left to it */
 }
 
 void rtc_destroy(struct rtc *rtc)
@@ -30,19 +37,23 @@ void rtc_destroy(struct rtc *rtc)
     memory_cache_destroy(&rtc->cache);
     live_destroy(&rtc->live);
     store_destroy(&rtc->store);
-    native_compiler_free(&rtc->compiler);
+    cc_free(&rtc->cc);
+    compiler_free(&rtc->nvrtc.compiler);
 }
 
 kiln_status rtc_compile_with_tcc(const struct rtc *rtc, const struct unit *unit, struct image **out)
 {
     const int64_t started = clock_now();
     struct text text;
-    TRY(unit_write(unit, UNIT_FOR_TCC, &text));
-    const kiln_status status = tcc_compiler_build(text.data, out);
+    struct compilation job;
+    TRY(unit_write(unit, tcc_compiler.calls->dialect, &text));
+    const kiln_status status = compilation_start(&job, &tcc_compiler, unit_request(unit, &text));
+    *out = job.image;
+    compilation_end(&job);
     text_free(&text);
     if (status == KILN_OK)
         (*out)->compile_time = clock_now() - started;
-    unit_trace(unit, rtc->log, "libtcc", started, 0);
+    unit_trace(unit, rtc->log, tcc_compiler.name, started, 0);
     return status;
 }
 

@@ -4,22 +4,27 @@
  * values, on each tier. Both are shared through the cache. A routine is what a kernel handle runs:
  * it picks the variant and the tier for each launch.
  *
- * Lock order: routine, then module or variant, then libtcc's, the cache's or the builder's. */
+ * Lock order: module or variant, then libtcc's, the cache's or the builder's. None is held while a
+ * CPU's code is loaded or unloaded: see base/loader.h. */
 #ifndef KILN_RTC_RTC_H
 #define KILN_RTC_RTC_H
 
 #include "base/options.h"
 #include "cache/live.h"
+#include "rtc/compilers/cc/cc.h"
+#include "rtc/compilers/nvrtc/nvrtc.h"
 #include "rtc/jit/builder.h"
 
 struct rtc {
     const struct log *log;
     atomic_int mode; /* an rtc_mode */
     atomic_bool bake;
-    bool checked; /* a checking back end sets it, before the first module is made */
+    struct target target; /* as it was given, but not `checked` if no compiler can do that */
     struct memory_cache cache;
-    struct native_compiler compiler;
-    struct nvrtc nvrtc; /* a GPU's back end loads it, before the first module is made */
+    struct cc cc;
+    struct nvrtc nvrtc; /* zeroed unless the target is a GPU */
+    /* Declarations always come from a CPU's build: libtcc's, or else the first of these. */
+    struct toolchain for_host, for_kernels;
     struct store store;
     struct builder builder;
     struct live live;
@@ -27,16 +32,9 @@ struct rtc {
     atomic_int_least64_t tcc_compiles, native_compiles, hits, disk_hits, misses;
 };
 
-/* A module's declarations then still come from a CPU's build, but kernels' code from NVRTC alone.
- */
-static inline bool rtc_is_for_gpu(const struct rtc *rtc)
-{
-    return rtc->nvrtc.architecture != 0;
-}
-
 /* The caller then applies the settable options. Call rtc_destroy() even if this fails. */
-kiln_status rtc_init(struct rtc *rtc, const struct options *options, const struct log *log,
-                     int cpus);
+kiln_status rtc_init(struct rtc *rtc, const struct options *options, struct target target,
+                     const struct log *log, int cpus);
 
 /* Stops builds and empties the cache. Modules and routines stay safe to use and to release. */
 void rtc_close(struct rtc *rtc);

@@ -2,29 +2,22 @@
 
 #include "base/clock.h"
 #include "cache/journal.h"
-#include "rtc/compilers/cc/shared_object.h"
-#include "rtc/jit/cubin.h"
 #include "rtc/jit/describe.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A job that is run this often will be run again, so its build is worth one wait. */
 #define MISSES_THAT_EARN_A_BUILD 3
 #define NOTING_PERIOD (60 * SECOND)
 
 kiln_status store_init(struct store *store, const char *cache_dir, uint64_t cache_size,
-                       const struct native_compiler *compiler, const struct log *log)
+                       const struct log *log)
 {
     *store = (struct store){.disk = {.limit = cache_size},
                             .wanted = strcmp(cache_dir, "off") != 0,
-                            .compiler = compiler,
                             .log = log,
-                            .cpu = cpu_features_here(),
                             .lock = PTHREAD_MUTEX_INITIALIZER};
-    unit_add_dialect(&store->recipe, false);
-    native_add_flags(&store->recipe);
     const struct error_state earlier = error_set_aside();
     kiln_status status = folder_locate(&store->disk.folder, cache_dir);
     if (status == KILN_OK)
@@ -42,40 +35,24 @@ void store_destroy(struct store *store)
     pthread_mutex_destroy(&store->lock);
 }
 
-struct stored_source store_examine(const struct store *store, const struct source *source)
-{
-    return (struct stored_source){source_code_key(source),
-                                  !native_reads_other_files(store->compiler, source)};
-}
-
-static void identify_for_gpu(struct key key, struct unit *unit)
-{
-    const struct gpu_target *gpu = &unit->gpu;
-    key_add(&key, (const int32_t[]){gpu->nvrtc->architecture, gpu->threads, gpu->min_blocks},
-            sizeof(int32_t[3]));
-    unit->id.request = key;
-    unit_add_dialect(&key, true);
-    nvrtc_add_identity(gpu->nvrtc, &key);
-    unit->id.key = key;
-}
-
 /* The request leaves out the dialect's text, so that an export serves later versions too, for as
  * long as the ABI holds. A change that makes old code wrong must raise KILN_ABI_VERSION_. */
-void store_identify(const struct store *store, struct stored_source source, struct unit *unit)
+void store_identify(struct stored_source source, struct unit *unit)
 {
     struct key key = source.key;
     key_add(&key, &(const uint8_t){KILN_ABI_VERSION_}, 1);
     key_add_string(&key, unit->kernel);
     key_add(&key, unit->values, unit->params ? unit->params->bytes : 0);
     unit->storable = source.storable;
-    if (unit->gpu.nvrtc) {
-        identify_for_gpu(key, unit);
-        return;
-    }
+    const struct toolchain *toolchain = unit->toolchain;
+    if (unit->gpu.threads > 0)
+        key_add(&key,
+                (const int32_t[]){unit->gpu.architecture, unit->gpu.threads, unit->gpu.min_blocks},
+                sizeof(int32_t[3]));
     unit->id.request = key;
-    key_add_string(&key, key_format(store->recipe).text);
-    key_add_string(&key, key_format(store->compiler->identity).text);
-    key_add_string(&key, store->cpu.text);
+    key_add_string(&key, key_format(toolchain->recipe).text);
+    key_add_string(&key, key_format(toolchain->identity).text);
+    key_add_string(&key, toolchain->compiler->machine);
     unit->id.key = key;
 }
 
@@ -93,22 +70,23 @@ static kiln_status check_serves(const struct store *store, const struct unit *un
                                  "cannot watch: use include=DIR for headers");
 }
 
-static bool suits_this_cpu(const struct disk_entry *entry, const void *context)
+static bool suits_this_machine(const struct disk_entry *entry, const void *context)
 {
-    const struct store *store = context;
+    const struct compiler *compiler = context;
     json_auto_t *metadata =
         json_loadb(entry->parts[ENTRY_METADATA].data, entry->parts[ENTRY_METADATA].length, 0, NULL);
     const char *needed = json_string_value(json_object_get(metadata, "cpu"));
-    return needed && cpu_features_cover(store->cpu.text, needed);
+    return needed && compiler->calls->runs(compiler, needed);
 }
 
 static kiln_status find(const struct store *store, const struct unit *unit, struct disk_entry *out)
 {
     const kiln_status status = disk_cache_find(&store->disk, unit->id, out);
-    /* Where nothing will be built, any compiler's code for this or a lesser CPU is better than
-     * none. */
-    if (status == KILN_OK || unit->gpu.nvrtc || (store->compiler->path && !store->miss_is_error) ||
-        disk_cache_find_any(&store->disk, unit->id.request, suits_this_cpu, store, out) != KILN_OK)
+    /* Where nothing will be built, any compiler's code that runs here is better than none. */
+    const struct compiler *compiler = unit->toolchain->compiler;
+    if (status == KILN_OK || (compiler->path && !store->miss_is_error) ||
+        disk_cache_find_any(&store->disk, unit->id.request, suits_this_machine, compiler, out) !=
+            KILN_OK)
         return status;
     return KILN_OK;
 }
@@ -120,11 +98,9 @@ static struct image *load(const struct store *store, const struct unit *unit, bo
     const int64_t started = clock_now();
     kiln_status status = find(store, unit, &entry);
     if (status == KILN_OK) {
-        const char *code = entry.parts[ENTRY_CODE].data;
-        const size_t length = entry.parts[ENTRY_CODE].length;
-        status = unit->gpu.nvrtc
-                     ? cubin_create(unit->gpu.nvrtc, code, length, &image)
-                     : shared_object_load_copy(code, length, store->compiler->leaves_files, &image);
+        const struct compiler *compiler = unit->toolchain->compiler;
+        status = compiler->calls->load(compiler, entry.parts[ENTRY_CODE].data,
+                                       entry.parts[ENTRY_CODE].length, &image);
         if (status == KILN_OK) {
             image->compile_time = entry.compile_time;
             image->from_disk = true;
@@ -156,7 +132,7 @@ kiln_status store_load(struct store *store, const struct unit *unit, struct imag
 void store_leave_stand_in(struct store *store, const struct unit *declarations,
                           const struct unit *build)
 {
-    if (serves(store, build) && !build->gpu.nvrtc)
+    if (serves(store, build) && build->toolchain == declarations->toolchain)
         disk_cache_leave_hint(&store->disk, declarations->id.key, build->id);
 }
 
@@ -172,37 +148,24 @@ struct image *store_load_stand_in(struct store *store, const struct unit *declar
     return image;
 }
 
-/* The architecture stands where a CPU's features do. */
-static void describe_gpu(const struct gpu_target *gpu, json_t **about)
-{
-    struct key identity = {0};
-    nvrtc_add_identity(gpu->nvrtc, &identity);
-    document_set(about, "compiler",
-                 json_pack("{so ss#}", "path", document_string(gpu->nvrtc->path), "id",
-                           key_format(identity).text, 8));
-    document_set(about, "cpu", json_sprintf("sm_%d", gpu->nvrtc->architecture));
-    document_set(about, "threads", json_integer(gpu->threads));
-    document_set(about, "min_blocks", json_integer(gpu->min_blocks));
-}
-
 /* All that goes into the key. */
-static json_t *describe(const struct store *store, const struct unit *unit)
+static json_t *describe(const struct unit *unit)
 {
-    const struct native_compiler *compiler = store->compiler;
+    const struct toolchain *toolchain = unit->toolchain;
     json_t *about = describe_unit(unit);
     document_set(&about, "key", json_string(key_format(unit->id.key).text));
     document_set(&about, "abi", json_integer(KILN_ABI_VERSION_));
-    document_set(
-        &about, "kiln",
-        json_pack("{ss ss#}", "version", kiln_version(), "id", key_format(store->recipe).text, 8));
-    if (unit->gpu.nvrtc) {
-        describe_gpu(&unit->gpu, &about);
-        return about;
-    }
+    document_set(&about, "kiln",
+                 json_pack("{ss ss#}", "version", kiln_version(), "id",
+                           key_format(toolchain->recipe).text, 8));
     document_set(&about, "compiler",
-                 json_pack("{so ss#}", "path", document_string(compiler->real_path), "id",
-                           key_format(compiler->identity).text, 8));
-    document_set(&about, "cpu", json_string(store->cpu.text));
+                 json_pack("{so ss#}", "path", document_string(toolchain->compiler->real_path),
+                           "id", key_format(toolchain->identity).text, 8));
+    document_set(&about, "cpu", json_string(toolchain->compiler->machine));
+    if (unit->gpu.threads > 0) {
+        document_set(&about, "threads", json_integer(unit->gpu.threads));
+        document_set(&about, "min_blocks", json_integer(unit->gpu.min_blocks));
+    }
     return about;
 }
 
@@ -240,63 +203,56 @@ bool store_count_miss(struct store *store, const struct unit *unit, bool may_bui
         return false;
     if (!may_note(store))
         return disk_cache_count_miss(&store->disk, unit->id.key, NULL, 0, false);
-    json_auto_t *about = describe(store, unit);
+    json_auto_t *about = describe(unit);
     char note[JOURNAL_NOTE_BYTES + 1];
     write_note(about, note);
     return disk_cache_count_miss(&store->disk, unit->id.key, note, MISSES_THAT_EARN_A_BUILD,
-                                 may_build && store->compiler->path && !store->miss_is_error);
+                                 may_build && unit->toolchain->compiler->path &&
+                                     !store->miss_is_error);
 }
 
 void store_open_claim(const struct store *store, const struct unit *unit, struct claim *claim)
 {
-    const bool shared = serves(store, unit) && (unit->gpu.nvrtc || store->compiler->path) &&
+    const bool shared = serves(store, unit) && unit->toolchain->compiler->path &&
                         store->disk.limit >= DISK_CACHE_LEAST_LIMIT;
     claim_open(claim, shared ? &store->disk.folder : NULL, unit->id.key);
 }
 
-static char *write_metadata(const struct store *store, const struct unit *unit,
-                            const struct product *product, const struct image *image)
+static char *write_metadata(const struct unit *unit, const struct compilation *compilation)
 {
-    json_auto_t *about = describe(store, unit);
+    json_auto_t *about = describe(unit);
     json_object_set_new(json_object_get(about, "compiler"), "version",
-                        document_string(image->compiler));
-    document_set(&about, "command", document_strings(string_list_array(product->command)));
-    document_set(&about, "log", document_string(product->log));
+                        document_string(compilation->image->compiler));
+    document_set(&about, "command", document_strings(string_list_array(&compilation->command)));
+    document_set(&about, "log", document_string(text_string(&compilation->process.log)));
     document_set(&about, "created", json_integer(clock_wall() / SECOND));
     return document_text(about, JSON_COMPACT);
 }
 
-static kiln_status save(struct store *store, const struct unit *unit, const struct product *product,
-                        const struct image *image)
+static kiln_status save(struct store *store, const struct unit *unit,
+                        const struct compilation *compilation)
 {
     TRY(check_serves(store, unit));
     struct text source = {0};
-    struct text read = {0};
-    const struct text *code = product->file >= 0 ? &read : product->code;
-    char *metadata = write_metadata(store, unit, product, image);
-    kiln_status status = metadata ? unit_write(unit, UNIT_FOR_READERS, &source) : FAIL_NO_MEMORY();
-    if (status == KILN_OK && product->file >= 0) {
-        lseek(product->file, 0, SEEK_SET);
-        status = text_read(&read, product->file, "the build", ENTRY_MAX_BYTES);
-    }
+    const struct text *code = &compilation->code;
+    char *metadata = write_metadata(unit, compilation);
+    kiln_status status = metadata ? unit_write_for_readers(unit, &source) : FAIL_NO_MEMORY();
     if (status == KILN_OK)
         status = disk_cache_publish(
             &store->disk,
             &(struct disk_entry){.id = unit->id,
-                                 .compile_time = image->compile_time,
+                                 .compile_time = compilation->image->compile_time,
                                  .parts = {[ENTRY_METADATA] = {metadata, strlen(metadata)},
                                            [ENTRY_SOURCE] = {source.data, source.length},
                                            [ENTRY_CODE] = {code->data, code->length}}});
     free(metadata);
     text_free(&source);
-    text_free(&read);
     return status;
 }
 
-void store_save(struct store *store, const struct unit *unit, const struct product *product,
-                const struct image *image)
+void store_save(struct store *store, const struct unit *unit, const struct compilation *compilation)
 {
-    const kiln_status status = save(store, unit, product, image);
+    const kiln_status status = save(store, unit, compilation);
     if (status == KILN_OK)
         return;
     pthread_mutex_lock(&store->lock);

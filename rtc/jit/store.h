@@ -4,20 +4,16 @@
 #ifndef KILN_RTC_STORE_H
 #define KILN_RTC_STORE_H
 
-#include "base/cpu_features.h"
 #include "base/log.h"
 #include "cache/claim.h"
 #include "cache/disk_cache.h"
-#include "rtc/compilers/cc/native.h"
+#include "rtc/jit/unit.h"
 
 struct store {
     struct disk_cache disk;
     struct outcome absence; /* why `disk` is not used */
     bool wanted;            /* cache_dir is not "off" */
-    const struct native_compiler *compiler;
     const struct log *log;
-    struct cpu_features cpu;
-    struct key recipe; /* of the dialect's text and Kiln's own flags */
     atomic_bool miss_is_error, warned;
 
     pthread_mutex_t lock; /* a leaf */
@@ -34,13 +30,11 @@ struct stored_source {
 
 /* It creates nothing on disk. Call store_destroy() even if this fails. */
 kiln_status store_init(struct store *store, const char *cache_dir, uint64_t cache_size,
-                       const struct native_compiler *compiler, const struct log *log);
+                       const struct log *log);
 void store_destroy(struct store *store);
 
-struct stored_source store_examine(const struct store *store, const struct source *source);
-
 /* Sets the unit's `id` and `storable`. */
-void store_identify(const struct store *store, struct stored_source source, struct unit *unit);
+void store_identify(struct stored_source source, struct unit *unit);
 
 /* Loads a private copy of the unit's build, or leaves *out null. That is an error only under
  * cache_miss=error. */
@@ -60,17 +54,9 @@ bool store_count_miss(struct store *store, const struct unit *unit, bool may_bui
 /* Opens the claim that keeps other processes from building the unit too. */
 void store_open_claim(const struct store *store, const struct unit *unit, struct claim *claim);
 
-/* What a compiler ran as, said and made. The code is in a file or, if that is -1, in memory. */
-struct product {
-    const struct string_list *command;
-    const char *log;
-    int file;
-    const struct text *code;
-};
-
-/* Stores a product, which `image` was loaded from. */
-void store_save(struct store *store, const struct unit *unit, const struct product *product,
-                const struct image *image);
+/* Stores what a compilation has made. */
+void store_save(struct store *store, const struct unit *unit,
+                const struct compilation *compilation);
 
 /* Whether the unit's build is on disk now, or why it is not. */
 kiln_status store_confirm(struct store *store, const struct unit *unit);

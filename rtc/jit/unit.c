@@ -25,7 +25,13 @@ EMBED_FILE(dialect_check, "include/kiln/detail/check_dialect.h");
 EMBED_FILE(dialect_check_strings, "include/kiln/detail/check_strings.h");
 EMBED_FILE(standard_headers, "rtc/compilers/tcc/prelude.h");
 
-enum { TCC = 1, NATIVE = 2, GPU = 4, ALL = TCC | NATIVE | GPU, CHECKED = 8 };
+enum {
+    TCC = 1 << DIALECT_TCC,
+    NATIVE = 1 << DIALECT_GNU,
+    GPU = 1 << DIALECT_CUDA,
+    ALL = TCC | NATIVE | GPU,
+    CHECKED = ALL + 1
+};
 
 static const struct {
     const char *name, *text;
@@ -110,37 +116,55 @@ static void close_gpu_unit(const struct unit *unit, struct text *out)
             out->data[i] = '\'';
 }
 
-kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out)
+static void select_kernel(const struct unit *unit, struct text *out)
 {
-    *out = (struct text){0};
-    if (target != UNIT_FOR_READERS)
-        text_add(out, "#define KILN_UNIT_\n");
     text_format(out, "#define KILN_ONLY_ \"%s\"\n", unit->kernel);
     if (unit->source->options.fast_math)
         text_add(out, "#define KILN_FAST_\n");
-    if (target == UNIT_FOR_NATIVE_UNFUSED)
-        text_add(out, "#define KILN_UNFUSED_\n");
     if (unit->params)
         bake(unit->params, unit->values, out);
-    if (target == UNIT_FOR_READERS)
-        text_add(out, "#include <kiln/kernel.h>\n");
-    if (target == UNIT_FOR_GPU)
+}
+
+kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct text *out)
+{
+    const bool checked = dialect == DIALECT_GNU && unit->source->options.checked;
+    *out = (struct text){0};
+    text_add(out, "#define KILN_UNIT_\n");
+    select_kernel(unit, out);
+    if (dialect == DIALECT_CUDA)
         open_gpu_unit(unit, out);
-    const int native = unit->source->options.checked ? NATIVE | CHECKED : NATIVE;
-    const int compiler = target == UNIT_FOR_TCC ? TCC : target == UNIT_FOR_GPU ? GPU : native;
-    for (size_t i = 0; i < COUNT_OF(headers) && target != UNIT_FOR_READERS; i++) {
-        if (!(headers[i].compilers & compiler))
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        if (!(headers[i].compilers & (1 << dialect | (checked ? CHECKED : 0))))
             continue;
         text_format(out, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
         text_add(out, headers[i].text);
     }
-    if (compiler & CHECKED && target != UNIT_FOR_READERS)
+    if (checked)
         once_write_marked(unit->source, out);
     else
         source_write(unit->source, out);
-    if (target == UNIT_FOR_GPU)
+    if (dialect == DIALECT_CUDA)
         close_gpu_unit(unit, out);
     return text_check(out);
+}
+
+kiln_status unit_write_for_readers(const struct unit *unit, struct text *out)
+{
+    *out = (struct text){0};
+    select_kernel(unit, out);
+    text_add(out, "#include <kiln/kernel.h>\n");
+    source_write(unit->source, out);
+    return text_check(out);
+}
+
+struct compile_request unit_request(const struct unit *unit, const struct text *text)
+{
+    const struct source_options *options = &unit->source->options;
+    return (struct compile_request){.text = text,
+                                    .file = unit->source->name,
+                                    .flags = &options->cflags,
+                                    .fast_math = options->fast_math,
+                                    .checked = options->checked};
 }
 
 void unit_trace(const struct unit *unit, const struct log *log, const char *work, int64_t start,
@@ -158,11 +182,20 @@ void unit_trace(const struct unit *unit, const struct log *log, const char *work
                                                 .note = unit->source->name});
 }
 
-void unit_add_dialect(struct key *key, bool for_gpu)
+kiln_status toolchain_init(struct toolchain *toolchain, const struct compiler *compiler)
 {
+    const enum dialect dialect = compiler->calls->dialect;
+    *toolchain = (struct toolchain){.compiler = compiler};
+    key_add(&toolchain->identity, compiler->identity.data, compiler->identity.length);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
-        if (headers[i].compilers & (for_gpu ? GPU : NATIVE | CHECKED))
-            key_add_string(key, headers[i].text);
-    if (for_gpu)
-        key_add_string(key, standard_headers);
+        if (headers[i].compilers & (dialect == DIALECT_GNU ? NATIVE | CHECKED : 1 << dialect))
+            key_add_string(&toolchain->recipe, headers[i].text);
+    if (dialect == DIALECT_CUDA)
+        key_add_string(&toolchain->recipe, standard_headers);
+    struct text flags = {0};
+    compiler->calls->list_flags(&flags);
+    TRY(text_check(&flags));
+    key_add_string(&toolchain->recipe, flags.data);
+    text_free(&flags);
+    return KILN_OK;
 }

@@ -11,42 +11,47 @@
 
 #include "base/log.h"
 #include "cache/entry.h"
-#include "rtc/compilers/nvrtc/nvrtc.h"
+#include "rtc/compilers/compiler.h"
 #include "rtc/jit/layout.h"
+#include "rtc/jit/source.h"
 
-/* What a GPU's code is built for, besides its source and values. */
-struct gpu_target {
-    const struct nvrtc *nvrtc; /* null in a unit for the CPU */
-    int32_t threads, min_blocks;
+/* What a GPU's code is built for, besides its source and values. Zeroed in a unit for a CPU. */
+struct gpu_build {
+    int32_t architecture, threads, min_blocks;
     const struct field_list *params, *arguments; /* what the build must declare */
 };
 
+/* A compiler of native builds, with the hashes that stand for it in the disk cache. */
+struct toolchain {
+    const struct compiler *compiler;
+    struct key identity;
+    struct key recipe; /* of the dialect's text and Kiln's own flags */
+};
+
+kiln_status toolchain_init(struct toolchain *toolchain, const struct compiler *compiler);
+
 /* What to build. It borrows all that it points to. */
 struct unit {
+    const struct toolchain *toolchain;
     const struct source *source;
     const char *kernel;              /* the one that needs code; "" for declarations alone */
     const struct field_list *params; /* with `values`, what to bake; null to bake nothing */
     const void *values;
-    struct gpu_target gpu;
+    struct gpu_build gpu;
     struct entry_id id; /* these two are set by store_identify() */
     bool storable;
 };
 
-enum unit_target {
-    UNIT_FOR_TCC,
-    UNIT_FOR_NATIVE,
-    UNIT_FOR_NATIVE_UNFUSED, /* see <kiln/detail/unfused.h> */
-    UNIT_FOR_GPU,
-    UNIT_FOR_READERS /* with an #include in place of the dialect's headers */
-};
+kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct text *out);
 
-kiln_status unit_write(const struct unit *unit, enum unit_target target, struct text *out);
+/* The same for people, with an #include in place of the dialect's headers. */
+kiln_status unit_write_for_readers(const struct unit *unit, struct text *out);
+
+/* Asks for `text`, from unit_write(), to be compiled with the unit's options. */
+struct compile_request unit_request(const struct unit *unit, const struct text *text);
 
 /* Adds work on the unit that ends now to a trace, if there is one. `track` may be 0. */
 void unit_trace(const struct unit *unit, const struct log *log, const char *work, int64_t start,
                 int track);
-
-/* Mixes the text of the dialect into a key. */
-void unit_add_dialect(struct key *key, bool for_gpu);
 
 #endif

@@ -13,7 +13,7 @@ struct request {
     const struct kernel_layout *kernel;
     const void *values;
     size_t bytes;
-    struct gpu_target gpu;
+    struct gpu_build gpu;
 };
 
 static void destroy(struct cache_entry *entry)
@@ -30,14 +30,9 @@ static void destroy(struct cache_entry *entry)
     free(variant);
 }
 
-/* Publishes the image's entry point, if it declares what the module does. */
-static kiln_status adopt(struct variant *variant, const struct image *image, enum live_tier tier)
+static void count(struct variant *variant, const struct image *image, enum live_tier tier)
 {
     struct rtc *rtc = variant->module->rtc;
-    kiln_entry_ *entry = NULL;
-    if (!rtc_is_for_gpu(rtc))
-        TRY(layout_match(&variant->module->layout, variant->kernel, image->records, &entry));
-    memory_cache_charge(&rtc->cache, &variant->entry, image->bytes);
     if (variant->row && variant->row->tier < tier) {
         variant->row->tier = tier;
         variant->row->compile_time = image->compile_time;
@@ -47,30 +42,57 @@ static kiln_status adopt(struct variant *variant, const struct image *image, enu
     ++*(tier == LIVE_TCC   ? &rtc->tcc_compiles
         : image->from_disk ? &rtc->disk_hits
                            : &rtc->native_compiles);
-    *(tier == LIVE_TCC ? &variant->tcc_entry : &variant->native_entry) = entry;
-    return KILN_OK;
 }
 
-/* The same for an image that the variant takes over. */
-static kiln_status install(struct variant *variant, struct image *image, enum live_tier tier)
+/* It may unload other code. */
+static void charge(struct variant *variant, const struct image *image)
 {
-    const kiln_status status = adopt(variant, image, tier);
-    if (status != KILN_OK) {
-        image_destroy(image);
-        return status;
-    }
-    *(tier == LIVE_TCC ? &variant->tcc_image : &variant->native_image) = image;
-    if (rtc_is_for_gpu(variant->module->rtc))
-        variant->cubin = CONTAINER_OF(image, struct cubin, image);
+    memory_cache_charge(&variant->module->rtc->cache, &variant->entry, image->bytes,
+                        image->mappings);
+}
+
+/* The image's entry point, if it declares what the module does. */
+static kiln_status find_entry(const struct variant *variant, const struct image *image,
+                              kiln_entry_ **out)
+{
+    *out = NULL;
+    return image->is_for_device
+               ? KILN_OK
+               : layout_match(&variant->module->layout, variant->kernel, image->records, out);
+}
+
+/* Takes the image over. Several threads may have loaded one at once, and the first one's stays. */
+static kiln_status install_native(struct variant *variant, struct image *image)
+{
     struct module *module = variant->module;
-    if (tier == LIVE_NATIVE && module->tcc_image && !atomic_exchange(&module->has_stand_in, true))
-        store_leave_stand_in(&module->rtc->store, &module->native.unit, &variant->native.unit);
-    return KILN_OK;
+    struct image *earlier = NULL;
+    kiln_entry_ *entry = NULL;
+    kiln_status status = find_entry(variant, image, &entry);
+    if (status == KILN_OK &&
+        atomic_compare_exchange_strong(&variant->native_image, &earlier, image)) {
+        count(variant, image, LIVE_NATIVE);
+        charge(variant, image);
+        if (module->tcc_image && !atomic_exchange(&module->has_stand_in, true))
+            store_leave_stand_in(&module->rtc->store, &module->native.unit, &variant->native.unit);
+    } else {
+        image_destroy(image);
+    }
+    if (earlier)
+        status = find_entry(variant, earlier, &entry);
+    if (status == KILN_OK)
+        variant->native_entry = entry;
+    return status;
 }
 
 static kiln_status accept_native(struct build *build, struct image *image)
 {
-    return install(CONTAINER_OF(build, struct variant, native), image, LIVE_NATIVE);
+    return install_native(CONTAINER_OF(build, struct variant, native), image);
+}
+
+/* Only a child process can compile while the kernel runs. */
+static bool builds_in_background(const struct variant *variant)
+{
+    return variant->native.unit.toolchain->compiler->calls->resume != NULL;
 }
 
 static struct cache_entry *make(void *context)
@@ -86,7 +108,8 @@ static struct cache_entry *make(void *context)
         .module = module,
         .kernel = request->kernel,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .native = {.unit = {.source = &module->source,
+        .native = {.unit = {.toolchain = &module->rtc->for_kernels,
+                            .source = &module->source,
                             .kernel = request->kernel->name,
                             .params = request->bytes > 0 ? &module->layout.params : NULL,
                             .values = variant->values,
@@ -97,7 +120,7 @@ static struct cache_entry *make(void *context)
     };
     if (request->bytes > 0)
         memcpy(variant->values, request->values, request->bytes);
-    store_identify(&module->rtc->store, module->stored, &variant->native.unit);
+    store_identify(module->stored, &variant->native.unit);
     struct live_label label;
     describe_label(&variant->native.unit, &label);
     variant->row = live_add(&module->rtc->live, &label);
@@ -115,9 +138,10 @@ kiln_status variant_obtain(struct module *module, const struct kernel_layout *ke
     struct key key = module->entry.key;
     key_add_string(&key, kernel->name);
     key_add(&key, values, request.bytes);
-    if (rtc_is_for_gpu(rtc)) {
-        request.gpu = (struct gpu_target){&rtc->nvrtc, bounds.threads, bounds.min_blocks,
-                                          &module->layout.params, &kernel->arguments};
+    if (rtc->target.processor == PROCESSOR_GPU) {
+        request.gpu =
+            (struct gpu_build){rtc->target.architecture, bounds.threads, bounds.min_blocks,
+                               &module->layout.params, &kernel->arguments};
         key_add(&key, (const int32_t[]){bounds.threads, bounds.min_blocks}, sizeof(int32_t[2]));
     }
 
@@ -129,7 +153,7 @@ kiln_status variant_obtain(struct module *module, const struct kernel_layout *ke
     const kiln_status status =
         found || rtc->mode == RTC_TCC ? KILN_OK : variant_look_on_disk(variant);
     rtc->hits += found;
-    rtc->misses += !found && !variant->native_entry && !variant->cubin;
+    rtc->misses += !found && !variant->native_image;
     if (found && variant->row)
         variant->row->hits++;
     if (status == KILN_OK)
@@ -147,29 +171,22 @@ void variant_release(struct variant *variant)
     }
 }
 
-static kiln_status look_on_disk(struct variant *variant)
+kiln_status variant_look_on_disk(struct variant *variant)
 {
+    if (variant->looked_on_disk)
+        return KILN_OK;
     struct rtc *rtc = variant->module->rtc;
     struct image *image = NULL;
     const kiln_status status = store_load(&rtc->store, &variant->native.unit, &image);
     /* An image that is refused will be found again by the builder, which reports it. */
     if (image)
-        install(variant, image, LIVE_NATIVE);
-    else if (store_count_miss(&rtc->store, &variant->native.unit,
-                              rtc->mode == RTC_AUTO && !rtc_is_for_gpu(rtc) &&
-                                  builder_may_promise(&rtc->builder)))
+        install_native(variant, image);
+    const bool first = status != KILN_OK || !atomic_exchange(&variant->looked_on_disk, true);
+    if (first && !image &&
+        store_count_miss(&rtc->store, &variant->native.unit,
+                         rtc->mode == RTC_AUTO && builds_in_background(variant) &&
+                             builder_may_promise(&rtc->builder)))
         builder_promise(&rtc->builder, &variant->native);
-    variant->looked_on_disk = status == KILN_OK;
-    return status;
-}
-
-kiln_status variant_look_on_disk(struct variant *variant)
-{
-    if (variant->looked_on_disk)
-        return KILN_OK;
-    pthread_mutex_lock(&variant->lock);
-    const kiln_status status = variant->looked_on_disk ? KILN_OK : look_on_disk(variant);
-    pthread_mutex_unlock(&variant->lock);
     return status;
 }
 
@@ -185,18 +202,29 @@ static bool may_borrow(const struct variant *variant)
     return variant->module->tcc_image && !atomic_exchange(&variant->module->lent, true);
 }
 
-static kiln_status compile_with_tcc(struct variant *variant)
+/* Under the lock. */
+static kiln_status compile_with_tcc(struct variant *variant, struct image **out)
 {
-    const bool borrows = may_borrow(variant);
-    struct image *image = variant->module->tcc_image;
-    if (!borrows)
-        TRY(rtc_compile_with_tcc(variant->module->rtc, &variant->native.unit, &image));
-    TRY(borrows ? adopt(variant, image, LIVE_TCC) : install(variant, image, LIVE_TCC));
-    if (variant->module->rtc->compiler.leaves_files)
-        perf_map_add(image, variant->kernel->name, variant->module->rtc->log);
-    log_write(variant->module->rtc->log, KILN_LOG_INFO, "compiled %s: %s with libtcc in %d us",
+    const struct rtc *rtc = variant->module->rtc;
+    struct image *own = NULL;
+    if (!may_borrow(variant))
+        TRY(rtc_compile_with_tcc(rtc, &variant->native.unit, &own));
+    struct image *image = own ? own : variant->module->tcc_image;
+    kiln_entry_ *entry = NULL;
+    const kiln_status status = find_entry(variant, image, &entry);
+    if (status != KILN_OK) {
+        image_destroy(own);
+        return status;
+    }
+    count(variant, image, LIVE_TCC);
+    variant->tcc_image = own;
+    variant->tcc_entry = entry;
+    if (rtc->cc.leaves_files)
+        perf_map_add(image, variant->kernel->name, rtc->log);
+    log_write(rtc->log, KILN_LOG_INFO, "compiled %s: %s with libtcc in %d us",
               variant->module->source.name, variant->kernel->name,
               (int)(image->compile_time / MICROSECOND));
+    *out = own;
     return KILN_OK;
 }
 
@@ -204,43 +232,44 @@ kiln_status variant_need_tcc(struct variant *variant)
 {
     if (variant->tcc_entry)
         return KILN_OK;
+    struct image *made = NULL;
     pthread_mutex_lock(&variant->lock);
     kiln_status status = outcome_report(&variant->tcc_refusal);
     if (status == KILN_OK && !variant->tcc_entry) {
-        status = compile_with_tcc(variant);
+        status = compile_with_tcc(variant, &made);
         if (status == KILN_ERR_COMPILE)
             outcome_keep(&variant->tcc_refusal, status);
     }
     pthread_mutex_unlock(&variant->lock);
+    if (made)
+        charge(variant, made);
     return status;
+}
+
+/* Under the lock. */
+static kiln_status build_here(struct variant *variant)
+{
+    struct image *image = NULL;
+    const kiln_status status =
+        attempt_run(&variant->module->rtc->store, &variant->native.unit, &image);
+    if (status == KILN_ERR_COMPILE)
+        outcome_keep(&variant->native.outcome, status);
+    return status == KILN_OK ? install_native(variant, image) : status;
 }
 
 kiln_status variant_need_native(struct variant *variant)
 {
-    if (variant->native_entry)
-        return KILN_OK;
-    return builder_wait(&variant->module->rtc->builder, &variant->native);
-}
-
-static kiln_status build_cubin(struct variant *variant)
-{
-    struct image *image = NULL;
-    const kiln_status status =
-        cubin_build(&variant->module->rtc->store, &variant->native.unit, &image);
-    if (status == KILN_ERR_COMPILE)
-        outcome_keep(&variant->native.outcome, status);
-    return status == KILN_OK ? install(variant, image, LIVE_NATIVE) : status;
-}
-
-kiln_status variant_need_cubin(struct variant *variant)
-{
-    if (variant->cubin)
+    if (builds_in_background(variant))
+        return variant->native_entry
+                   ? KILN_OK
+                   : builder_wait(&variant->module->rtc->builder, &variant->native);
+    if (variant->native_image)
         return KILN_OK;
     TRY(variant_look_on_disk(variant));
     pthread_mutex_lock(&variant->lock);
     kiln_status status = outcome_report(&variant->native.outcome);
-    if (status == KILN_OK && !variant->cubin)
-        status = build_cubin(variant);
+    if (status == KILN_OK && !variant->native_image)
+        status = build_here(variant);
     pthread_mutex_unlock(&variant->lock);
     return status;
 }

@@ -2,7 +2,6 @@
 #ifndef KILN_RTC_VARIANT_H
 #define KILN_RTC_VARIANT_H
 
-#include "rtc/jit/cubin.h"
 #include "rtc/jit/module.h"
 
 struct variant {
@@ -13,15 +12,15 @@ struct variant {
     /* Null until the tier is ready. Released after the code is in place, and never changed again.
      */
     _Atomic(kiln_entry_ *) tcc_entry, native_entry;
-    _Atomic(struct cubin *) cubin; /* likewise, on a GPU: `native_image`, which is its only tier */
-    atomic_bool proven;            /* the native build has run */
+    _Atomic(struct image *) native_image; /* likewise; a GPU's has no entry point */
+    atomic_bool proven;                   /* the native build has run */
 
     struct live_row *row; /* may be null */
 
-    pthread_mutex_t lock; /* round the look on disk and the compile with libtcc or NVRTC */
+    pthread_mutex_t lock; /* round a compile in this process */
     atomic_bool looked_on_disk;
     struct outcome tcc_refusal;
-    struct image *tcc_image, *native_image;
+    struct image *tcc_image;
     struct build native;
     unsigned char values[];
 };
@@ -37,7 +36,6 @@ kiln_status variant_look_on_disk(struct variant *variant);
 /* Makes a tier ready, or says why it cannot be. */
 kiln_status variant_need_tcc(struct variant *variant);
 kiln_status variant_need_native(struct variant *variant);
-kiln_status variant_need_cubin(struct variant *variant);
 
 /* The native entry point, or null, for a caller that will run it. */
 static inline kiln_entry_ *variant_use_native(struct variant *variant)

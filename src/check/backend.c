@@ -154,15 +154,20 @@ static kiln_status open_checker(const struct opening *opening, bool is_hosts, st
         destroy(&checker->engine);
         return status;
     }
-    const struct native_compiler *compiler = &opening->rtc->compiler;
-    opening->rtc->checked = compiler->path != NULL;
-    if (!compiler->path)
+    if (!opening->rtc->target.checked)
         log_write(
             checker->log, KILN_LOG_WARN,
             "check=on cannot see what kernels do, so their bounds, pointers, unwritten reads, "
             "races and barriers are not checked; copies, host dereferences and leaks are (%s)",
-            compiler->absence.message);
+            opening->rtc->cc.compiler.absence.message);
     *out = &checker->engine;
+    return KILN_OK;
+}
+
+static kiln_status find_target(int ordinal, struct target *out)
+{
+    (void)ordinal;
+    *out = (struct target){.checked = true};
     return KILN_OK;
 }
 
@@ -471,13 +476,13 @@ static kiln_status event_elapsed(struct event *start, struct event *stop, double
 }
 
 #define CHECKER_CALLS                                                                              \
-    .close = close_checker, .destroy = destroy, .sync = sync_all, .allocate = allocate,            \
-    .release = release, .pin = pin, .unpin = unpin, .stream_create = stream_create,                \
-    .stream_destroy = stream_destroy, .stream_sync = stream_sync, .stream_wait = stream_wait,      \
-    .copy = copy, .zero = zero, .write_constant = write_constant, .launch = launch,                \
-    .choose_grid = choose_grid, .event_create = event_create, .event_destroy = event_destroy,      \
-    .event_record = event_record, .event_query = event_query, .event_sync = event_sync,            \
-    .event_elapsed = event_elapsed
+    .find_target = find_target, .close = close_checker, .destroy = destroy, .sync = sync_all,      \
+    .allocate = allocate, .release = release, .pin = pin, .unpin = unpin,                          \
+    .stream_create = stream_create, .stream_destroy = stream_destroy, .stream_sync = stream_sync,  \
+    .stream_wait = stream_wait, .copy = copy, .zero = zero, .write_constant = write_constant,      \
+    .launch = launch, .choose_grid = choose_grid, .event_create = event_create,                    \
+    .event_destroy = event_destroy, .event_record = event_record, .event_query = event_query,      \
+    .event_sync = event_sync, .event_elapsed = event_elapsed
 
 const struct backend checked_cpu_backend = {
     .about = {"cpu", "`cpu` under check=on"},

@@ -108,8 +108,7 @@ struct code *code_obtain(struct routine *routine, kiln_entry_ *entry)
                           .entry = entry,
                           .module = routine->module,
                           .build = &variant->native_image->checked};
-    code->loads_to_store = native_compiler_is_clang(&routine->module->rtc->compiler) &&
-                           has_bit_fields(code->build->file);
+    code->loads_to_store = routine->module->rtc->cc.is_clang && has_bit_fields(code->build->file);
     if (!list_shared(code)) {
         destroy(&code->extra);
         return NULL;

@@ -19,8 +19,8 @@ static kiln_status run_addr2line(const struct code *code, uint32_t site, int inp
     snprintf(address, sizeof address, "%" PRIx32, site - 1); /* within the call */
     const char *argv[] = {"/usr/bin/env", "addr2line", "-e", "/proc/self/fd/0", address, NULL};
     struct process process;
-    TRY(process_start(&process, (char *const *)argv, code->module->rtc->compiler.environment.items,
-                      input, output));
+    TRY(process_start(&process, (char *const *)argv, code->module->rtc->cc.environment.items, input,
+                      output));
     while (!process_collect(&process))
         poll(&(struct pollfd){process.diagnostics, POLLIN, 0}, 1, -1);
     process_finish(&process);

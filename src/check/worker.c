@@ -39,7 +39,7 @@ static void run_op(struct checker *checker, const struct op *op, const struct or
                         .stream = op->stream->number,
                         .call = op->copy.call,
                         .routine = op->launch.routine};
-    const bool has_hooks = deed.routine && checker->rtc->checked;
+    const bool has_hooks = deed.routine && checker->rtc->target.checked;
     if (has_hooks)
         deed.code = code_obtain(deed.routine, op->launch.dispatch.entry);
     if (history_settle(&checker->history, settled))

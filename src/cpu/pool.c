@@ -1,6 +1,7 @@
 /* The workers: they take turns at ready streams, spin for a moment, and sleep. */
 #include "base/cpus.h"
 #include "base/float_mode.h"
+#include "base/loader.h"
 #include "src/cpu/executor.h"
 
 #include <sched.h>
@@ -144,6 +145,7 @@ static void *work(void *context)
 {
     struct executor *executor = context;
     pthread_setname_np(pthread_self(), "kiln-worker");
+    loader_delegate();
     fesetenv(FE_DFL_ENV);
     executor_lock(executor);
     for (int64_t pause = SHORTEST_PAUSE; !executor->pool.stopping;) {

@@ -5,14 +5,14 @@
 
 #include <stdlib.h>
 
-struct gpu_event {
+struct cuda_event {
     struct event base;
     struct span *latest; /* the one that its latest record sealed; null if never recorded */
 };
 
-static struct gpu_event *event_of(struct event *marker)
+static struct cuda_event *event_of(struct event *event)
 {
-    return CONTAINER_OF(marker, struct gpu_event, base);
+    return CONTAINER_OF(event, struct cuda_event, base);
 }
 
 /* ---- The engine ---- */
@@ -29,12 +29,20 @@ static void destroy(struct engine *engine)
     free(timeline);
 }
 
+static kiln_status find_target(int ordinal, struct target *out)
+{
+    const struct gpu *gpu = NULL;
+    TRY(gpu_obtain(ordinal, &gpu));
+    *out = (struct target){.processor = PROCESSOR_GPU,
+                           .architecture = gpu->architecture,
+                           .cuda_major = gpu->driver_version / 1000};
+    return KILN_OK;
+}
+
 static kiln_status open_gpu(const struct opening *opening, struct engine **out)
 {
     const struct gpu *gpu = NULL;
     TRY(gpu_obtain(opening->ordinal, &gpu));
-    TRY(nvrtc_load(&opening->rtc->nvrtc, gpu->driver_version / 1000));
-    TRY(nvrtc_aim(&opening->rtc->nvrtc, gpu->architecture));
     struct timeline *timeline = malloc(sizeof *timeline);
     if (!timeline)
         return FAIL_NO_MEMORY();
@@ -43,7 +51,7 @@ static kiln_status open_gpu(const struct opening *opening, struct engine **out)
                           .log = opening->log,
                           .gpu = gpu,
                           .lock = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP};
-    TAILQ_INIT(&timeline->tracks);
+    TAILQ_INIT(&timeline->streams);
     TAILQ_INIT(&timeline->spares);
     STAILQ_INIT(&timeline->retired);
     timeline_enter(&timeline->engine);
@@ -64,10 +72,10 @@ static kiln_status collect_faults(struct timeline *timeline)
 {
     struct fault earliest = timeline->orphan_fault;
     timeline->orphan_fault.serial = 0;
-    struct track *track = NULL;
-    TAILQ_FOREACH(track, &timeline->tracks, link) {
-        fault_merge_earliest(&earliest, &track->fault);
-        track->fault.serial = 0;
+    struct cuda_stream *stream = NULL;
+    TAILQ_FOREACH(stream, &timeline->streams, link) {
+        fault_merge_earliest(&earliest, &stream->fault);
+        stream->fault.serial = 0;
     }
     return fault_report(&earliest);
 }
@@ -98,57 +106,57 @@ static void close_gpu(struct engine *engine)
 
 static kiln_status stream_create(struct engine *engine, struct stream **out)
 {
-    struct track *track = calloc(1, sizeof *track);
-    if (!track)
+    struct cuda_stream *stream = calloc(1, sizeof *stream);
+    if (!stream)
         return FAIL_NO_MEMORY();
-    track->base = (struct stream){engine, trace_add_stream(timeline_of(engine)->log->trace)};
-    TAILQ_INIT(&track->spans);
+    stream->base = (struct stream){engine, trace_add_stream(timeline_of(engine)->log->trace)};
+    TAILQ_INIT(&stream->spans);
     /* Such a stream keeps its order with CUDA's default one, where other libraries work. The driver
      * may wait for running kernels as it makes one, so the lock is not held. */
     const bool entered = gpu_enter(timeline_of(engine)->gpu);
-    const cu_result result = driver.cuStreamCreate(&track->stream, NV_STREAM_DEFAULT);
+    const cu_result result = driver.cuStreamCreate(&stream->handle, NV_STREAM_DEFAULT);
     gpu_leave(entered);
     struct timeline *timeline = timeline_enter(engine);
     const kiln_status status = timeline_check(timeline, result, "cannot make a stream");
     if (status == KILN_OK) {
-        TAILQ_INSERT_TAIL(&timeline->tracks, track, link);
-        *out = &track->base;
+        TAILQ_INSERT_TAIL(&timeline->streams, stream, link);
+        *out = &stream->base;
     } else {
-        free(track);
+        free(stream);
     }
     return timeline_leave(timeline, status);
 }
 
-static void stream_destroy(struct stream *queue)
+static void stream_destroy(struct stream *base)
 {
-    struct timeline *timeline = timeline_enter(queue->engine);
-    track_abandon(track_of(queue));
+    struct timeline *timeline = timeline_enter(base->engine);
+    cuda_stream_abandon(stream_of(base));
     timeline_leave(timeline, KILN_OK);
 }
 
-static kiln_status sync_track(struct timeline *timeline, struct track *track)
+static kiln_status sync_stream(struct timeline *timeline, struct cuda_stream *stream)
 {
     TRY(outcome_report(&timeline->loss));
-    TRY(track_seal(track, false));
-    struct span *last = TAILQ_LAST(&track->spans, span_list);
+    TRY(cuda_stream_seal(stream, false));
+    struct span *last = TAILQ_LAST(&stream->spans, span_list);
     if (last)
         TRY(timeline_await(timeline, last, engine_deadline(&timeline->engine)));
-    const kiln_status status = fault_report(&track->fault);
-    track->fault.serial = 0;
+    const kiln_status status = fault_report(&stream->fault);
+    stream->fault.serial = 0;
     return status;
 }
 
-static kiln_status stream_sync(struct stream *queue)
+static kiln_status stream_sync(struct stream *base)
 {
-    struct timeline *timeline = timeline_enter(queue->engine);
-    return timeline_leave(timeline, sync_track(timeline, track_of(queue)));
+    struct timeline *timeline = timeline_enter(base->engine);
+    return timeline_leave(timeline, sync_stream(timeline, stream_of(base)));
 }
 
 /* ---- Events ---- */
 
 static kiln_status event_create(struct engine *engine, struct event **out)
 {
-    struct gpu_event *event = calloc(1, sizeof *event);
+    struct cuda_event *event = calloc(1, sizeof *event);
     if (!event)
         return FAIL_NO_MEMORY();
     event->base.engine = engine;
@@ -156,59 +164,61 @@ static kiln_status event_create(struct engine *engine, struct event **out)
     return KILN_OK;
 }
 
-static void event_destroy(struct event *marker)
+static void event_destroy(struct event *event)
 {
-    struct timeline *timeline = timeline_enter(marker->engine);
-    span_release(timeline, event_of(marker)->latest);
+    struct timeline *timeline = timeline_enter(event->engine);
+    span_release(timeline, event_of(event)->latest);
     timeline_leave(timeline, KILN_OK);
-    free(event_of(marker));
+    free(event_of(event));
 }
 
-static kiln_status record(struct timeline *timeline, struct gpu_event *event, struct track *track)
+static kiln_status record(struct timeline *timeline, struct cuda_event *event,
+                          struct cuda_stream *stream)
 {
     struct span *span = NULL;
-    TRY(track_make_room(track));
-    TRY(track_need_span(track, &span));
-    TRY(track_seal(track, true));
+    TRY(cuda_stream_make_room(stream));
+    TRY(cuda_stream_need_span(stream, &span));
+    TRY(cuda_stream_seal(stream, true));
     span->owners++;
     span_release(timeline, event->latest);
     event->latest = span;
     return KILN_OK;
 }
 
-static kiln_status event_record(struct event *marker, struct stream *queue)
+static kiln_status event_record(struct event *event, struct stream *base)
 {
-    struct timeline *timeline = timeline_enter(queue->engine);
-    return timeline_leave(timeline, record(timeline, event_of(marker), track_of(queue)));
+    struct timeline *timeline = timeline_enter(base->engine);
+    return timeline_leave(timeline, record(timeline, event_of(event), stream_of(base)));
 }
 
 /* A wait starts a span, so that the error which it brings comes after those of earlier launches. */
-static kiln_status await(struct timeline *timeline, struct track *track, struct gpu_event *event)
+static kiln_status await(struct timeline *timeline, struct cuda_stream *stream,
+                         struct cuda_event *event)
 {
-    TRY(track_make_room(track));
+    TRY(cuda_stream_make_room(stream));
     struct span *awaited = event->latest;
-    if (!awaited || (!awaited->track && awaited->fault.serial == 0))
+    if (!awaited || (!awaited->stream && awaited->fault.serial == 0))
         return KILN_OK;
     struct span *span = NULL;
-    TRY(track_seal(track, false));
-    TRY(track_need_span(track, &span));
+    TRY(cuda_stream_seal(stream, false));
+    TRY(cuda_stream_need_span(stream, &span));
     span->awaited = awaited;
     awaited->owners++;
-    track_count_op(track, span);
-    return timeline_check(timeline, driver.cuStreamWaitEvent(track->stream, awaited->seal, 0),
+    cuda_stream_count_op(stream, span);
+    return timeline_check(timeline, driver.cuStreamWaitEvent(stream->handle, awaited->seal, 0),
                           "cannot wait for an event");
 }
 
-static kiln_status stream_wait(struct stream *queue, struct event *marker)
+static kiln_status stream_wait(struct stream *base, struct event *event)
 {
-    struct timeline *timeline = timeline_enter(queue->engine);
-    return timeline_leave(timeline, await(timeline, track_of(queue), event_of(marker)));
+    struct timeline *timeline = timeline_enter(base->engine);
+    return timeline_leave(timeline, await(timeline, stream_of(base), event_of(event)));
 }
 
 /* Settles the span if it is done. */
 static kiln_status look_at(struct timeline *timeline, struct span *span)
 {
-    const cu_result result = span && span->track ? driver.cuEventQuery(span->seal) : 0;
+    const cu_result result = span && span->stream ? driver.cuEventQuery(span->seal) : 0;
     if (result != NV_ERROR_NOT_READY)
         TRY(timeline_check(timeline, result, "cannot query an event"));
     if (span && result == 0)
@@ -216,20 +226,20 @@ static kiln_status look_at(struct timeline *timeline, struct span *span)
     return outcome_report(&timeline->loss);
 }
 
-static kiln_status event_query(struct event *marker, bool *done)
+static kiln_status event_query(struct event *event, bool *done)
 {
-    struct timeline *timeline = timeline_enter(marker->engine);
-    struct span *span = event_of(marker)->latest;
+    struct timeline *timeline = timeline_enter(event->engine);
+    struct span *span = event_of(event)->latest;
     const kiln_status status = look_at(timeline, span);
-    *done = !span || !span->track;
+    *done = !span || !span->stream;
     return timeline_leave(timeline,
                           status == KILN_OK && span ? fault_report(&span->fault) : status);
 }
 
-static kiln_status event_sync(struct event *marker)
+static kiln_status event_sync(struct event *event)
 {
-    struct timeline *timeline = timeline_enter(marker->engine);
-    struct span *span = event_of(marker)->latest;
+    struct timeline *timeline = timeline_enter(event->engine);
+    struct span *span = event_of(event)->latest;
     if (!span)
         return timeline_leave(timeline, outcome_report(&timeline->loss));
     span->owners++; /* another thread may record the event again meanwhile */
@@ -244,7 +254,7 @@ static kiln_status measure(struct timeline *timeline, struct span *const spans[2
 {
     for (int i = 0; i < 2; i++) {
         TRY(look_at(timeline, spans[i]));
-        if (!spans[i] || spans[i]->track)
+        if (!spans[i] || spans[i]->stream)
             return FAIL(KILN_ERR_INVALID, "an event %s",
                         spans[i] ? "is not done: sync it first" : "was never recorded");
     }
@@ -264,6 +274,7 @@ static kiln_status event_elapsed(struct event *start, struct event *end, double 
 
 const struct backend cuda_backend = {
     .about = {"cuda", "an NVIDIA GPU; cuda:N picks one of several"},
+    .find_target = find_target,
     .open = open_gpu,
     .close = close_gpu,
     .destroy = destroy,

@@ -1,5 +1,6 @@
 #include "src/cuda/driver.h"
 
+#include "base/common.h"
 #include "base/error.h"
 
 #include <dlfcn.h>
@@ -72,7 +73,7 @@ static kiln_status start_gpu(struct gpu *gpu, int ordinal)
         attribute(device, NV_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM);
     const int capability = 10 * attribute(device, NV_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) +
                            attribute(device, NV_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
-    snprintf(gpu->architecture, sizeof gpu->architecture, "sm_%d", capability);
+    gpu->architecture = capability;
     char name[96] = "";
     driver.cuDeviceGetName(name, sizeof name - 1, device);
     snprintf(gpu->name, sizeof gpu->name, "%s (sm_%d)", name, capability);
@@ -84,12 +85,13 @@ static kiln_status start_gpu(struct gpu *gpu, int ordinal)
                                                   .location_type = NV_MEM_LOCATION_TYPE_DEVICE,
                                                   .location = ordinal};
     const bool entered = gpu_enter(gpu);
-    cu_result result =
-        gpu->pool ? 0 : driver.cuMemPoolCreate(&gpu->pool, (const void *)&properties);
+    cu_result result = 0;
+    if (!gpu->pool && attribute(device, NV_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED))
+        result = driver.cuMemPoolCreate(&gpu->pool, (const void *)&properties);
     if (result == 0)
         result = driver.cuStreamCreate(&gpu->service, NV_STREAM_NON_BLOCKING);
     gpu_leave(entered);
-    return need(result, "cannot make a memory pool on the GPU");
+    return need(result, "cannot make a memory pool and a stream on the GPU");
 }
 
 static kiln_status obtain_locked(int ordinal, const struct gpu **out)
@@ -138,7 +140,8 @@ cu_result gpu_allocate(const struct gpu *gpu, size_t bytes, void **out)
         return NV_ERROR_OUT_OF_MEMORY;
     cu_address address = 0;
     const cu_result result =
-        driver.cuMemAllocFromPoolAsync(&address, bytes > 0 ? bytes : 1, gpu->pool, gpu->service);
+        gpu->pool ? driver.cuMemAllocFromPoolAsync(&address, MAX(bytes, 1), gpu->pool, gpu->service)
+                  : driver.cuMemAlloc(&address, MAX(bytes, 1));
     *out = (void *)(uintptr_t)address;
     return result ? result : driver.cuStreamSynchronize(gpu->service);
 }
@@ -154,8 +157,10 @@ cu_result gpu_allocate_filled(const struct gpu *gpu, const void *data, size_t by
 
 void gpu_free(const struct gpu *gpu, void *memory)
 {
-    if (memory)
+    if (memory && gpu->pool)
         driver.cuMemFreeAsync((uintptr_t)memory, gpu->service);
+    else if (memory)
+        driver.cuMemFree((uintptr_t)memory);
 }
 
 bool gpu_is_lost(const struct gpu *gpu)

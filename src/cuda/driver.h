@@ -36,6 +36,8 @@ struct cu_pool_properties {
     X(cu_result, cuCtxGetCurrent, , (cu_context *)) \
     X(cu_result, cuCtxPushCurrent, _v2, (cu_context)) \
     X(cu_result, cuCtxPopCurrent, _v2, (cu_context *)) \
+    X(cu_result, cuMemAlloc, _v2, (cu_address *, size_t)) \
+    X(cu_result, cuMemFree, _v2, (cu_address)) \
     X(cu_result, cuMemPoolCreate, , (cu_pool *, const struct CUmemPoolProps_st *)) \
     X(cu_result, cuMemAllocFromPoolAsync, , (cu_address *, size_t, cu_pool, cu_stream)) \
     X(cu_result, cuMemFreeAsync, , (cu_address, cu_stream)) \
@@ -74,6 +76,7 @@ struct cu_pool_properties {
     X(CU_, DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
     X(CU_, DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
     X(CU_, DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM, 91) \
+    X(CU_, DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, 115) \
     X(CU_, POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
     X(CU_, POINTER_ATTRIBUTE_IS_MANAGED, 8) \
     X(CU_, POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
@@ -108,9 +111,11 @@ struct gpu {
     int driver_version;             /* 13000 is 13.0 */
     bool reaches_registered_memory; /* by the host's own addresses */
     size_t bytes;
-    char name[128], architecture[16];
+    int architecture; /* 90 is sm_90 */
+    char name[128];
     cu_context context; /* the primary one, as CUDA's runtime uses */
-    /* Unlike cuMemFree(), a pool's free does not wait for every kernel in the context. */
+    /* Unlike cuMemFree(), a pool's free does not wait for every kernel in the context. Null on a
+     * GPU that has no pools, as some virtual ones. */
     cu_pool pool;
     cu_stream service; /* for the pool and for filling fresh memory; no kernel runs on it */
 };

@@ -1,4 +1,5 @@
 /* Loading a kernel's code, choosing its grid, and launching it. */
+#include "rtc/compilers/nvrtc/cubin.h"
 #include "src/cuda/timeline.h"
 
 #include <stdlib.h>
@@ -86,8 +87,8 @@ static void unbind(struct routine_extra *extra)
 static kiln_status fill(struct engine *engine, struct binding *binding)
 {
     struct routine *routine = binding->routine;
-    TRY(routine_obtain_cubin(routine, binding->baked, binding->threads, &binding->variant));
-    struct cubin *cubin = binding->variant->cubin;
+    TRY(routine_obtain_for_gpu(routine, binding->baked, binding->threads, &binding->variant));
+    struct cubin *cubin = CONTAINER_OF(binding->variant->native_image, struct cubin, image);
     pthread_mutex_lock(&binding->variant->lock);
     const kiln_status status = cubin->loaded ? KILN_OK : load(engine, binding, cubin);
     pthread_mutex_unlock(&binding->variant->lock);
@@ -175,42 +176,42 @@ kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kil
 }
 
 /* Finds the open span that holds the binding, or can take it, and its place there. */
-static kiln_status enlist(struct track *track, struct binding *binding, struct span **out,
+static kiln_status enlist(struct cuda_stream *stream, struct binding *binding, struct span **out,
                           size_t *place)
 {
-    TRY(track_make_room(track));
-    struct span *span = track_open_span(track);
+    TRY(cuda_stream_make_room(stream));
+    struct span *span = cuda_stream_open_span(stream);
     for (*place = 0; span && *place < span->binding_count; ++*place)
         if (span->bindings[*place] == binding) {
             *out = span;
             return KILN_OK;
         }
     if (*place == SPAN_KERNELS)
-        TRY(track_seal(track, false));
-    TRY(track_need_span(track, out));
+        TRY(cuda_stream_seal(stream, false));
+    TRY(cuda_stream_need_span(stream, out));
     *place = (*out)->binding_count++;
     (*out)->bindings[*place] = binding;
     refcount_retain(&binding->routine->owners);
     return KILN_OK;
 }
 
-static kiln_status launch_locked(struct timeline *timeline, struct track *track,
+static kiln_status launch_locked(struct timeline *timeline, struct cuda_stream *stream,
                                  const struct launch *launch)
 {
     struct binding *binding = launch->code;
     struct span *span = NULL;
     size_t place = 0;
-    TRY(enlist(track, binding, &span, &place));
+    TRY(enlist(stream, binding, &span, &place));
     /* On this stream: any other might share a hardware queue with one that waits. */
     if (!span->gate_is_set)
         TRY(timeline_check(
             timeline,
-            driver.cuMemsetD8Async((uintptr_t)span->gate, 0, sizeof *span->gate, track->stream),
+            driver.cuMemsetD8Async((uintptr_t)span->gate, 0, sizeof *span->gate, stream->handle),
             "cannot queue work"));
     span->gate_is_set = true;
     struct kiln_gpu_launch_ header = {
         .step = (uint64_t)INT64_MAX / (uint64_t)launch->blocks + 1,
-        .serial = track_count_op(track, span),
+        .serial = cuda_stream_count_op(stream, span),
         .first_serial = span->first_serial,
         .gate = span->gate,
         .report = &span->page->report,
@@ -226,7 +227,7 @@ static kiln_status launch_locked(struct timeline *timeline, struct track *track,
         addresses[3 + i] = (char *)(uintptr_t)launch->args + arguments->fields[i].offset;
     const cu_result result = driver.cuLaunchKernel(
         binding->function, (unsigned)launch->blocks, 1, 1, (unsigned)binding->threads, 1, 1,
-        KILN_GPU_SCRATCH_BYTES_, track->stream, addresses, NULL);
+        KILN_GPU_SCRATCH_BYTES_, stream->handle, addresses, NULL);
     const kiln_status status = timeline_check(timeline, result, "the GPU refused it");
     if (status != KILN_OK)
         return FAIL(status, "cannot launch kernel `%s`: %s", launch->routine->kernel->name,
@@ -234,8 +235,8 @@ static kiln_status launch_locked(struct timeline *timeline, struct track *track,
     return KILN_OK;
 }
 
-kiln_status cuda_launch(struct stream *queue, const struct launch *launch)
+kiln_status cuda_launch(struct stream *base, const struct launch *launch)
 {
-    struct timeline *timeline = timeline_enter(queue->engine);
-    return timeline_leave(timeline, launch_locked(timeline, track_of(queue), launch));
+    struct timeline *timeline = timeline_enter(base->engine);
+    return timeline_leave(timeline, launch_locked(timeline, stream_of(base), launch));
 }

@@ -12,10 +12,10 @@ void buffers_reclaim(struct timeline *timeline)
     if (STAILQ_EMPTY(&timeline->retired))
         return;
     uint64_t oldest = timeline->serial + 1;
-    const struct track *track = NULL;
-    TAILQ_FOREACH(track, &timeline->tracks, link) {
-        if (!TAILQ_EMPTY(&track->spans))
-            oldest = MIN(oldest, TAILQ_FIRST(&track->spans)->first_serial);
+    const struct cuda_stream *stream = NULL;
+    TAILQ_FOREACH(stream, &timeline->streams, link) {
+        if (!TAILQ_EMPTY(&stream->spans))
+            oldest = MIN(oldest, TAILQ_FIRST(&stream->spans)->first_serial);
     }
     for (struct gpu_buffer *buffer = STAILQ_FIRST(&timeline->retired);
          buffer && buffer->serial < oldest; buffer = STAILQ_FIRST(&timeline->retired)) {
@@ -103,58 +103,58 @@ bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_
     const bool on_device = managed || type == NV_MEMORYTYPE_DEVICE;
     *out = (struct foreign_memory){(uintptr_t)start, bytes, managed || !on_device, on_device};
     /* What is in Kiln's pool, and not known to this device, is freed or another device's. */
-    return result == 0 && pool != gpu->pool &&
+    return result == 0 && (!pool || pool != gpu->pool) &&
            (managed || type == NV_MEMORYTYPE_HOST || (on_device && ordinal == gpu->ordinal));
 }
 
 /* The driver may block in a copy of pageable memory, so it is called without the lock. A null `src`
  * stands for zeros. */
-kiln_status cuda_copy(struct stream *queue, void *dst, const void *src, size_t bytes)
+kiln_status cuda_copy(struct stream *base, void *dst, const void *src, size_t bytes)
 {
-    struct track *track = track_of(queue);
+    struct cuda_stream *stream = stream_of(base);
     struct span *span = NULL;
-    struct timeline *timeline = timeline_enter(queue->engine);
-    kiln_status status = track_make_room(track);
+    struct timeline *timeline = timeline_enter(base->engine);
+    kiln_status status = cuda_stream_make_room(stream);
     if (status == KILN_OK)
-        status = track_need_span(track, &span);
+        status = cuda_stream_need_span(stream, &span);
     if (status != KILN_OK)
         return timeline_leave(timeline, status);
     const bool entered = timeline->entered;
     pthread_mutex_unlock(&timeline->lock);
     const cu_result result =
-        src ? driver.cuMemcpyAsync((uintptr_t)dst, (uintptr_t)src, bytes, track->stream)
-            : driver.cuMemsetD8Async((uintptr_t)dst, 0, bytes, track->stream);
+        src ? driver.cuMemcpyAsync((uintptr_t)dst, (uintptr_t)src, bytes, stream->handle)
+            : driver.cuMemsetD8Async((uintptr_t)dst, 0, bytes, stream->handle);
     pthread_mutex_lock(&timeline->lock);
     timeline->entered = entered;
     status = timeline_check(timeline, result, "cannot copy");
     if (status == KILN_OK) /* another thread may have sealed the first span meanwhile */
-        status = track_need_span(track, &span);
+        status = cuda_stream_need_span(stream, &span);
     if (status == KILN_OK)
-        track_count_op(track, span);
+        cuda_stream_count_op(stream, span);
     return timeline_leave(timeline, status);
 }
 
-kiln_status cuda_zero(struct stream *queue, void *dst, size_t bytes)
+kiln_status cuda_zero(struct stream *base, void *dst, size_t bytes)
 {
-    return cuda_copy(queue, dst, NULL, bytes);
+    return cuda_copy(base, dst, NULL, bytes);
 }
 
 /* By way of the spans' pinned pages, which take the bytes now and let the copy run later. */
-static kiln_status stage(struct timeline *timeline, struct track *track, char *dst, const char *src,
-                         size_t bytes)
+static kiln_status stage(struct timeline *timeline, struct cuda_stream *stream, char *dst,
+                         const char *src, size_t bytes)
 {
     while (bytes > 0) {
-        struct span *span = track_open_span(track);
+        struct span *span = cuda_stream_open_span(stream);
         if (span && span->staged + MIN(bytes, SPAN_STAGING_BYTES) > SPAN_STAGING_BYTES)
-            TRY(track_seal(track, false));
-        TRY(track_make_room(track));
-        TRY(track_need_span(track, &span));
+            TRY(cuda_stream_seal(stream, false));
+        TRY(cuda_stream_make_room(stream));
+        TRY(cuda_stream_need_span(stream, &span));
         const size_t part = MIN(bytes, SPAN_STAGING_BYTES - span->staged);
         const char *staged = memcpy(span->page->staging + span->staged, src, part);
         span->staged += part;
-        track_count_op(track, span);
+        cuda_stream_count_op(stream, span);
         TRY(timeline_check(
-            timeline, driver.cuMemcpyAsync((uintptr_t)dst, (uintptr_t)staged, part, track->stream),
+            timeline, driver.cuMemcpyAsync((uintptr_t)dst, (uintptr_t)staged, part, stream->handle),
             "cannot write constant memory"));
         dst += part;
         src += part;
@@ -163,9 +163,9 @@ static kiln_status stage(struct timeline *timeline, struct track *track, char *d
     return KILN_OK;
 }
 
-kiln_status cuda_write_constant(struct stream *queue, size_t offset, const void *src, size_t bytes)
+kiln_status cuda_write_constant(struct stream *base, size_t offset, const void *src, size_t bytes)
 {
-    struct timeline *timeline = timeline_enter(queue->engine);
+    struct timeline *timeline = timeline_enter(base->engine);
     char *dst = (char *)timeline->constant + offset;
-    return timeline_leave(timeline, stage(timeline, track_of(queue), dst, src, bytes));
+    return timeline_leave(timeline, stage(timeline, stream_of(base), dst, src, bytes));
 }

@@ -67,18 +67,18 @@ void span_release(struct timeline *timeline, struct span *span)
         TAILQ_INSERT_HEAD(&timeline->spares, span, link);
 }
 
-struct span *track_open_span(const struct track *track)
+struct span *cuda_stream_open_span(const struct cuda_stream *stream)
 {
-    struct span *last = TAILQ_LAST(&track->spans, span_list);
+    struct span *last = TAILQ_LAST(&stream->spans, span_list);
     return last && !last->seal ? last : NULL;
 }
 
-kiln_status track_need_span(struct track *track, struct span **out)
+kiln_status cuda_stream_need_span(struct cuda_stream *stream, struct span **out)
 {
-    *out = track_open_span(track);
+    *out = cuda_stream_open_span(stream);
     if (*out)
         return KILN_OK;
-    struct timeline *timeline = timeline_of(track->base.engine);
+    struct timeline *timeline = timeline_of(stream->base.engine);
     if (TAILQ_EMPTY(&timeline->spares))
         TRY(timeline_poll(timeline));
     if (TAILQ_EMPTY(&timeline->spares))
@@ -93,7 +93,7 @@ kiln_status track_need_span(struct track *track, struct span **out)
                                      timed ? NV_EVENT_DEFAULT : NV_EVENT_DISABLE_TIMING),
                 "cannot make an event"));
     TAILQ_REMOVE(&timeline->spares, span, link);
-    *span = (struct span){.track = track,
+    *span = (struct span){.stream = stream,
                           .owners = 1,
                           .ops = 1, /* the seal */
                           .first_serial = ++timeline->serial,
@@ -102,38 +102,38 @@ kiln_status track_need_span(struct track *track, struct span **out)
                           .gate = span->gate,
                           .gate_is_set = span->gate_is_set};
     span->page->report.serial = 0;
-    track->ops++;
-    TAILQ_INSERT_TAIL(&track->spans, span, link);
+    stream->ops++;
+    TAILQ_INSERT_TAIL(&stream->spans, span, link);
     *out = span;
     return KILN_OK;
 }
 
-uint64_t track_count_op(struct track *track, struct span *span)
+uint64_t cuda_stream_count_op(struct cuda_stream *stream, struct span *span)
 {
     span->ops++;
-    track->ops++;
-    return ++timeline_of(track->base.engine)->serial;
+    stream->ops++;
+    return ++timeline_of(stream->base.engine)->serial;
 }
 
-kiln_status track_seal(struct track *track, bool timed)
+kiln_status cuda_stream_seal(struct cuda_stream *stream, bool timed)
 {
-    struct span *span = track_open_span(track);
+    struct span *span = cuda_stream_open_span(stream);
     if (!span)
         return KILN_OK;
     span->seal = span->events[timed];
-    return timeline_check(timeline_of(track->base.engine),
-                          driver.cuEventRecord(span->seal, track->stream),
+    return timeline_check(timeline_of(stream->base.engine),
+                          driver.cuEventRecord(span->seal, stream->handle),
                           "cannot record an event");
 }
 
-kiln_status track_make_room(struct track *track)
+kiln_status cuda_stream_make_room(struct cuda_stream *stream)
 {
-    struct timeline *timeline = timeline_of(track->base.engine);
-    const struct span *open = track_open_span(track);
+    struct timeline *timeline = timeline_of(stream->base.engine);
+    const struct span *open = cuda_stream_open_span(stream);
     if (open && open->ops >= SPAN_OPS)
-        TRY(track_seal(track, false));
-    while (track->ops >= TRACK_OPS) {
-        const kiln_status status = timeline_await(timeline, TAILQ_FIRST(&track->spans),
+        TRY(cuda_stream_seal(stream, false));
+    while (stream->ops >= TRACK_OPS) {
+        const kiln_status status = timeline_await(timeline, TAILQ_FIRST(&stream->spans),
                                                   engine_deadline(&timeline->engine));
         if (status == KILN_ERR_TIMEOUT)
             return FAIL(status, "nothing was queued, as the stream stayed full: %s",
@@ -145,21 +145,21 @@ kiln_status track_make_room(struct track *track)
     return outcome_report(&timeline->loss);
 }
 
-static void free_if_over(struct timeline *timeline, struct track *track)
+static void free_if_over(struct timeline *timeline, struct cuda_stream *stream)
 {
-    if (track->stream || !TAILQ_EMPTY(&track->spans))
+    if (stream->handle || !TAILQ_EMPTY(&stream->spans))
         return;
-    fault_merge_earliest(&timeline->orphan_fault, &track->fault);
-    TAILQ_REMOVE(&timeline->tracks, track, link);
-    free(track);
+    fault_merge_earliest(&timeline->orphan_fault, &stream->fault);
+    TAILQ_REMOVE(&timeline->streams, stream, link);
+    free(stream);
 }
 
-void track_abandon(struct track *track)
+void cuda_stream_abandon(struct cuda_stream *stream)
 {
-    track_seal(track, false);
-    driver.cuStreamDestroy(track->stream); /* it returns at once, and the work completes */
-    track->stream = NULL;
-    free_if_over(timeline_of(track->base.engine), track);
+    cuda_stream_seal(stream, false);
+    driver.cuStreamDestroy(stream->handle); /* it returns at once, and the work completes */
+    stream->handle = NULL;
+    free_if_over(timeline_of(stream->base.engine), stream);
 }
 
 static void read_report(const struct span *span, struct fault *into)
@@ -173,17 +173,17 @@ static void read_report(const struct span *span, struct fault *into)
              span->bindings[report->kernel]->routine->kernel->name);
 }
 
-/* What it awaited was sealed before it was opened, so the recursion meets each track once. */
-static void settle_first(struct timeline *timeline, struct track *track)
+/* What it awaited was sealed before it was opened, so the recursion meets each stream once. */
+static void settle_first(struct timeline *timeline, struct cuda_stream *stream)
 {
-    struct span *span = TAILQ_FIRST(&track->spans);
+    struct span *span = TAILQ_FIRST(&stream->spans);
     if (span->awaited) {
         span_settle(timeline, span->awaited);
-        fault_merge(&track->fault, &span->awaited->fault);
+        fault_merge(&stream->fault, &span->awaited->fault);
         span_release(timeline, span->awaited);
     }
-    read_report(span, &track->fault);
-    span->fault = track->fault;
+    read_report(span, &stream->fault);
+    span->fault = stream->fault;
     for (size_t i = 0; i < span->binding_count; i++) {
         struct binding *binding = span->bindings[i];
         if (refcount_release(&binding->routine->owners)) {
@@ -191,18 +191,18 @@ static void settle_first(struct timeline *timeline, struct track *track)
             timeline->unused = binding;
         }
     }
-    TAILQ_REMOVE(&track->spans, span, link);
-    track->ops -= span->ops;
-    span->track = NULL;
+    TAILQ_REMOVE(&stream->spans, span, link);
+    stream->ops -= span->ops;
+    span->stream = NULL;
     span_release(timeline, span);
 }
 
 void span_settle(struct timeline *timeline, struct span *span)
 {
-    struct track *track = span->track;
-    if (!track)
+    struct cuda_stream *stream = span->stream;
+    if (!stream)
         return;
-    while (span->track)
-        settle_first(timeline, track);
-    free_if_over(timeline, track);
+    while (span->stream)
+        settle_first(timeline, stream);
+    free_if_over(timeline, stream);
 }

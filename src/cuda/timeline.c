@@ -46,9 +46,9 @@ static void list_kernels(const struct span *span, struct text *names)
 static void lose(struct timeline *timeline, cu_result result)
 {
     struct text names = {0};
-    struct track *track = NULL;
-    TAILQ_FOREACH(track, &timeline->tracks, link) {
-        for (struct span *span = TAILQ_FIRST(&track->spans); span; span = TAILQ_NEXT(span, link))
+    struct cuda_stream *stream = NULL;
+    TAILQ_FOREACH(stream, &timeline->streams, link) {
+        for (struct span *span = TAILQ_FIRST(&stream->spans); span; span = TAILQ_NEXT(span, link))
             list_kernels(span, &names);
     }
     driver_describe(result, "the GPU is lost to this process");
@@ -56,11 +56,11 @@ static void lose(struct timeline *timeline, cu_result result)
                    names.length > 0 ? names.data : "none of this device's");
     text_free(&names);
     outcome_keep(&timeline->loss, KILN_ERR_DEVICE);
-    for (track = TAILQ_FIRST(&timeline->tracks); track;) {
-        struct span *last = TAILQ_LAST(&track->spans, span_list);
+    for (stream = TAILQ_FIRST(&timeline->streams); stream;) {
+        struct span *last = TAILQ_LAST(&stream->spans, span_list);
         if (last)
             span_settle(timeline, last);
-        track = last ? TAILQ_FIRST(&timeline->tracks) : TAILQ_NEXT(track, link);
+        stream = last ? TAILQ_FIRST(&timeline->streams) : TAILQ_NEXT(stream, link);
     }
 }
 
@@ -91,13 +91,13 @@ static cu_result wait_for_event(cu_event event, int64_t deadline)
 
 static bool is_pending(const struct span *span)
 {
-    return span && span->track && driver.cuEventQuery(span->seal) == NV_ERROR_NOT_READY;
+    return span && span->stream && driver.cuEventQuery(span->seal) == NV_ERROR_NOT_READY;
 }
 
 /* Tells of the first span up to `last` that is not done. */
 static kiln_status report_timeout(const struct span *last)
 {
-    const struct span *span = TAILQ_FIRST(&last->track->spans);
+    const struct span *span = TAILQ_FIRST(&last->stream->spans);
     while (span != last && !is_pending(span))
         span = TAILQ_NEXT(span, link);
     struct text names = {0};
@@ -114,7 +114,7 @@ static kiln_status report_timeout(const struct span *last)
 
 kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t deadline)
 {
-    if (!span->track)
+    if (!span->stream)
         return outcome_report(&timeline->loss);
     const bool entered = timeline->entered;
     cu_event seal = span->seal;
@@ -125,9 +125,9 @@ kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t
     timeline->entered = entered;
 
     kiln_status status = outcome_report(&timeline->loss);
-    if (span->track && result == NV_ERROR_NOT_READY)
+    if (span->stream && result == NV_ERROR_NOT_READY)
         status = report_timeout(span);
-    else if (span->track)
+    else if (span->stream)
         status = timeline_check(timeline, result, "cannot wait for the GPU");
     if (status == KILN_OK)
         span_settle(timeline, span);
@@ -138,9 +138,9 @@ kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t
 
 kiln_status timeline_seal(struct timeline *timeline)
 {
-    struct track *track = NULL;
-    TAILQ_FOREACH(track, &timeline->tracks, link) {
-        TRY(track_seal(track, false));
+    struct cuda_stream *stream = NULL;
+    TAILQ_FOREACH(stream, &timeline->streams, link) {
+        TRY(cuda_stream_seal(stream, false));
     }
     return outcome_report(&timeline->loss);
 }
@@ -148,32 +148,33 @@ kiln_status timeline_seal(struct timeline *timeline)
 kiln_status timeline_await_all(struct timeline *timeline, uint64_t serial, int64_t deadline)
 {
     TRY(timeline_seal(timeline));
-    for (struct track *track = TAILQ_FIRST(&timeline->tracks); track;) {
-        struct span *span = TAILQ_LAST(&track->spans, span_list);
+    for (struct cuda_stream *stream = TAILQ_FIRST(&timeline->streams); stream;) {
+        struct span *span = TAILQ_LAST(&stream->spans, span_list);
         while (span && span->first_serial > serial)
             span = TAILQ_PREV(span, span_list, link);
         if (span)
             TRY(timeline_await(timeline, span, deadline));
         /* After a wait, the list may have changed. */
-        track = span ? TAILQ_FIRST(&timeline->tracks) : TAILQ_NEXT(track, link);
+        stream = span ? TAILQ_FIRST(&timeline->streams) : TAILQ_NEXT(stream, link);
     }
     return KILN_OK;
 }
 
 kiln_status timeline_poll(struct timeline *timeline)
 {
-    for (struct track *track = TAILQ_FIRST(&timeline->tracks); track;) {
-        struct span *span = TAILQ_FIRST(&track->spans);
+    for (struct cuda_stream *stream = TAILQ_FIRST(&timeline->streams); stream;) {
+        struct span *span = TAILQ_FIRST(&stream->spans);
         const cu_result result =
             span && span->seal ? driver.cuEventQuery(span->seal) : NV_ERROR_NOT_READY;
         if (result == NV_ERROR_NOT_READY) {
-            track = TAILQ_NEXT(track, link);
+            stream = TAILQ_NEXT(stream, link);
             continue;
         }
         TRY(timeline_check(timeline, result, "cannot query the GPU"));
-        struct track *same = track->stream ? track : NULL; /* an abandoned one may be freed */
+        struct cuda_stream *same =
+            stream->handle ? stream : NULL; /* an abandoned one may be freed */
         span_settle(timeline, span);
-        track = same ? same : TAILQ_FIRST(&timeline->tracks);
+        stream = same ? same : TAILQ_FIRST(&timeline->streams);
     }
     buffers_reclaim(timeline);
     return KILN_OK;

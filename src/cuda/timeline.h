@@ -42,15 +42,15 @@ struct span_page {
 };
 
 struct span {
-    struct track *track; /* null once it is settled */
-    int owners;          /* the track, an event, the spans that await it, and each waiter */
+    struct cuda_stream *stream; /* null once it is settled */
+    int owners;                 /* the stream, an event, the spans that await it, and each waiter */
     int ops;
     uint64_t first_serial; /* its ops have this serial or a later one */
     struct span *awaited;  /* what its ops wait for */
     cu_event seal;         /* null while it is open, then one of `events` */
     size_t staged, binding_count;
     struct binding *bindings[SPAN_KERNELS]; /* their routines are retained */
-    struct fault fault;                     /* the track's, as it was settled */
+    struct fault fault;                     /* the stream's, as it was settled */
     TAILQ_ENTRY(span) link;
 
     /* These stay with the span as it is recycled. */
@@ -61,13 +61,13 @@ struct span {
 };
 
 /* A stream. It outlives its handle until its spans are settled. */
-struct track {
+struct cuda_stream {
     struct stream base;
-    cu_stream stream; /* null once the handle is destroyed */
+    cu_stream handle; /* null once the application has destroyed the stream */
     TAILQ_HEAD(span_list, span) spans;
     int ops; /* in those */
     struct fault fault;
-    TAILQ_ENTRY(track) link;
+    TAILQ_ENTRY(cuda_stream) link;
 };
 
 /* Device memory, which after kiln_free() is kept until the ops up to `serial` are done. */
@@ -88,7 +88,7 @@ struct timeline {
     bool closed;
     struct outcome loss; /* why the device is lost, if it is */
     uint64_t serial;
-    TAILQ_HEAD(, track) tracks;
+    TAILQ_HEAD(, cuda_stream) streams;
     struct fault orphan_fault; /* from destroyed streams */
     struct span_list spares;
     struct span_batch *batches;
@@ -116,31 +116,32 @@ kiln_status timeline_check(struct timeline *timeline, cu_result result, const ch
 kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t deadline);
 kiln_status timeline_await_all(struct timeline *timeline, uint64_t serial, int64_t deadline);
 
-/* Seals every track, so that it can be seen when the work so far is done. */
+/* Seals every stream, so that it can be seen when the work so far is done. */
 kiln_status timeline_seal(struct timeline *timeline);
 
 /* Settles what is done, without waiting. */
 kiln_status timeline_poll(struct timeline *timeline);
 
-/* ---- span.c: tracks and spans ---- */
+/* ---- span.c: streams and spans ---- */
 
-/* Waits while the track is full, letting go of the lock meanwhile. Fails if no op may be queued. */
-kiln_status track_make_room(struct track *track);
+/* Waits while the stream is full, letting go of the lock meanwhile. Fails if no op may be queued.
+ */
+kiln_status cuda_stream_make_room(struct cuda_stream *stream);
 
 /* The open span, or null; and the same, opened if need be. */
-struct span *track_open_span(const struct track *track);
-kiln_status track_need_span(struct track *track, struct span **out);
+struct span *cuda_stream_open_span(const struct cuda_stream *stream);
+kiln_status cuda_stream_need_span(struct cuda_stream *stream, struct span **out);
 
 /* Counts an op into the open span, and returns its serial. */
-uint64_t track_count_op(struct track *track, struct span *span);
+uint64_t cuda_stream_count_op(struct cuda_stream *stream, struct span *span);
 
 /* Seals the open span, if there is one. */
-kiln_status track_seal(struct track *track, bool timed);
+kiln_status cuda_stream_seal(struct cuda_stream *stream, bool timed);
 
-/* The handle is gone. The track is freed, now or as its last span is settled. */
-void track_abandon(struct track *track);
+/* The handle is gone. The stream is freed, now or as its last span is settled. */
+void cuda_stream_abandon(struct cuda_stream *stream);
 
-/* For a span whose work is known to be over, and with it all that went before. The track may be
+/* For a span whose work is known to be over, and with it all that went before. The stream may be
  * freed. */
 void span_settle(struct timeline *timeline, struct span *span);
 void span_release(struct timeline *timeline, struct span *span);
@@ -153,9 +154,9 @@ void cuda_release(struct engine *engine, struct allocation *allocation);
 kiln_status cuda_pin(struct engine *engine, void *start, size_t bytes);
 void cuda_unpin(struct engine *engine, void *start);
 bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_memory *out);
-kiln_status cuda_copy(struct stream *queue, void *dst, const void *src, size_t bytes);
-kiln_status cuda_zero(struct stream *queue, void *dst, size_t bytes);
-kiln_status cuda_write_constant(struct stream *queue, size_t offset, const void *src, size_t bytes);
+kiln_status cuda_copy(struct stream *base, void *dst, const void *src, size_t bytes);
+kiln_status cuda_zero(struct stream *base, void *dst, size_t bytes);
+kiln_status cuda_write_constant(struct stream *base, size_t offset, const void *src, size_t bytes);
 
 /* With the lock: frees the retired buffers that no op can reach. */
 void buffers_reclaim(struct timeline *timeline);
@@ -164,11 +165,11 @@ void buffers_reclaim(struct timeline *timeline);
 
 kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
                              void **code);
-kiln_status cuda_launch(struct stream *queue, const struct launch *launch);
+kiln_status cuda_launch(struct stream *base, const struct launch *launch);
 
-static inline struct track *track_of(struct stream *queue)
+static inline struct cuda_stream *stream_of(struct stream *base)
 {
-    return CONTAINER_OF(queue, struct track, base);
+    return CONTAINER_OF(base, struct cuda_stream, base);
 }
 
 #endif

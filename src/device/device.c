@@ -86,14 +86,13 @@ static kiln_status find_backend(const char *name, const struct backend **out, in
     return KILN_OK;
 }
 
-static kiln_status turn_to_checking(kiln_device *device)
+static kiln_status turn_to_checking(const struct backend **backend)
 {
-    if (device->backend == &cuda_backend)
+    if (*backend == &cuda_backend)
         return FAIL(KILN_ERR_UNAVAILABLE,
                     "check=on has no checks that run on a GPU: use it with the `cpu` device, or "
                     "run `cuda` under NVIDIA's compute-sanitizer");
-    device->backend =
-        device->backend == &cpu_backend ? &checked_cpu_backend : &checked_host_backend;
+    *backend = *backend == &cpu_backend ? &checked_cpu_backend : &checked_host_backend;
     return KILN_OK;
 }
 
@@ -101,7 +100,7 @@ static kiln_status turn_to_checking(kiln_device *device)
 static void apply(kiln_device *device, enum option_id id, int64_t number)
 {
     if (id == OPTION_RTC)
-        device->rtc.mode = device->rtc.checked ? RTC_NATIVE : (int)number;
+        device->rtc.mode = device->rtc.target.checked ? RTC_NATIVE : (int)number;
     else if (id == OPTION_BAKE)
         device->rtc.bake = number != 0;
     else if (id == OPTION_MEMORY_CACHE_SIZE)
@@ -116,13 +115,11 @@ static void apply(kiln_device *device, enum option_id id, int64_t number)
         device->log.level = (int)number;
 }
 
-static kiln_status start(kiln_device *device, int ordinal)
+static kiln_status start(kiln_device *device, int ordinal, struct target target)
 {
     const struct option_value *values = device->options.values;
     const int cpus = cpus_usable();
-    TRY(rtc_init(&device->rtc, &device->options, &device->log, cpus));
-    if (values[OPTION_CHECK].number)
-        TRY(turn_to_checking(device));
+    TRY(rtc_init(&device->rtc, &device->options, target, &device->log, cpus));
     /* The back end may have something to say. */
     apply(device, OPTION_LOG, values[OPTION_LOG].number);
     if (strcmp(values[OPTION_TRACE].text, "off") != 0)
@@ -137,31 +134,56 @@ static kiln_status start(kiln_device *device, int ordinal)
     return KILN_OK;
 }
 
-kiln_status kiln_device_open(const char *name, const char *const *options, kiln_device **out)
+/* `target` is null for the back end's own. */
+static kiln_status open_device(const char *name, const char *const *options,
+                               const struct target *target, kiln_device **out)
 {
-    REQUIRE(out);
-    *out = NULL;
     const struct backend *backend = NULL;
     int ordinal = 0;
     TRY(find_backend(name, &backend, &ordinal));
     struct options resolved;
     TRY(options_resolve(&resolved, options));
-    kiln_device *device = malloc(sizeof *device);
+    struct target own = {0};
+    kiln_status status =
+        resolved.values[OPTION_CHECK].number ? turn_to_checking(&backend) : KILN_OK;
+    if (status == KILN_OK && backend->find_target)
+        status = backend->find_target(ordinal, &own);
+    kiln_device *device = status == KILN_OK ? malloc(sizeof *device) : NULL;
     if (!device) {
         options_free(&resolved);
-        return FAIL_NO_MEMORY();
+        return status == KILN_OK ? FAIL_NO_MEMORY() : status;
     }
     *device = (kiln_device){.owners = 1,
                             .forks = forks,
                             .backend = backend,
                             .options = resolved,
                             .regions = {.lock = PTHREAD_MUTEX_INITIALIZER}};
-    const kiln_status status = start(device, ordinal);
+    status = start(device, ordinal, target ? *target : own);
     if (status == KILN_OK)
         *out = device;
     else
         release(device);
     return status;
+}
+
+kiln_status kiln_device_open(const char *name, const char *const *options, kiln_device **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    return open_device(name, options, NULL, out);
+}
+
+kiln_status device_open_to_build_for_gpu(const char *architecture, const char *const *options,
+                                         kiln_device **out)
+{
+    const char *digits = starts_with(architecture, "sm_") ? architecture + strlen("sm_") : "";
+    const size_t length = strspn(digits, "0123456789");
+    if (length == 0 || length > 4 || digits[length] != '\0')
+        return FAIL(KILN_ERR_INVALID, "\"%s\" is no GPU's architecture: write one as sm_90",
+                    architecture);
+    const struct target target = {.processor = PROCESSOR_GPU,
+                                  .architecture = (int)strtol(digits, NULL, 10)};
+    return open_device("cpu", options, &target, out);
 }
 
 kiln_status kiln_device_set(kiln_device *device, const char *option)
@@ -209,15 +231,14 @@ const struct options *device_options(const kiln_device *device)
 
 kiln_status device_compiler(kiln_device *device, const char **path)
 {
-    const struct rtc *rtc = &device->rtc;
-    *path = rtc_is_for_gpu(rtc) ? rtc->nvrtc.path : rtc->compiler.path;
-    return rtc_is_for_gpu(rtc) ? KILN_OK : outcome_report(&rtc->compiler.absence);
+    const struct compiler *compiler = device->rtc.for_kernels.compiler;
+    *path = compiler->path;
+    return outcome_report(&compiler->absence);
 }
 
-kiln_status device_compile_for_gpu(kiln_device *device, const char *architecture)
+struct key device_compiler_identity(const kiln_device *device)
 {
-    TRY(nvrtc_load(&device->rtc.nvrtc, NVRTC_NEWEST_MAJOR));
-    return nvrtc_aim(&device->rtc.nvrtc, architecture);
+    return device->rtc.for_kernels.identity;
 }
 
 const char *device_hardware(const kiln_device *device)

@@ -22,10 +22,12 @@ const struct options *device_options(const kiln_device *device);
 
 /* The path of the native compiler, or why there is none. */
 kiln_status device_compiler(kiln_device *device, const char **path);
+struct key device_compiler_identity(const kiln_device *device);
 
-/* Makes a fresh `cpu` device build its kernels for a GPU, such as "sm_90", which need not be there.
- * They must not be launched. */
-kiln_status device_compile_for_gpu(kiln_device *device, const char *architecture);
+/* Opens a device that builds its kernels for a GPU, such as "sm_90", which need not be there. They
+ * must not be launched. */
+kiln_status device_open_to_build_for_gpu(const char *architecture, const char *const *options,
+                                         kiln_device **out);
 
 /* A GPU's name and architecture; null on a CPU. */
 const char *device_hardware(const kiln_device *device);
@@ -39,7 +41,7 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key);
 /* The native build that the kernel would run, or null if there is none yet. */
 const struct image *kernel_native_image(const kiln_kernel *kernel);
 
-/* The loops of the kernel's native build, as remarks_collect() gives them. */
+/* The loops of the kernel's native build, as loops_list() gives them. */
 kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out);
 
 /* Writes the C file that defines `const kiln_embedded symbol`. */

@@ -1,5 +1,5 @@
 /* Kernel handles, grids and launches. */
-#include "rtc/compilers/cc/remarks.h"
+#include "rtc/jit/loops.h"
 #include "rtc/jit/values.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
@@ -34,16 +34,16 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
 const struct image *kernel_native_image(const kiln_kernel *kernel)
 {
     const struct variant *variant = kernel->routine->variants[kernel->device->rtc.bake];
-    return variant && (variant->native_entry || variant->cubin) ? variant->native_image : NULL;
+    return variant ? variant->native_image : NULL;
 }
 
 kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out)
 {
     struct rtc *rtc = &kernel->device->rtc;
     const struct variant *variant = kernel->routine->variants[rtc->bake];
-    if (!variant || rtc_is_for_gpu(rtc))
+    if (!variant || rtc->target.processor != PROCESSOR_CPU)
         return FAIL(KILN_ERR_UNAVAILABLE, "only a CPU's native builds have vectorised loops");
-    return remarks_collect(&rtc->compiler, &variant->native.unit, out);
+    return loops_list(&rtc->cc, &variant->native.unit, out);
 }
 
 void kiln_kernel_destroy(kiln_kernel *kernel)

@@ -56,9 +56,9 @@ START_TEST(an_evicted_entry_lives_until_its_last_user_is_done)
     struct memory_cache cache;
     memory_cache_init(&cache, 30);
     struct cache_entry *entry = obtain(&cache, "a", false);
-    memory_cache_charge(&cache, entry, 25);
+    memory_cache_charge(&cache, entry, 25, 0);
     ck_assert_uint_eq(memory_cache_bytes(&cache), 0);
-    memory_cache_charge(&cache, entry, 5);
+    memory_cache_charge(&cache, entry, 5, 0);
     ck_assert_uint_eq(memory_cache_bytes(&cache), 0);
     ck_assert_int_eq(alive, 1);
     cache_entry_release(entry);

@@ -51,8 +51,7 @@ static kiln_status open_device(struct batch *batch)
         return kiln_device_open(name ? name : "cpu", options->items, &batch->device);
     if (!name || strcmp(name, "cuda") != 0)
         return MISUSE(batch->request, "--arch goes with --device cuda");
-    TRY(kiln_device_open("cpu", options->items, &batch->device));
-    return device_compile_for_gpu(batch->device, architecture);
+    return device_open_to_build_for_gpu(architecture, options->items, &batch->device);
 }
 
 static void add_target(struct batch *batch, const char *name)

@@ -26,10 +26,11 @@
 
 typedef float float_t;
 typedef double double_t;
-#define NAN __builtin_bit_cast(float, 0x7fc00000)
-#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+/* The only constant expressions for these that NVRTC 12.0 takes. 0.0f / 0.0f has its sign set. */
+#define NAN (-(0.0f / 0.0f))
+#define INFINITY (1.0f / 0.0f)
 #define HUGE_VALF INFINITY
-#define HUGE_VAL __builtin_bit_cast(double, 0x7ff0000000000000)
+#define HUGE_VAL (1.0 / 0.0)
 
 #define KILN_UNARY_(result, name) KILN_INLINE_ result name(double x) { return ::name(x); }
 #define KILN_BINARY_(name, type) \

@@ -180,8 +180,12 @@ template <class T, class Bits> struct kiln_real_atomics_ {
     /* The hardware's float sum flushes subnormals to zero. None can count beside a large `v`. */
     KILN_INLINE_ T add(volatile T *p, T v)
     {
-        const bool small = sizeof v == sizeof(float) && fabsf(v) < 0x1p-100f;
-        return small ? update(kiln_add_(), p, v) : atomicAdd((T *)p, v);
+        if constexpr (sizeof v == sizeof(float))
+            return fabsf(v) < 0x1p-100f ? update(kiln_add_(), p, v) : atomicAdd((T *)p, v);
+        else if constexpr (__CUDA_ARCH__ < 600) /* which has no sum of doubles */
+            return update(kiln_add_(), p, v);
+        else
+            return atomicAdd((T *)p, v);
     }
     KILN_INLINE_ T min(volatile T *p, T v) { return update(kiln_min_(), p, v); }
     KILN_INLINE_ T max(volatile T *p, T v) { return update(kiln_max_(), p, v); }

@@ -1,6 +1,6 @@
 #include "rtc/compilers/cc/remarks.h"
 
-#include "rtc/jit/snapshot.h"
+#include "base/common.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -21,42 +21,37 @@ static const struct phrase {
     {": remark: loop not vectorized: ", MISSED},
 };
 
-static kiln_status run_to_end(struct native_job *job)
+static kiln_status run_to_end(struct compilation *job)
 {
-    struct image *image = NULL;
-    while (!image) {
+    while (!job->image) {
         job->process.log_limit = LOG_BYTES;
         poll(&(struct pollfd){job->process.diagnostics, POLLIN, 0}, 1, -1);
-        TRY(native_job_continue(job, &image));
+        TRY(cc_calls.resume(job));
     }
-    image_destroy(image);
+    image_destroy(job->image);
     return KILN_OK;
 }
 
-static kiln_status compile(const struct native_compiler *compiler, const struct unit *unit,
-                           struct text *log)
+static kiln_status compile(const struct cc *cc, struct compile_request request, struct text *log)
 {
     static const char *const gcc[] = {"-fopt-info-vec-optimized-missed", NULL};
     static const char *const clang[] = {"-Rpass=loop-vectorize", "-Rpass-analysis=loop-vectorize",
                                         "-fno-caret-diagnostics", NULL};
-    struct source source = *unit->source;
-    struct unit talkative = *unit;
-    talkative.source = &source;
-    struct string_list *flags = &source.options.cflags;
-    const char *const *own = (const char *const *)string_list_array(flags);
-    *flags = (struct string_list){0};
-    kiln_status status = string_list_add_all(flags, own);
+    struct string_list flags = {0};
+    kiln_status status =
+        string_list_add_all(&flags, (const char *const *)string_list_array(request.flags));
     if (status == KILN_OK)
-        status = string_list_add_all(flags, native_compiler_is_clang(compiler) ? clang : gcc);
+        status = string_list_add_all(&flags, cc->is_clang ? clang : gcc);
     if (status == KILN_OK) {
-        struct native_job job;
-        status = native_job_start(&job, compiler, &talkative);
+        struct compilation job;
+        request.flags = &flags;
+        status = compilation_start(&job, &cc->compiler, request);
         if (status == KILN_OK)
             status = run_to_end(&job);
         text_add(log, text_string(&job.process.log));
-        native_job_end(&job);
+        compilation_end(&job);
     }
-    string_list_free(flags);
+    string_list_free(&flags);
     return status == KILN_OK ? text_check(log) : status;
 }
 
@@ -112,43 +107,10 @@ static void read_remark(char *line, json_t **loops, json_t **latest)
         *latest = json_object_get(*loops, json_string_value(place));
 }
 
-/* Compilers also speak of the dialect's own loops, at the line of a macro such as KILN_KERNEL. */
-static bool shows_a_loop(const char *text)
-{
-    return strstr(text, "KILN_FOR") || strstr(text, "for (") || strstr(text, "for(") ||
-           strstr(text, "while") || strstr(text, "do {");
-}
-
-static void list_piece(const struct snapshot_piece *piece, json_t *loops, json_t **out)
-{
-    struct text path = {0};
-    text_add_unquoted(&path, piece->path);
-    json_auto_t *file = document_string(text_string(&path));
-    text_free(&path);
-    long number = strtol(piece->start + strlen("#line "), NULL, 10);
-    for (const char *line = piece->text; file && line < piece->end; number++) {
-        const char *end = strchrnul(line, '\n');
-        json_auto_t *place = json_sprintf("%s:%ld", json_string_value(file), number);
-        json_t *loop = json_object_get(loops, json_string_value(place));
-        line += strspn(line, " \t");
-        char *text = loop ? strndup(line, (size_t)(end - line)) : NULL;
-        if (text && (shows_a_loop(text) || json_is_true(json_object_get(loop, "vectorised")))) {
-            json_t *row = json_pack("{sO sI so}", "file", file, "line", (json_int_t)number, "text",
-                                    document_string(text));
-            json_object_update(row, loop);
-            document_append(out, row);
-            json_object_del(loops, json_string_value(place));
-        }
-        free(text);
-        line = end + 1;
-    }
-}
-
-kiln_status remarks_collect(const struct native_compiler *compiler, const struct unit *unit,
-                            json_t **out)
+kiln_status remarks_collect(const struct cc *cc, struct compile_request request, json_t **out)
 {
     struct text log = {0};
-    const kiln_status status = compile(compiler, unit, &log);
+    const kiln_status status = compile(cc, request, &log);
     json_auto_t *loops = json_object();
     json_t *latest = NULL;
     for (char *rest = status == KILN_OK ? log.data : NULL; rest;) {
@@ -162,10 +124,6 @@ kiln_status remarks_collect(const struct native_compiler *compiler, const struct
     }
     text_free(&log);
     TRY(status);
-    *out = loops ? json_array() : NULL;
-    for (struct snapshot_piece piece = {.end = unit->source->snapshot.data};
-         snapshot_next_piece(&piece);)
-        if (piece.path)
-            list_piece(&piece, loops, out);
+    *out = json_incref(loops);
     return *out ? KILN_OK : FAIL_NO_MEMORY();
 }

@@ -1,14 +1,12 @@
-/* Asks the native compiler which loops of a unit it vectorises. */
-#ifndef KILN_RTC_REMARKS_H
-#define KILN_RTC_REMARKS_H
+/* Asks the native compiler which loops it vectorises. */
+#ifndef KILN_RTC_COMPILERS_CC_REMARKS_H
+#define KILN_RTC_COMPILERS_CC_REMARKS_H
 
 #include "base/document.h"
-#include "rtc/compilers/cc/native.h"
+#include "rtc/compilers/cc/cc.h"
 
-/* Compiles the unit again, and waits. Gives an array with an object for each of the user's loops
- * that the compiler spoke of, in the order of the source: file, line, text, vectorised and remark.
- */
-kiln_status remarks_collect(const struct native_compiler *compiler, const struct unit *unit,
-                            json_t **out);
+/* Compiles, and waits. Gives an object that has a member "FILE:LINE" for each loop that the
+ * compiler spoke of, which holds `vectorised` and `remark`. */
+kiln_status remarks_collect(const struct cc *cc, struct compile_request request, json_t **out);
 
 #endif

@@ -6,7 +6,6 @@
 #include "base/loader.h"
 #include "base/text.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
@@ -15,13 +14,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Each object takes five or so of a process's 65,530 mappings, and pages of its own in the loader.
- * Counting it as no less than this keeps a cache of the default size well within that. */
+/* Each takes several pages, and more in the loader, however small its file is. */
 #define LEAST_BYTES (64 * KIB)
+
+enum { SYMBOL_RECORDS, SYMBOL_COMPILER, SYMBOL_HOOKS };
+static const char *const symbol_names[] = {"kiln_records_", "kiln_compiler_", "kiln_hooks_", NULL};
 
 struct shared_object {
     struct image image;
-    void *handle;
+    struct library *library;
 };
 
 bool shared_object_is_whole(int descriptor)
@@ -38,35 +39,18 @@ bool shared_object_is_whole(int descriptor)
 static void unload(struct image *image)
 {
     struct shared_object *object = CONTAINER_OF(image, struct shared_object, image);
-    loader_close(object->handle);
+    loader_close(object->library);
     free(image->checked.file);
     free(object);
 }
 
-/* dlopen() returns the earlier library for a name that it has seen, and descriptors are reused. So
- * the file's inode, which is unique while it is mapped, is spelt into the path in steps that lead
- * nowhere. The path does not say "self", which in a debugger would be the debugger. */
-static kiln_status spell_path(int descriptor, ino_t inode, struct text *path)
-{
-    char self[32];
-    const ssize_t length = readlink("/proc/self", self, sizeof self);
-    if (length < 0)
-        return FAIL(KILN_ERR_UNAVAILABLE, "native builds need /proc: %m");
-    text_format(path, "/proc/%.*s/fd/", (int)length, self);
-    for (; inode != 0; inode >>= 1)
-        text_add(path, inode & 1 ? "./" : "/");
-    text_format(path, "%d", descriptor);
-    return text_check(path);
-}
-
 static kiln_status keep_for_checking(struct shared_object *object, int descriptor, size_t bytes)
 {
-    struct kiln_hooks_ **hooks = dlsym(object->handle, "kiln_hooks_");
-    const struct link_map *map = NULL;
-    if (!hooks || dlinfo(object->handle, RTLD_DI_LINKMAP, &map) != 0)
+    struct kiln_hooks_ **hooks = object->library->symbols[SYMBOL_HOOKS];
+    if (!hooks)
         return KILN_OK;
     void *file = malloc(bytes);
-    object->image.checked = (struct checked_build){hooks, map->l_addr, file, bytes};
+    object->image.checked = (struct checked_build){hooks, object->library->base, file, bytes};
     if (!file)
         return FAIL_NO_MEMORY();
     object->image.bytes += bytes;
@@ -101,27 +85,27 @@ kiln_status shared_object_load(int descriptor, bool leave_file, struct image **o
     if (fstat(descriptor, &info) != 0)
         return FAIL_SYSTEM("cannot examine a native build: %m");
     struct text path = {0};
-    TRY(leave_file ? copy_to_file(descriptor, info.st_size, &path)
-                   : spell_path(descriptor, info.st_ino, &path));
-    void *handle = NULL;
-    const kiln_status opened = loader_open(path.data, &handle);
+    if (leave_file)
+        TRY(copy_to_file(descriptor, info.st_size, &path));
+    struct library *library = NULL;
+    const kiln_status opened = loader_open(path.data, descriptor, symbol_names, &library);
     text_free(&path);
     if (opened != KILN_OK)
         return FAIL(opened, "cannot load a native build: %s", kiln_last_error());
-    struct kiln_record_ *const *records = dlsym(handle, "kiln_records_");
+    struct kiln_record_ *const *records = library->symbols[SYMBOL_RECORDS];
     struct shared_object *object = records ? malloc(sizeof *object) : NULL;
     if (!object) {
-        const kiln_status status =
-            records ? FAIL_NO_MEMORY()
-                    : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: %s", dlerror());
-        loader_close(handle);
-        return status;
+        loader_close(library);
+        return records ? FAIL_NO_MEMORY()
+                       : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: it lacks %s",
+                              symbol_names[SYMBOL_RECORDS]);
     }
     *object = (struct shared_object){{.records = *records,
                                       .bytes = MAX((size_t)info.st_size, LEAST_BYTES),
+                                      .mappings = LIBRARY_MAPPINGS,
                                       .destroy = unload,
-                                      .compiler = dlsym(handle, "kiln_compiler_")},
-                                     handle};
+                                      .compiler = library->symbols[SYMBOL_COMPILER]},
+                                     library};
     const kiln_status status = keep_for_checking(object, descriptor, (size_t)info.st_size);
     if (status == KILN_OK)
         *out = &object->image;

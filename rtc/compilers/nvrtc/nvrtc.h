@@ -4,10 +4,8 @@
 #define KILN_RTC_NVRTC_H
 
 #include "base/symbols.h"
-#include "rtc/jit/source.h"
-
-#define NVRTC_OLDEST_MAJOR 12
-#define NVRTC_NEWEST_MAJOR 13
+#include "rtc/compilers/compiler.h"
+#include "rtc/compilers/target.h"
 
 struct _nvrtcProgram; /* NOLINT(bugprone-reserved-identifier): NVRTC's own tag */
 typedef struct _nvrtcProgram *nvrtc_program;
@@ -24,6 +22,8 @@ typedef struct _nvrtcProgram *nvrtc_program;
     X(unsigned, nvrtcCompileProgram, , (nvrtc_program, int, const char *const *)) \
     X(unsigned, nvrtcGetProgramLogSize, , (nvrtc_program, size_t *)) \
     X(unsigned, nvrtcGetProgramLog, , (nvrtc_program, char *)) \
+    X(unsigned, nvrtcGetPTXSize, , (nvrtc_program, size_t *)) \
+    X(unsigned, nvrtcGetPTX, , (nvrtc_program, char *)) \
     X(unsigned, nvrtcGetCUBINSize, , (nvrtc_program, size_t *)) \
     X(unsigned, nvrtcGetCUBIN, , (nvrtc_program, char *))
 /* clang-format on */
@@ -31,30 +31,19 @@ typedef struct _nvrtcProgram *nvrtc_program;
 enum { NV_RTC_ERROR_OUT_OF_MEMORY = 1, NV_RTC_ERROR_BUILTIN_OPERATION_FAILURE = 7 };
 
 struct nvrtc {
+    struct compiler compiler;
     struct {
         NVRTC_FUNCTIONS(SYMBOL_MEMBER)
     } call;
     int major, minor;
-    const char *path;
-    int architecture; /* what it compiles for: 90 is sm_90 */
+    int architecture; /* what it compiles for: the GPU's, or the latest before it that it knows */
+    bool makes_ptx;   /* no cubin of that would run, so the driver finishes the compile */
 };
 
-/* Loads the newest version up to `newest_major`, since a driver runs no later one's code. It stays
- * loaded for the life of the process. */
-kiln_status nvrtc_load(struct nvrtc *nvrtc, int newest_major);
+extern const struct compiler_calls nvrtc_calls;
 
-/* Sets the architecture, given as "sm_90". One that this version lacks is KILN_ERR_UNAVAILABLE. */
-kiln_status nvrtc_aim(struct nvrtc *nvrtc, const char *architecture);
-
-/* The flags that a source is compiled with. */
-kiln_status nvrtc_list_flags(const struct nvrtc *nvrtc, const struct source *source,
-                             struct string_list *out);
-
-/* Mixes in its version and Kiln's own flags. */
-void nvrtc_add_identity(const struct nvrtc *nvrtc, struct key *key);
-
-/* Compiles the text of a unit to a cubin. `file` is for messages. */
-kiln_status nvrtc_compile(const struct nvrtc *nvrtc, const char *file, const char *unit,
-                          const struct string_list *flags, struct text *out);
+/* Loads the installed version that suits the target best, for the life of the process. If none can
+ * serve, that is KILN_ERR_UNAVAILABLE. Call compiler_free() even if this fails. */
+kiln_status nvrtc_init(struct nvrtc *nvrtc, const struct target *target);
 
 #endif

@@ -82,3 +82,11 @@ kiln_status tcc_compiler_build(const char *unit, struct image **out)
     *out = NULL;
     return tcc_stage_run(build_unit, &(struct build){unit, out});
 }
+
+static kiln_status start(struct compilation *compilation)
+{
+    return tcc_compiler_build(compilation->request.text->data, &compilation->image);
+}
+
+static const struct compiler_calls calls = {.dialect = DIALECT_TCC, .start = start};
+const struct compiler tcc_compiler = {.calls = &calls, .name = "libtcc"};

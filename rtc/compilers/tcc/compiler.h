@@ -2,11 +2,11 @@
 #ifndef KILN_RTC_TCC_COMPILER_H
 #define KILN_RTC_TCC_COMPILER_H
 
-#include "rtc/compilers/image.h"
+#include "rtc/compilers/compiler.h"
 
-#include <kiln.h>
+extern const struct compiler tcc_compiler;
 
-/* Compiles and loads a unit (see rtc/jit/unit.h). It opens no file, and may be called from any
+/* What it does: compiles and loads a text. It opens no file, and may be called from any
  * thread, whatever its stack, locale and floating-point mode.
  *
  * KILN_ERR_COMPILE: libtcc rejects the text, or might translate it wrongly; the message has the

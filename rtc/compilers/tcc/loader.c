@@ -1,6 +1,7 @@
 #include "rtc/compilers/tcc/loader.h"
 
 #include "base/error.h"
+#include "base/mappings.h"
 #include "base/pages.h"
 #include "base/text.h"
 #include "rtc/compilers/tcc/sandbox.h"
@@ -12,6 +13,7 @@
 #include <unistd.h>
 
 #define RECORD_PREFIX "kiln_record_"
+#define MAPPINGS 2 /* code, and data */
 
 struct tcc_image {
     struct image image;
@@ -36,6 +38,7 @@ static void destroy_image(struct image *image)
                    MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     else
         pages_unmap(loaded->mapping, loaded->mapped_bytes);
+    mappings_give_back(image->mappings);
     free(loaded);
 }
 
@@ -126,7 +129,11 @@ kiln_status tcc_loader_load(const char *text, const struct tcc_imports *imports,
                                 .place_block = place_block,
                                 .take_code = take_code};
     load.image = calloc(1, sizeof *load.image);
-    const kiln_status status = load.image ? tcc_sandbox_run(&job) : FAIL_NO_MEMORY();
+    kiln_status status = load.image ? mappings_take(MAPPINGS) : FAIL_NO_MEMORY();
+    if (status == KILN_OK) {
+        load.image->image.mappings = MAPPINGS;
+        status = tcc_sandbox_run(&job);
+    }
     text_free(&source);
     if (status != KILN_OK) {
         if (load.image)

@@ -1,5 +1,4 @@
 #include "base/clock.h"
-#include "rtc/compilers/cc/native.h"
 #include "src/device/inspect.h"
 #include "tools/kiln/cache/catalog.h"
 #include "tools/kiln/cache/difference.h"
@@ -81,16 +80,14 @@ static kiln_status gather_sightings(struct inquiry *inquiry)
 /* The version of the compiler `name`, if that is still the one that `id` stands for. */
 static json_t *ask_compiler(const char *name, const char *id)
 {
-    SCOPED(native_compiler) compiler = {0};
     SCOPED(text) option = {0};
     kiln_device *device = NULL;
     text_format(&option, "cc=%s", name);
-    if (native_compiler_init(&compiler, name) != KILN_OK || !compiler.path ||
-        !starts_with(key_format(compiler.identity).text, id) ||
-        kiln_device_open("host", (const char *const[]){PROBE_OPTIONS, option.data, NULL},
+    if (kiln_device_open("host", (const char *const[]){PROBE_OPTIONS, option.data, NULL},
                          &device) != KILN_OK)
         return NULL;
-    json_auto_t *facts = probe_compiler(device, "rtc=native");
+    const bool is_same = starts_with(key_format(device_compiler_identity(device)).text, id);
+    json_auto_t *facts = is_same ? probe_compiler(device, "rtc=native") : NULL;
     kiln_device_close(device);
     return json_incref(json_object_get(facts, "version"));
 }

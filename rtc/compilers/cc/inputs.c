@@ -1,6 +1,6 @@
-/* What decides a native build's code besides its unit: the compiler, and files that it may read. */
+#include "rtc/compilers/cc/inputs.h"
+
 #include "base/common.h"
-#include "rtc/compilers/cc/native.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -11,14 +11,20 @@
 
 #define LARGEST_WRAPPER (64 * KIB)
 
-/* A package keeps its size and time on every machine. */
-static void add_program(struct key *key, const struct stat *info)
+static void add_string(struct text *identity, const char *string)
 {
-    key_add(key, (const int64_t[]){info->st_size, info->st_mtime}, sizeof(int64_t[2]));
+    text_append(identity, string, strlen(string) + 1);
+}
+
+/* A package keeps its size and time on every machine. */
+static void add_program(struct text *identity, const struct stat *info)
+{
+    text_format(identity, "%lld %lld;", (long long)info->st_size, (long long)info->st_mtime);
 }
 
 /* ccache, mpicc and a site's script hand the work to a compiler on the PATH. */
-static void add_compilers_behind(struct key *key, const struct stat *wrapper, const char *own_name)
+static void add_compilers_behind(struct text *identity, const struct stat *wrapper,
+                                 const char *own_name)
 {
     const char *const names[] = {own_name, "cc", "gcc", "clang"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -31,48 +37,48 @@ static void add_compilers_behind(struct key *key, const struct stat *wrapper, co
             found = stat(path, &info) == 0 &&
                     (info.st_ino != wrapper->st_ino || info.st_dev != wrapper->st_dev);
             if (found)
-                add_program(key, &info);
+                add_program(identity, &info);
             folder += length + (folder[length] == ':');
         }
     }
 }
 
 /* These replace parts of the compiler, or edit its command. */
-static void add_variables(struct key *key)
+static void add_variables(struct text *identity)
 {
     static const char *const names[] = {"GCC_EXEC_PREFIX", "COMPILER_PATH", "CCC_OVERRIDE_OPTIONS"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *value = getenv(names[i]);
-        key_add_string(key, value ? value : "");
+        add_string(identity, value ? value : "");
     }
 }
 
 /* Starting the compiler to ask for its version would cost more than all the rest of a warm start.
  */
-kiln_status native_compiler_identify(struct native_compiler *compiler)
+kiln_status cc_identify(struct compiler *compiler)
 {
     struct stat info;
     compiler->real_path = realpath(compiler->path, NULL);
     if (!compiler->real_path || stat(compiler->real_path, &info) != 0)
         return FAIL_SYSTEM("cannot examine %s: %m", compiler->path);
-    key_add_string(&compiler->identity, compiler->real_path);
+    add_string(&compiler->identity, compiler->real_path);
     add_program(&compiler->identity, &info);
     add_variables(&compiler->identity);
     const char *real_name = strrchr(compiler->real_path, '/');
     const bool small = (size_t)info.st_size <= LARGEST_WRAPPER;
     if (!small && (strstr(real_name, "gcc") || strstr(real_name, "clang")))
-        return KILN_OK;
+        return text_check(&compiler->identity);
     /* ccache and its like are one program under many names, which pick the compiler. */
     const char *name = strrchr(compiler->path, '/') + 1;
-    key_add_string(&compiler->identity, name);
+    add_string(&compiler->identity, name);
     add_compilers_behind(&compiler->identity, &info, name);
     struct text wrapper = {0};
     if (small && access(compiler->real_path, R_OK) == 0) {
         TRY(text_read_file(&wrapper, compiler->real_path, LARGEST_WRAPPER));
-        key_add(&compiler->identity, wrapper.data, wrapper.length);
+        text_append(&compiler->identity, wrapper.data, wrapper.length);
         text_free(&wrapper);
     }
-    return KILN_OK;
+    return text_check(&compiler->identity);
 }
 
 static bool starts_with_any(const char *flag, const char *const *prefixes)
@@ -110,10 +116,10 @@ static bool is_in_any(const char *folders, const char *name, int length)
     return false;
 }
 
-static bool includes_from(const char *folders, const char *snapshot)
+static bool includes_from(const char *folders, const char *text)
 {
     static const char directive[] = "\n#include <";
-    for (const char *name = snapshot; (name = strstr(name, directive));) {
+    for (const char *name = text; (name = strstr(name, directive));) {
         name += sizeof directive - 1;
         if (is_in_any(folders, name, (int)strcspn(name, ">\n")))
             return true;
@@ -121,19 +127,18 @@ static bool includes_from(const char *folders, const char *snapshot)
     return false;
 }
 
-bool native_reads_other_files(const struct native_compiler *compiler, const struct source *source)
+bool cc_reads_other_files(const struct cc *cc, const struct string_list *flags, const char *text)
 {
     static const char *const searches[] = {"CPATH=", "C_INCLUDE_PATH=", NULL};
     bool links = false;
-    for (char *const *flag = string_list_array(&source->options.cflags); *flag; flag++) {
+    for (char *const *flag = string_list_array(flags); *flag; flag++) {
         if (may_name_a_file(*flag))
             return true;
         links |= starts_with(*flag, "-l") && strcmp(*flag, "-lm") != 0;
     }
-    for (char *const *variable = string_list_array(&compiler->environment); *variable; variable++)
-        if (starts_with_any(*variable, searches)
-                ? includes_from(strchr(*variable, '=') + 1, source->snapshot.data)
-                : links && starts_with(*variable, "LIBRARY_PATH="))
+    for (char *const *variable = string_list_array(&cc->environment); *variable; variable++)
+        if (starts_with_any(*variable, searches) ? includes_from(strchr(*variable, '=') + 1, text)
+                                                 : links && starts_with(*variable, "LIBRARY_PATH="))
             return true;
-    return strstr(source->snapshot.data, ".incbin") != NULL;
+    return strstr(text, ".incbin") != NULL;
 }
