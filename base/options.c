@@ -3,14 +3,9 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/error.h"
-#include "base/text.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #define MAX_BYTES (INT64_C(1) << 60)
 
@@ -53,110 +48,25 @@ const struct option_spec option_specs[OPTION_COUNT] = {
 };
 /* clang-format on */
 
-/* Reads a non-negative decimal number, whatever the locale. Returns what follows it, or null. */
-static const char *read_decimal(const char *text, double *out)
-{
-    const size_t length = strspn(text, "0123456789.eE+-");
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return NULL;
-    char *end = NULL;
-    *out = strtod_l(text, &end, plain);
-    freelocale(plain);
-    return end > text && end <= text + length && *out >= 0 ? end : NULL;
-}
-
-/* The factor for a suffix such as "", "M", "MB" or "MiB"; 0 for anything else. */
-static double byte_unit(const char *suffix)
-{
-    static const char letters[] = "KMGT";
-    if (*suffix == '\0' || strcasecmp(suffix, "B") == 0)
-        return 1;
-    const char *letter = strchr(letters, toupper((unsigned char)*suffix++));
-    if (!letter || (*suffix && strcasecmp(suffix, "B") != 0 && strcasecmp(suffix, "iB") != 0))
-        return 0;
-    return (double)(INT64_C(1024) << (10 * (letter - letters)));
-}
-
-static bool read_number(const struct option_spec *spec, const char *text, int64_t *out)
-{
-    double number = 0;
-    const char *rest = read_decimal(text, &number);
-    if (!rest)
-        return false;
-    double unit = *rest == '\0';
-    if (spec->type == OPTION_TYPE_BYTES)
-        unit = byte_unit(rest);
-    else if (spec->type == OPTION_TYPE_SECONDS)
-        unit *= (double)SECOND;
-    number *= unit;
-    if (unit == 0 || number < (double)spec->minimum || number > (double)spec->maximum)
-        return false;
-    *out = (int64_t)number;
-    return unit > 1 || (double)*out == number;
-}
-
-bool option_read_bytes(const char *text, int64_t *out)
-{
-    return read_number(&option_specs[OPTION_CACHE_SIZE], text, out);
-}
-
-static kiln_status refuse_value(const struct option_spec *spec, const char *name, const char *text)
-{
-    struct text valid = {0};
-    for (const char *const *word = spec->words; *word; word++)
-        text_add_item(&valid, *word);
-    if (spec->type != OPTION_TYPE_CHOICE && valid.length > 0)
-        text_add(&valid, ", or ");
-    if (spec->type == OPTION_TYPE_SECONDS)
-        text_add(&valid, "a positive number of seconds, such as 2.5");
-    else if (spec->type == OPTION_TYPE_TEXT)
-        text_add(&valid, "a path");
-    else if (spec->type == OPTION_TYPE_COUNT)
-        text_format(&valid, "%" PRId64 " to %" PRId64, spec->minimum, spec->maximum);
-    else if (spec->type == OPTION_TYPE_BYTES)
-        text_format(&valid, "a size such as 4096, 64K or 1.5G, from %" PRId64 " to %" PRId64 "G",
-                    spec->minimum, spec->maximum >> 30);
-    error_describe("%s cannot be \"%s\"; valid: %s", name, text, text_string(&valid));
-    text_free(&valid);
-    return KILN_ERR_INVALID;
-}
+const struct option_table device_option_table = {"device option", option_specs, OPTION_COUNT, NULL};
 
 static kiln_status parse_value(const struct option_spec *spec, const char *text,
                                enum option_origin origin, struct option_value *value)
 {
     int64_t number = 0;
-    while (spec->words[number] && strcmp(spec->words[number], text) != 0)
-        number++;
-    bool valid = spec->words[number] != NULL;
-    if (spec->type == OPTION_TYPE_TEXT)
-        valid = *text != '\0';
-    else if (!valid && spec->type != OPTION_TYPE_CHOICE)
-        valid = read_number(spec, text, &number);
-    if (!valid)
-        return refuse_value(spec, origin == ORIGIN_ENVIRONMENT ? spec->variable : spec->key, text);
+    TRY(option_read(spec, origin == ORIGIN_ENVIRONMENT ? spec->variable : spec->key, text,
+                    &number));
     *value = (struct option_value){strdup(text), number, origin};
     return value->text ? KILN_OK : FAIL_NO_MEMORY();
 }
 
 kiln_status option_parse(const char *option, enum option_id *id, struct option_value *value)
 {
-    const size_t length = strcspn(option, "=");
-    for (size_t i = 0; i < OPTION_COUNT; i++) {
-        const char *key = option_specs[i].key;
-        if (strlen(key) != length || strncmp(key, option, length) != 0)
-            continue;
-        if (option[length] != '=')
-            return FAIL(KILN_ERR_INVALID, "option %s has no value: write %s=VALUE", key, key);
-        *id = (enum option_id)i;
-        return parse_value(&option_specs[i], option + length + 1, ORIGIN_CALLER, value);
-    }
-    struct text keys = {0};
-    for (size_t i = 0; i < OPTION_COUNT; i++)
-        text_add_item(&keys, option_specs[i].key);
-    error_describe("unknown device option \"%s\"; valid: %s", option, text_string(&keys));
-    text_free(&keys);
-    return KILN_ERR_INVALID;
+    const struct option_spec *spec = NULL;
+    const char *text = NULL;
+    TRY(option_find(&device_option_table, option, &spec, &text));
+    *id = (enum option_id)(spec - option_specs);
+    return parse_value(spec, text, ORIGIN_CALLER, value);
 }
 
 static kiln_status fill(struct options *options, const char *const *given)

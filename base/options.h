@@ -2,7 +2,7 @@
 #ifndef KILN_BASE_OPTIONS_H
 #define KILN_BASE_OPTIONS_H
 
-#include <kiln.h>
+#include "base/option.h"
 
 enum option_id {
     OPTION_RTC,
@@ -25,25 +25,8 @@ enum option_id {
 
 enum rtc_mode { RTC_AUTO, RTC_TCC, RTC_NATIVE, RTC_OFF };
 
-enum option_type {
-    OPTION_TYPE_CHOICE,  /* the number is the index of the choice */
-    OPTION_TYPE_COUNT,   /* a whole number */
-    OPTION_TYPE_BYTES,   /* with K, M, G or T, in powers of 1024 */
-    OPTION_TYPE_SECONDS, /* the number is in nanoseconds */
-    OPTION_TYPE_TEXT
-};
-
-struct option_spec {
-    const char *key, *variable; /* "rtc", "KILN_RTC" */
-    const char *fallback;       /* the default, as a user would write it */
-    const char *words[5];       /* the choices; for a number, at most one word that stands for 0 */
-    const char *help;
-    int64_t minimum, maximum;
-    enum option_type type;
-    bool settable; /* by kiln_device_set() */
-};
-
 extern const struct option_spec option_specs[OPTION_COUNT];
+extern const struct option_table device_option_table;
 
 enum option_origin { ORIGIN_DEFAULT, ORIGIN_ENVIRONMENT, ORIGIN_CALLER };
 
@@ -63,8 +46,5 @@ void options_free(struct options *options);
 
 /* Parses one "key=value". On success the caller frees `value->text`. */
 kiln_status option_parse(const char *option, enum option_id *id, struct option_value *value);
-
-/* Reads a size such as 4096 or 1.5G, as the options that take one do. */
-bool option_read_bytes(const char *text, int64_t *out);
 
 #endif

@@ -1,21 +1,15 @@
 /* The calls by which the host reaches a job's processors and memory. */
-#include "src/chain/model.h"
+#include "src/chain/checks.h"
+#include "src/chain/contents.h"
+#include "src/chain/declarations.h"
+#include "src/chain/holding.h"
+#include "src/chain/pending.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/runner.h"
+#include "src/chain/step.h"
+#include "src/chain/transfer.h"
 
 #include <string.h>
-
-kiln_status instance_check(const kiln_pipeline *pipeline, const kiln_processor *processor,
-                           size_t index, const char *call)
-{
-    if (!processor)
-        return FAIL(KILN_ERR_INVALID, "%s: `processor` is null", call);
-    if (processor->pipeline != pipeline)
-        return FAIL(KILN_ERR_INVALID, "%s: processor `%s` belongs to another pipeline", call,
-                    processor->name);
-    if (index >= processor->count)
-        return FAIL(KILN_ERR_INVALID, "%s: processor `%s` has instances 0 to %zu, not %zu", call,
-                    processor->name, processor->count - 1, index);
-    return KILN_OK;
-}
 
 static kiln_status side_check(kiln_side side)
 {
@@ -95,15 +89,15 @@ static kiln_status find_holding(kiln_job *job, const kiln_resource *resource, si
         return FAIL(KILN_ERR_INVALID, "%s: resource `%s` is permanent, and a job is in flight",
                     call, resource->name);
     if (!job->step)
-        queue_withdraw(job); /* after a timeout, its kernels may still be running */
+        runner_withdraw(job); /* after a timeout, its kernels may still be running */
     *out = holding_of(job, resource, index);
     return KILN_OK;
 }
 
 /* What the caller writes outside a step is what a retry starts from. */
-static void mark_filled(kiln_job *job, struct holding *holding, kiln_side side, unsigned access)
+static void note_filled(kiln_job *job, struct holding *holding, kiln_side side, unsigned access)
 {
-    holding_mark_written(job, holding, side);
+    holding_note_written(job, holding, side);
     holding->source = holding->valid;
     holding->given |= !job->step;
     if (!job->step && access == KILN_WRITE)
@@ -172,7 +166,7 @@ kiln_status kiln_job_attach(kiln_job *job, kiln_resource *resource, size_t index
     if (status == KILN_OK && !job->step && resource->lifetime != LIFETIME_PERMANENT)
         status = claim_attachment(job, holding);
     if (status == KILN_OK)
-        mark_filled(job, holding, side, KILN_WRITE);
+        note_filled(job, holding, side, KILN_WRITE);
     else
         holding->attached.memory = NULL;
     return status;
@@ -188,7 +182,7 @@ kiln_status kiln_job_map(kiln_job *job, kiln_resource *resource, size_t index, k
                     resource->name);
     TRY(job_wait(job));
     if (job->step)
-        job->pipeline->lanes.stale = true;
+        job->pipeline->streams.stale = true;
     TRY(holding_ready(job, holding, HOST, access));
     if (access & KILN_READ)
         TRY(holding_move(job, holding, HOST));
@@ -196,7 +190,7 @@ kiln_status kiln_job_map(kiln_job *job, kiln_resource *resource, size_t index, k
         TRY(holding_move(job, holding, holding->attached.side));
     TRY(job_wait(job));
     if (access & KILN_WRITE)
-        mark_filled(job, holding, HOST, access);
+        note_filled(job, holding, HOST, access);
     holding_point(holding, holding_instance(job, holding), holding->memory[HOST]);
     return KILN_OK;
 }
@@ -249,10 +243,10 @@ kiln_status kiln_job_transfer(kiln_job *job, kiln_processor *processor, kiln_sid
     TRY(processor ? instance_check(job->pipeline, processor, 0, __func__) : KILN_OK);
     TRY(side_check(to));
     if (job->step) {
-        /* Transfers take lane 0, and must follow the work of the others too. */
-        if (job->pipeline->lanes.busy & ~ON(0))
+        /* Transfers take stream 0, and must follow the work of the others too. */
+        if (job->pipeline->streams.busy & ~ON(0))
             TRY(job_wait(job));
-        job->pipeline->lanes.stale = true;
+        job->pipeline->streams.stale = true;
     }
     TRY(transfer_in_bulk(job, processor, to));
     const bool host_goes_on = job->step ? job->step->side == HOST : to == HOST;

@@ -1,5 +1,11 @@
-/* The processors as kernels see them: the host copies with the pointers of the step's side. */
-#include "src/chain/model.h"
+#include "src/chain/constant.h"
+
+#include "src/chain/checks.h"
+#include "src/chain/declarations.h"
+#include "src/chain/holding.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/streams.h"
+#include "src/chain/timer.h"
 
 #include <string.h>
 
@@ -38,13 +44,8 @@ static kiln_status write_changes(kiln_job *job, const kiln_processor *processor)
     while (wanted[end - 1] == held[end - 1])
         end--;
     kiln_stream *stream = NULL;
-    TRY(lanes_stream(pipeline, job->step->side, 0, &stream));
+    TRY(streams_get(pipeline, job->step->side, 0, &stream));
     return write_range(job, processor, stream, first, end - first);
-}
-
-char *image_instance(char *image, const kiln_processor *processor, size_t index)
-{
-    return image + processor->start + index * processor->bytes;
 }
 
 void image_save(const kiln_job *job, char *image)
@@ -113,7 +114,7 @@ static kiln_status update(kiln_job *job, const kiln_processor *processor, size_t
     if (bytes == 0 || job->step->kernels.count == 0)
         return KILN_OK;
     kiln_stream *stream = NULL;
-    TRY(lanes_stream(pipeline, job->step->side, pipeline->lanes.current, &stream));
+    TRY(streams_get(pipeline, job->step->side, pipeline->streams.current, &stream));
     return write_range(job, processor, stream, index * processor->bytes + at, bytes);
 }
 

@@ -1,5 +1,9 @@
 /* Declaring processors, resources, chains and steps. */
-#include "src/chain/model.h"
+#include "base/option.h"
+#include "src/chain/checks.h"
+#include "src/chain/declarations.h"
+#include "src/chain/devices.h"
+#include "src/chain/pipeline.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +88,24 @@ static kiln_status check_combination(const kiln_resource *resource)
     return fault ? FAIL(KILN_ERR_INVALID, "resource `%s`: %s", resource->name, fault) : KILN_OK;
 }
 
+static kiln_status read_resource_options(kiln_resource *resource, const char *const *options)
+{
+    enum { KIND, LIFETIME, REUSE, ZERO, SPECS };
+    static const struct option_spec specs[SPECS] = {
+        [KIND] = {"kind", .words = {"scratch", "input", "output", "host", "external", "custom"}},
+        [LIFETIME] = {"lifetime", .words = {"event", "permanent", "stack"}},
+        [REUSE] = {"reuse", .type = OPTION_TYPE_TEXT},
+        [ZERO] = {"zero", .words = {"off", "on"}}};
+    int64_t chosen[SPECS] = {0};
+    const char *texts[SPECS] = {0};
+    TRY(option_read_all(&(struct option_table){"option", specs, SPECS, NULL}, options, chosen,
+                        texts));
+    resource->kind = (int)chosen[KIND];
+    resource->lifetime = (int)chosen[LIFETIME];
+    resource->zero = (int)chosen[ZERO];
+    return texts[REUSE] ? name_copy(resource->group, "reuse", texts[REUSE]) : KILN_OK;
+}
+
 kiln_status kiln_resource_create(kiln_processor *processor, const char *name,
                                  kiln_layout_function layout, void *user,
                                  const char *const *options, kiln_resource **out)
@@ -96,12 +118,7 @@ kiln_status kiln_resource_create(kiln_processor *processor, const char *name,
     TRY(check_open(pipeline, __func__));
     kiln_resource fresh = {.processor = processor, .layout = layout, .user = user};
     TRY(name_copy(fresh.name, "resource", name));
-    const struct setting settings[] = {{"kind", KINDS, &fresh.kind, NULL},
-                                       {"lifetime", LIFETIMES, &fresh.lifetime, NULL},
-                                       {"reuse", NULL, NULL, fresh.group},
-                                       {"zero", "off|on", &fresh.zero, NULL},
-                                       {0}};
-    TRY(settings_read(settings, options));
+    TRY(read_resource_options(&fresh, options));
     TRY(check_combination(&fresh));
     const bool permanent = fresh.lifetime == LIFETIME_PERMANENT;
     size_t *total = permanent ? &pipeline->permanent_count : &pipeline->holding_count;
@@ -161,9 +178,9 @@ kiln_status kiln_chain_pop(kiln_chain *chain, const char *tag)
 static kiln_status choose_place(kiln_step *step, const char *const *options)
 {
     enum { ANYWHERE = SIDES };
-    int fixed = ANYWHERE;
-    TRY(settings_read((const struct setting[]){{"place", "host|device|any", &fixed, NULL}, {0}},
-                      options));
+    static const struct option_spec spec = {"place", .words = {"host", "device", "any"}};
+    int64_t fixed = ANYWHERE;
+    TRY(option_read_all(&(struct option_table){"option", &spec, 1, NULL}, options, &fixed, NULL));
     const struct named_place *named = roster_find(&step->pipeline->places, step->name);
     if (fixed == ANYWHERE)
         step->place = named ? named->place : step->pipeline->place;
@@ -196,32 +213,6 @@ kiln_status kiln_step_create(kiln_chain *chain, const char *name, kiln_step_func
     pipeline->step_count++;
     *out = roster_last(&chain->steps);
     return KILN_OK;
-}
-
-kiln_step *step_find(const kiln_pipeline *pipeline, const char *name)
-{
-    kiln_step *step = NULL;
-    for (size_t i = 0; i < pipeline->chains.count && !step; i++)
-        step = roster_find(&((const kiln_chain *)pipeline->chains.items[i])->steps, name);
-    return step;
-}
-
-unsigned step_access(const kiln_step *step, const kiln_resource *resource)
-{
-    for (size_t i = 0; i < step->uses.count; i++) {
-        const struct use *use = step->uses.items[i];
-        if (use->resource == resource)
-            return use->access;
-    }
-    return 0;
-}
-
-kiln_status access_check(kiln_access access)
-{
-    if (access == KILN_READ || access == KILN_WRITE || access == KILN_READ_WRITE)
-        return KILN_OK;
-    return FAIL(KILN_ERR_INVALID, "access is KILN_READ, KILN_WRITE or KILN_READ_WRITE, not %d",
-                (int)access);
 }
 
 kiln_status kiln_step_use(kiln_step *step, kiln_resource *resource, kiln_access access)
@@ -277,34 +268,4 @@ kiln_status kiln_step_specialize(kiln_step *step, kiln_program *program, const c
     }
     *out = fresh.kernel; /* NOLINT(clang-analyzer-unix.Malloc): the roster's copy has the name */
     return KILN_OK;
-}
-
-static void free_step(kiln_step *step)
-{
-    for (size_t i = 0; i < step->kernels.count; i++) {
-        struct step_kernel *kernel = step->kernels.items[i];
-        kiln_kernel_destroy(kernel->kernel);
-        free(kernel->name);
-    }
-    roster_free(&step->kernels);
-    roster_free(&step->uses);
-}
-
-void declarations_free(kiln_pipeline *pipeline)
-{
-    for (size_t i = 0; i < pipeline->chains.count; i++) {
-        kiln_chain *chain = pipeline->chains.items[i];
-        for (size_t j = 0; j < chain->steps.count; j++)
-            free_step(chain->steps.items[j]);
-        roster_free(&chain->steps);
-        roster_free(&chain->tags);
-    }
-    for (size_t i = 0; i < pipeline->processors.count; i++) {
-        kiln_processor *processor = pipeline->processors.items[i];
-        free(processor->type);
-        free(processor->built_in);
-    }
-    roster_free(&pipeline->chains);
-    roster_free(&pipeline->resources);
-    roster_free(&pipeline->processors);
 }

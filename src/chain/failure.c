@@ -1,5 +1,6 @@
-/* A job's failure, kept for the thread that collects it. */
-#include "src/chain/model.h"
+#include "src/chain/failure.h"
+
+#include "src/chain/declarations.h"
 
 void failure_keep(struct failure *failure, kiln_status status)
 {

@@ -1,5 +1,9 @@
 #include "src/chain/figures.h"
 
+#include "src/chain/checks.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/timer.h"
+
 #include <string.h>
 
 bool timer_figures(kiln_pipeline *pipeline, size_t number, struct figures *out)

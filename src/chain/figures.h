@@ -2,7 +2,7 @@
 #ifndef KILN_CHAIN_FIGURES_H
 #define KILN_CHAIN_FIGURES_H
 
-#include "src/chain/model.h"
+#include "src/chain/pipeline.h"
 
 enum { COUNT, BYTES, SECONDS, CPU_SECONDS, SECONDS_PER_EVENT, BYTES_PER_SECOND, MAX_COLUMNS };
 enum { USED, PEAK, RESERVED, ALLOCATIONS };

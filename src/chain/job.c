@@ -1,40 +1,20 @@
 /* A job's life: begun, submitted, collected, perhaps retried, released. */
-#include "src/chain/model.h"
+#include "src/chain/job.h"
+
+#include "src/chain/checks.h"
+#include "src/chain/constant.h"
+#include "src/chain/declarations.h"
+#include "src/chain/failure.h"
+#include "src/chain/holding.h"
+#include "src/chain/pending.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/rewind.h"
+#include "src/chain/runner.h"
+#include "src/chain/seal.h"
+#include "src/chain/timer.h"
+#include "src/chain/transfer.h"
 
 #include <string.h>
-
-static kiln_status check_phase(const kiln_job *job, const char *call, unsigned phases)
-{
-    static const char *const states[] = {[PHASE_FREE] = "is released",
-                                         [PHASE_OPEN] = "is not submitted",
-                                         [PHASE_FLYING] = "is in flight: collect it first",
-                                         [PHASE_COLLECTED] = "is already collected"};
-    if (!job)
-        return FAIL(KILN_ERR_INVALID, "%s: `job` is null", call);
-    TRY(pipeline_check(job->pipeline, call));
-    if (!(ON(job->phase) & phases))
-        return FAIL(KILN_ERR_INVALID, "%s: the job %s", call, states[job->phase]);
-    return KILN_OK;
-}
-
-kiln_status job_check(kiln_job *job, const char *call)
-{
-    if (job && job == running_job)
-        return KILN_OK;
-    return check_phase(job, call, ON(PHASE_OPEN) | ON(PHASE_COLLECTED));
-}
-
-void job_clear_pointers(kiln_job *job)
-{
-    const kiln_pipeline *pipeline = job->pipeline;
-    for (size_t i = 0; i < pipeline->resources.count; i++) {
-        const kiln_resource *resource = pipeline->resources.items[i];
-        for (size_t index = 0; index < resource->processor->count; index++) {
-            const struct holding *holding = holding_of(job, resource, index);
-            holding_point(holding, holding_instance(job, holding), NULL);
-        }
-    }
-}
 
 static kiln_job *find_free(const kiln_pipeline *pipeline)
 {
@@ -108,7 +88,7 @@ kiln_status kiln_job_scale(kiln_job *job, double factor)
 kiln_status kiln_job_batch(kiln_job *job, uint32_t events)
 {
     if (!job || job != running_job)
-        TRY(check_phase(job, __func__, ON(PHASE_OPEN)));
+        TRY(job_check_phase(job, __func__, ON(PHASE_OPEN)));
     job->events = events;
     return KILN_OK;
 }
@@ -121,12 +101,12 @@ static void take_off(kiln_job *job, kiln_status status)
     job->phase = PHASE_FLYING;
     job->next_step = job->first_step;
     failure_keep(&job->failure, status == KILN_OK ? transfer_in_bulk(job, NULL, DEVICE) : status);
-    queue_submit(job);
+    runner_submit(job);
 }
 
 kiln_status kiln_job_submit(kiln_job *job, kiln_chain *chain)
 {
-    TRY(check_phase(job, __func__, ON(PHASE_OPEN)));
+    TRY(job_check_phase(job, __func__, ON(PHASE_OPEN)));
     if (chain && chain->pipeline != job->pipeline)
         return FAIL(KILN_ERR_INVALID, "chain `%s` belongs to another pipeline", chain->name);
     if (chain) {
@@ -141,12 +121,12 @@ kiln_status kiln_job_submit(kiln_job *job, kiln_chain *chain)
 
 kiln_status kiln_job_collect(kiln_job *job)
 {
-    TRY(check_phase(job, __func__, ON(PHASE_FLYING)));
+    TRY(job_check_phase(job, __func__, ON(PHASE_FLYING)));
     kiln_pipeline *pipeline = job->pipeline;
     if (job != kiln_pipeline_oldest(pipeline))
         return FAIL(KILN_ERR_INVALID,
                     "kiln_job_collect: results come in order, and an older job is in flight");
-    queue_await_result(job);
+    runner_await_result(job);
     job->phase = PHASE_COLLECTED;
     failure_keep(&job->failure, job_wait(job));
     job->tallies[ROW_TOTAL].count += job->counted ? 0 : job->events;
@@ -159,7 +139,7 @@ kiln_status kiln_job_collect(kiln_job *job)
 /* Waits, whatever the timeout, until nothing that is queued can touch the job's memory. */
 static void come_to_rest(kiln_job *job)
 {
-    queue_withdraw(job);
+    runner_withdraw(job);
     while (job_wait(job) == KILN_ERR_TIMEOUT)
         continue;
     job->moving[HOST] = job->moving[DEVICE] = false;
@@ -168,7 +148,7 @@ static void come_to_rest(kiln_job *job)
 
 kiln_status kiln_job_retry(kiln_job *job, double factor)
 {
-    TRY(check_phase(job, __func__, ON(PHASE_COLLECTED)));
+    TRY(job_check_phase(job, __func__, ON(PHASE_COLLECTED)));
     TRY(scale_check(factor));
     TRY(scale_check(job->scale * factor));
     if (job->failure.outcome.status == KILN_OK)
@@ -197,5 +177,5 @@ void kiln_job_release(kiln_job *job)
         holding->given = holding->consumed = holding->written = false;
     }
     job->phase = PHASE_FREE;
-    queue_unblock(job);
+    runner_unblock(job);
 }

@@ -1,11 +1,12 @@
-/* Running a layout function: one call gives both a resource's size and where its arrays lie. */
-#include "src/chain/model.h"
+#include "src/chain/layout.h"
+
+#include "src/chain/holding.h"
+#include "src/chain/pipeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 #define MAX_RESOURCE_BYTES ((size_t)1 << 40)
-#define MAX_FACTOR 1e9
 
 struct kiln_layout {
     kiln_job *job;
@@ -14,13 +15,6 @@ struct kiln_layout {
     double scale;
     kiln_status status; /* of the first mistake */
 };
-
-kiln_status scale_check(double factor)
-{
-    if (factor > 0 && factor <= MAX_FACTOR)
-        return KILN_OK;
-    return FAIL(KILN_ERR_INVALID, "a scale factor is above 0 and at most 1e9, not %g", factor);
-}
 
 static kiln_status check_unclaimed(const kiln_layout *layout, size_t field)
 {

@@ -1,17 +1,33 @@
 /* Opening and closing a pipeline, and its options. */
+#include "src/chain/pipeline.h"
+
 #include "base/options.h"
-#include "src/chain/model.h"
+#include "src/chain/checks.h"
+#include "src/chain/declarations.h"
+#include "src/chain/devices.h"
+#include "src/chain/runner.h"
+#include "src/chain/seal.h"
+#include "src/chain/streams.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define OWN_OPTIONS "depth, place, pool, keep, timers, debug"
+enum { DEPTH, PLACE, POOL, KEEP, TIMERS, DEBUG, SPECS };
+static const struct option_spec specs[SPECS] = {
+    [DEPTH] = {"depth", .minimum = 1, .maximum = MAX_DEPTH, .type = OPTION_TYPE_COUNT},
+    [PLACE] = {"place", .words = {"host", "device"}},
+    [POOL] = {"pool", .words = {"auto", "off"}, .minimum = 1, .maximum = INT64_C(1) << 60,
+              .type = OPTION_TYPE_BYTES},
+    [KEEP] = {"keep", .words = {"needed", "all"}},
+    [TIMERS] = {"timers", .words = {"off", "on"}},
+    [DEBUG] = {"debug", .words = {"0", "1", "2", "3"}}};
+static const struct option_table table = {"option", specs, SPECS, &device_option_table};
 
 static kiln_status read_place(kiln_pipeline *pipeline, const char *value)
 {
     const char *equals = strchr(value, '=');
-    int side = 0;
-    TRY(option_choose("place", equals ? equals + 1 : value, "host|device", &side));
+    int64_t side = 0;
+    TRY(option_read(&specs[PLACE], "place", equals ? equals + 1 : value, &side));
     if (!equals) {
         pipeline->place = (kiln_side)side;
         return KILN_OK;
@@ -27,60 +43,29 @@ static kiln_status read_place(kiln_pipeline *pipeline, const char *value)
     return KILN_OK;
 }
 
-static kiln_status read_pool(struct pool *pool, const char *value)
-{
-    if (strcmp(value, "auto") == 0 || strcmp(value, "off") == 0) {
-        pool->mode = *value == 'a' ? POOL_GROWING : POOL_SINGLE;
-        return KILN_OK;
-    }
-    int64_t bytes = 0;
-    if (!option_read_bytes(value, &bytes) || bytes == 0)
-        return FAIL(KILN_ERR_INVALID,
-                    "pool cannot be \"%s\"; valid: auto, off, or a size such as 64M", value);
-    pool->mode = POOL_FIXED;
-    pool->fixed_bytes = (size_t)bytes;
-    return KILN_OK;
-}
-
 static kiln_status read_option(kiln_pipeline *pipeline, const char *option)
 {
-    int extra_jobs = pipeline->depth - 1;
-    const struct setting settings[] = {
-        {"depth", "1|2|3|4|5|6|7|8|9|10|11|12|13|14|15|16", &extra_jobs, NULL},
-        {"keep", "needed|all", &pipeline->keep_all, NULL},
-        {"timers", "off|on", &pipeline->timed, NULL},
-        {"debug", "0|1|2|3", &pipeline->debug, NULL},
-        {0}};
-    bool found = false;
-    TRY(setting_read(settings, option, &found));
-    pipeline->depth = extra_jobs + 1;
-    if (found)
-        return KILN_OK;
-    const char *place = option_value_of(option, "place");
-    const char *pool = option_value_of(option, "pool");
-    if (place || pool)
-        return place ? read_place(pipeline, place) : read_pool(&pipeline->pools[HOST], pool);
-    struct text keys = {0};
-    for (size_t i = 0; i < OPTION_COUNT && !found; i++) {
-        found = option_value_of(option, option_specs[i].key) != NULL;
-        text_add_item(&keys, option_specs[i].key);
+    int *const numbers[SPECS] = {[DEPTH] = &pipeline->depth,
+                                 [KEEP] = &pipeline->keep_all,
+                                 [TIMERS] = &pipeline->timed,
+                                 [DEBUG] = &pipeline->debug};
+    const struct option_spec *spec = NULL;
+    const char *text = NULL;
+    int64_t number = 0;
+    TRY(option_find(&table, option, &spec, &text));
+    if (spec->variable) /* a device's */
+        return string_list_add(&pipeline->device_options, option);
+    if (spec == &specs[PLACE])
+        return read_place(pipeline, text);
+    TRY(option_read(spec, spec->key, text, &number));
+    if (spec == &specs[POOL]) {
+        struct pool *pool = &pipeline->pools[HOST];
+        pool->mode = *text == 'a' ? POOL_GROWING : *text == 'o' ? POOL_SINGLE : POOL_FIXED;
+        pool->fixed_bytes = pool->mode == POOL_FIXED ? (size_t)number : 0;
+    } else {
+        *numbers[spec - specs] = (int)number;
     }
-    if (!found)
-        error_describe("unknown option \"%s\"; write KEY=VALUE, with one of: " OWN_OPTIONS ", %s",
-                       option, text_string(&keys));
-    text_free(&keys);
-    return found ? string_list_add(&pipeline->device_options, option) : KILN_ERR_INVALID;
-}
-
-static kiln_status open_device(kiln_pipeline *pipeline, const char *name, kiln_side side)
-{
-    return kiln_device_open(name, (const char *const *)string_list_array(&pipeline->device_options),
-                            &pipeline->devices[side]);
-}
-
-kiln_status pipeline_open_side(kiln_pipeline *pipeline, kiln_side side)
-{
-    return pipeline->devices[side] ? KILN_OK : open_device(pipeline, "host", side);
+    return KILN_OK;
 }
 
 static kiln_status start(kiln_pipeline *pipeline, const char *name, const char *const *options)
@@ -88,7 +73,7 @@ static kiln_status start(kiln_pipeline *pipeline, const char *name, const char *
     for (; options && *options; options++)
         TRY(read_option(pipeline, *options));
     pipeline->log.level = pipeline->debug >= DEBUG_LOG ? KILN_LOG_DEBUG : 0;
-    TRY(open_device(pipeline, name, DEVICE));
+    TRY(pipeline_open_device(pipeline, name, DEVICE));
 
     struct pool *pools = pipeline->pools;
     pools[DEVICE].mode = pools[HOST].mode;
@@ -103,14 +88,14 @@ static kiln_status start(kiln_pipeline *pipeline, const char *name, const char *
         pools[side].device = pipeline->devices[DEVICE];
         TRY(kiln_stream_create(pipeline->devices[DEVICE], &pipeline->movers[side]));
     }
-    return kiln_event_create(pipeline->devices[DEVICE], &pipeline->lanes.prepared);
+    return kiln_event_create(pipeline->devices[DEVICE], &pipeline->streams.prepared);
 }
 
 static void destroy(kiln_pipeline *pipeline)
 {
     pipeline_unseal(pipeline);
     declarations_free(pipeline);
-    lanes_destroy(&pipeline->lanes);
+    streams_destroy(&pipeline->streams);
     for (kiln_side side = 0; side < SIDES; side++) {
         kiln_stream_destroy(pipeline->movers[side]);
         pool_destroy(&pipeline->pools[side]);
@@ -150,21 +135,11 @@ kiln_status kiln_pipeline_open(const char *device, const char *const *options, k
     return status;
 }
 
-kiln_status pipeline_check(const kiln_pipeline *pipeline, const char *call)
-{
-    if (!pipeline)
-        return FAIL(KILN_ERR_INVALID, "%s: `pipeline` is null", call);
-    if (running_job && running_job->pipeline == pipeline)
-        return FAIL(KILN_ERR_INVALID, "%s cannot be called from a step", call);
-    /* Any call on an inherited device fails, and a forked child has no thread to wait for. */
-    return kiln_device_stat(pipeline->devices[DEVICE], "threads", &(int64_t){0});
-}
-
 void kiln_pipeline_close(kiln_pipeline *pipeline)
 {
     if (!pipeline || pipeline_check(pipeline, __func__) != KILN_OK)
         return;
-    queue_stop(pipeline);
+    runner_stop(pipeline);
     for (int i = 0; i < pipeline->depth && pipeline->sealed; i++)
         kiln_job_release(&pipeline->jobs[i]);
     destroy(pipeline);

@@ -1,6 +1,10 @@
 /* The report, as a table and as JSON. */
 #include "base/document.h"
+#include "base/option.h"
+#include "src/chain/checks.h"
 #include "src/chain/figures.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/timer.h"
 
 #include <string.h>
 
@@ -131,11 +135,15 @@ kiln_status kiln_pipeline_report(kiln_pipeline *pipeline, const char *const *opt
     REQUIRE(out);
     *out = NULL;
     TRY(pipeline_check(pipeline, __func__));
-    int json = false;
-    int show = SHOW_ALL;
-    const struct setting settings[] = {
-        {"format", "table|json", &json, NULL}, {"show", "all|timers|memory", &show, NULL}, {0}};
-    TRY(settings_read(settings, options));
+    enum { FORMAT, SHOW, SPECS };
+    static const struct option_spec specs[SPECS] = {
+        [FORMAT] = {"format", .words = {"table", "json"}},
+        [SHOW] = {"show", .words = {"all", "timers", "memory"}}};
+    int64_t chosen[SPECS] = {0};
+    TRY(option_read_all(&(struct option_table){"option", specs, SPECS, NULL}, options, chosen,
+                        NULL));
+    const bool json = chosen[FORMAT];
+    const int show = (int)chosen[SHOW];
     struct text *text = &pipeline->report;
     text_free(text);
     if (json)

@@ -1,5 +1,9 @@
-/* Preparing a retry: only what the caller filled or attached is kept. */
-#include "src/chain/model.h"
+#include "src/chain/rewind.h"
+
+#include "src/chain/contents.h"
+#include "src/chain/declarations.h"
+#include "src/chain/holding.h"
+#include "src/chain/pipeline.h"
 
 #include <string.h>
 

@@ -1,5 +1,11 @@
-/* From declarations to a pipeline that can run: all that a job needs is allocated here, once. */
-#include "src/chain/model.h"
+#include "src/chain/seal.h"
+
+#include "src/chain/declarations.h"
+#include "src/chain/holding.h"
+#include "src/chain/layout.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/runner.h"
+#include "src/chain/timer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -139,7 +145,7 @@ static kiln_status equip(kiln_pipeline *pipeline)
         TRY(holding_lay_out(NULL, &pipeline->permanent[i]));
     for (int i = 0; i < pipeline->depth; i++)
         TRY(equip_job(pipeline, &pipeline->jobs[i]));
-    return queue_start(pipeline);
+    return runner_start(pipeline);
 }
 
 kiln_status pipeline_seal(kiln_pipeline *pipeline)

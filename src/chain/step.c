@@ -1,20 +1,19 @@
-/* Running a job's steps, and the calls that a step function makes. */
-#include "src/chain/model.h"
+#include "src/chain/step.h"
+
+#include "src/chain/checks.h"
+#include "src/chain/constant.h"
+#include "src/chain/contents.h"
+#include "src/chain/failure.h"
+#include "src/chain/holding.h"
+#include "src/chain/pending.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/streams.h"
+#include "src/chain/timer.h"
+#include "src/chain/transfer.h"
 
 #include <string.h>
 
 #define NO_MESSAGE "its function returned a failure"
-
-_Thread_local kiln_job *running_job;
-
-kiln_status step_check(const kiln_job *job, const char *call)
-{
-    if (!job)
-        return FAIL(KILN_ERR_INVALID, "%s: `job` is null", call);
-    if (job != running_job)
-        return FAIL(KILN_ERR_INVALID, "%s is for the job's running step, on its thread", call);
-    return KILN_OK;
-}
 
 static kiln_side side_of(const kiln_step *step, const kiln_resource *resource)
 {
@@ -40,13 +39,13 @@ static kiln_status bring_resources(kiln_job *job, bool resuming)
     return KILN_OK;
 }
 
-static void mark_writes(kiln_job *job)
+static void note_writes(kiln_job *job)
 {
     for (size_t i = 0; i < job->step->uses.count; i++) {
         const struct use *use = job->step->uses.items[i];
         const size_t count = use->access & KILN_WRITE ? use->resource->processor->count : 0;
         for (size_t index = 0; index < count; index++)
-            holding_mark_written(job, holding_of(job, use->resource, index),
+            holding_note_written(job, holding_of(job, use->resource, index),
                                  side_of(job->step, use->resource));
     }
 }
@@ -54,30 +53,30 @@ static void mark_writes(kiln_job *job)
 /* Work on the host starts at once, so its transfers must be over. */
 static kiln_status order_after_transfers(kiln_job *job)
 {
-    job->pipeline->lanes.stale = false;
-    return job->step->side == HOST ? job_wait(job) : lanes_fork(job->pipeline);
+    job->pipeline->streams.stale = false;
+    return job->step->side == HOST ? job_wait(job) : streams_fork(job->pipeline);
 }
 
 static kiln_status prepare(kiln_job *job)
 {
-    job->pipeline->lanes.current = 0;
-    job->pipeline->lanes.traffic = -1;
+    job->pipeline->streams.current = 0;
+    job->pipeline->streams.traffic = -1;
     TRY(bring_resources(job, false));
     TRY(constant_publish(job));
-    mark_writes(job);
+    note_writes(job);
     return order_after_transfers(job);
 }
 
 kiln_status step_stream(kiln_job *job, kiln_stream **out)
 {
-    struct lanes *lanes = &job->pipeline->lanes;
+    struct streams *streams = &job->pipeline->streams;
     TRY(failure_report(&job->failure));
-    if (lanes->stale) {
+    if (streams->stale) {
         TRY(bring_resources(job, true));
-        mark_writes(job);
+        note_writes(job);
         TRY(order_after_transfers(job));
     }
-    return lanes_stream(job->pipeline, job->step->side, lanes->current, out);
+    return streams_get(job->pipeline, job->step->side, streams->current, out);
 }
 
 static kiln_status call_function(kiln_job *job)
@@ -91,7 +90,7 @@ static kiln_status call_function(kiln_job *job)
     running_job = outer;
     /* A function on the host may have written through its pointers after a transfer. */
     if (job->step->side == HOST)
-        mark_writes(job);
+        note_writes(job);
     return status == KILN_OK || *kiln_last_error() ? status : FAIL(status, NO_MESSAGE);
 }
 
@@ -190,10 +189,10 @@ kiln_status kiln_job_launch(kiln_job *job, kiln_kernel *kernel, kiln_grid grid,
     if (!known)
         return FAIL(KILN_ERR_INVALID,
                     "kiln_job_launch: the kernel is not from kiln_step_specialize() on this step");
-    struct lanes *lanes = &job->pipeline->lanes;
+    struct streams *streams = &job->pipeline->streams;
     struct work work = {.row = known->row, .side = job->step->side};
-    work.bytes = lanes->traffic >= 0 ? (size_t)lanes->traffic : declared_bytes(job, grid.index);
-    lanes->traffic = -1;
+    work.bytes = streams->traffic >= 0 ? (size_t)streams->traffic : declared_bytes(job, grid.index);
+    streams->traffic = -1;
     TRY(step_stream(job, &work.stream));
     TRY(work_begin(job, &work));
     TRY(kiln_launch(work.stream, kernel, grid, args, count));
@@ -204,7 +203,7 @@ kiln_status kiln_job_launch(kiln_job *job, kiln_kernel *kernel, kiln_grid grid,
 kiln_status kiln_job_traffic(kiln_job *job, uint64_t bytes)
 {
     TRY(step_check(job, __func__));
-    job->pipeline->lanes.traffic = (int64_t)MIN(bytes, INT64_MAX);
+    job->pipeline->streams.traffic = (int64_t)MIN(bytes, INT64_MAX);
     return KILN_OK;
 }
 
@@ -213,10 +212,10 @@ kiln_status kiln_job_stream(kiln_job *job, int number, kiln_stream **out)
     if (out)
         *out = NULL;
     TRY(step_check(job, __func__));
-    if (number < 0 || number >= MAX_LANES)
+    if (number < 0 || number >= MAX_STREAMS)
         return FAIL(KILN_ERR_INVALID, "kiln_job_stream: streams are numbered 0 to %d, not %d",
-                    MAX_LANES - 1, number);
-    job->pipeline->lanes.current = number;
+                    MAX_STREAMS - 1, number);
+    job->pipeline->streams.current = number;
     TRY(out ? step_stream(job, out) : KILN_OK);
     return KILN_OK;
 }

@@ -1,7 +1,7 @@
-/* Counting, timing and logging work. Times come from events in the streams, which are read only
- * where the job waits anyway. */
+#include "src/chain/timer.h"
+
 #include "base/clock.h"
-#include "src/chain/model.h"
+#include "src/chain/pipeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,46 +1,8 @@
-/* Which stream a transfer takes, what a bulk transfer moves, and waiting for both. */
-#include "src/chain/model.h"
+#include "src/chain/transfer.h"
 
-kiln_status transfer_stream(kiln_job *job, kiln_side to, kiln_stream **out)
-{
-    *out = job->pipeline->movers[to];
-    return job->step ? lanes_stream(job->pipeline, DEVICE, 0, out) : KILN_OK;
-}
-
-kiln_status transfer_queued(kiln_job *job, kiln_side to)
-{
-    if (job->step)
-        return KILN_OK;
-    job->moving[to] = true;
-    const kiln_status status = kiln_event_record(job->moved[to], job->pipeline->movers[to]);
-    if (status == KILN_OK)
-        return KILN_OK;
-    /* With no record to wait for, the job could give its memory away while the work uses it. */
-    const struct error_state cause = error_set_aside();
-    while (kiln_stream_sync(job->pipeline->movers[to]) == KILN_ERR_TIMEOUT)
-        continue;
-    error_restore(cause);
-    return status;
-}
-
-kiln_status job_wait(kiln_job *job)
-{
-    if (job->step) {
-        lanes_sync(job->pipeline, &job->failure);
-        if (job->pipeline->lanes.busy == 0)
-            timers_read(job);
-        return failure_report(&job->failure);
-    }
-    for (kiln_side side = 0; side < SIDES; side++) {
-        if (job->moving[side])
-            TRY(kiln_event_sync(job->moved[side]));
-        job->moving[side] = false;
-    }
-    timers_read(job);
-    if (job->phase == PHASE_COLLECTED)
-        timers_flush(job);
-    return KILN_OK;
-}
+#include "src/chain/contents.h"
+#include "src/chain/declarations.h"
+#include "src/chain/pipeline.h"
 
 /* Whether a step still to come reads the present contents on the device. */
 static bool device_will_read(const kiln_job *job, const kiln_resource *resource)

@@ -1,8 +1,15 @@
 /* The checker behind the back-end table. */
-#include "src/check/checker.h"
-
 #include "base/clock.h"
 #include "base/common.h"
+#include "src/check/arena.h"
+#include "src/check/checker.h"
+#include "src/check/findings.h"
+#include "src/check/history.h"
+#include "src/check/loans.h"
+#include "src/check/memory.h"
+#include "src/check/order.h"
+#include "src/check/queue.h"
+#include "src/check/worker.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,9 +36,9 @@ static kiln_status unlock(struct checker *checker, kiln_status status)
     return status;
 }
 
-static struct check_stream *stream_of(struct stream *queue)
+static struct check_stream *stream_of(struct stream *base)
 {
-    return CONTAINER_OF(queue, struct check_stream, base);
+    return CONTAINER_OF(base, struct check_stream, base);
 }
 
 static struct check_event *event_of(struct event *marker)
@@ -108,10 +115,10 @@ static kiln_status sync_all(struct engine *engine, bool collect)
     return unlock(checker, status == KILN_OK && collect ? hand_over_all(checker) : status);
 }
 
-static kiln_status stream_sync(struct stream *queue)
+static kiln_status stream_sync(struct stream *base)
 {
-    struct checker *checker = lock(queue->engine);
-    struct check_stream *stream = stream_of(queue);
+    struct checker *checker = lock(base->engine);
+    struct check_stream *stream = stream_of(base);
     stream->owners++;
     kiln_status status = sync_stream(checker, stream, engine_deadline(&checker->engine));
     if (status == KILN_OK)
@@ -246,10 +253,10 @@ static kiln_status stream_create(struct engine *engine, struct stream **out)
     return unlock(checker, status);
 }
 
-static void stream_destroy(struct stream *queue)
+static void stream_destroy(struct stream *base)
 {
-    struct checker *checker = lock(queue->engine);
-    checker_release_stream(checker, stream_of(queue));
+    struct checker *checker = lock(base->engine);
+    checker_release_stream(checker, stream_of(base));
     unlock(checker, KILN_OK);
 }
 
@@ -272,17 +279,17 @@ static kiln_status make_room(struct checker *checker, const struct check_stream 
 }
 
 /* On success the lock is held, and the caller fills in the op, pushes it and calls end(). */
-static kiln_status begin(struct stream *queue, enum op_kind kind, const void *payload, size_t bytes,
+static kiln_status begin(struct stream *base, enum op_kind kind, const void *payload, size_t bytes,
                          struct op **out)
 {
     struct op *op =
         aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *op + roundup(bytes, LAYOUT_MAX_ALIGNMENT));
     if (!op)
         return FAIL_NO_MEMORY();
-    *op = (struct op){.kind = kind, .stream = stream_of(queue)};
+    *op = (struct op){.kind = kind, .stream = stream_of(base)};
     if (bytes > 0)
         memcpy(op->payload, payload, bytes);
-    struct checker *checker = lock(queue->engine);
+    struct checker *checker = lock(base->engine);
     const kiln_status status = make_room(checker, op->stream);
     if (status != KILN_OK) {
         free(op);
@@ -293,17 +300,17 @@ static kiln_status begin(struct stream *queue, enum op_kind kind, const void *pa
 }
 
 /* `status` is that of the push. */
-static kiln_status end(struct stream *queue, kiln_status status)
+static kiln_status end(struct stream *base, kiln_status status)
 {
-    struct checker *checker = checker_of(queue->engine);
+    struct checker *checker = checker_of(base->engine);
     if (status == KILN_OK && checker->memory.is_hosts)
-        status = sync_stream(checker, stream_of(queue), CLOCK_NEVER);
+        status = sync_stream(checker, stream_of(base), CLOCK_NEVER);
     return unlock(checker, status);
 }
 
-static kiln_status submit(struct stream *queue, struct op *op)
+static kiln_status submit(struct stream *base, struct op *op)
 {
-    return end(queue, checker_push(checker_of(queue->engine), op));
+    return end(base, checker_push(checker_of(base->engine), op));
 }
 
 static void set_copy(struct op *op, const char *call, void *dst, const void *src, size_t bytes)
@@ -314,14 +321,14 @@ static void set_copy(struct op *op, const char *call, void *dst, const void *src
     op->copy.bytes = bytes;
 }
 
-static kiln_status copy(struct stream *queue, void *dst, const void *src, size_t bytes)
+static kiln_status copy(struct stream *base, void *dst, const void *src, size_t bytes)
 {
-    struct checker *checker = checker_of(queue->engine);
-    struct check_stream *stream = stream_of(queue);
+    struct checker *checker = checker_of(base->engine);
+    struct check_stream *stream = stream_of(base);
     const bool to_host = !arena_covers(&checker->memory.arena, (uintptr_t)dst);
     const bool from_host = !arena_covers(&checker->memory.arena, (uintptr_t)src);
     struct op *op = NULL;
-    TRY(begin(queue, OP_COPY, NULL, 0, &op));
+    TRY(begin(base, OP_COPY, NULL, 0, &op));
     set_copy(op,
              to_host == from_host ? "kiln_copy_on_device"
              : to_host            ? "kiln_copy_to_host"
@@ -335,34 +342,33 @@ static kiln_status copy(struct stream *queue, void *dst, const void *src, size_t
                               .stream = stream->number};
     if (status == KILN_OK && to_host != from_host && !checker->memory.is_hosts)
         loans_add(&checker->loans, loan, &stream->findings);
-    return end(queue, status);
+    return end(base, status);
 }
 
-static kiln_status zero(struct stream *queue, void *dst, size_t bytes)
+static kiln_status zero(struct stream *base, void *dst, size_t bytes)
 {
     struct op *op = NULL;
-    TRY(begin(queue, OP_COPY, NULL, 0, &op));
+    TRY(begin(base, OP_COPY, NULL, 0, &op));
     set_copy(op, "kiln_zero", dst, NULL, bytes);
-    return submit(queue, op);
+    return submit(base, op);
 }
 
-static kiln_status write_constant(struct stream *queue, size_t offset, const void *src,
-                                  size_t bytes)
+static kiln_status write_constant(struct stream *base, size_t offset, const void *src, size_t bytes)
 {
-    char *constant = checker_of(queue->engine)->memory.constant->allocation.start;
+    char *constant = checker_of(base->engine)->memory.constant->allocation.start;
     struct op *op = NULL;
-    TRY(begin(queue, OP_COPY, src, bytes, &op));
+    TRY(begin(base, OP_COPY, src, bytes, &op));
     set_copy(op, "kiln_write_constant", constant + offset, op->payload, bytes);
-    return submit(queue, op);
+    return submit(base, op);
 }
 
-static kiln_status launch(struct stream *queue, const struct launch *launch)
+static kiln_status launch(struct stream *base, const struct launch *launch)
 {
     struct op *op = NULL;
-    TRY(begin(queue, OP_LAUNCH, launch->args, launch->routine->kernel->arguments.bytes, &op));
+    TRY(begin(base, OP_LAUNCH, launch->args, launch->routine->kernel->arguments.bytes, &op));
     op->launch = *launch;
     op->launch.args = op->payload;
-    return submit(queue, op);
+    return submit(base, op);
 }
 
 /* ---- Events ---- */
@@ -385,36 +391,36 @@ static void event_destroy(struct event *marker)
     free(event_of(marker));
 }
 
-static kiln_status event_record(struct event *marker, struct stream *queue)
+static kiln_status event_record(struct event *marker, struct stream *base)
 {
-    struct checker *checker = checker_of(queue->engine);
+    struct checker *checker = checker_of(base->engine);
     struct op *op = NULL;
-    TRY(begin(queue, OP_RECORD, NULL, 0, &op));
+    TRY(begin(base, OP_RECORD, NULL, 0, &op));
     struct mark *mark = op->mark = calloc(1, sizeof *mark);
     if (!mark) {
         free(op);
-        return end(queue, FAIL_NO_MEMORY());
+        return end(base, FAIL_NO_MEMORY());
     }
     mark->owners = 1;
     const kiln_status status = checker_push(checker, op);
-    mark->slot = stream_of(queue)->slot;
+    mark->slot = stream_of(base)->slot;
     mark->serial = checker->serial;
-    mark->order = order_retain(stream_of(queue)->order);
+    mark->order = order_retain(stream_of(base)->order);
     checker_release_mark(status == KILN_OK ? event_of(marker)->latest : mark);
     if (status == KILN_OK)
         event_of(marker)->latest = mark;
-    return end(queue, status);
+    return end(base, status);
 }
 
-static kiln_status stream_wait(struct stream *queue, struct event *marker)
+static kiln_status stream_wait(struct stream *base, struct event *marker)
 {
     struct op *op = NULL;
-    TRY(begin(queue, OP_WAIT, NULL, 0, &op));
+    TRY(begin(base, OP_WAIT, NULL, 0, &op));
     op->mark = event_of(marker)->latest;
     if (op->mark)
-        return submit(queue, op);
+        return submit(base, op);
     free(op);
-    return unlock(checker_of(queue->engine), KILN_OK);
+    return unlock(checker_of(base->engine), KILN_OK);
 }
 
 static kiln_status see(struct checker *checker, struct mark *mark)

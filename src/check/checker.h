@@ -95,37 +95,4 @@ struct checker {
     struct loans loans;
 };
 
-/* ---- queue.c: with the lock held ---- */
-
-kiln_status checker_add_stream(struct checker *checker, struct check_stream **out);
-void checker_release_stream(struct checker *checker, struct check_stream *stream);
-void checker_release_mark(struct mark *mark);
-
-/* Gives an op, whose kind and stream are set, its place. It is freed on failure. */
-kiln_status checker_push(struct checker *checker, struct op *op);
-
-/* Removes an op, which has run and found `findings`. */
-void checker_pop(struct checker *checker, struct op *op, struct findings *findings);
-
-/* The op whose turn comes next, or null. */
-struct op *checker_next(const struct checker *checker);
-
-/* Whether the ops of a slot, or of ALL_SLOTS, have ended up to `serial`. */
-bool checker_has_done(const struct checker *checker, size_t slot, uint64_t serial);
-
-/* ---- worker.c ---- */
-
-/* Without the lock. */
-kiln_status checker_start(struct checker *checker);
-void checker_stop(struct checker *checker);
-
-/* Also without it: for a kernel that spins. It returns once other ops have had their turn. */
-void checker_yield(struct checker *checker);
-
-/* Has the ops up to `serial` run, and waits for those of the slot, letting go of the lock. */
-kiln_status checker_wait(struct checker *checker, size_t slot, uint64_t serial, int64_t deadline);
-
-/* The same for a host that only asks: it waits briefly, and not at all if ops are running. */
-void checker_nudge(struct checker *checker, size_t slot, uint64_t serial);
-
 #endif

@@ -1,5 +1,12 @@
-/* Running a copy, a zeroing or a constant write. */
+#include "src/check/copy.h"
+
+#include "src/check/arena.h"
+#include "src/check/extent.h"
+#include "src/check/memory.h"
+#include "src/check/place.h"
 #include "src/check/race.h"
+#include "src/check/report.h"
+#include "src/check/shadow.h"
 
 #include <string.h>
 

@@ -1,5 +1,11 @@
-/* What lies at an address, and whether a kernel may touch it. */
+#include "src/check/place.h"
+
+#include "src/check/arena.h"
+#include "src/check/extent.h"
+#include "src/check/loans.h"
+#include "src/check/memory.h"
 #include "src/check/run.h"
+#include "src/check/shadow.h"
 
 #define SHARED_REACH (32 * KIB) /* half the alignment of shared variables */
 

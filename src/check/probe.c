@@ -1,13 +1,13 @@
-/* Finds out through which argument a kernel reaches memory, where arguments share an allocation,
- * or a KILN_IN points into registered memory, whose areas are not any one argument's.
- *
- * An address does not tell. So the launch is first rehearsed with a *view* for each argument: a
- * copy of its memory at other addresses. While the kernel keeps the rules, that changes nothing
- * that it computes, unless it compares or stores those addresses. The rehearsal leaves no trace,
- * and ends at the first broken rule. */
-#include "src/check/run.h"
+#include "src/check/probe.h"
 
 #include "base/pages.h"
+#include "src/check/block.h"
+#include "src/check/extent.h"
+#include "src/check/place.h"
+#include "src/check/report.h"
+#include "src/check/run.h"
+#include "src/check/shadow.h"
+#include "src/check/spin.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -194,7 +194,7 @@ static void rehearse(struct run *run, struct probe *probe)
     run->hooks = (struct kiln_hooks_){touch, note, stray, .silent = 1};
     run->arguments.start = (uintptr_t)arguments;
     run->probe = probe;
-    for (int64_t block = 0; block < run->grid.kiln_count && run_block(run, block); block++)
+    for (int64_t block = 0; block < run->grid.kiln_count && block_run(run, block); block++)
         continue;
     run->probe = NULL;
     run->spin = (struct spin){0};

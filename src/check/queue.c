@@ -1,9 +1,11 @@
-/* The queue of ops, and what passes along streams and events: order, and findings. */
-#include "src/check/checker.h"
+#include "src/check/queue.h"
 
 #include "base/clock.h"
 #include "base/common.h"
 #include "base/trace.h"
+#include "src/check/checker.h"
+#include "src/check/findings.h"
+#include "src/check/order.h"
 
 #include <stdlib.h>
 

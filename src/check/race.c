@@ -1,5 +1,11 @@
 #include "src/check/race.h"
 
+#include "src/check/history.h"
+#include "src/check/memory.h"
+#include "src/check/report.h"
+#include "src/check/run.h"
+#include "src/check/shadow.h"
+
 #include <stdlib.h>
 
 struct access {

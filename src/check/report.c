@@ -1,5 +1,9 @@
-/* From hazards to the words of a finding. */
+#include "src/check/report.h"
+
+#include "src/check/code.h"
+#include "src/check/findings.h"
 #include "src/check/run.h"
+#include "src/check/shadow.h"
 
 #include <inttypes.h>
 

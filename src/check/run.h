@@ -8,6 +8,7 @@
 
 #include "base/common.h"
 #include "src/check/checker.h"
+#include "src/check/hazard.h"
 #include "src/check/spin.h"
 
 #include <kiln/detail/check_abi.h>
@@ -20,44 +21,8 @@
 #define SIGHTS 256
 #define NO_BLOCK UINT32_MAX
 
-enum hazard_kind {
-    HAZARD_NONE,
-    /* After these the block cannot go on. */
-    HAZARD_BOUNDS,
-    HAZARD_INDEX,
-    HAZARD_FREED,
-    HAZARD_HOST,
-    HAZARD_UNMAPPED,
-    HAZARD_READ_ONLY,
-    /* After these it does. */
-    HAZARD_INPUT,
-    HAZARD_OVERLAP,
-    HAZARD_UNWRITTEN,
-    HAZARD_STREAMS,
-    HAZARD_BLOCKS,
-    HAZARD_THREADS,
-    HAZARD_BARRIER,
-    HAZARD_NESTED
-};
-
-/* Who touched memory, and how. */
-struct side {
-    const struct deed *deed; /* null where a hazard has one side only */
-    enum way way;
-    struct stamp stamp;
-    const char *through; /* the argument, where that is the point */
-};
-
-struct hazard {
-    enum hazard_kind kind;
-    const struct area *area; /* null where it is in none */
-    uintptr_t address;       /* or, of HAZARD_INDEX, the index */
-    size_t bytes;
-    const char *type; /* of HAZARD_INDEX: the array's */
-    struct side before, now;
-    bool is_in_one_loop; /* of HAZARD_THREADS: both sides are */
-    uint64_t count;
-};
+typedef void touch_hook(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
+                        uintptr_t site);
 
 /* An argument that points into an allocation, or into registered memory. */
 struct pointer {
@@ -88,6 +53,8 @@ struct place {
 
 struct run {
     struct kiln_hooks_ hooks;
+    touch_hook *usual_touch;                /* `hooks.touch`, unless there is a suspicion */
+    void (*yield)(struct checker *checker); /* the worker's: other ops have their turn */
     struct spin spin;
     struct checker *checker;
     const struct op *op;
@@ -172,55 +139,5 @@ static inline uint64_t trail_extend(uint64_t trail, uintptr_t site)
 {
     return trail * UINT64_C(0x9e3779b97f4a7c15) + site;
 }
-
-/* copy.c and launch.c */
-void run_copy(struct run *run);
-void run_launch(struct run *run);
-
-/* launch.c: frees what a launch leaves for report_hazards(). */
-void run_free(struct run *run);
-
-/* launch.c: runs a block under the present hooks. False if one of them escaped. */
-bool run_block(struct run *run, int64_t block);
-
-/* launch.c: lets other streams' ops run, from within a hook. */
-void run_yield(struct run *run);
-
-/* watch.c: sets the hooks that check a launch. */
-void watch_install(struct run *run);
-
-/* The hook for an access, in watch.c; and in shortcut.c the same, but quick for the usual ones. */
-void watch_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
-                 uintptr_t site);
-void shortcut_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
-                    uintptr_t site);
-
-/* probe.c: sets `suspicion`, if the kernel breaks a rule that an address alone does not show. */
-void probe_arguments(struct run *run);
-
-/* ---- place.c: what lies at an address ---- */
-
-/* What is wrong with an access by the kernel. Even then it sets the area, if one is near. */
-enum hazard_kind place_find(struct run *run, uintptr_t address, size_t bytes, bool writes,
-                            struct place *place);
-
-/* The same for any op, at an address in the arena. */
-enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, size_t bytes,
-                                   struct area **area);
-
-/* Call it before the op touches host memory. False if the host has taken that back. */
-bool place_claim_host(struct run *run, struct extent extent);
-
-/* ---- report.c ---- */
-
-/* A hazard whose `now` is the access that is being checked. */
-struct hazard report_describe(const struct run *run, enum hazard_kind kind, const struct area *area,
-                              uintptr_t address, size_t bytes, enum way way);
-
-/* Returns the hazard that counts it, or null. */
-struct hazard *report_add(struct run *run, struct hazard hazard);
-
-/* Turns the hazards into findings. */
-void report_hazards(struct run *run);
 
 #endif

@@ -1,7 +1,12 @@
-/* Nearly every access is to one aligned number, where its site has been before, and plainly meets
- * no other. Those are dealt with here, in a fifth of the time. Anything else is left, untouched, to
- * watch_touch(), so nothing is ever reported from here. */
+#include "src/check/shortcut.h"
+
+#include "src/check/block.h"
+#include "src/check/extent.h"
 #include "src/check/race.h"
+#include "src/check/run.h"
+#include "src/check/shadow.h"
+#include "src/check/spin.h"
+#include "src/check/watch.h"
 
 #include <string.h>
 
@@ -135,14 +140,14 @@ INLINE bool is_repeat(struct run *run, uintptr_t address, size_t bytes, uintptr_
 void shortcut_touch(struct kiln_hooks_ *hooks, uintptr_t address, size_t bytes, int how,
                     uintptr_t site)
 {
-    static __typeof__(watch_touch) *const shortcuts[][3] = {[1] = {read_1, write_1},
-                                                            [2] = {read_2, write_2},
-                                                            [4] = {read_4, write_4, update_4},
-                                                            [8] = {read_8, write_8, update_8}};
+    static touch_hook *const shortcuts[][3] = {[1] = {read_1, write_1},
+                                               [2] = {read_2, write_2},
+                                               [4] = {read_4, write_4, update_4},
+                                               [8] = {read_8, write_8, update_8}};
     if (spin_is_seen(&run_of(hooks)->spin, address))
-        run_yield(run_of(hooks));
+        block_yield(run_of(hooks));
     if (how == KILN_TOUCH_READ_ && is_repeat(run_of(hooks), address, bytes, site))
         return;
-    __typeof__(watch_touch) *shortcut = bytes <= 8 ? shortcuts[bytes][MIN(how, WAY_ATOMIC)] : NULL;
+    touch_hook *shortcut = bytes <= 8 ? shortcuts[bytes][MIN(how, WAY_ATOMIC)] : NULL;
     (shortcut ? shortcut : watch_touch)(hooks, address, bytes, how, site);
 }

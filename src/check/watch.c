@@ -1,5 +1,11 @@
-/* The hooks that a kernel calls as it runs. */
+#include "src/check/watch.h"
+
+#include "src/check/arena.h"
+#include "src/check/place.h"
 #include "src/check/race.h"
+#include "src/check/report.h"
+#include "src/check/run.h"
+#include "src/check/shadow.h"
 
 #include <string.h>
 
@@ -145,11 +151,11 @@ static void touch_suspiciously(struct kiln_hooks_ *hooks, uintptr_t address, siz
     struct run *run = run_of(hooks);
     run->trail = trail_extend(run->trail, site);
     if (--run->suspicion.touches == 0) {
-        hooks->touch = shortcut_touch;
+        hooks->touch = run->usual_touch;
         if (run->trail == run->suspicion.trail && address == run->suspicion.hazard.address)
             report_add(run, run->suspicion.hazard);
     }
-    shortcut_touch(hooks, address, bytes, how, site);
+    run->usual_touch(hooks, address, bytes, how, site);
 }
 
 static void stray(struct kiln_hooks_ *hooks, const char *type, int64_t index, uintptr_t site)
@@ -209,16 +215,15 @@ static void note(struct kiln_hooks_ *hooks, int what, int64_t value, uintptr_t s
     }
 }
 
-void watch_install(struct run *run)
+void watch_install(struct run *run, touch_hook *touch)
 {
+    run->usual_touch = touch;
     follow_pointers(run, run->params.start, run->params.bytes);
     const struct field_list *arguments = &run->deed->routine->kernel->arguments;
     for (const struct kiln_field_ *field = arguments->fields;
          field < arguments->fields + arguments->count; field++)
         if (field->role == KILN_ROLE_VAL_)
             follow_pointers(run, run->arguments.start + (size_t)field->offset, (size_t)field->size);
-    run->hooks =
-        (struct kiln_hooks_){.touch = run->suspicion.touches ? touch_suspiciously : shortcut_touch,
-                             .note = note,
-                             .stray = stray};
+    run->hooks = (struct kiln_hooks_){
+        .touch = run->suspicion.touches ? touch_suspiciously : touch, .note = note, .stray = stray};
 }

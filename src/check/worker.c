@@ -1,9 +1,19 @@
-/* The threads that take turns to run ops, and waiting for them. */
-#include "src/check/race.h"
+#include "src/check/worker.h"
 
 #include "base/clock.h"
+#include "base/loader.h"
 #include "base/thread.h"
 #include "base/trace.h"
+#include "src/check/checker.h"
+#include "src/check/code.h"
+#include "src/check/copy.h"
+#include "src/check/history.h"
+#include "src/check/launch.h"
+#include "src/check/loans.h"
+#include "src/check/memory.h"
+#include "src/check/queue.h"
+#include "src/check/race.h"
+#include "src/check/report.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -15,6 +25,39 @@
 
 /* While a query waits, the host cannot touch device memory unseen. */
 #define QUERY_WAIT (SECOND / 2)
+
+/* When the ops that nobody waits for are to start. Once that has passed, they are wanted. */
+static int64_t lose_patience(struct checker *checker)
+{
+    if (checker->wanted == checker->serial)
+        return CLOCK_NEVER;
+    const int64_t due = checker->queued_since + (checker->is_polled ? SHORT_PATIENCE : PATIENCE);
+    if (clock_now() >= due) {
+        checker->wanted = checker->serial;
+        checker->is_unasked = true;
+    }
+    return due;
+}
+
+/* For a kernel that spins; without the lock. It returns once other ops have had their turn. If no
+ * further thread can be had, the kernel keeps the turn and tries again later. */
+static void yield(struct checker *checker)
+{
+    pthread_mutex_lock(&checker->lock);
+    struct op *op = checker->running;
+    op->turn = ++checker->turns;
+    checker->loans.in_use = (struct extent){0};
+    lose_patience(checker);
+    struct op *next = checker_next(checker);
+    if (next != op && (next->turn != 0 || checker->busy_workers < checker->worker_count ||
+                       checker_start(checker) == KILN_OK)) {
+        checker->running = next;
+        pthread_cond_broadcast(&checker->work);
+        while (checker->running != op)
+            pthread_cond_wait(&checker->work, &checker->lock);
+    }
+    pthread_mutex_unlock(&checker->lock);
+}
 
 static void trace_op(const struct checker *checker, const struct op *op, int64_t start)
 {
@@ -34,7 +77,11 @@ static void run_op(struct checker *checker, const struct op *op, const struct or
                    struct findings *findings)
 {
     const int64_t start = clock_now();
-    struct run run = {.checker = checker, .op = op, .slot = op->stream->slot, .findings = findings};
+    struct run run = {.checker = checker,
+                      .op = op,
+                      .slot = op->stream->slot,
+                      .findings = findings,
+                      .yield = yield};
     struct deed deed = {.serial = op->serial,
                         .stream = op->stream->number,
                         .call = op->copy.call,
@@ -94,23 +141,11 @@ static void take_turn(struct checker *checker)
     pthread_cond_broadcast(&checker->progress);
 }
 
-/* When the ops that nobody waits for are to start. Once that has passed, they are wanted. */
-static int64_t lose_patience(struct checker *checker)
-{
-    if (checker->wanted == checker->serial)
-        return CLOCK_NEVER;
-    const int64_t due = checker->queued_since + (checker->is_polled ? SHORT_PATIENCE : PATIENCE);
-    if (clock_now() >= due) {
-        checker->wanted = checker->serial;
-        checker->is_unasked = true;
-    }
-    return due;
-}
-
 static void *work(void *context)
 {
     struct checker *checker = context;
     fesetmode(FE_DFL_MODE);
+    loader_delegate();
     pthread_mutex_lock(&checker->lock);
     while (!checker->stopping) {
         const int64_t due = checker->running ? CLOCK_NEVER : lose_patience(checker);
@@ -144,25 +179,6 @@ void checker_stop(struct checker *checker)
     pthread_mutex_unlock(&checker->lock);
     for (size_t i = 0; i < checker->worker_count; i++)
         pthread_join(checker->workers[i], NULL);
-}
-
-/* If no further thread can be had, the kernel keeps the turn and tries again later. */
-void checker_yield(struct checker *checker)
-{
-    pthread_mutex_lock(&checker->lock);
-    struct op *op = checker->running;
-    op->turn = ++checker->turns;
-    checker->loans.in_use = (struct extent){0};
-    lose_patience(checker);
-    struct op *next = checker_next(checker);
-    if (next != op && (next->turn != 0 || checker->busy_workers < checker->worker_count ||
-                       checker_start(checker) == KILN_OK)) {
-        checker->running = next;
-        pthread_cond_broadcast(&checker->work);
-        while (checker->running != op)
-            pthread_cond_wait(&checker->work, &checker->lock);
-    }
-    pthread_mutex_unlock(&checker->lock);
 }
 
 static bool await(struct checker *checker, size_t slot, uint64_t serial, int64_t deadline)

@@ -1,7 +1,14 @@
 /* The `cuda` back end: its engine, streams and events. */
 #include "base/clock.h"
 #include "base/trace.h"
+#include "src/cuda/driver.h"
+#include "src/cuda/launch.h"
+#include "src/cuda/memory.h"
+#include "src/cuda/pins.h"
+#include "src/cuda/span.h"
+#include "src/cuda/stream.h"
 #include "src/cuda/timeline.h"
+#include "src/cuda/wait.h"
 
 #include <stdlib.h>
 

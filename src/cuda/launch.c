@@ -1,6 +1,10 @@
-/* Loading a kernel's code, choosing its grid, and launching it. */
+#include "src/cuda/launch.h"
+
 #include "rtc/compilers/nvrtc/cubin.h"
+#include "src/cuda/driver.h"
+#include "src/cuda/stream.h"
 #include "src/cuda/timeline.h"
+#include "src/cuda/wait.h"
 
 #include <stdlib.h>
 

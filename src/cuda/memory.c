@@ -1,30 +1,13 @@
-/* Device memory and copies. Pointers may be stored in structs, so nobody knows which
- * ops use a buffer: a freed one is kept until all the ops that were queued before the free are
- * done.
- */
+#include "src/cuda/memory.h"
+
+#include "src/cuda/driver.h"
+#include "src/cuda/span.h"
+#include "src/cuda/stream.h"
 #include "src/cuda/timeline.h"
+#include "src/cuda/wait.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-void buffers_reclaim(struct timeline *timeline)
-{
-    if (STAILQ_EMPTY(&timeline->retired))
-        return;
-    uint64_t oldest = timeline->serial + 1;
-    const struct cuda_stream *stream = NULL;
-    TAILQ_FOREACH(stream, &timeline->streams, link) {
-        if (!TAILQ_EMPTY(&stream->spans))
-            oldest = MIN(oldest, TAILQ_FIRST(&stream->spans)->first_serial);
-    }
-    for (struct gpu_buffer *buffer = STAILQ_FIRST(&timeline->retired);
-         buffer && buffer->serial < oldest; buffer = STAILQ_FIRST(&timeline->retired)) {
-        STAILQ_REMOVE_HEAD(&timeline->retired, link);
-        timeline->bytes_held -= buffer->allocation.bytes;
-        gpu_free(timeline->gpu, buffer->allocation.start);
-        free(buffer);
-    }
-}
 
 void cuda_release(struct engine *engine, struct allocation *allocation)
 {

@@ -1,5 +1,6 @@
-/* Pinned host memory. The driver pins a range once for the whole process, so the devices that
- * register the same one are counted. */
+#include "src/cuda/pins.h"
+
+#include "src/cuda/driver.h"
 #include "src/cuda/timeline.h"
 
 #include <search.h>

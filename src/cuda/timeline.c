@@ -1,10 +1,9 @@
 #include "src/cuda/timeline.h"
 
-#include "base/clock.h"
+#include "src/cuda/driver.h"
+#include "src/cuda/span.h"
 
 #include <string.h>
-
-#define LONGEST_NAP (200 * MICROSECOND) /* between looks at the GPU, where a wait may time out */
 
 struct timeline *timeline_enter(struct engine *engine)
 {
@@ -30,8 +29,7 @@ kiln_status timeline_leave(struct timeline *timeline, kiln_status status)
     return status;
 }
 
-/* Adds "`name`" for each of the span's kernels that is not listed yet. */
-static void list_kernels(const struct span *span, struct text *names)
+void span_list_kernels(const struct span *span, struct text *names)
 {
     for (size_t i = 0; i < span->binding_count; i++) {
         struct text name = {0};
@@ -49,7 +47,7 @@ static void lose(struct timeline *timeline, cu_result result)
     struct cuda_stream *stream = NULL;
     TAILQ_FOREACH(stream, &timeline->streams, link) {
         for (struct span *span = TAILQ_FIRST(&stream->spans); span; span = TAILQ_NEXT(span, link))
-            list_kernels(span, &names);
+            span_list_kernels(span, &names);
     }
     driver_describe(result, "the GPU is lost to this process");
     error_describe("%s; kernels in flight: %s", kiln_last_error(),
@@ -73,109 +71,4 @@ kiln_status timeline_check(struct timeline *timeline, cu_result result, const ch
     TRY(outcome_report(&timeline->loss));
     driver_describe(result, what);
     return result == NV_ERROR_OUT_OF_MEMORY ? KILN_ERR_NO_MEMORY : KILN_ERR_INVALID;
-}
-
-/* The driver has no wait with a time limit. Its sync also prints what kernels have. */
-static cu_result wait_for_event(cu_event event, int64_t deadline)
-{
-    const int64_t started = deadline == CLOCK_NEVER ? 0 : clock_now();
-    while (deadline != CLOCK_NEVER && driver.cuEventQuery(event) == NV_ERROR_NOT_READY) {
-        const int64_t now = clock_now();
-        if (now >= deadline)
-            return NV_ERROR_NOT_READY;
-        if (now - started > LONGEST_NAP)
-            nanosleep(&(struct timespec){0, LONGEST_NAP}, NULL);
-    }
-    return driver.cuEventSynchronize(event);
-}
-
-static bool is_pending(const struct span *span)
-{
-    return span && span->stream && driver.cuEventQuery(span->seal) == NV_ERROR_NOT_READY;
-}
-
-/* Tells of the first span up to `last` that is not done. */
-static kiln_status report_timeout(const struct span *last)
-{
-    const struct span *span = TAILQ_FIRST(&last->stream->spans);
-    while (span != last && !is_pending(span))
-        span = TAILQ_NEXT(span, link);
-    struct text names = {0};
-    list_kernels(span, &names);
-    if (is_pending(span->awaited))
-        error_describe("the timeout passed while a stream was waiting for an event");
-    else if (names.length > 0)
-        error_describe("the timeout passed while kernel %s had not finished", names.data);
-    else
-        error_describe("the timeout passed while a stream was writing memory");
-    text_free(&names);
-    return KILN_ERR_TIMEOUT;
-}
-
-kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t deadline)
-{
-    if (!span->stream)
-        return outcome_report(&timeline->loss);
-    const bool entered = timeline->entered;
-    cu_event seal = span->seal;
-    span->owners++;
-    pthread_mutex_unlock(&timeline->lock);
-    const cu_result result = wait_for_event(seal, deadline);
-    pthread_mutex_lock(&timeline->lock);
-    timeline->entered = entered;
-
-    kiln_status status = outcome_report(&timeline->loss);
-    if (span->stream && result == NV_ERROR_NOT_READY)
-        status = report_timeout(span);
-    else if (span->stream)
-        status = timeline_check(timeline, result, "cannot wait for the GPU");
-    if (status == KILN_OK)
-        span_settle(timeline, span);
-    span_release(timeline, span);
-    buffers_reclaim(timeline);
-    return status;
-}
-
-kiln_status timeline_seal(struct timeline *timeline)
-{
-    struct cuda_stream *stream = NULL;
-    TAILQ_FOREACH(stream, &timeline->streams, link) {
-        TRY(cuda_stream_seal(stream, false));
-    }
-    return outcome_report(&timeline->loss);
-}
-
-kiln_status timeline_await_all(struct timeline *timeline, uint64_t serial, int64_t deadline)
-{
-    TRY(timeline_seal(timeline));
-    for (struct cuda_stream *stream = TAILQ_FIRST(&timeline->streams); stream;) {
-        struct span *span = TAILQ_LAST(&stream->spans, span_list);
-        while (span && span->first_serial > serial)
-            span = TAILQ_PREV(span, span_list, link);
-        if (span)
-            TRY(timeline_await(timeline, span, deadline));
-        /* After a wait, the list may have changed. */
-        stream = span ? TAILQ_FIRST(&timeline->streams) : TAILQ_NEXT(stream, link);
-    }
-    return KILN_OK;
-}
-
-kiln_status timeline_poll(struct timeline *timeline)
-{
-    for (struct cuda_stream *stream = TAILQ_FIRST(&timeline->streams); stream;) {
-        struct span *span = TAILQ_FIRST(&stream->spans);
-        const cu_result result =
-            span && span->seal ? driver.cuEventQuery(span->seal) : NV_ERROR_NOT_READY;
-        if (result == NV_ERROR_NOT_READY) {
-            stream = TAILQ_NEXT(stream, link);
-            continue;
-        }
-        TRY(timeline_check(timeline, result, "cannot query the GPU"));
-        struct cuda_stream *same =
-            stream->handle ? stream : NULL; /* an abandoned one may be freed */
-        span_settle(timeline, span);
-        stream = same ? same : TAILQ_FIRST(&timeline->streams);
-    }
-    buffers_reclaim(timeline);
-    return KILN_OK;
 }

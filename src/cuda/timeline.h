@@ -102,8 +102,6 @@ static inline struct timeline *timeline_of(struct engine *engine)
     return CONTAINER_OF(engine, struct timeline, engine);
 }
 
-/* ---- timeline.c: the lock, the driver's failures, and waiting ---- */
-
 /* Takes the lock and the GPU's context, and lets go of them. The second returns `status`. */
 struct timeline *timeline_enter(struct engine *engine);
 kiln_status timeline_leave(struct timeline *timeline, kiln_status status);
@@ -111,65 +109,12 @@ kiln_status timeline_leave(struct timeline *timeline, kiln_status status);
 /* Turns a driver call's result into a status. A fault on the GPU loses the device. */
 kiln_status timeline_check(struct timeline *timeline, cu_result result, const char *what);
 
-/* Until a sealed span is settled, and until all ops up to `serial` are. They let go of the lock
- * meanwhile. */
-kiln_status timeline_await(struct timeline *timeline, struct span *span, int64_t deadline);
-kiln_status timeline_await_all(struct timeline *timeline, uint64_t serial, int64_t deadline);
-
-/* Seals every stream, so that it can be seen when the work so far is done. */
-kiln_status timeline_seal(struct timeline *timeline);
-
-/* Settles what is done, without waiting. */
-kiln_status timeline_poll(struct timeline *timeline);
-
-/* ---- span.c: streams and spans ---- */
-
-/* Waits while the stream is full, letting go of the lock meanwhile. Fails if no op may be queued.
- */
-kiln_status cuda_stream_make_room(struct cuda_stream *stream);
-
-/* The open span, or null; and the same, opened if need be. */
-struct span *cuda_stream_open_span(const struct cuda_stream *stream);
-kiln_status cuda_stream_need_span(struct cuda_stream *stream, struct span **out);
-
-/* Counts an op into the open span, and returns its serial. */
-uint64_t cuda_stream_count_op(struct cuda_stream *stream, struct span *span);
-
-/* Seals the open span, if there is one. */
-kiln_status cuda_stream_seal(struct cuda_stream *stream, bool timed);
-
-/* The handle is gone. The stream is freed, now or as its last span is settled. */
-void cuda_stream_abandon(struct cuda_stream *stream);
-
-/* For a span whose work is known to be over, and with it all that went before. The stream may be
- * freed. */
-void span_settle(struct timeline *timeline, struct span *span);
-void span_release(struct timeline *timeline, struct span *span);
-void spans_free(struct timeline *timeline);
-
-/* ---- memory.c and pins.c: the back end's calls on memory, which take the lock themselves ---- */
-
-kiln_status cuda_allocate(struct engine *engine, size_t bytes, struct allocation **out);
-void cuda_release(struct engine *engine, struct allocation *allocation);
-kiln_status cuda_pin(struct engine *engine, void *start, size_t bytes);
-void cuda_unpin(struct engine *engine, void *start);
-bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_memory *out);
-kiln_status cuda_copy(struct stream *base, void *dst, const void *src, size_t bytes);
-kiln_status cuda_zero(struct stream *base, void *dst, size_t bytes);
-kiln_status cuda_write_constant(struct stream *base, size_t offset, const void *src, size_t bytes);
-
-/* With the lock: frees the retired buffers that no op can reach. */
-void buffers_reclaim(struct timeline *timeline);
-
-/* ---- launch.c: likewise, on kernels ---- */
-
-kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
-                             void **code);
-kiln_status cuda_launch(struct stream *base, const struct launch *launch);
-
 static inline struct cuda_stream *stream_of(struct stream *base)
 {
     return CONTAINER_OF(base, struct cuda_stream, base);
 }
+
+/* Adds "`name`" for each of the span's kernels that is not listed yet. */
+void span_list_kernels(const struct span *span, struct text *names);
 
 #endif

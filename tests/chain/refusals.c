@@ -9,15 +9,15 @@
 START_TEST(a_bad_option_lists_the_valid_ones)
 {
     static const char *const cases[][2] = {
-        {"depth=0", "valid: 1|2|"},
-        {"depth=17", "|16"},
-        {"depth", "write KEY=VALUE"},
+        {"depth=0", "valid: 1 to 16"},
+        {"depth=17", "valid: 1 to 16"},
+        {"depth", "write depth=VALUE"},
         {"deep=2", "depth, place, pool, keep, timers, debug, rtc"},
-        {"place=gpu", "valid: host|device"},
+        {"place=gpu", "valid: host, device"},
         {"place=a b=host", "not a valid step name"},
         {"pool=none", "auto, off, or a size"},
         {"pool=-1", "auto, off, or a size"},
-        {"debug=", "valid: 0|1|2|3"},
+        {"debug=", "valid: 0, 1, 2, 3"},
         {"rtc=fast", "valid: auto"},
     };
     kiln_pipeline *pipeline = (kiln_pipeline *)&rig;
@@ -106,7 +106,7 @@ START_TEST(bad_declarations_are_refused)
     REFUSED(declare_resource("", NULL), "not a valid resource name");
     REFUSED(declare_resource(test_format("%064d", 0), NULL), "1 to 63");
     REFUSED(declare_resource(NULL, NULL), "name is null");
-    REFUSED(declare_resource("r", OPTIONS("kind=inout")), "valid: scratch|input|output|host");
+    REFUSED(declare_resource("r", OPTIONS("kind=inout")), "valid: scratch, input, output, host");
     REFUSED(declare_resource("r", OPTIONS("size=3")), "reuse=NAME, zero=off|on");
     REFUSED(declare_resource("r", OPTIONS("kind=output", "lifetime=stack")), "only scratch");
     REFUSED(declare_resource("r", OPTIONS("kind=input", "reuse=g")), "only scratch");
@@ -175,7 +175,7 @@ START_TEST(calls_out_of_turn_are_refused)
     FAILS(kiln_pipeline_stat(rig.pipeline, "memory.host.in.reserved", &value), KILN_ERR_NOT_FOUND,
           "valid: used, peak");
     REFUSED(kiln_pipeline_report(rig.pipeline, OPTIONS("format=xml"), &(const char *){NULL}),
-            "valid: table|json");
+            "valid: table, json");
     rig_finish(rig_submit(0), 0);
     rig_close();
 }

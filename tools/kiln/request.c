@@ -210,7 +210,7 @@ kiln_status request_size(struct request *request, enum flag_id flag, int64_t *ou
     SCOPED(text) joined = {0};
     text_format(&joined, "%.*s%s", (int)digits, text, text + digits + (text[digits] == ' '));
     TRY(text_check(&joined));
-    if (!option_read_bytes(joined.data, out))
+    if (option_read(&option_specs[OPTION_CACHE_SIZE], "", joined.data, out) != KILN_OK)
         return MISUSE(request, "--%s takes a size such as 4096, 500M or 1.5G, not `%s`",
                       flag_table[flag].name, text);
     return KILN_OK;

@@ -1,6 +1,9 @@
-/* The thread that runs the jobs' steps in order, while the caller's fills and reads other jobs. */
+#include "src/chain/runner.h"
+
 #include "base/thread.h"
-#include "src/chain/model.h"
+#include "src/chain/pipeline.h"
+#include "src/chain/step.h"
+#include "src/chain/streams.h"
 
 /* A thread that waits for a stream runs its blocks if it has the stack for them. */
 #define STACK_BYTES (16 * MIB)
@@ -32,7 +35,7 @@ static void set_progress(kiln_job *job, enum progress progress, bool blocking)
 static bool run(kiln_job *job)
 {
     job_run(job);
-    const bool stuck = job->pipeline->lanes.busy != 0;
+    const bool stuck = job->pipeline->streams.busy != 0;
     set_progress(job, stuck ? PROGRESS_STUCK : PROGRESS_DONE,
                  job->failure.outcome.status != KILN_OK);
     return stuck;
@@ -42,8 +45,8 @@ static bool run(kiln_job *job)
 static void drain(kiln_job *job)
 {
     struct failure late = {0};
-    while (job->pipeline->lanes.busy != 0)
-        lanes_sync(job->pipeline, &late);
+    while (job->pipeline->streams.busy != 0)
+        streams_sync(job->pipeline, &late);
     outcome_clear(&late.outcome);
     set_progress(job, PROGRESS_DONE, false);
 }
@@ -68,7 +71,7 @@ static void *serve(void *context)
     return NULL;
 }
 
-kiln_status queue_start(kiln_pipeline *pipeline)
+kiln_status runner_start(kiln_pipeline *pipeline)
 {
     if (pipeline->depth == 1)
         return KILN_OK;
@@ -83,7 +86,7 @@ static void unlock_and_wake(kiln_pipeline *pipeline)
     pthread_cond_signal(&pipeline->queued);
 }
 
-void queue_stop(kiln_pipeline *pipeline)
+void runner_stop(kiln_pipeline *pipeline)
 {
     if (!pipeline->threaded)
         return;
@@ -93,7 +96,7 @@ void queue_stop(kiln_pipeline *pipeline)
     pthread_join(pipeline->thread, NULL);
 }
 
-void queue_submit(kiln_job *job)
+void runner_submit(kiln_job *job)
 {
     if (!job->pipeline->threaded) {
         run(job);
@@ -105,7 +108,7 @@ void queue_submit(kiln_job *job)
     unlock_and_wake(job->pipeline);
 }
 
-void queue_await_result(kiln_job *job)
+void runner_await_result(kiln_job *job)
 {
     kiln_pipeline *pipeline = job->pipeline;
     pthread_mutex_lock(&pipeline->lock);
@@ -120,7 +123,7 @@ void queue_await_result(kiln_job *job)
     pthread_mutex_unlock(&pipeline->lock);
 }
 
-void queue_withdraw(kiln_job *job)
+void runner_withdraw(kiln_job *job)
 {
     kiln_pipeline *pipeline = job->pipeline;
     if (!pipeline->threaded && job->progress == PROGRESS_STUCK)
@@ -133,7 +136,7 @@ void queue_withdraw(kiln_job *job)
     pthread_mutex_unlock(&pipeline->lock);
 }
 
-void queue_unblock(kiln_job *job)
+void runner_unblock(kiln_job *job)
 {
     kiln_pipeline *pipeline = job->pipeline;
     pthread_mutex_lock(&pipeline->lock);

@@ -1,0 +1,12 @@
+/* Running a launch, block by block. */
+#ifndef KILN_CHECK_LAUNCH_H
+#define KILN_CHECK_LAUNCH_H
+
+#include "src/check/run.h"
+
+void run_launch(struct run *run);
+
+/* Frees what a launch leaves for report_hazards(). */
+void run_free(struct run *run);
+
+#endif
