@@ -44,6 +44,7 @@ include rtc/jit/local.am
 include rtc/guard/local.am
 include rtc/compilers/local.am
 include rtc/compilers/tcc/local.am
+include src/local.am
 include src/cpu/local.am
 include src/check/local.am
 include src/cuda/local.am

@@ -11,7 +11,7 @@
 
 #define KIB ((size_t)1 << 10)
 #define MIB ((size_t)1 << 20)
-#define CACHE_LINE 64
+#define CACHE_LINE ((size_t)64)
 
 /* Defines `const char symbol[]` as a file of the source tree, with a null after it. The object
  * must name that file as a prerequisite in the makefile. */

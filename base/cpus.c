@@ -1,122 +1,76 @@
 #include "base/cpus.h"
 
+#include "base/cgroup.h"
 #include "base/common.h"
+#include "base/openmp.h"
 #include "base/text.h"
 
-#include <fcntl.h>
 #include <limits.h>
-#include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#define MAX_CPUS 8192 /* Linux's own limit */
+#define MASK_BYTES sizeof((struct cpus){0}.mask)
 
-/* Absent files are normal here, so this leaves the thread's last error alone. */
-static bool read_if_present(const char *path, struct text *content)
+int cpus_in_mask(const struct cpus *cpus)
 {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    const bool done = text_read(content, descriptor, path, MIB) == KILN_OK;
-    close(descriptor);
-    return done;
+    return CPU_COUNT_S(MASK_BYTES, cpus->mask);
 }
 
-/* Reads up to two numbers. "max", and what is missing, read as 0. */
-static void read_numbers(const char *folder, const char *file, long long numbers[2])
+void cpus_find(struct cpus *out)
 {
-    struct text path = {0};
-    struct text content = {0};
-    text_format(&path, "%s/%s", folder, file);
-    numbers[0] = numbers[1] = 0;
-    if (!path.failed && read_if_present(path.data, &content)) {
-        char *rest = NULL;
-        numbers[0] = strtoll(content.data, &rest, 10);
-        numbers[1] = strtoll(rest, NULL, 10);
+    *out = (struct cpus){0};
+    if (sched_getaffinity(0, MASK_BYTES, out->mask) == 0)
+        openmp_widen_mask(out->mask, MASK_BYTES);
+    const int quota = cgroup_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    out->count = MAX(1, MIN(cpus_in_mask(out), quota));
+}
+
+/* Reads a file with a list such as "0-7,16-23". */
+static void read_list(const char *folder, const char *file, struct cpus *out)
+{
+    char path[PATH_MAX];
+    struct text list = {0};
+    snprintf(path, sizeof path, "%s/%s", folder, file);
+    *out = (struct cpus){0};
+    char *rest = text_read_if_present(&list, path) ? list.data : NULL;
+    while (rest && *rest >= '0' && *rest <= '9') {
+        const size_t first = strtoul(rest, &rest, 10);
+        const size_t last = *rest == '-' ? strtoul(rest + 1, &rest, 10) : first;
+        for (size_t number = first; number <= last && number < MAX_CPUS; number++)
+            CPU_SET_S(number, MASK_BYTES, out->mask);
+        rest += *rest == ',';
     }
-    text_free(&content);
-    text_free(&path);
+    text_free(&list);
 }
 
-static int quota_of_group(const char *folder, bool unified)
+int cpus_split_by_node(const struct cpus *all, const char *folder, struct cpus **out)
 {
-    long long quota[2];
-    read_numbers(folder, unified ? "cpu.max" : "cpu.cfs_quota_us", quota);
-    if (!unified && quota[0] > 0) {
-        long long period[2];
-        read_numbers(folder, "cpu.cfs_period_us", period);
-        quota[1] = period[0];
+    struct cpus nodes;
+    read_list(folder, "has_cpu", &nodes);
+    *out = calloc((size_t)cpus_in_mask(&nodes) + 1, sizeof **out);
+    int count = 0, covered = 0;
+    for (size_t node = 0; *out && node < MAX_CPUS; node++) {
+        if (!CPU_ISSET_S(node, MASK_BYTES, nodes.mask))
+            continue;
+        struct cpus *part = &(*out)[count];
+        char file[32];
+        snprintf(file, sizeof file, "node%zu/cpulist", node);
+        read_list(folder, file, part);
+        CPU_AND_S(MASK_BYTES, part->mask, part->mask, all->mask);
+        part->count = cpus_in_mask(part);
+        covered += part->count;
+        count += part->count > 0;
     }
-    if (quota[0] <= 0 || quota[1] <= 0)
-        return INT_MAX;
-    return (int)MIN((quota[0] - 1) / quota[1] + 1, INT_MAX);
+    return covered == cpus_in_mask(all) ? count : 0;
 }
 
-/* Walking up also finds a container's own group, which is mounted at the top whatever its path. */
-static int quota_of_lineage(const char *mount, const char *group, bool unified)
+void cpus_move_off(const struct cpus *taken)
 {
-    struct text folder = {0};
-    text_format(&folder, "%s%s", mount, unified ? "" : "/cpu");
-    const size_t top = folder.length;
-    if (strcmp(group, "/") != 0)
-        text_add(&folder, group);
-    int least = INT_MAX;
-    while (!folder.failed) {
-        const int quota = quota_of_group(folder.data, unified);
-        least = MIN(least, quota);
-        char *slash = strrchr(folder.data + top, '/');
-        if (!slash)
-            break;
-        *slash = '\0';
-    }
-    text_free(&folder);
-    return least;
-}
-
-static bool lists_cpu(char *controllers)
-{
-    for (const char *name = strsep(&controllers, ","); name; name = strsep(&controllers, ","))
-        if (strcmp(name, "cpu") == 0)
-            return true;
-    return false;
-}
-
-int cpus_quota(const char *membership, const char *mount)
-{
-    struct text content = {0};
-    int least = INT_MAX;
-    char *rest = read_if_present(membership, &content) ? content.data : NULL;
-    for (char *line = strsep(&rest, "\n"); line; line = strsep(&rest, "\n")) {
-        strsep(&line, ":"); /* a line is ID:CONTROLLERS:PATH */
-        char *controllers = strsep(&line, ":");
-        const bool unified = line && *controllers == '\0';
-        if (line && (unified || lists_cpu(controllers))) {
-            const int quota = quota_of_lineage(mount, line, unified);
-            least = MIN(least, quota);
-        }
-    }
-    text_free(&content);
-    return least;
-}
-
-int cpus_usable(void)
-{
-    cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
-    const int allowed =
-        sched_getaffinity(0, sizeof mask, mask) == 0 ? CPU_COUNT_S(sizeof mask, mask) : 1;
-    const int quota = cpus_quota("/proc/self/cgroup", "/sys/fs/cgroup");
-    return MIN(allowed, quota);
-}
-
-void cpus_move_off(int cpu)
-{
-    cpu_set_t mask[MAX_CPUS / CPU_SETSIZE];
-    if (cpu < 0 || sched_getaffinity(0, sizeof mask, mask) != 0 ||
-        !CPU_ISSET_S((size_t)cpu, sizeof mask, mask))
+    struct cpus own, vacant;
+    if (sched_getaffinity(0, MASK_BYTES, own.mask) != 0)
         return;
-    CPU_CLR_S((size_t)cpu, sizeof mask, mask);
-    sched_setaffinity(0, sizeof mask, mask);
-    CPU_SET_S((size_t)cpu, sizeof mask, mask);
-    sched_setaffinity(0, sizeof mask, mask);
+    CPU_AND_S(MASK_BYTES, vacant.mask, own.mask, taken->mask);
+    CPU_XOR_S(MASK_BYTES, vacant.mask, vacant.mask, own.mask);
+    if (sched_setaffinity(0, MASK_BYTES, vacant.mask) == 0)
+        sched_setaffinity(0, MASK_BYTES, own.mask);
 }

@@ -186,7 +186,7 @@ static kiln_status await_answer(struct request *request, struct library **out)
 {
     pthread_t helper;
     pthread_mutex_lock(&lock);
-    const kiln_status status = thread_start(&helper, HELPER_STACK_BYTES, help, request);
+    const kiln_status status = thread_start(&helper, NULL, HELPER_STACK_BYTES, help, request);
     if (status == KILN_OK) {
         refcount_retain(&request->owners); /* the helper's, which it releases after the lock */
         LIST_INSERT_HEAD(&unanswered, request, link);

@@ -170,3 +170,13 @@ kiln_status text_read_file(struct text *text, const char *path, size_t limit)
     close(descriptor);
     return status;
 }
+
+bool text_read_if_present(struct text *text, const char *path)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    const bool done = text_read(text, descriptor, path, MIB) == KILN_OK;
+    close(descriptor);
+    return done;
+}

@@ -46,4 +46,7 @@ void text_free(struct text *text);
 kiln_status text_read(struct text *text, int descriptor, const char *name, size_t limit);
 kiln_status text_read_file(struct text *text, const char *path, size_t limit);
 
+/* For a small file of the system's. That it is absent leaves the thread's last error alone. */
+bool text_read_if_present(struct text *text, const char *path);
+
 #endif

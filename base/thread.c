@@ -14,7 +14,18 @@
 /* Wider than the arrays of most kernels, so that an overflow faults and corrupts nothing. */
 #define GUARD_BYTES MIB
 
-kiln_status thread_start(pthread_t *thread, size_t stack_bytes, void *(*run)(void *), void *context)
+/* Returns an errno value. Asking for a mask makes the new thread wait for the old one. */
+static int set_cpus(pthread_attr_t *attributes, const struct cpus *cpus)
+{
+    struct cpus own = {0};
+    if (!cpus || sched_getaffinity(0, sizeof own.mask, own.mask) != 0 ||
+        CPU_EQUAL_S(sizeof own.mask, own.mask, cpus->mask))
+        return 0;
+    return pthread_attr_setaffinity_np(attributes, sizeof cpus->mask, cpus->mask);
+}
+
+kiln_status thread_start(pthread_t *thread, const struct cpus *cpus, size_t stack_bytes,
+                         void *(*run)(void *), void *context)
 {
     /* Faults stay unblocked so that the application's handlers and debuggers see them, and SIGPROF
      * so that profilers do. */
@@ -30,7 +41,9 @@ kiln_status thread_start(pthread_t *thread, size_t stack_bytes, void *(*run)(voi
     pthread_attr_setstacksize(&attributes, stack_bytes);
     pthread_attr_setguardsize(&attributes, GUARD_BYTES);
     pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    const int error = pthread_create(thread, &attributes, run, context);
+    int error = set_cpus(&attributes, cpus);
+    if (error == 0)
+        error = pthread_create(thread, &attributes, run, context);
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
     pthread_attr_destroy(&attributes);
     if (error == 0)

@@ -244,7 +244,8 @@ static kiln_status start_writer(struct trace *trace)
 {
     if (pthread_key_create(&trace->named, NULL) != 0)
         return FAIL(KILN_ERR_NO_MEMORY, "cannot trace: the process has no thread key left");
-    const kiln_status status = thread_start(&trace->writer, STACK_BYTES, write_until_ended, trace);
+    const kiln_status status =
+        thread_start(&trace->writer, NULL, STACK_BYTES, write_until_ended, trace);
     if (status != KILN_OK)
         pthread_key_delete(trace->named);
     return status;

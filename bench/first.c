@@ -30,20 +30,20 @@ static void show_steady_state(const struct plan *plan, const struct problem *pro
     enum { NATIVE, ONE_THREAD, SCALAR, OPENMP };
     const char *const *scalar =
         OPTIONS("cflag=-fno-tree-vectorize", "cflag=-fno-tree-slp-vectorize");
-    struct lane lanes[] = {
+    struct entrant entrants[] = {
         [NATIVE] = {&on_kiln, .setting = {.threads = plan->threads}},
         [ONE_THREAD] = {&on_kiln, .setting = {.threads = 1}},
         [SCALAR] = {&on_kiln, .setting = {.threads = plan->threads, .program_options = scalar}},
         [OPENMP] = {&on_openmp, .setting = {.threads = plan->threads}},
     };
     const bool has_openmp = plan_includes(plan, &on_openmp);
-    race_run(problem, pace_of(plan, 1, 1), lanes, OPENMP + has_openmp);
+    race_run(problem, pace_of(plan, 1, 1), entrants, OPENMP + has_openmp);
 
-    const double native = lanes[NATIVE].time.median, openmp = lanes[OPENMP].time.median;
+    const double native = entrants[NATIVE].time.median, openmp = entrants[OPENMP].time.median;
     printf("Steady state (%dx%d, %d threads)\n", problem->values.width, (int)problem->values.count,
            plan->threads);
     printf("  Kiln, native       %8.2f ms   vectors give %.1f times, threads %.1f times\n", native,
-           lanes[SCALAR].time.median / native, lanes[ONE_THREAD].time.median / native);
+           entrants[SCALAR].time.median / native, entrants[ONE_THREAD].time.median / native);
     if (has_openmp)
         printf("  OpenMP, constants  %8.2f ms   Kiln is %.2f times as fast (target %.1f: %s)\n",
                openmp, openmp / native, STEADY_TARGET, verdict(openmp / native, STEADY_TARGET));

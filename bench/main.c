@@ -17,10 +17,13 @@ static const struct {
     const char *name;
     void (*run)(const struct plan *plan);
 } rows[] = {
-    {"cold", row_cold},       {"warm", row_warm},     {"launch", row_launch},
-    {"queued", row_queued},   {"steady", row_steady}, {"bandwidth", row_bandwidth},
-    {"job", row_job},         {"memory", row_memory}, {"growth", row_growth},
-    {"scaling", row_scaling}, {"uneven", row_uneven}, {"oversubscribed", row_oversubscribed},
+    {"cold", row_cold},     {"warm", row_warm},
+    {"launch", row_launch}, {"queued", row_queued},
+    {"steady", row_steady}, {"bandwidth", row_bandwidth},
+    {"job", row_job},       {"memory", row_memory},
+    {"growth", row_growth}, {"team", row_team},
+    {"sweep", row_sweep},   {"scaling", row_scaling},
+    {"uneven", row_uneven}, {"oversubscribed", row_oversubscribed},
 };
 
 static const struct contestant *const peers[] = {

@@ -47,6 +47,7 @@ struct workload {
     bool calls_libm;  /* so that OpenCL's bits differ even under strict maths */
     void (*prepare)(struct problem *problem, double scale);
     void (*launch)(const struct launcher *on, const struct values *values);
+    int64_t items; /* at scale 1, where the sweep needs to know */
 };
 
 /* A scale of 1 fits a last-level cache. The problem has no expected outputs yet. */

@@ -28,10 +28,10 @@ static double time_for(const struct contestant *contestant, void *entry, struct 
     return spread_of(samples, count).median;
 }
 
-static double take_turn(const struct problem *problem, const struct lane *lane, void *entry,
+static double take_turn(const struct problem *problem, const struct entrant *entrant, void *entry,
                         struct pace pace, bool checked)
 {
-    const struct contestant *contestant = lane->contestant;
+    const struct contestant *contestant = entrant->contestant;
     if (checked) {
         problem_spoil(problem);
         if (contestant->upload)
@@ -48,23 +48,23 @@ static double take_turn(const struct problem *problem, const struct lane *lane, 
         if (contestant->download)
             contestant->download(entry);
         const bool own_libm = contestant == &on_pocl && problem->workload->calls_libm;
-        problem_check(problem, !lane->setting.fast && !own_libm, contestant->label);
+        problem_check(problem, !entrant->setting.fast && !own_libm, contestant->label);
     }
     return time;
 }
 
-void race_run(const struct problem *problem, struct pace pace, struct lane *lanes, int count)
+void race_run(const struct problem *problem, struct pace pace, struct entrant *entrants, int count)
 {
-    void *entries[MAX_LANES];
-    double times[MAX_LANES][MAX_ROUNDS];
+    void *entries[MAX_ENTRANTS];
+    double times[MAX_ENTRANTS][MAX_ROUNDS];
     for (int i = 0; i < count; i++)
-        entries[i] = lanes[i].contestant->open(problem, &lanes[i].setting);
+        entries[i] = entrants[i].contestant->open(problem, &entrants[i].setting);
     for (int round = 0; round < pace.rounds; round++)
         for (int i = 0; i < count; i++)
-            times[i][round] = take_turn(problem, &lanes[i], entries[i], pace,
+            times[i][round] = take_turn(problem, &entrants[i], entries[i], pace,
                                         round == 0 || round == pace.rounds - 1);
     for (int i = 0; i < count; i++) {
-        lanes[i].time = spread_of(times[i], pace.rounds);
-        lanes[i].contestant->close(entries[i]);
+        entrants[i].time = spread_of(times[i], pace.rounds);
+        entrants[i].contestant->close(entries[i]);
     }
 }

@@ -4,9 +4,9 @@
 
 #include "bench/contestant.h"
 
-enum { MAX_LANES = 6, MAX_ROUNDS = 99 };
+enum { MAX_ENTRANTS = 6, MAX_ROUNDS = 99 };
 
-struct lane {
+struct entrant {
     const struct contestant *contestant;
     struct setting setting;
     struct spread time; /* the result: milliseconds a run, over the rounds' medians */
@@ -22,6 +22,6 @@ struct pace {
 void entry_run(const struct contestant *contestant, void *entry, int runs);
 
 /* The outputs of the first and the last round are checked. */
-void race_run(const struct problem *problem, struct pace pace, struct lane *lanes, int count);
+void race_run(const struct problem *problem, struct pace pace, struct entrant *entrants, int count);
 
 #endif

@@ -33,6 +33,8 @@ void row_steady(const struct plan *plan);
 void row_bandwidth(const struct plan *plan);
 void row_launch(const struct plan *plan);
 void row_queued(const struct plan *plan);
+void row_team(const struct plan *plan);
+void row_sweep(const struct plan *plan);
 void row_scaling(const struct plan *plan);
 void row_uneven(const struct plan *plan);
 void row_oversubscribed(const struct plan *plan);

@@ -26,8 +26,9 @@ static void run_in_turn(const struct plan *plan, struct runner *runners, int cou
 {
     struct problem *solved = problem_create(&convolution_workload, runners->job.scale);
     twin_solve(solved);
-    double times[MAX_LANES][MAX_ROUNDS], sizes[MAX_LANES][MAX_ROUNDS], spent[MAX_LANES] = {0};
-    int taken[MAX_LANES] = {0};
+    double times[MAX_ENTRANTS][MAX_ROUNDS], sizes[MAX_ENTRANTS][MAX_ROUNDS],
+        spent[MAX_ENTRANTS] = {0};
+    int taken[MAX_ENTRANTS] = {0};
     for (int i = 0; i < count; i++) {
         struct job filling = runners[i].job;
         filling.rtc = "native";
@@ -110,9 +111,9 @@ void row_warm(const struct plan *plan)
 
 double tcc_time(const struct plan *plan, const struct problem *problem)
 {
-    struct lane lane = {&on_kiln, .setting = {.threads = plan->threads, .rtc = "tcc"}};
-    race_run(problem, (struct pace){3, 10, 1, 1}, &lane, 1);
-    return lane.time.median;
+    struct entrant entrant = {&on_kiln, .setting = {.threads = plan->threads, .rtc = "tcc"}};
+    race_run(problem, (struct pace){3, 10, 1, 1}, &entrant, 1);
+    return entrant.time.median;
 }
 
 void row_job(const struct plan *plan)

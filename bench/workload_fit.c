@@ -82,4 +82,4 @@ static void launch(const struct launcher *on, const struct values *values)
 }
 
 const struct workload fit_workload = {
-    "fit", "kernels-src/reco/reco.c", {"tracks_fit"}, 1e-9, false, prepare, launch};
+    "fit", "kernels-src/reco/reco.c", {"tracks_fit"}, 1e-9, false, prepare, launch, 0};

@@ -18,6 +18,13 @@ static int64_t set_count(struct problem *problem, double count, int64_t multiple
     return problem->values.count = MAX(1, llround(count / (double)multiple)) * multiple;
 }
 
+/* The sweep's small sizes are not for OpenCL, and need fill only the twins' vectors. */
+static int64_t set_items(struct problem *problem, double scale)
+{
+    const double count = scale * (double)problem->workload->items;
+    return set_count(problem, count, count > MILLION ? WORK_GROUP : 64);
+}
+
 static struct range line_of(int64_t items, size_t group)
 {
     return (struct range){{(size_t)items}, {group}};
@@ -33,7 +40,7 @@ static void add_table(struct problem *problem, const char *name, int count)
 
 static void prepare_triad(struct problem *problem, double scale)
 {
-    const int64_t n = set_count(problem, scale * MILLION / 4, WORK_GROUP);
+    const int64_t n = set_items(problem, scale);
     problem->values.doubles[0] = 3;
     problem_add_doubles(problem, n);
     problem_add_doubles(problem, n);
@@ -125,7 +132,7 @@ static void launch_histogram(const struct launcher *on, const struct values *val
 /* Small integers, whose sum is exact in any order. */
 static void prepare_reduce(struct problem *problem, double scale)
 {
-    const int64_t n = set_count(problem, scale * 2 * MILLION, WORK_GROUP);
+    const int64_t n = set_items(problem, scale);
     float *in = problem_add(problem, INPUT, n, sizeof *in);
     for (int64_t i = 0; i < n; i++)
         in[i] = (float)((int)(problem_random(problem) * 15) - 7);
@@ -137,7 +144,7 @@ static void prepare_reduce(struct problem *problem, double scale)
 
 static void prepare_scan(struct problem *problem, double scale)
 {
-    const int64_t n = set_count(problem, scale * MILLION, WORK_GROUP);
+    const int64_t n = set_items(problem, scale);
     int32_t *in = problem_add(problem, INPUT, n, sizeof *in);
     for (int64_t i = 0; i < n; i++)
         in[i] = (int32_t)(problem_random(problem) * 16);
@@ -222,16 +229,40 @@ static void launch_empty(const struct launcher *on, const struct values *values)
     MUST(kiln_launch(on->stream, on->kernels[0], kiln_grid_blocks(values->count), NULL, 0));
 }
 
-/* The first sixteenth of the blocks cost 100 times what the others do, which is most of the work.
- */
-static void prepare_uneven(struct problem *problem, double scale)
+/* A sixteenth of the blocks cost 100 times what the others do, which is most of the work. They lie
+ * in one run from `first` sixteenths on or, if that is negative, at random. */
+static void prepare_uneven(struct problem *problem, double scale, double first)
 {
     const int64_t n = set_count(problem, scale * 1024, 16);
+    const int64_t start = llround(first * (double)n / 16);
     int32_t *steps = problem_add(problem, INPUT, n, sizeof *steps);
-    for (int64_t i = 0; i < n; i++)
-        steps[i] = i < n / 16 ? 50000 : 500;
+    for (int64_t i = 0; i < n; i++) {
+        const bool costly =
+            first < 0 ? problem_random(problem) < 1.0 / 16 : i >= start && i < start + n / 16;
+        steps[i] = costly ? 50000 : 500;
+    }
     problem_add(problem, INTEGER_OUTPUT, n, sizeof(uint32_t));
     problem->ranges[0] = line_of(n, 1);
+}
+
+static void prepare_costly_first(struct problem *problem, double scale)
+{
+    prepare_uneven(problem, scale, 0);
+}
+
+static void prepare_costly_inside(struct problem *problem, double scale)
+{
+    prepare_uneven(problem, scale, 6.6);
+}
+
+static void prepare_costly_last(struct problem *problem, double scale)
+{
+    prepare_uneven(problem, scale, 15);
+}
+
+static void prepare_costly_scattered(struct problem *problem, double scale)
+{
+    prepare_uneven(problem, scale, -1);
 }
 
 static void launch_uneven(const struct launcher *on, const struct values *values)
@@ -243,27 +274,32 @@ static void launch_uneven(const struct launcher *on, const struct values *values
 #define OWN(name) #name, "bench/kernels/" #name ".c", {#name}
 
 const struct workload
-    triad_workload = {OWN(triad), DOUBLE_ERROR, false, prepare_triad, launch_triad},
+    triad_workload = {OWN(triad), DOUBLE_ERROR, false, prepare_triad, launch_triad, MILLION / 4},
     /* From its file, so that a cold start compiles: the library also holds a finished build. */
     convolution_workload = {"convolution", "kernels-src/convolution.c", {"convolve"}, FLOAT_ERROR,
-                            false, prepare_convolution, launch_on_rows},
-    empty_workload = {OWN(empty), 0, false, prepare_empty, launch_empty},
-    uneven_workload = {OWN(uneven), 0, false, prepare_uneven, launch_uneven};
+                            false, prepare_convolution, launch_on_rows, 0},
+    empty_workload = {OWN(empty), 0, false, prepare_empty, launch_empty, 0},
+    reduce_workload = {"reduce", "reduce", {"sum_parts", "sum"}, 0, false,
+                       prepare_reduce, launch_in_parts, 2 * MILLION},
+    scan_workload = {"scan", "scan", {"scan_parts", "exclusive_scan"}, 0, false,
+                     prepare_scan, launch_in_parts, MILLION},
+    uneven_workloads[COSTLY_PLACES] = {
+        {OWN(uneven), 0, false, prepare_costly_first, launch_uneven, 0},
+        {OWN(uneven), 0, false, prepare_costly_inside, launch_uneven, 0},
+        {OWN(uneven), 0, false, prepare_costly_last, launch_uneven, 0},
+        {OWN(uneven), 0, false, prepare_costly_scattered, launch_uneven, 0}};
 
 static const struct workload
-    stencil = {OWN(stencil), FLOAT_ERROR, false, prepare_stencil, launch_on_rows},
-    polynomial = {OWN(polynomial), FLOAT_ERROR, false, prepare_polynomial, launch_map},
+    stencil = {OWN(stencil), FLOAT_ERROR, false, prepare_stencil, launch_on_rows, 0},
+    polynomial = {OWN(polynomial), FLOAT_ERROR, false, prepare_polynomial, launch_map, 0},
     histogram = {"histogram", "histogram", {"histogram"}, 0, false,
-                 prepare_histogram, launch_histogram},
-    reduce = {"reduce", "reduce", {"sum_parts", "sum"}, 0, false, prepare_reduce, launch_in_parts},
-    scan = {"scan", "scan", {"scan_parts", "exclusive_scan"}, 0, false,
-            prepare_scan, launch_in_parts},
-    spmv = {"spmv", "spmv", {"spmv"}, DOUBLE_ERROR, false, prepare_spmv, launch_spmv},
-    matmul = {OWN(matmul), FLOAT_ERROR, false, prepare_matmul, launch_matmul},
-    nbody = {OWN(nbody), FLOAT_ERROR, false, prepare_nbody, launch_nbody},
-    explog = {OWN(explog), FLOAT_ERROR, true, prepare_explog, launch_map};
+                 prepare_histogram, launch_histogram, 0},
+    spmv = {"spmv", "spmv", {"spmv"}, DOUBLE_ERROR, false, prepare_spmv, launch_spmv, 0},
+    matmul = {OWN(matmul), FLOAT_ERROR, false, prepare_matmul, launch_matmul, 0},
+    nbody = {OWN(nbody), FLOAT_ERROR, false, prepare_nbody, launch_nbody, 0},
+    explog = {OWN(explog), FLOAT_ERROR, true, prepare_explog, launch_map, 0};
 
 const struct workload *const workloads[] = {
-    &triad_workload, &convolution_workload, &stencil, &polynomial, &histogram, &reduce, &scan,
-    &spmv, &matmul, &nbody, &explog, &fit_workload, NULL};
+    &triad_workload, &convolution_workload, &stencil, &polynomial, &histogram, &reduce_workload,
+    &scan_workload, &spmv, &matmul, &nbody, &explog, &fit_workload, NULL};
 /* clang-format on */

@@ -11,7 +11,11 @@
 #define TINY_SCALE (1.0 / 1024)
 
 extern const struct workload triad_workload, convolution_workload, fit_workload, empty_workload,
-    uneven_workload;
+    reduce_workload, scan_workload;
+
+/* With the costly blocks first, inside, last and scattered. */
+#define COSTLY_PLACES 4
+extern const struct workload uneven_workloads[COSTLY_PLACES];
 
 /* Those of the steady state, and then null. */
 extern const struct workload *const workloads[];

@@ -12,6 +12,7 @@
 
 /* A back end puts these at the start of structs of its own. */
 struct engine {
+    const struct event_calls *events; /* for src/events.h, if the back end uses that */
     /* Set by the public calls at any time; 0 is none. */
     atomic_int_least64_t timeout, memory_limit;
     int threads;
@@ -51,8 +52,8 @@ struct opening {
     const struct options *options;
     const struct log *log;
     const struct rtc *rtc;
-    int cpus;
-    int ordinal; /* the N of "cuda:N", else 0 */
+    const struct cpus *cpus; /* these four last as long as the engine */
+    int ordinal;             /* the N of "cuda:N", else 0 */
 };
 
 struct launch {

@@ -34,15 +34,16 @@
 #define TEND_MILLISECONDS 20  /* between looks at whether running builds are still wanted */
 #define STACK_BYTES (2 * MIB) /* the log's callback runs here */
 
-void builder_init(struct builder *builder, struct store *store, const struct log *log, int cpus)
+void builder_init(struct builder *builder, struct store *store, const struct log *log,
+                  const struct cpus *cpus)
 {
     *builder = (struct builder){
         .store = store,
         .log = log,
         .cpus = cpus,
         /* Builds that nobody waits for take their cores from running kernels. */
-        .background_limit = MAX(1, MIN(cpus / 4, BUILDER_MAX_JOBS / 2)),
-        .total_limit = MAX(2, MIN(cpus, BUILDER_MAX_JOBS)),
+        .background_limit = MAX(1, MIN(cpus->count / 4, BUILDER_MAX_JOBS / 2)),
+        .total_limit = MAX(2, MIN(cpus->count, BUILDER_MAX_JOBS)),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .attempt_ended = PTHREAD_COND_INITIALIZER,
     };
@@ -94,8 +95,9 @@ static bool would_only_hinder(const struct builder *builder, struct build *build
     if (build->first_batch == 0)
         build->first_batch = build->blocks_run + blocks_ahead(build);
     return !build->promised && build->blocks_run < build->first_batch &&
-           builder->cpus < MANY_CPUS &&
-           atomic_load_explicit(&build->busy_threads, memory_order_relaxed) >= builder->cpus &&
+           builder->cpus->count < MANY_CPUS &&
+           atomic_load_explicit(&build->busy_threads, memory_order_relaxed) >=
+               builder->cpus->count &&
            !outlasts_a_build(build);
 }
 
@@ -294,7 +296,8 @@ static kiln_status start_thread(struct builder *builder)
     builder->wakeup = file_keep_clear(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (builder->wakeup < 0)
         return FAIL_SYSTEM("cannot start native builds: %m");
-    const kiln_status status = thread_start(&builder->thread, STACK_BYTES, run, builder);
+    const kiln_status status =
+        thread_start(&builder->thread, builder->cpus, STACK_BYTES, run, builder);
     builder->has_thread = status == KILN_OK;
     if (!builder->has_thread)
         close(builder->wakeup);
@@ -334,6 +337,8 @@ void builder_note_stop(struct builder *builder, struct build *build, int64_t blo
     count_time(build, clock_now());
     build->runners--;
     build->blocks_run += blocks;
+    atomic_store_explicit(&build->blocks_ahead, MAX(0, blocks_ahead(build) - blocks),
+                          memory_order_relaxed);
     pthread_mutex_unlock(&builder->lock);
 }
 

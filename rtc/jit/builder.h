@@ -6,6 +6,7 @@
 #ifndef KILN_RTC_BUILDER_H
 #define KILN_RTC_BUILDER_H
 
+#include "base/cpus.h"
 #include "base/log.h"
 #include "cache/memory_cache.h"
 #include "rtc/jit/attempt.h"
@@ -25,7 +26,7 @@ struct build {
     atomic_int users;    /* kernel handles and their queued launches; kept by the owner */
     atomic_bool settled; /* it has succeeded, or failed for good; released after `outcome` */
 
-    /* Hints, written and read relaxed: how many blocks are queued, and how many threads run them.
+    /* Hints, written and read relaxed: how many blocks are still to run, and on how many threads.
      */
     atomic_int_least64_t blocks_ahead;
     atomic_int busy_threads;
@@ -50,7 +51,8 @@ struct builder_slot {
 struct builder {
     struct store *store;
     const struct log *log;
-    int cpus, background_limit, total_limit;
+    const struct cpus *cpus;
+    int background_limit, total_limit;
     atomic_int_least64_t started, dropped; /* statistics */
     atomic_bool warned;
     atomic_int cores_wanted; /* a hint to the executor: how many to leave to compilers */
@@ -65,7 +67,8 @@ struct builder {
     struct builder_slot slots[BUILDER_MAX_JOBS]; /* the thread's own */
 };
 
-void builder_init(struct builder *builder, struct store *store, const struct log *log, int cpus);
+void builder_init(struct builder *builder, struct store *store, const struct log *log,
+                  const struct cpus *cpus);
 
 /* Waits a bounded time for promised builds, cancels all others and fails their waiters. The
  * builder stays safe to call. */
@@ -75,6 +78,7 @@ void builder_stop(struct builder *builder);
 void builder_note_start(struct builder *builder, struct build *build);
 void builder_note_stop(struct builder *builder, struct build *build, int64_t blocks);
 
+/* Says how many blocks of the kernel are queued, and how many threads will run them. */
 static inline void builder_note_backlog(struct build *build, int64_t blocks, int threads)
 {
     atomic_store_explicit(&build->blocks_ahead, blocks, memory_order_relaxed);

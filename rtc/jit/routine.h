@@ -16,12 +16,20 @@ struct routine_extra {
     void (*destroy)(struct routine_extra *extra);
 };
 
+/* What Kiln knows of a kernel of its own library, whose results are the same on any grid. */
+struct grid_freedom {
+    bool is_free;       /* it needs a block even on an empty grid, to write a sum of 0, say */
+    int count_argument; /* the one that holds its number of items, from 1; or 0 */
+    int block_items;    /* fewer than this leave a CPU's block with no work; 0 if that is not so */
+};
+
 struct routine {
     refcount owners; /* the handle, and each queued launch */
     struct module *module;
     const struct kernel_layout *kernel;
-    struct bounds bounds; /* with a GPU's usual threads in place of 0 */
-    bool has_own_threads; /* it was not 0 */
+    struct bounds bounds;        /* with a GPU's usual threads in place of 0 */
+    bool has_own_threads;        /* it was not 0 */
+    struct grid_freedom freedom; /* set by whoever creates the routine */
     kiln_entry_ *aot_entry;
     const char *aot_absence;
     pthread_mutex_t lock;                   /* for back ends */

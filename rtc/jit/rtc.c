@@ -5,7 +5,7 @@
 #include "rtc/compilers/tcc/compiler.h"
 
 kiln_status rtc_init(struct rtc *rtc, const struct options *options, struct target target,
-                     const struct log *log, int cpus)
+                     const struct log *log, const struct cpus *cpus)
 {
     const struct option_value *values = options->values;
     *rtc = (struct rtc){.log = log, .target = target};

@@ -34,7 +34,7 @@ struct rtc {
 
 /* The caller then applies the settable options. Call rtc_destroy() even if this fails. */
 kiln_status rtc_init(struct rtc *rtc, const struct options *options, struct target target,
-                     const struct log *log, int cpus);
+                     const struct log *log, const struct cpus *cpus);
 
 /* Stops builds and empties the cache. Modules and routines stay safe to use and to release. */
 void rtc_close(struct rtc *rtc);

@@ -75,7 +75,9 @@ kiln_status runner_start(kiln_pipeline *pipeline)
 {
     if (pipeline->depth == 1)
         return KILN_OK;
-    TRY(thread_start(&pipeline->thread, STACK_BYTES, serve, pipeline));
+    struct cpus cpus;
+    cpus_find(&cpus);
+    TRY(thread_start(&pipeline->thread, &cpus, STACK_BYTES, serve, pipeline));
     pipeline->threaded = true;
     return KILN_OK;
 }

@@ -10,14 +10,10 @@
 #include "src/check/order.h"
 #include "src/check/queue.h"
 #include "src/check/worker.h"
+#include "src/grid.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-struct check_event {
-    struct event base;
-    struct mark *latest; /* null if never recorded */
-};
 
 static struct checker *checker_of(struct engine *engine)
 {
@@ -39,11 +35,6 @@ static kiln_status unlock(struct checker *checker, kiln_status status)
 static struct check_stream *stream_of(struct stream *base)
 {
     return CONTAINER_OF(base, struct check_stream, base);
-}
-
-static struct check_event *event_of(struct event *marker)
-{
-    return CONTAINER_OF(marker, struct check_event, base);
 }
 
 /* ---- Waiting ---- */
@@ -129,6 +120,8 @@ static kiln_status stream_sync(struct stream *base)
 
 /* ---- The engine ---- */
 
+static const struct event_calls event_calls;
+
 static void destroy(struct engine *engine)
 {
     struct checker *checker = checker_of(engine);
@@ -149,6 +142,8 @@ static kiln_status open_checker(const struct opening *opening, bool is_hosts, st
     checker->engine.threads = 1;
     checker->log = opening->log;
     checker->rtc = opening->rtc;
+    checker->cpus = opening->cpus;
+    checker->engine.events = &event_calls;
     pthread_mutex_init(&checker->lock, NULL);
     pthread_cond_init(&checker->work, NULL);
     pthread_cond_init(&checker->progress, NULL);
@@ -207,13 +202,6 @@ static void close_checker(struct engine *engine)
     text_free(&leaks);
 }
 
-/* The same grid, so that sums of floats come out the same. */
-static kiln_status choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
-                               void **code)
-{
-    return cpu_backend.choose_grid(engine, routine, grid, code);
-}
-
 /* ---- Memory ---- */
 
 static kiln_status allocate(struct engine *engine, size_t bytes, struct allocation **out)
@@ -268,8 +256,10 @@ static uint64_t middle_of(const struct checker *checker, const struct check_stre
     return op->serial;
 }
 
-static kiln_status make_room(struct checker *checker, const struct check_stream *stream)
+static kiln_status make_room(struct stream *base)
 {
+    struct checker *checker = checker_of(base->engine);
+    const struct check_stream *stream = stream_of(base);
     while (stream->length >= QUEUE_LIMIT)
         if (checker_wait(checker, stream->slot, middle_of(checker, stream),
                          engine_deadline(&checker->engine)) != KILN_OK)
@@ -278,34 +268,44 @@ static kiln_status make_room(struct checker *checker, const struct check_stream 
     return checker->closed ? FAIL(KILN_ERR_INVALID, "the device is closed") : KILN_OK;
 }
 
+/* Null if memory ran out. */
+static struct op *create_op(struct stream *base, enum op_kind kind, const void *payload,
+                            size_t bytes)
+{
+    struct op *op =
+        aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *op + roundup(bytes, LAYOUT_MAX_ALIGNMENT));
+    if (op)
+        *op = (struct op){.kind = kind, .stream = stream_of(base)};
+    if (op && bytes > 0)
+        memcpy(op->payload, payload, bytes);
+    return op;
+}
+
 /* On success the lock is held, and the caller fills in the op, pushes it and calls end(). */
 static kiln_status begin(struct stream *base, enum op_kind kind, const void *payload, size_t bytes,
                          struct op **out)
 {
-    struct op *op =
-        aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *op + roundup(bytes, LAYOUT_MAX_ALIGNMENT));
-    if (!op)
+    *out = create_op(base, kind, payload, bytes);
+    if (!*out)
         return FAIL_NO_MEMORY();
-    *op = (struct op){.kind = kind, .stream = stream_of(base)};
-    if (bytes > 0)
-        memcpy(op->payload, payload, bytes);
     struct checker *checker = lock(base->engine);
-    const kiln_status status = make_room(checker, op->stream);
-    if (status != KILN_OK) {
-        free(op);
-        return unlock(checker, status);
-    }
-    *out = op;
-    return KILN_OK;
+    const kiln_status status = make_room(base);
+    if (status == KILN_OK)
+        return KILN_OK;
+    free(*out);
+    return unlock(checker, status);
+}
+
+static kiln_status sync_if_on_host(struct stream *base)
+{
+    struct checker *checker = checker_of(base->engine);
+    return checker->memory.is_hosts ? sync_stream(checker, stream_of(base), CLOCK_NEVER) : KILN_OK;
 }
 
 /* `status` is that of the push. */
 static kiln_status end(struct stream *base, kiln_status status)
 {
-    struct checker *checker = checker_of(base->engine);
-    if (status == KILN_OK && checker->memory.is_hosts)
-        status = sync_stream(checker, stream_of(base), CLOCK_NEVER);
-    return unlock(checker, status);
+    return unlock(checker_of(base->engine), status == KILN_OK ? sync_if_on_host(base) : status);
 }
 
 static kiln_status submit(struct stream *base, struct op *op)
@@ -373,122 +373,98 @@ static kiln_status launch(struct stream *base, const struct launch *launch)
 
 /* ---- Events ---- */
 
-static kiln_status event_create(struct engine *engine, struct event **out)
+static struct check_record *record_of(struct event_record *base)
 {
-    struct check_event *event = malloc(sizeof *event);
-    if (!event)
+    return CONTAINER_OF(base, struct check_record, base);
+}
+
+static void lock_engine(struct engine *engine)
+{
+    lock(engine);
+}
+
+static void unlock_engine(struct engine *engine)
+{
+    unlock(checker_of(engine), KILN_OK);
+}
+
+static kiln_status push_for(struct stream *base, enum op_kind kind, struct check_record *record)
+{
+    struct op *op = create_op(base, kind, NULL, 0);
+    if (!op)
         return FAIL_NO_MEMORY();
-    *event = (struct check_event){{engine}, NULL};
-    *out = &event->base;
+    op->record = record;
+    return checker_push(checker_of(base->engine), op);
+}
+
+static kiln_status push_record(struct stream *base, struct event_record **out)
+{
+    struct check_record *record = calloc(1, sizeof *record);
+    const kiln_status status = record ? push_for(base, OP_RECORD, record) : FAIL_NO_MEMORY();
+    if (status != KILN_OK) {
+        free(record);
+        return status;
+    }
+    record->base.owners++;
+    record->base.serial = checker_of(base->engine)->serial;
+    record->slot = stream_of(base)->slot;
+    record->order = order_retain(stream_of(base)->order);
+    *out = &record->base;
     return KILN_OK;
 }
 
-static void event_destroy(struct event *marker)
+static kiln_status push_wait(struct stream *base, struct event_record *record)
 {
-    struct checker *checker = lock(marker->engine);
-    checker_release_mark(event_of(marker)->latest);
-    unlock(checker, KILN_OK);
-    free(event_of(marker));
-}
-
-static kiln_status event_record(struct event *marker, struct stream *base)
-{
-    struct checker *checker = checker_of(base->engine);
-    struct op *op = NULL;
-    TRY(begin(base, OP_RECORD, NULL, 0, &op));
-    struct mark *mark = op->mark = calloc(1, sizeof *mark);
-    if (!mark) {
-        free(op);
-        return end(base, FAIL_NO_MEMORY());
-    }
-    mark->owners = 1;
-    const kiln_status status = checker_push(checker, op);
-    mark->slot = stream_of(base)->slot;
-    mark->serial = checker->serial;
-    mark->order = order_retain(stream_of(base)->order);
-    checker_release_mark(status == KILN_OK ? event_of(marker)->latest : mark);
-    if (status == KILN_OK)
-        event_of(marker)->latest = mark;
-    return end(base, status);
-}
-
-static kiln_status stream_wait(struct stream *base, struct event *marker)
-{
-    struct op *op = NULL;
-    TRY(begin(base, OP_WAIT, NULL, 0, &op));
-    op->mark = event_of(marker)->latest;
-    if (op->mark)
-        return submit(base, op);
-    free(op);
-    return unlock(checker_of(base->engine), KILN_OK);
-}
-
-static kiln_status see(struct checker *checker, struct mark *mark)
-{
-    TRY(learn(checker, mark->order, &mark->findings));
-    return findings_report(&mark->findings);
+    return push_for(base, OP_WAIT, record_of(record));
 }
 
 /* The answer is from before the work that the question sets off, so a host that ignores it errs. */
-static bool has_passed(struct checker *checker, const struct mark *mark)
+static bool is_done(struct engine *engine, struct event_record *record)
 {
-    if (checker_has_done(checker, mark->slot, mark->serial))
+    if (checker_has_done(checker_of(engine), record_of(record)->slot, record->serial))
         return true;
-    checker_nudge(checker, mark->slot, mark->serial);
+    checker_nudge(checker_of(engine), record_of(record)->slot, record->serial);
     return false;
 }
 
-static kiln_status event_query(struct event *marker, bool *done)
+static kiln_status await(struct engine *engine, struct event_record *record, int64_t deadline)
 {
-    struct checker *checker = lock(marker->engine);
-    struct mark *mark = event_of(marker)->latest;
-    *done = !mark || has_passed(checker, mark);
-    return unlock(checker, mark && *done ? see(checker, mark) : KILN_OK);
+    return checker_wait(checker_of(engine), record_of(record)->slot, record->serial, deadline);
 }
 
-static kiln_status event_sync(struct event *marker)
+static kiln_status observe(struct engine *engine, struct event_record *base, bool reports)
 {
-    struct checker *checker = lock(marker->engine);
-    struct mark *mark = event_of(marker)->latest;
-    if (!mark)
-        return unlock(checker, KILN_OK);
-    mark->owners++; /* another thread may record the event again meanwhile */
-    kiln_status status =
-        checker_wait(checker, mark->slot, mark->serial, engine_deadline(&checker->engine));
-    if (status == KILN_OK)
-        status = see(checker, mark);
-    checker_release_mark(mark);
-    return unlock(checker, status);
+    struct checker *checker = checker_of(engine);
+    struct check_record *record = record_of(base);
+    TRY(learn(checker, record->order, reports ? &record->findings : &checker->orphans));
+    return reports ? findings_report(&record->findings) : KILN_OK;
 }
 
-static kiln_status event_time(struct event *marker, int64_t *out)
+static void free_record(struct engine *engine, struct event_record *base)
 {
-    struct checker *checker = lock(marker->engine);
-    struct mark *mark = event_of(marker)->latest;
-    if (!mark || !has_passed(checker, mark))
-        return unlock(checker, FAIL(KILN_ERR_INVALID, "an event %s",
-                                    mark ? "is not done: sync it first" : "was never recorded"));
-    *out = mark->time;
-    return unlock(checker, learn(checker, mark->order, &checker->orphans));
+    (void)engine;
+    findings_clear(&record_of(base)->findings);
+    order_release(record_of(base)->order);
+    free(record_of(base));
 }
 
-static kiln_status event_elapsed(struct event *start, struct event *stop, double *seconds)
-{
-    int64_t times[2];
-    TRY(event_time(start, &times[0]));
-    TRY(event_time(stop, &times[1]));
-    *seconds = (double)(times[1] - times[0]) / (double)SECOND;
-    return KILN_OK;
-}
+static const struct event_calls event_calls = {.lock = lock_engine,
+                                               .unlock = unlock_engine,
+                                               .make_room = make_room,
+                                               .push_record = push_record,
+                                               .push_wait = push_wait,
+                                               .submit = sync_if_on_host,
+                                               .is_done = is_done,
+                                               .await = await,
+                                               .observe = observe,
+                                               .free_record = free_record};
 
 #define CHECKER_CALLS                                                                              \
     .find_target = find_target, .close = close_checker, .destroy = destroy, .sync = sync_all,      \
     .allocate = allocate, .release = release, .pin = pin, .unpin = unpin,                          \
     .stream_create = stream_create, .stream_destroy = stream_destroy, .stream_sync = stream_sync,  \
-    .stream_wait = stream_wait, .copy = copy, .zero = zero, .write_constant = write_constant,      \
-    .launch = launch, .choose_grid = choose_grid, .event_create = event_create,                    \
-    .event_destroy = event_destroy, .event_record = event_record, .event_query = event_query,      \
-    .event_sync = event_sync, .event_elapsed = event_elapsed
+    .copy = copy, .zero = zero, .write_constant = write_constant, .launch = launch,                \
+    .choose_grid = grid_choose_on_cpu, EVENTS_CALLS
 
 const struct backend checked_cpu_backend = {
     .about = {"cpu", "`cpu` under check=on"},

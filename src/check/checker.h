@@ -13,6 +13,7 @@
 #include "src/check/history.h"
 #include "src/check/loans.h"
 #include "src/check/memory.h"
+#include "src/events.h"
 
 /* Three times a kernel's share on `cpu`, as unoptimised code takes more. */
 #define WORKER_STACK_BYTES (18 * MIB)
@@ -34,13 +35,10 @@ struct slot {
     uint64_t serial, done;       /* its latest op to be queued, and to end */
 };
 
-/* One record of an event. */
-struct mark {
-    size_t owners; /* the event while this is its latest, and the ops that record or await it */
+struct check_record {
+    struct event_record base;
     size_t slot;
-    uint64_t serial;
     struct order *order;
-    int64_t time;
     struct findings findings;
 };
 
@@ -54,7 +52,7 @@ struct op {
     struct check_stream *stream;
     struct order *order;   /* what comes before it, and itself */
     struct order *settled; /* what the host knew to be done, which comes before all later ops too */
-    struct mark *mark;
+    struct check_record *record;
     struct launch launch;
     struct {
         const char *call;
@@ -70,6 +68,7 @@ struct checker {
     struct engine engine;
     const struct log *log;
     const struct rtc *rtc;
+    const struct cpus *cpus;
     struct memory memory;
     struct history history;
 

@@ -9,6 +9,7 @@
 #include "src/check/shadow.h"
 #include "src/check/shortcut.h"
 #include "src/check/watch.h"
+#include "src/grid.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,16 +90,9 @@ static void run_checked(struct run *run)
 void run_launch(struct run *run)
 {
     const struct launch *launch = &run->op->launch;
-    run->grid = (struct kiln_block_){
-        .kiln_count = launch->blocks,
-        .kiln_step = (uint64_t)INT64_MAX / (uint64_t)launch->blocks + 1,
-        .kiln_params = launch->routine->values,
-        .kiln_constant = run->checker->memory.constant->allocation.start,
-        .kiln_index = launch->index,
-        .kiln_threads = 1,
-        .kiln_report = raise_error,
-        .kiln_sink = run,
-    };
+    run->grid = grid_describe(launch, run->checker->memory.constant->allocation.start);
+    run->grid.kiln_report = raise_error;
+    run->grid.kiln_sink = run;
     if (!run->deed->code) { /* there is no telling which host memory it touches */
         place_claim_host(run, (struct extent){0, SIZE_MAX});
         dispatch_run(&launch->dispatch, &run->grid, launch->args, 0, launch->blocks);

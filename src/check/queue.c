@@ -51,15 +51,6 @@ void checker_release_stream(struct checker *checker, struct check_stream *stream
     free(stream);
 }
 
-void checker_release_mark(struct mark *mark)
-{
-    if (!mark || --mark->owners > 0)
-        return;
-    findings_clear(&mark->findings);
-    order_release(mark->order);
-    free(mark);
-}
-
 kiln_status checker_push(struct checker *checker, struct op *op)
 {
     struct check_stream *stream = op->stream;
@@ -69,7 +60,7 @@ kiln_status checker_push(struct checker *checker, struct op *op)
         return FAIL_NO_MEMORY();
     }
     for (size_t slot = 0; op->kind == OP_WAIT && slot < checker->slot_count; slot++)
-        op->order->serials[slot] = MAX(op->order->serials[slot], order_at(op->mark->order, slot));
+        op->order->serials[slot] = MAX(op->order->serials[slot], order_at(op->record->order, slot));
     op->serial = ++checker->serial;
     op->previous = checker->slots[stream->slot].serial;
     op->order->serials[stream->slot] = checker->slots[stream->slot].serial = op->serial;
@@ -79,8 +70,8 @@ kiln_status checker_push(struct checker *checker, struct op *op)
 
     stream->owners++;
     stream->length++;
-    if (op->mark)
-        op->mark->owners++;
+    if (op->record)
+        op->record->base.owners++;
     if (op->kind == OP_LAUNCH)
         refcount_retain(&op->launch.routine->owners);
     if (STAILQ_EMPTY(&checker->ops)) {
@@ -101,14 +92,14 @@ void checker_pop(struct checker *checker, struct op *op, struct findings *findin
     findings_add_all(&op->stream->findings, findings);
     findings_clear(findings);
     if (op->kind == OP_RECORD) {
-        op->mark->time = clock_now();
-        findings_inherit(&op->mark->findings, &op->stream->findings);
+        op->record->base.time = clock_now();
+        findings_inherit(&op->record->findings, &op->stream->findings);
     } else if (op->kind == OP_WAIT) {
-        findings_inherit(&op->stream->findings, &op->mark->findings);
+        findings_inherit(&op->stream->findings, &op->record->findings);
     } else if (op->kind == OP_LAUNCH && refcount_release(&op->launch.routine->owners)) {
         routine_destroy(op->launch.routine);
     }
-    checker_release_mark(op->mark);
+    event_record_release(&checker->engine, op->record ? &op->record->base : NULL);
     checker_release_stream(checker, op->stream);
     order_release(op->order);
     order_release(op->settled);
@@ -123,7 +114,8 @@ bool checker_has_done(const struct checker *checker, size_t slot, uint64_t seria
 static bool may_start(const struct checker *checker, const struct op *op)
 {
     return checker_has_done(checker, op->stream->slot, op->previous) &&
-           (op->kind != OP_WAIT || checker_has_done(checker, op->mark->slot, op->mark->serial));
+           (op->kind != OP_WAIT ||
+            checker_has_done(checker, op->record->slot, op->record->base.serial));
 }
 
 /* The first that can start, or else the kernel that has been waiting longest for another turn. */

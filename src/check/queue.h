@@ -7,7 +7,6 @@
 
 kiln_status checker_add_stream(struct checker *checker, struct check_stream **out);
 void checker_release_stream(struct checker *checker, struct check_stream *stream);
-void checker_release_mark(struct mark *mark);
 
 /* Gives an op, whose kind and stream are set, its place. It is freed on failure. */
 kiln_status checker_push(struct checker *checker, struct op *op);

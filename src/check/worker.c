@@ -166,7 +166,8 @@ kiln_status checker_start(struct checker *checker)
     if (!workers)
         return FAIL_NO_MEMORY();
     checker->workers = workers;
-    TRY(thread_start(&workers[checker->worker_count], WORKER_STACK_BYTES, work, checker));
+    TRY(thread_start(&workers[checker->worker_count], checker->cpus, WORKER_STACK_BYTES, work,
+                     checker));
     checker->worker_count++;
     return KILN_OK;
 }

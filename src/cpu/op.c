@@ -1,5 +1,7 @@
-/* Ops and marks: what they hold, and how they are recycled. */
-#include "src/cpu/executor.h"
+#include "src/cpu/op.h"
+
+#include "base/thread.h"
+#include "src/grid.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +25,11 @@ static bool reserve_payload(struct op *op, size_t bytes)
 
 static struct op *allocate_op(struct trace *trace)
 {
-    struct op *op = calloc(1, sizeof *op + (trace ? sizeof *op->times : 0));
+    const size_t bytes =
+        roundup(sizeof(struct op) + (trace ? sizeof(struct op_times) : 0), CACHE_LINE);
+    struct op *op = aligned_alloc(CACHE_LINE, bytes);
+    if (op)
+        memset(op, 0, bytes);
     if (op && trace) {
         op->times = (struct op_times *)(op + 1);
         op->times->trace = trace;
@@ -31,51 +37,51 @@ static struct op *allocate_op(struct trace *trace)
     return op;
 }
 
-kiln_status op_create(struct executor *executor, enum op_kind kind, const void *payload,
-                      size_t bytes, struct op **out)
+kiln_status op_create(struct op_store *store, enum op_kind kind, const void *payload, size_t bytes,
+                      struct op **out)
 {
-    struct op *op = executor->spare_ops;
+    struct op *op = store->ops;
     if (op) {
-        executor->spare_ops = op->next;
+        store->ops = op->next;
         /* Another core had the next one last, and the unlock would wait for each of its lines. */
         for (size_t line = 0; op->next && line < sizeof *op; line += CACHE_LINE)
-            __builtin_prefetch((char *)op->next + line, 1);
+            prefetch_to_write((char *)op->next + line);
     } else {
-        op = allocate_op(executor->log->trace);
+        op = allocate_op(store->trace);
         if (!op)
             return FAIL_NO_MEMORY();
     }
     if (!reserve_payload(op, bytes)) {
-        op_recycle(executor, op);
+        op_recycle(store, op);
         return FAIL_NO_MEMORY();
     }
     if (bytes > 0)
         memcpy(op->payload, payload, bytes);
     op->next = NULL;
     op->kind = kind;
-    op->blocks_done = op->rate = 0;
+    op->blocks_done = 0;
     *out = op;
     return KILN_OK;
 }
 
-void op_recycle(struct executor *executor, struct op *op)
+void op_recycle(struct op_store *store, struct op *op)
 {
     if (op->payload_capacity > KEPT_PAYLOAD_BYTES) {
         free(op->payload);
         op->payload = NULL;
         op->payload_capacity = 0;
     }
-    op->next = executor->spare_ops;
-    executor->spare_ops = op;
+    op->next = store->ops;
+    store->ops = op;
 }
 
 static void report(void *sink, int64_t block, int64_t code, int64_t a, int64_t b, int64_t c)
 {
     struct op *op = sink;
-    if (op->launch.raised || atomic_exchange(&op->launch.raised, true))
+    if (op->raised || atomic_exchange(&op->raised, true))
         return;
-    op->launch.raised_block = block;
-    memcpy(op->launch.raised_values, (const int64_t[]){code, a, b, c}, sizeof(int64_t[4]));
+    op->raised_block = block;
+    memcpy(op->raised_values, (const int64_t[]){code, a, b, c}, sizeof(int64_t[4]));
 }
 
 void op_set_launch(struct op *op, const struct launch *launch, const void *constant)
@@ -84,17 +90,10 @@ void op_set_launch(struct op *op, const struct launch *launch, const void *const
     op->blocks = launch->blocks;
     op->launch.routine = launch->routine;
     op->launch.dispatch = launch->dispatch;
-    op->launch.grid = (struct kiln_block_){
-        .kiln_count = launch->blocks,
-        .kiln_step = (uint64_t)INT64_MAX / (uint64_t)launch->blocks + 1,
-        .kiln_params = launch->routine->values,
-        .kiln_constant = constant,
-        .kiln_index = launch->index,
-        .kiln_threads = 1,
-        .kiln_report = report,
-        .kiln_sink = op,
-    };
-    atomic_store_explicit(&op->launch.raised, false, memory_order_relaxed);
+    op->launch.grid = grid_describe(launch, constant);
+    op->launch.grid.kiln_report = report;
+    op->launch.grid.kiln_sink = op;
+    atomic_store_explicit(&op->raised, false, memory_order_relaxed);
 }
 
 void op_set_memory(struct op *op, void *dst, const void *src, size_t bytes)
@@ -105,7 +104,7 @@ void op_set_memory(struct op *op, void *dst, const void *src, size_t bytes)
     op->memory.bytes = bytes;
 }
 
-void op_run_untraced(const struct op *op, int64_t first, int64_t end)
+void op_run(const struct op *op, int64_t first, int64_t end)
 {
     if (op->kind == OP_LAUNCH) {
         dispatch_run(&op->launch.dispatch, &op->launch.grid, op->payload, first, end);
@@ -119,47 +118,37 @@ void op_run_untraced(const struct op *op, int64_t first, int64_t end)
         memset(op->memory.dst + offset, 0, bytes);
 }
 
-void op_run(const struct op *op, int64_t first, int64_t end)
+kiln_status record_create(struct op_store *store, struct cpu_record **out)
 {
-    if (__builtin_expect(op->times != NULL, 0))
-        tracing_run(op, first, end);
+    struct cpu_record *record = store->records;
+    if (record)
+        store->records = record->next_spare;
     else
-        op_run_untraced(op, first, end);
-}
-
-kiln_status mark_create(struct executor *executor, struct mark **out)
-{
-    struct mark *mark = executor->spare_marks;
-    if (mark)
-        executor->spare_marks = mark->next_spare;
-    else
-        mark = malloc(sizeof *mark);
-    if (!mark)
+        record = malloc(sizeof *record);
+    if (!record)
         return FAIL_NO_MEMORY();
-    *mark = (struct mark){.owners = 1};
-    *out = mark;
+    *record = (struct cpu_record){.base.owners = 1};
+    *out = record;
     return KILN_OK;
 }
 
-void mark_release(struct executor *executor, struct mark *mark)
+void record_recycle(struct op_store *store, struct cpu_record *record)
 {
-    if (mark && --mark->owners == 0) {
-        mark->next_spare = executor->spare_marks;
-        executor->spare_marks = mark;
-    }
+    record->next_spare = store->records;
+    store->records = record;
 }
 
-void spares_free(struct executor *executor)
+void op_store_free(struct op_store *store)
 {
-    while (executor->spare_ops) {
-        struct op *op = executor->spare_ops;
-        executor->spare_ops = op->next;
+    while (store->ops) {
+        struct op *op = store->ops;
+        store->ops = op->next;
         free(op->payload);
         free(op);
     }
-    while (executor->spare_marks) {
-        struct mark *mark = executor->spare_marks;
-        executor->spare_marks = mark->next_spare;
-        free(mark);
+    while (store->records) {
+        struct cpu_record *record = store->records;
+        store->records = record->next_spare;
+        free(record);
     }
 }

@@ -1,7 +1,6 @@
-/* What the executor adds to a trace: each range of blocks on its thread, and each op on its stream.
- */
+#include "src/cpu/tracing.h"
+
 #include "base/trace.h"
-#include "src/cpu/executor.h"
 
 static struct trace_event describe_work(const struct op *op, const char *tier, int64_t blocks)
 {
@@ -23,7 +22,7 @@ void tracing_run(const struct op *op, int64_t first, int64_t end)
     struct trace_event event = describe_work(op, tier, end - first);
     event.category = "worker";
     event.start = clock_now();
-    op_run_untraced(op, first, end);
+    op_run(op, first, end);
     event.end = clock_now();
     for (int64_t seen = 0; !atomic_compare_exchange_strong(&times->start, &seen, event.start);)
         if (seen <= event.start)
@@ -41,10 +40,10 @@ static struct trace_event describe_event(const struct op *op)
     return (struct trace_event){.name = op->kind == OP_WAIT ? "wait for event" : "record event",
                                 .start = parked ? parked : clock_now(),
                                 .end = parked ? 0 : TRACE_INSTANT,
-                                .numbers = {{"record", (int64_t)op->mark->serial}}};
+                                .numbers = {{"record", (int64_t)op->record->base.serial}}};
 }
 
-void tracing_finish(const struct cpu_stream *stream, const struct op *op)
+void tracing_finish(const struct stream *stream, const struct op *op)
 {
     struct op_times *times = op->times;
     struct trace_event event;
@@ -58,7 +57,7 @@ void tracing_finish(const struct cpu_stream *stream, const struct op *op)
             event.numbers[1] = (struct trace_number){"bytes", (int64_t)op->memory.bytes};
     }
     event.category = "stream";
-    event.track = trace_stream_track(stream->base.number);
+    event.track = trace_stream_track(stream->number);
     trace_add(times->trace, &event);
     times->start = times->end = 0;
 }

@@ -1,6 +1,7 @@
-/* Waiting for ops. A waiter runs its own stream's blocks, which spares short work two wake-ups. */
+#include "src/cpu/wait.h"
+
 #include "base/float_mode.h"
-#include "src/cpu/executor.h"
+#include "src/cpu/turn.h"
 
 static uint64_t head_serial(const struct cpu_stream *stream)
 {
@@ -19,21 +20,45 @@ static void take_turn(struct cpu_stream *stream)
 {
     femode_t mode;
     float_mode_enter(&mode);
-    runner_take_turn(stream);
+    pool_shed(executor_of(stream));
+    turn_take(stream, 0, false);
     float_mode_leave(&mode);
 }
 
 /* Returns whether the head has moved on. */
-static bool spin(struct cpu_stream *stream)
+static bool spin(struct cpu_stream *stream, bool may_work)
 {
     struct executor *executor = executor_of(stream);
     const uint64_t head = head_serial(stream);
+    stream->spinning_waiters += may_work;
     executor_unlock(executor);
-    int64_t now = clock_now();
-    for (const int64_t give_up = now + SPIN_TIME; head_serial(stream) == head && now < give_up;)
-        now = pool_pause(SHORTEST_PAUSE);
+    for (const int64_t give_up = clock_now() + SPIN_TIME;
+         head_serial(stream) == head && clock_now() < give_up;)
+        thread_relax();
     executor_lock(executor);
+    stream->spinning_waiters -= may_work;
     return head_serial(stream) != head;
+}
+
+/* Returns false if the deadline came first. A worker may have this thread's core meanwhile. */
+static bool sleep_until_done(struct cpu_stream *stream, uint64_t serial, int64_t deadline)
+{
+    struct executor *executor = executor_of(stream);
+    stream->wake_after = MIN(stream->wake_after, serial);
+    executor->pool.sleeping_waiters++;
+    pool_keep_watch(executor);
+    const bool in_time = thread_wait_until(&executor->progress, &executor->lock, deadline);
+    executor->pool.sleeping_waiters--;
+    return in_time;
+}
+
+/* A waiter that cannot work gives its core to a worker, unless there are cores enough. */
+static bool may_spin(const struct executor *executor, bool may_work)
+{
+    const struct pool *pool = &executor->pool;
+    const bool is_missed =
+        !may_work && pool->awake < executor->cores && pool->running >= pool->awake;
+    return pool_spare_cores(executor) >= is_missed;
 }
 
 kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t deadline)
@@ -52,15 +77,14 @@ kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t 
             take_turn(stream);
             continue;
         }
-        pool_recruit(executor, 1);
-        if (pool_has_spare_core(executor) && spin(stream)) {
+        pool_keep_watch(executor);
+        if (may_spin(executor, may_work) && spin(stream, may_work))
             in_time = deadline == CLOCK_NEVER || clock_now() < deadline;
-        } else if (head_serial(stream) <= serial && stream->wake_after <= serial) {
-            in_time = thread_wait_until(&executor->progress, &executor->lock, deadline);
-        }
+        else if (head_serial(stream) <= serial)
+            in_time = sleep_until_done(stream, serial, deadline);
     }
     executor->pool.waiters--;
-    pool_recruit(executor, 1); /* for whatever this thread's last op made ready */
+    pool_keep_watch(executor); /* for whatever this thread's last op made ready */
     const bool done = head_serial(stream) > serial;
     kiln_status status = KILN_OK;
     if (!done && stream->head->kind == OP_LAUNCH)

@@ -118,13 +118,14 @@ static void apply(kiln_device *device, enum option_id id, int64_t number)
 static kiln_status start(kiln_device *device, int ordinal, struct target target)
 {
     const struct option_value *values = device->options.values;
-    const int cpus = cpus_usable();
-    TRY(rtc_init(&device->rtc, &device->options, target, &device->log, cpus));
+    cpus_find(&device->cpus);
+    TRY(rtc_init(&device->rtc, &device->options, target, &device->log, &device->cpus));
     /* The back end may have something to say. */
     apply(device, OPTION_LOG, values[OPTION_LOG].number);
     if (strcmp(values[OPTION_TRACE].text, "off") != 0)
         TRY(trace_open(values[OPTION_TRACE].text, &device->log, &device->log.trace));
-    const struct opening opening = {&device->options, &device->log, &device->rtc, cpus, ordinal};
+    const struct opening opening = {&device->options, &device->log, &device->rtc, &device->cpus,
+                                    ordinal};
     TRY(device->backend->open(&opening, &device->engine));
     if (device->log.trace)
         device->backend =

@@ -12,6 +12,7 @@ struct kiln_device {
     const struct backend *backend;
     struct engine *engine;
     struct options options;
+    struct cpus cpus;
     struct log log;
     struct rtc rtc;
     struct regions regions;
@@ -34,6 +35,7 @@ struct kiln_program {
     struct module *module;
     struct embedded_build embedded;
     struct string_list bounds;
+    const struct library_program *library; /* null for a program of the user's */
 };
 
 struct kiln_kernel {

@@ -90,7 +90,7 @@ static kiln_status resolve_grid(const kiln_kernel *kernel, kiln_grid *grid, void
                     name);
     TRY(kernel->device->backend->choose_grid(kernel->device->engine, kernel->routine, grid, code));
     if (grid->flags & KILN_GRID_EMPTY)
-        grid->blocks = 0;
+        grid->blocks = kernel->routine->freedom.is_free ? 1 : 0;
     return KILN_OK;
 }
 
@@ -101,6 +101,18 @@ kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *a
     TRY(resolve_grid(kernel, &wanted, &(void *){NULL}));
     *actual = wanted;
     return KILN_OK;
+}
+
+/* A small input then pays for no idle blocks. */
+static void fill_in_items(const struct routine *routine, const unsigned char *packed,
+                          kiln_grid *grid)
+{
+    const int argument = routine->freedom.count_argument;
+    int64_t count = 0;
+    if (argument == 0 || grid->items != 0)
+        return;
+    memcpy(&count, packed + routine->kernel->arguments.fields[argument - 1].offset, sizeof count);
+    grid->items = MAX(1, count);
 }
 
 kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid,
@@ -115,16 +127,16 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     if (kernel->device != device)
         return FAIL(KILN_ERR_INVALID, "kernel `%s` belongs to another device than the stream",
                     layout->name);
+    unsigned char packed[LAYOUT_MAX_ARGUMENT_BYTES];
+    TRY(values_pack_arguments(layout, args, count, packed));
+    fill_in_items(kernel->routine, packed, &grid);
     void *code = NULL;
     TRY(resolve_grid(kernel, &grid, &code));
-
-    unsigned char packed[LAYOUT_MAX_ARGUMENT_BYTES];
     struct launch launch = {.routine = kernel->routine,
                             .code = code,
                             .blocks = grid.blocks,
                             .index = grid.index,
                             .args = packed};
-    TRY(values_pack_arguments(layout, args, count, packed));
     TRY(memory_check_arguments(device, layout, args));
     TRY(routine_dispatch(kernel->routine, &launch.dispatch));
     if (log_wants(&device->log, KILN_LOG_DEBUG))

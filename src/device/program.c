@@ -122,9 +122,11 @@ kiln_status kiln_program_from_library(kiln_device *device, const char *name,
     REQUIRE(out);
     *out = NULL;
     REQUIRE(name);
-    const kiln_embedded *embedded = NULL;
-    TRY(library_find(name, &embedded));
-    return kiln_program_from_embedded(device, embedded, options, out);
+    const struct library_program *found = NULL;
+    TRY(library_find(name, &found));
+    TRY(kiln_program_from_embedded(device, found->embedded, options, out));
+    (*out)->library = found;
+    return KILN_OK;
 }
 
 void kiln_program_destroy(kiln_program *program)
@@ -156,6 +158,8 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
         device_free_handle(program->device, made);
         return status;
     }
+    if (program->library)
+        made->routine->freedom = library_grid_freedom(program->library, made->routine->kernel);
     /* A GPU loads the code now, and not in the first launch. */
     status = kiln_kernel_grid(made, kiln_grid_auto(), &(kiln_grid){0});
     if (status != KILN_OK) {

@@ -1,4 +1,5 @@
 #include "base/cpus.h"
+#include "base/cgroup.h"
 #include "tests/support/test.h"
 
 #include <limits.h>
@@ -6,7 +7,7 @@
 static int quota(const char *membership)
 {
     test_write("membership", membership);
-    return cpus_quota("membership", "fs");
+    return cgroup_cpu_quota("membership", "fs");
 }
 
 START_TEST(a_unified_quota_is_the_tightest_of_the_lineage_rounded_up)
@@ -35,7 +36,7 @@ END_TEST
 
 START_TEST(missing_or_garbled_files_mean_no_quota)
 {
-    ck_assert_int_eq(cpus_quota("absent", "fs"), INT_MAX);
+    ck_assert_int_eq(cgroup_cpu_quota("absent", "fs"), INT_MAX);
     test_write("fs/cpu.max", "100000 0\n");
     ck_assert_int_eq(quota("nonsense\n:\n0::/"), INT_MAX);
     ck_assert_str_eq(kiln_last_error(), "");

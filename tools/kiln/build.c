@@ -106,10 +106,12 @@ static void *build_targets(void *context)
 static void build_all(struct batch *batch)
 {
     pthread_t helpers[MAX_HELPERS];
-    const size_t wanted = MIN(MIN((size_t)cpus_usable(), batch->count) - 1, MAX_HELPERS);
+    struct cpus cpus;
+    cpus_find(&cpus);
+    const size_t wanted = MIN(MIN((size_t)cpus.count, batch->count) - 1, MAX_HELPERS);
     size_t started = 0;
-    while (started < wanted &&
-           thread_start(&helpers[started], HELPER_STACK_BYTES, build_targets, batch) == KILN_OK)
+    while (started < wanted && thread_start(&helpers[started], &cpus, HELPER_STACK_BYTES,
+                                            build_targets, batch) == KILN_OK)
         started++;
     build_targets(batch);
     while (started > 0)
