@@ -14,14 +14,9 @@ static inline void refcount_retain(refcount *count)
 }
 
 /* True for the last owner, who then sees what all the others wrote. */
-static inline bool refcount_release_many(refcount *count, long owners)
-{
-    return atomic_fetch_sub_explicit(count, owners, memory_order_acq_rel) == owners;
-}
-
 static inline bool refcount_release(refcount *count)
 {
-    return refcount_release_many(count, 1);
+    return atomic_fetch_sub_explicit(count, 1, memory_order_acq_rel) == 1;
 }
 
 #endif

@@ -24,7 +24,7 @@ struct grid_freedom {
 };
 
 struct routine {
-    refcount owners; /* the handle, and each queued launch */
+    refcount owners; /* the handle, and a back end while launches are queued */
     struct module *module;
     const struct kernel_layout *kernel;
     struct bounds bounds;        /* with a GPU's usual threads in place of 0 */
@@ -32,6 +32,10 @@ struct routine {
     struct grid_freedom freedom; /* set by whoever creates the routine */
     kiln_entry_ *aot_entry;
     const char *aot_absence;
+    /* For the back end, under a lock of its own. */
+    size_t queued;
+    struct routine *next_unused;
+
     pthread_mutex_t lock;                   /* for back ends */
     _Atomic(struct variant *) variants[2];  /* by `bake`; null until that is first needed */
     _Atomic(struct routine_extra *) extras; /* added to under `lock` */

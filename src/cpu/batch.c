@@ -1,69 +1,85 @@
 #include "src/cpu/batch.h"
 
+#include "src/cpu/pool.h"
 #include "src/cpu/tracing.h"
 
 #define LONGEST_BATCH 256
-#define TINY_TIME (2 * MICROSECOND)
 #define GROWTH 4 /* from each piece of a launch to the next */
 
-static bool is_alike(const struct op *op, const struct op *next)
-{
-    return next->kind == OP_LAUNCH && next->launch.routine == op->launch.routine &&
-           next->blocks == op->blocks;
-}
+/* A launch, or a piece of one, that takes this long was not tiny after all. */
+#define TOO_LONG (8 * MICROSECOND)
 
-bool batch_may_start(const struct cpu_stream *stream)
+/* Reading the clock would be a third of a tiny launch, so only one in this many does. */
+#define TIMING_PERIOD 16
+
+/* Counts the tiny launches from the head on. A waiter's last op ends them, so that it does not
+ * wait for later ones. So does one that is due to be timed, which sets *timed. */
+static size_t count_tiny(struct cpu_stream *stream, bool *timed)
 {
-    const struct executor *executor = executor_of(stream);
-    const struct op *op = stream->head;
-    if (stream->length < 2 || stream->deal.op || op->kind != OP_LAUNCH || !is_alike(op, op->next) ||
-        atomic_load_explicit(&executor->ready_count, memory_order_relaxed) > 1)
-        return false;
-    const float block_time = estimate_find(stream->estimates, op, executor->cores).block_time;
-    return block_time > 0 && block_time * (float)op->blocks < TINY_TIME;
+    size_t count = 0;
+    for (const struct op *op = stream->head; op && count < LONGEST_BATCH && !*timed;
+         op = op->next) {
+        struct estimate *estimate = estimate_if_tiny(stream->estimates, op);
+        if (!estimate || (count > 0 && op->serial > stream->wake_after))
+            break;
+        *timed = ++estimate->launches % TIMING_PERIOD == 0;
+        count++;
+    }
+    return count;
 }
 
 /* Without the lock. It starts with one core's part, so that a launch which turns out long is shared
- * after all. False if a piece was not tiny; `blocks_done` then says where that ended. */
-static bool run_in_pieces(struct op *op, int cores, int64_t *now)
+ * after all. Returns the time taken; `blocks_done` says where it stopped. */
+static int64_t run_in_pieces(struct op *op, int cores)
 {
-    for (int64_t piece = (op->blocks - 1) / cores + 1; op->blocks_done < op->blocks;
-         piece *= GROWTH) {
-        const int64_t started = *now, first = op->blocks_done;
+    const int64_t started = clock_now();
+    int64_t time = 0;
+    for (int64_t piece = (op->blocks - 1) / cores + 1;
+         op->blocks_done < op->blocks && time < TOO_LONG; piece *= GROWTH) {
+        const int64_t first = op->blocks_done;
         op->blocks_done = MIN(first + piece, op->blocks);
         op_run_traced(op, first, op->blocks_done);
-        *now = clock_now();
-        if (*now - started > 2 * TINY_TIME)
-            return false;
+        time = clock_now() - started;
     }
-    return true;
+    return time;
 }
 
-size_t batch_run(struct cpu_stream *stream)
+bool batch_run(struct cpu_stream *stream, size_t *done)
 {
     struct executor *executor = executor_of(stream);
-    /* The links up to the present tail do not change. A waiter's last op ends the batch, so that
-     * it does not wait for later ones. */
-    const size_t most = MIN(stream->length, LONGEST_BATCH);
-    const uint64_t last_serial = stream->wake_after;
+    bool last_is_timed = false;
+    const size_t count =
+        stream->deal.op || stream->head->blocks_done > 0 ? 0 : count_tiny(stream, &last_is_timed);
+    if (count == 0)
+        return false;
     struct op *op = stream->head;
     stream_leave_ready(stream, false);
     executor->pool.running++;
+    pool_keep_watch(executor);
     executor_unlock(executor);
 
-    size_t done = 0;
-    bool tiny = true;
-    for (int64_t now = clock_now();; op = op->next) {
-        tiny = run_in_pieces(op, executor->cores, &now);
-        done += op->blocks_done == op->blocks;
-        if (!tiny || done == most || !is_alike(op, op->next) || op->next->serial > last_serial ||
+    int64_t time = 0;
+    for (*done = 0;; op = op->next) { /* the links up to the last do not change */
+        const bool is_last = *done + 1 == count;
+        if ((is_last && last_is_timed) || (op->blocks > 1 && executor->cores > 1)) {
+            time = run_in_pieces(op, executor->cores);
+        } else {
+            op_run_traced(op, 0, op->blocks);
+            op->blocks_done = op->blocks;
+            time = 0;
+        }
+        *done += op->blocks_done == op->blocks;
+        if (is_last || time >= TOO_LONG ||
             atomic_load_explicit(&executor->ready_count, memory_order_relaxed) > 0)
             break;
     }
 
     executor_lock(executor);
     executor->pool.running--;
-    if (!tiny)
+    if (op->blocks_done < op->blocks)
         estimate_forget(stream->estimates, op);
-    return done;
+    else if (time > 0)
+        estimate_update(stream->estimates, op, time, (float)time / (float)op->blocks,
+                        executor->cores);
+    return true;
 }

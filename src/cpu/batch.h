@@ -1,13 +1,12 @@
-/* Runs a queue of tiny launches of one kernel on one thread, with one visit to the lock for many.
- * Taken one by one, they would cost far more in traffic between the cores than in work. */
+/* Runs tiny launches on one thread, with no deal, and with one visit to the lock for many. Shared
+ * among cores, they would cost far more in traffic than in work. */
 #ifndef KILN_CPU_BATCH_H
 #define KILN_CPU_BATCH_H
 
 #include "src/cpu/stream.h"
 
-bool batch_may_start(const struct cpu_stream *stream);
-
-/* Lets go of the lock meanwhile. Returns how many ops it ran to their end, all of one routine. */
-size_t batch_run(struct cpu_stream *stream);
+/* Runs the tiny launches at the head of a ready stream, letting go of the lock meanwhile. Returns
+ * false if there are none; else *done is how many it ran to their end. */
+bool batch_run(struct cpu_stream *stream, size_t *done);
 
 #endif

@@ -3,6 +3,7 @@
 /* A change of width moves data between caches, so the work must change by this much first. */
 #define INERTIA 1.4F
 
+#define TINY_TIME (4.0F * MICROSECOND)
 #define MEMORY_BLOCK_TIME (10.0F * MICROSECOND)
 
 static int magnitude_of(const struct op *op)
@@ -31,6 +32,17 @@ struct estimate estimate_find(const struct estimate *table, const struct op *op,
     return is_of(known, op) ? *known : (struct estimate){.width = cores};
 }
 
+struct estimate *estimate_if_tiny(struct estimate *table, const struct op *op)
+{
+    if (op->kind != OP_LAUNCH)
+        return NULL;
+    struct estimate *known = &table[slot_of(op)];
+    return is_of(known, op) && (known->width == 1 || op->blocks == 1) &&
+                   known->block_time * (float)op->blocks < TINY_TIME
+               ? known
+               : NULL;
+}
+
 /* Twice the runners must save more time than a handover takes. */
 static int width_for(float work, int cores)
 {
@@ -48,7 +60,10 @@ void estimate_update(struct estimate *table, const struct op *op, int64_t time,
     struct estimate *estimate = &table[slot_of(op)];
     const float measured = (float)MAX(time, 1) / (float)op->blocks;
     if (!is_of(estimate, op))
-        *estimate = (struct estimate){op->launch.routine, magnitude_of(op), cores, measured, 0};
+        *estimate = (struct estimate){.routine = op->launch.routine,
+                                      .magnitude = magnitude_of(op),
+                                      .width = cores,
+                                      .block_time = measured};
     /* Noise only ever adds time, so a rise is believed more slowly than a fall. */
     const float rise = measured - estimate->block_time;
     estimate->block_time += rise > 0 ? rise / 4 : rise;

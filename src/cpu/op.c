@@ -86,7 +86,8 @@ static void report(void *sink, int64_t block, int64_t code, int64_t a, int64_t b
 
 void op_set_launch(struct op *op, const struct launch *launch, const void *constant)
 {
-    refcount_retain(&launch->routine->owners);
+    if (launch->routine->queued++ == 0)
+        refcount_retain(&launch->routine->owners);
     op->blocks = launch->blocks;
     op->launch.routine = launch->routine;
     op->launch.dispatch = launch->dispatch;

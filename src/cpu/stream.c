@@ -195,9 +195,18 @@ static void pop_finished(struct cpu_stream *stream)
     pop(stream);
 }
 
-void stream_finish(struct cpu_stream *stream, size_t count)
+struct routine *stream_finish(struct cpu_stream *stream, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
+    struct routine *unused = NULL;
+    for (size_t i = 0; i < count; i++) {
+        struct routine *routine =
+            stream->head->kind == OP_LAUNCH ? stream->head->launch.routine : NULL;
         pop_finished(stream);
+        if (routine && --routine->queued == 0 && refcount_release(&routine->owners)) {
+            routine->next_unused = unused;
+            unused = routine;
+        }
+    }
     advance(stream);
+    return unused;
 }

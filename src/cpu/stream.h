@@ -50,8 +50,8 @@ void stream_release(struct cpu_stream *stream);
 void stream_push(struct cpu_stream *stream, struct op *op);
 
 /* Removes `count` ops that have run, and moves on this stream and those that waited for it. The
- * stream may be freed. */
-void stream_finish(struct cpu_stream *stream, size_t count);
+ * stream may be freed. Returns the routines that only those ops owned, through `next_unused`. */
+struct routine *stream_finish(struct cpu_stream *stream, size_t count);
 
 /* Deals out the head's blocks, if that has not been done. */
 void stream_deal(struct cpu_stream *stream);

@@ -9,22 +9,25 @@
 /* Work for which a worker takes the core that the application's thread may want back. */
 #define WORTH_THE_LAST_CORE (200 * MICROSECOND)
 
-/* The ops are one of any kind, or any number of launches of one routine. */
+static void destroy_routine(struct executor *executor, struct routine *routine)
+{
+    executor_unlock(executor);
+    routine_destroy(routine);
+    executor_lock(executor);
+}
+
+/* Removes `count` ops that have run, and frees what only they have kept. */
 static void finish(struct cpu_stream *stream, size_t count)
 {
     struct executor *executor = executor_of(stream);
-    const struct op *op = stream->head;
-    struct routine *routine = op->kind == OP_LAUNCH ? op->launch.routine : NULL;
-    stream_finish(stream, count);
-    const bool last_owner = routine && refcount_release_many(&routine->owners, (long)count);
-    if (!last_owner && STAILQ_EMPTY(&executor->retired))
+    struct routine *unused = stream_finish(stream, count);
+    if (!unused && STAILQ_EMPTY(&executor->retired))
         return;
     pool_keep_watch(executor); /* what follows may be slow */
     buffers_reclaim_retired(executor);
-    if (last_owner) {
-        executor_unlock(executor);
-        routine_destroy(routine);
-        executor_lock(executor);
+    for (struct routine *next = NULL; unused; unused = next) {
+        next = unused->next_unused;
+        destroy_routine(executor, unused);
     }
 }
 
@@ -108,8 +111,9 @@ static void await_team(const struct executor *executor, struct team team, const 
 void turn_take(struct cpu_stream *stream, int share, bool overdue)
 {
     struct executor *executor = executor_of(stream);
-    if (batch_may_start(stream)) {
-        finish(stream, batch_run(stream));
+    size_t done = 0;
+    if (batch_run(stream, &done)) {
+        finish(stream, done);
         return;
     }
     const bool joins = stream->deal.op != NULL;
