@@ -43,8 +43,11 @@ static ACCUMULATOR combine(enum op op, ACCUMULATOR so_far, ACCUMULATOR value)
     return value > so_far ? value : so_far;
 }
 
-static void halve(kiln_context kiln, enum op op, ACCUMULATOR *lanes, int count)
+/* The lanes from `used` on hold the identity, so joining them would change no bit. */
+static void halve(kiln_context kiln, enum op op, ACCUMULATOR *lanes, int count, int64_t used)
 {
+    if (used <= count / 2)
+        return;
     KILN_FOR_THREADS(lane, count / 2) {
         lanes[lane] = combine(op, lanes[lane], lanes[count / 2 + lane]);
     }
@@ -52,17 +55,17 @@ static void halve(kiln_context kiln, enum op op, ACCUMULATOR *lanes, int count)
 }
 
 /* Every thread gets the result, and may reuse the lanes at once. gcc would not unroll a loop. */
-static ACCUMULATOR join_lanes(kiln_context kiln, enum op op, ACCUMULATOR *lanes)
+static ACCUMULATOR join_lanes(kiln_context kiln, enum op op, ACCUMULATOR *lanes, int64_t used)
 {
     kiln_barrier();
-    halve(kiln, op, lanes, LANES);
-    halve(kiln, op, lanes, LANES / 2);
-    halve(kiln, op, lanes, LANES / 4);
-    halve(kiln, op, lanes, LANES / 8);
-    halve(kiln, op, lanes, LANES / 16);
-    halve(kiln, op, lanes, LANES / 32);
-    halve(kiln, op, lanes, LANES / 64);
-    halve(kiln, op, lanes, LANES / 128);
+    halve(kiln, op, lanes, LANES, used);
+    halve(kiln, op, lanes, LANES / 2, used);
+    halve(kiln, op, lanes, LANES / 4, used);
+    halve(kiln, op, lanes, LANES / 8, used);
+    halve(kiln, op, lanes, LANES / 16, used);
+    halve(kiln, op, lanes, LANES / 32, used);
+    halve(kiln, op, lanes, LANES / 64, used);
+    halve(kiln, op, lanes, LANES / 128, used);
     const ACCUMULATOR result = lanes[0];
     kiln_barrier();
     return result;
@@ -89,7 +92,7 @@ static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes
             lanes[lane] = combine(op, lanes[lane], (ACCUMULATOR)in[done + lane]);
         }
     }
-    return join_lanes(kiln, op, lanes);
+    return join_lanes(kiln, op, lanes, LANES);
 }
 
 static void reduce_parts(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in,
@@ -124,12 +127,14 @@ static void reduce_whole(kiln_context kiln, enum op op, ACCUMULATOR *lanes, ACCU
         parts = own;
     }
     KILN_FOR_THREADS(lane, LANES) {
-        ACCUMULATOR value = identity(op);
-        for (int64_t part = lane; part < split.parts; part += LANES)
-            value = combine(op, value, parts[part]);
-        lanes[lane] = value;
+        lanes[lane] = identity(op);
     }
-    const ACCUMULATOR result = join_lanes(kiln, op, lanes);
+    for (int64_t done = 0; done < split.parts; done += LANES) {
+        KILN_FOR_THREADS(lane, lesser(LANES, split.parts - done)) {
+            lanes[lane] = combine(op, lanes[lane], parts[done + lane]);
+        }
+    }
+    const ACCUMULATOR result = join_lanes(kiln, op, lanes, split.parts);
     KILN_ONCE
     {
         *out = result;
