@@ -2,15 +2,17 @@
 
 #include <stdlib.h>
 
+#define PIXELS " pixels pixel pix px index - "
+
 bool frame_file_init(struct frame_file *file, int64_t width, int64_t height)
 {
     *file = (struct frame_file){
-        .columns = {{"x", " x col column pixel_x pix_x pixx x_pixel x_pos xpos ", 0,
+        .columns = {{"x", " x col column pixel_x pix_x pixx x_pixel x_pos xpos ", PIXELS, 0,
                      (double)width - 1, true},
-                    {"y", " y row pixel_y pix_y pixy y_pixel y_pos ypos ", 0, (double)height - 1,
-                     true},
-                    {"count", " count counts c tot adc value ", 0, UINT32_MAX, true}},
-        .format = {file->columns, 3, 3, "x, y and count", true},
+                    {"y", " y row pixel_y pix_y pixy y_pixel y_pos ypos ", PIXELS, 0,
+                     (double)height - 1, true},
+                    {"count", " count counts c tot adc value ", NULL, 0, UINT32_MAX, true}},
+        .format = {file->columns, 3, 3, "x, y and count", PIXELS, true},
     };
     file->table = table_create(&file->format);
     return file->table != NULL;

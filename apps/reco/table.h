@@ -3,26 +3,7 @@
 #ifndef KILN_RECO_TABLE_H
 #define KILN_RECO_TABLE_H
 
-#include "apps/reco/lines.h"
-
-#include <csv.h>
-
-enum { MAX_COLUMNS = 8, MAX_CELLS = 256 };
-
-struct column {
-    const char *name, *aliases; /* lower case; each alias stands between spaces */
-    double least, most;
-    bool is_whole;
-};
-
-/* A header finds the columns by name. Without one they come in this order: all, or the `required`.
- */
-struct table_format {
-    const struct column *columns;
-    int count, required;
-    const char *synopsis;
-    bool is_frame; /* then any sign of several frames in the file is refused */
-};
+#include "apps/reco/columns.h"
 
 struct table {
     struct lines lines;
@@ -31,18 +12,14 @@ struct table {
     int width;                /* cells in a row; 0 until a header or a row has said */
     char header_separator;    /* 0 without a header */
     bool has_rows;
-    int64_t title_line, point_line, comma_line; /* the first with each; 0 for none */
+    /* The first line with each; 0 for none. The last is a text that speaks of another order. */
+    int64_t title_line, point_line, comma_line, reordering_line;
     struct {
         int64_t line;
         int cell_count;
         char separator;
     } last_title;
-
-    struct csv_parser parser;
-    int cell_count;
-    const char *cells[MAX_CELLS];
-    size_t used;
-    char storage[2 * (MAX_LINE + 1)];
+    struct cells cells;
 };
 
 /* One table reads any number of files in turn. */

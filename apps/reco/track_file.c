@@ -8,18 +8,21 @@
 
 enum { EVENT, PLANE, X, Y, Z, VARIANCE_Y, VARIANCE_Z, COLUMN_COUNT };
 
+#define MM " mm millimeter millimeters millimetre millimetres "
+#define SQUARE_MM " mm2 mm^2 mm**2 mm\u00b2 mm\xb2 mm*mm "
+
 static const struct column columns[] = {
-    {"event", " event event_id ", 0, 999999999999999, true},
-    {"plane", " plane plane_id layer ", 0, INT32_MAX, true},
-    {"x", " x x_mm ", -1e6, 1e6, false},
-    {"y", " y y_mm ", -1e6, 1e6, false},
-    {"z", " z z_mm ", -1e6, 1e6, false},
-    {"var_y", " var_y vary ", 1e-12, 1e12, false},
-    {"var_z", " var_z varz ", 1e-12, 1e12, false},
+    {"event", " event event_id ", NULL, 0, 999999999999999, true},
+    {"plane", " plane plane_id layer ", NULL, 0, INT32_MAX, true},
+    {"x", " x x_mm ", MM, -1e6, 1e6, false},
+    {"y", " y y_mm ", MM, -1e6, 1e6, false},
+    {"z", " z z_mm ", MM, -1e6, 1e6, false},
+    {"var_y", " var_y vary ", SQUARE_MM, 1e-12, 1e12, false},
+    {"var_z", " var_z varz ", SQUARE_MM, 1e-12, 1e12, false},
 };
 
-static const struct table_format format = {columns, COLUMN_COUNT, VARIANCE_Y,
-                                           "event, plane, x, y, z, var_y and var_z", false};
+static const struct table_format format = {
+    columns, COLUMN_COUNT, VARIANCE_Y, "event, plane, x, y, z, var_y and var_z", MM, false};
 
 static enum reading measurement_read(struct track_file *file, struct measurement *hit)
 {

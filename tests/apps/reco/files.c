@@ -18,6 +18,14 @@ static const char *const frames[] = {
     "x,y,count,remarks\n1,20,1300,hot; noisy\n2,21,4,\n",
     "# y x count\n2.0e+01 1.0e+00 1.3e+03\n# a note\n21.0 2.0 4.0\n",
     "x [px]\ty [px]\tcount\n1,0\t20,0\t1300,0\n2,0\t21,0\t4,0\n",
+    "# Columns: y x count\n20 1 1300\n21 2 4\n",
+    "Fields = ToT, row, col, remark\n1300,20,1,hot\n4,21,2,\n",
+    "# order: y [px] x [px] count [ADC]\n20 1 1300\n21 2 4\n",
+    "y (pixel) x (pixel) count\n20 1 1300\n21 2 4\n",
+    "# 300 um thick; pitch [um]: 55\n# Columns: 256\n# one row has x, y and the count\n"
+    "1 20 1300\n2 21 4\n",
+    "# y points up, and x to the right\nx,y,count\n1,20,1300\n# x y count\n2,21,4\n",
+    "# column 1: x\n# column 2: y\n# column 3: count\n1 20 1300\n2 21 4\n",
 };
 
 START_TEST(a_frame_gives_one_result_however_it_is_saved)
@@ -64,6 +72,15 @@ static const char *const bad_frames[][2] = {
     {"x,y,ToA [ns]\n1,2,3\n", "f:1: the header has no column count"},
     {"id,x,y\n1,2,3\n", "f:1: the header has no column count"},
     {"y,tot,energy\n1,2,3\n", "f:1: the header has no column x"},
+    {"# Columns: Zeile Spalte Wert\n1 2 3\n", "f:1: the header has no column x"},
+    {"# y versus x\n1 2 3\n", "f:1: the header has no column count"},
+    {"# Run 7\n# first y, then x, and the count\n1 2 3\n", "f:2: this line seems to give the col"},
+    {"The pixels are listed as (row, col, adc)\n1 2 3\n", "f:1: this line seems to give the col"},
+    {"# 1 y\n# 2 x\n# 3 count\n1 2 3\n", "f:2: this line seems to give the columns in another"},
+    {"1 2 3\n# y x count\n4 5 6\n", "f:2: this line seems to give the columns in another order"},
+    {"x y count\n# y x count\n4 5 6\n", "f:2: this line seems to give the columns in another"},
+    {"x [um],y [um],count\n55,110,3\n", "f:1: the column `x [um]` is not in pixels"},
+    {"# x_mm y_mm count\n1 2 3\n", "f:1: this line seems to give positions in another unit"},
     {"x,y,col\n", "f:1: two columns give x"},
     {"\nDear reader,\nthis is a letter.\n",
      "f:2: expected x, y and count, but the file holds only text"},
@@ -98,6 +115,10 @@ static const char *const hits[] = {
     "0 0 0 1,5 2\n0 1 10 -2,125 3\n4 0 0 5 6\n4 1 10 7 8\n",
     "0;0;0;15E−1;2\n0;1;10;−2,125;3\n4;0;0;5;6\n4;1;10;7;8\n",
     "4 1 10 7 8\n0 0 0 1.5 2\n4 0 0 5 6\n0 1 10 -2.125 3\n",
+    "# Columns: plane event z [mm] y [mm] x [mm]\n0 0 2 1.5 0\n1 0 3 -2.125 10\n0 4 6 5 0\n1 4 8 7 "
+    "10\n",
+    "# Lengths in mm, for muons of m = 0.1 GeV on 2 cm of pixel sensors\n"
+    "0 0 0 1.5 2\n0 1 10 -2.125 3\n4 0 0 5 6\n4 1 10 7 8\n",
     "Z (mm)\tY (mm)\tX (mm)\tnote\tLayer\tEvent ID\n2\t1.5\t0\tthe "
     "first\t0\t0\n3\t-2.125\t10\t\t1\t0\n6\t5\t0\t\t0\t4\n8\t7\t10\t\t1\t4\n",
 };
@@ -144,6 +165,19 @@ static const char *const bad_hits[][2] = {
     {"evt,pl,u,v,w,su,sv\n0,0,0,0,0,1,1\n", "h:1: this is neither a row"},
     {"Event,Plane,X_mm,Y_mm,Z_mm,sy,sz\n0,0,0,0,0,1,1\n", "h:2: there is no column var_y"},
     {"event,plane,x [mm],y [um],z [um]\n", "h:1: the column `y [um]` is not in mm"},
+    {"event plane x [cm] y [cm] z [cm]\n", "h:1: the column `x [cm]` is not in mm"},
+    {"# event plane x [cm] y [cm] z [cm]\n", "h:1: the column `x [cm]` is not in mm"},
+    {"event,plane,x [mm/10],y,z\n", "h:1: the column `x [mm/10]` is not in mm"},
+    {"event,plane,x,y,z,var_y [mm],var_z [mm]\n", "the column `var_y [mm]` is not in mm2"},
+    {"# event plane x/cm y/cm z/cm\n", "h:1: the header has no column x"},
+    {"# All lengths are in cm\n0 0 0 0 0 1 1\n", "h:1: this line seems to give positions in"},
+    {"# in cm: event plane x y z\n0 0 0 0 0\n", "take `cm` out of it"},
+    {"event,plane,x,y,z,(all in cm)\n0,0,0,0,0\n", "take `cm` out of it"},
+    {"event,plane,x,y,z,unit\n0,0,0,0,0,cm\n", "h:1: a column of units is not read"},
+    {"Positions in m\n0 0 0 0 0 1 1\n", "take `m` out of it"},
+    {"# unit: 0.1 mm\n0 0 0 0 0 1 1\n", "take `mm` out of it"},
+    {"event,plane,x,y,z\n# ,,µm,µm,µm\n", "h:2: this line seems to give positions in"},
+    {"0 0 0 0 0 1 1\n# variances in cm^2\n", "h:2: this line seems to give positions in"},
     {"event,plane,x,y\n", "h:1: the header has no column z"},
     {"event,plane,x,y,z,sigma_y,sigma_z\n0,0,0,0,0,1,1\n", "h:2: there is no column var_y"},
     {"0,0,0,0,0,1,1\n0,1,5,nan,0,1,1\n", "h:2: y is `nan`"},
