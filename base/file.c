@@ -71,6 +71,12 @@ bool file_lock(int descriptor, struct flock range, int64_t patience)
     return true;
 }
 
+bool file_has_locks(int descriptor, off_t spare)
+{
+    struct flock range = {.l_type = F_RDLCK, .l_start = spare, .l_len = 1};
+    return fcntl(descriptor, F_OFD_SETLK, &range) == 0 || errno == EAGAIN || errno == EACCES;
+}
+
 bool file_make_parents(char *path, unsigned mode)
 {
     char *slash = strrchr(path, '/');

@@ -25,6 +25,9 @@ bool file_read_at(int descriptor, void *bytes, size_t length, uint64_t offset);
  * `patience`, in nanoseconds. On a file system without locks it does nothing, and is true. */
 bool file_lock(int descriptor, struct flock range, int64_t patience);
 
+/* False on a file system without locks. It takes a read lock on the byte at `spare`. */
+bool file_has_locks(int descriptor, off_t spare);
+
 /* Makes the folders that lead to `path`, which is changed meanwhile, with the permissions `mode`.
  */
 bool file_make_parents(char *path, unsigned mode);

@@ -254,7 +254,7 @@ static kiln_status start_writer(struct trace *trace)
 kiln_status trace_open(const char *path, const struct log *log, struct trace **out)
 {
     int descriptor = -1;
-    TRY(trace_file_open(path, &descriptor));
+    TRY(trace_file_open(path, log, &descriptor));
     struct trace *trace = calloc(1, sizeof *trace);
     if (trace) {
         trace->log = log;

@@ -7,7 +7,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -17,7 +20,7 @@
 #define EMPTY "[" ENDING
 
 /* The bytes that are locked: the first by whoever writes, the second by all who have joined. */
-enum { WRITING, PRESENT };
+enum { WRITING, PRESENT, SPARE };
 
 /* A writer that a debugger has stopped must not stop the others for good. */
 #define LOCK_PATIENCE (5 * SECOND)
@@ -50,26 +53,52 @@ static void stay_present(int descriptor)
 
 static kiln_status enter(int descriptor, const char *path)
 {
-    struct stat info;
-    if (fstat(descriptor, &info) != 0 || !S_ISREG(info.st_mode))
-        return FAIL(KILN_ERR_INVALID, "trace=%s: a trace needs a regular file", path);
     const bool entered =
         lock(descriptor, WRITING, F_WRLCK, LOCK_PATIENCE) && join_or_start(descriptor);
     const kiln_status status =
         entered ? KILN_OK : FAIL_SYSTEM("trace=%s: cannot write it: %m", path);
     lock(descriptor, WRITING, F_UNLCK, 0);
+    if (entered)
+        stay_present(descriptor);
     return status;
 }
 
-kiln_status trace_file_open(const char *path, int *out)
+/* Without locks no file can be shared. So the caller gets one of its own in place of *descriptor,
+ * and `path` becomes a second name of that. */
+static kiln_status enter_own(int *descriptor, const char *path, mode_t mode, const struct log *log)
+{
+    char real[PATH_MAX], own[PATH_MAX + sizeof ".XXXXXX.json"];
+    if (!realpath(path, real)) /* another process may be renewing it */
+        snprintf(real, sizeof real, "%s", path);
+    snprintf(own, sizeof own, "%s.XXXXXX.json", real);
+    close(*descriptor);
+    *descriptor = file_keep_clear(mkostemps(own, strlen(".json"), O_CLOEXEC));
+    if (*descriptor < 0 || !file_write_at(*descriptor, EMPTY, strlen(EMPTY), 0))
+        return FAIL_SYSTEM("trace=%s: cannot write %s, for a file system without locks: %m", path,
+                           own);
+    fchmod(*descriptor, mode & ACCESSPERMS);
+    unlink(real);
+    const bool is_linked = link(own, real) == 0;
+    log_write(log, KILN_LOG_WARN,
+              "trace=%s: its file system has no locks, so this device writes %s%s", path, own,
+              is_linked ? ", which has both names until another device starts" : "");
+    return KILN_OK;
+}
+
+kiln_status trace_file_open(const char *path, const struct log *log, int *out)
 {
     *out = file_keep_clear(open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666));
     if (*out < 0)
         return FAIL_SYSTEM("trace=%s: cannot open it: %m", path);
-    const kiln_status status = enter(*out, path);
-    if (status == KILN_OK)
-        stay_present(*out);
+    struct stat info;
+    kiln_status status = KILN_OK;
+    if (fstat(*out, &info) != 0 || !S_ISREG(info.st_mode))
+        status = FAIL(KILN_ERR_INVALID, "trace=%s: a trace needs a regular file", path);
+    else if (file_has_locks(*out, SPARE))
+        status = enter(*out, path);
     else
+        status = enter_own(out, path, info.st_mode, log);
+    if (status != KILN_OK && *out >= 0)
         close(*out);
     return status;
 }

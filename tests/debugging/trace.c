@@ -1,11 +1,19 @@
 /* The `trace` option. */
 #include "tests/support/rig.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
 #include <jansson.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <malloc.h>
 #include <signal.h>
+#include <stddef.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
 #define TRACED "trace=t.json"
@@ -15,12 +23,17 @@ static const char gated[] = KERNEL_OF("7; while (!((volatile int64_t *)out)[1]) 
 
 static json_t *events;
 
-static void read_trace(void)
+static void read_trace_at(const char *path)
 {
     json_error_t error;
     json_decref(events);
-    events = json_load_file("t.json", 0, &error);
+    events = json_load_file(path, 0, &error);
     ck_assert_msg(json_is_array(events), "line %d: %s", error.line, error.text);
+}
+
+static void read_trace(void)
+{
+    read_trace_at("t.json");
 }
 
 static const char *text_of(const json_t *object, const char *key)
@@ -245,6 +258,47 @@ START_TEST(devices_and_processes_share_one_file)
 }
 END_TEST
 
+/* As on Lustre when it is mounted without `flock`. */
+static void take_locks_away(void)
+{
+    struct sock_filter steps[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_fcntl, 0, 3),
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[1])),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, F_OFD_SETLK, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+    ck_assert_int_eq(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), 0);
+    const struct sock_fprog filter = {sizeof steps / sizeof *steps, steps};
+    ck_assert_int_eq(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter), 0);
+}
+
+START_TEST(without_locks_each_device_writes_a_whole_file_of_its_own)
+{
+    take_locks_away();
+    pid_t children[3];
+    for (int i = 0; i < 3; i++)
+        children[i] = run_in_child(run_3000);
+    for (int i = 0; i < 3; i++)
+        finish(children[i]);
+    run_many(7);
+    ASSERT_CONTAINS(rig_last_warning, "has no locks, so this device writes /");
+    read_trace();
+    ck_assert_int_eq(count("stream", "k"), 7);
+
+    glob_t files;
+    ck_assert_int_eq(glob("t.json.*.json", 0, NULL, &files), 0);
+    ck_assert_uint_eq(files.gl_pathc, 4);
+    int launches = 0;
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        read_trace_at(files.gl_pathv[i]);
+        launches += count("stream", "k");
+    }
+    globfree(&files);
+    ck_assert_int_eq(launches, 9007);
+}
+END_TEST
+
 static void leave_open(void)
 {
     static volatile struct rig rig;
@@ -308,6 +362,7 @@ TEST_GROUP(trace)
     tcase_add_test(group, a_name_stays_text_whatever_its_bytes);
     tcase_add_test(group, a_long_trace_loses_nothing_and_takes_no_more_memory);
     tcase_add_test(group, devices_and_processes_share_one_file);
+    tcase_add_test(group, without_locks_each_device_writes_a_whole_file_of_its_own);
     tcase_add_test(group, a_new_run_replaces_the_file_and_need_not_close_its_device);
     tcase_add_test(group, a_process_that_is_killed_leaves_its_trace);
     tcase_add_test(group, a_trace_that_cannot_grow_stays_valid_and_stops_no_kernel);
