@@ -132,7 +132,7 @@ kiln_status store_load(struct store *store, const struct unit *unit, struct imag
 void store_leave_stand_in(struct store *store, const struct unit *declarations,
                           const struct unit *build)
 {
-    if (serves(store, build) && build->toolchain == declarations->toolchain)
+    if (serves(store, build) && build->toolchain->compiler == declarations->toolchain->compiler)
         disk_cache_leave_hint(&store->disk, declarations->id.key, build->id);
 }
 

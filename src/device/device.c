@@ -11,57 +11,6 @@
 
 static const struct backend *const backends[] = {&cpu_backend, &host_backend, &cuda_backend};
 
-static unsigned forks; /* written only by a child's one thread, as it starts */
-
-static void count_fork(void)
-{
-    forks++;
-}
-
-__attribute__((constructor)) static void prepare_for_fork(void)
-{
-    pthread_atfork(NULL, NULL, count_fork);
-}
-
-bool device_is_inherited(const kiln_device *device)
-{
-    return device->forks != forks;
-}
-
-kiln_status device_check(const kiln_device *device)
-{
-    if (device_is_inherited(device))
-        return FAIL(KILN_ERR_DEVICE, "the device was opened before a fork: open a new one");
-    return device->closed ? FAIL(KILN_ERR_INVALID, "the device is closed") : KILN_OK;
-}
-
-static void release(kiln_device *device)
-{
-    if (!refcount_release(&device->owners))
-        return;
-    if (device->engine)
-        device->backend->destroy(device->engine);
-    rtc_destroy(&device->rtc);
-    trace_destroy(device->log.trace);
-    options_free(&device->options);
-    pthread_mutex_destroy(&device->regions.lock);
-    free(device);
-}
-
-void *device_new_handle(kiln_device *device, size_t bytes)
-{
-    void *handle = calloc(1, bytes);
-    if (handle)
-        refcount_retain(&device->owners);
-    return handle;
-}
-
-void device_free_handle(kiln_device *device, void *handle)
-{
-    free(handle);
-    release(device);
-}
-
 const struct named *backend_at(size_t index)
 {
     return index < sizeof backends / sizeof(void *) ? &backends[index]->about : NULL;
@@ -155,7 +104,7 @@ static kiln_status open_device(const char *name, const char *const *options,
         return status == KILN_OK ? FAIL_NO_MEMORY() : status;
     }
     *device = (kiln_device){.owners = 1,
-                            .forks = forks,
+                            .forks = device_fork_depth(),
                             .backend = backend,
                             .options = resolved,
                             .regions = {.lock = PTHREAD_MUTEX_INITIALIZER}};
@@ -163,7 +112,7 @@ static kiln_status open_device(const char *name, const char *const *options,
     if (status == KILN_OK)
         *out = device;
     else
-        release(device);
+        device_release(device);
     return status;
 }
 
@@ -217,7 +166,7 @@ void kiln_device_close(kiln_device *device)
     rtc_close(&device->rtc);
     memory_release_all(device);
     trace_flush(device->log.trace);
-    release(device);
+    device_release(device);
 }
 
 const char *device_name(const kiln_device *device)

@@ -62,6 +62,12 @@ kiln_status device_check(const kiln_device *device);
  * are left as they are, even by their destructors. */
 bool device_is_inherited(const kiln_device *device);
 
+/* How many forks deep this process is. */
+unsigned device_fork_depth(void);
+
+/* The last owner frees the device. */
+void device_release(kiln_device *device);
+
 /* Allocates a zeroed handle, for which the device is retained; null if memory ran out. */
 void *device_new_handle(kiln_device *device, size_t bytes);
 void device_free_handle(kiln_device *device, void *handle);

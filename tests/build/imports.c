@@ -1,76 +1,115 @@
-/* The order of the layers, which docs/architecture.md gives. */
+/* The order of the layers, which docs/architecture.md gives. A file uses another if it includes it,
+ * or if its object needs a symbol that the other's defines. */
 #include "base/common.h"
 #include "base/text.h"
 #include "tests/support/test.h"
 
-#define BELOW_BACK_ENDS "base/ cache/ rtc/ src/backend.h src/fault.h src/regions.h "
+#define FOLDERS "include kernels-src examples base cache rtc src tools apps"
 
-/* A file belongs to the first row whose folder holds it. Besides that folder, the public headers
- * and the files beside it, it may include the paths that start with one of the row's words. */
+/* Stands for whichever file defines a public function. */
+#define API "api"
+
+#define BELOW_BACK_ENDS                                                                            \
+    "base/ cache/ rtc/jit/ rtc/compilers/compiler. rtc/compilers/image. rtc/compilers/target. "    \
+    "src/backend. src/events. src/fault. src/grid. src/regions. "
+
+/* A file belongs to the first row whose folder holds it. Besides that folder and the public
+ * headers, it may use the paths that start with one of the row's words. */
 static const struct layer {
-    const char *folder, *may_include;
+    const char *folder, *may_use;
 } layers[] = {
     {"include/", ""},
     {"kernels-src/", ""},
-    {"examples/", ""},
-    {"apps/", "kernels-src/"},
+    {"examples/", API},
+    {"apps/", API " kernels-src/"},
     {"base/", ""},
     {"cache/", "base/"},
     {"rtc/guard/", "base/"},
-    {"rtc/", "base/ cache/"},
+    {"rtc/compilers/tcc/", "base/ rtc/compilers/compiler. rtc/compilers/image. rtc/guard/"},
+    {"rtc/compilers/cc/", "base/ rtc/compilers/compiler. rtc/compilers/image."},
+    {"rtc/compilers/nvrtc/",
+     "base/ rtc/compilers/compiler. rtc/compilers/image. rtc/compilers/target."},
+    {"rtc/compilers/", "base/"},
+    {"rtc/jit/", "base/ cache/ rtc/compilers/"},
     {"src/cpu/", BELOW_BACK_ENDS},
-    {"src/cuda/", BELOW_BACK_ENDS},
+    {"src/cuda/", BELOW_BACK_ENDS "rtc/compilers/nvrtc/cubin.h"},
     {"src/check/", BELOW_BACK_ENDS},
-    {"src/device/", BELOW_BACK_ENDS},
-    {"src/chain/", "base/"},
-    {"tools/kiln/", BELOW_BACK_ENDS "src/device/"},
+    {"src/device/",
+     BELOW_BACK_ENDS API " src/cpu/backend.c src/cuda/backend.c src/check/backend.c"},
+    {"src/chain/", API " base/"},
     {"src/backend.", BELOW_BACK_ENDS},
+    {"src/events.", BELOW_BACK_ENDS},
     {"src/fault.", BELOW_BACK_ENDS},
+    {"src/grid.", BELOW_BACK_ENDS},
     {"src/regions.", BELOW_BACK_ENDS},
+    /* The public API does not yet list what a program declares. */
+    {"tools/kiln/",
+     API " base/ cache/ src/device/ rtc/jit/directives. rtc/jit/element. rtc/jit/layout."},
 };
 
-static bool may_include(const char *file, const char *header)
+static bool may_use(const char *file, const char *used)
 {
     const struct layer *layer = layers;
     while (!starts_with(file, layer->folder))
         ck_assert_msg(++layer < layers + COUNT_OF(layers), "%s is in no layer", file);
-    char *words = test_format("%s %s", layer->folder, layer->may_include);
+    char *words = test_format("%s %s", layer->folder, layer->may_use);
     for (const char *word; (word = strsep(&words, " "));)
-        if (*word && starts_with(header, word))
+        if (*word && starts_with(used, word))
             return true;
-    return !strchr(header, '/');
+    return !strchr(used, '/') && strcmp(used, API) != 0; /* a header beside the file */
 }
 
-/* A line of "FILE HEADER" for each #include in quotes, outside the tests and the benchmarks. */
-static char *list_imports(void)
+/* This and the next give a line of "FILE USED" for each use. */
+static char *list_includes(void)
 {
-    const char *script =
-        "cd \"$0\" && grep -r --include='*.[ch]' '^#include \"' include kernels-src "
-        "examples base cache rtc src tools apps | sed 's/:#include \"/ /; s/\".*//'";
+    const char *script = "cd \"$0\" && grep -r --include='*.[ch]' '^#include \"' " FOLDERS
+                         " | sed 's/:#include \"/ /; s/\".*//'";
     const struct test_run run = RUN("sh", "-c", script, test_source_path("."));
     ASSERT_CONTAINS(run.out, "tools/kiln/main.c tools/kiln/command.h\n");
     return test_format("%s", run.out);
 }
 
-START_TEST(imports_point_one_way)
+/* The library's symbols count for all, and a program's only for that program. The few public
+ * functions of base/ are there for the layers above it too. */
+static char *list_calls(bool hide_api)
 {
-    char *rest = list_imports();
-    while (*rest) {
-        const char *file = strsep(&rest, " "), *header = strsep(&rest, "\n");
-        ck_assert_msg(may_include(file, header), "%s may not include %s", file, header);
+    const char *script =
+        "cd \"$0\" && objects=$(find base cache rtc src tools apps -name '*.c' | sed 's/c$/o/') &&"
+        "cd \"$1\" && nm -APg $objects | awk -v api=\"$2\" '"
+        "{ sub(/o:$/, \"c\", $1); program = $1 ~ /^(tools|apps)/ ? substr($1, 1, 4) : \"\" }"
+        "$3 == \"U\" { user[++n] = $1; symbol[n] = $2; within[n] = program; next }"
+        "{ home[program, $2] = api && $2 ~ /^kiln_/ ? api : $1; real[$2] = $1 }"
+        "END { for (i = 1; i <= n; i++) {"
+        "    used = home[within[i], symbol[i]];"
+        "    if (!used) used = home[\"\", symbol[i]];"
+        "    if (used == api && !within[i] && real[symbol[i]] ~ /^base/) used = real[symbol[i]];"
+        "    if (used) print user[i], used } }' | sort -u";
+    const struct test_run run =
+        RUN("sh", "-c", script, test_source_path("."), test_build_path("."), hide_api ? API : "");
+    ck_assert_str_eq(run.err, "");
+    ASSERT_CONTAINS(run.out, "src/device/device.c src/cpu/backend.c\n");
+    return test_format("%s", run.out);
+}
+
+START_TEST(folders_use_only_the_layers_below_them)
+{
+    for (char *rest = _i ? list_calls(true) : list_includes(); *rest;) {
+        const char *file = strsep(&rest, " "), *used = strsep(&rest, "\n");
+        ck_assert_msg(may_use(file, used), "%s may not use %s", file, used);
     }
 }
 END_TEST
 
-START_TEST(no_headers_include_each_other)
+/* The guard is a parser, whose files call each other as the rules of C's grammar do. */
+START_TEST(no_files_use_each_other)
 {
-    test_write("imports", list_imports());
-    ck_assert_str_eq(RUN("tsort", "imports").err, "");
+    test_write("uses", _i ? list_calls(false) : list_includes());
+    ck_assert_str_eq(RUN("sh", "-c", "grep -v '^rtc/guard/.*c$' uses | tsort").err, "");
 }
 END_TEST
 
 TEST_GROUP(imports)
 {
-    tcase_add_test(group, imports_point_one_way);
-    tcase_add_test(group, no_headers_include_each_other);
+    tcase_add_loop_test(group, folders_use_only_the_layers_below_them, 0, 2);
+    tcase_add_loop_test(group, no_files_use_each_other, 0, 2);
 }

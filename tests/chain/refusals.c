@@ -107,7 +107,7 @@ START_TEST(bad_declarations_are_refused)
     REFUSED(declare_resource(test_format("%064d", 0), NULL), "1 to 63");
     REFUSED(declare_resource(NULL, NULL), "name is null");
     REFUSED(declare_resource("r", OPTIONS("kind=inout")), "valid: scratch, input, output, host");
-    REFUSED(declare_resource("r", OPTIONS("size=3")), "reuse=NAME, zero=off|on");
+    REFUSED(declare_resource("r", OPTIONS("size=3")), "valid: kind, lifetime, reuse, zero");
     REFUSED(declare_resource("r", OPTIONS("kind=output", "lifetime=stack")), "only scratch");
     REFUSED(declare_resource("r", OPTIONS("kind=input", "reuse=g")), "only scratch");
     REFUSED(declare_resource("r", OPTIONS("lifetime=permanent", "reuse=g")),
