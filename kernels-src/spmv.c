@@ -7,6 +7,9 @@
 #ifndef ELEMENT
 #define ELEMENT double
 #endif
+#ifndef RESULT
+#define RESULT ELEMENT
+#endif
 #ifndef INDEX
 #define INDEX int32_t
 #endif
@@ -17,27 +20,27 @@
 
 /* Adds the products of 1 to BATCH entries to *sum. False if an index is out of range. */
 static bool add_batch(const INDEX *indices, const ELEMENT *values, const ELEMENT *x,
-                      int64_t columns, int count, ELEMENT *sum)
+                      int64_t columns, int count, RESULT *sum)
 {
     INDEX places[BATCH];
-    ELEMENT products[BATCH];
+    RESULT products[BATCH];
     bool valid = true;
     for (int i = 0; i < BATCH; i++) {
         places[i] = i < count ? indices[i] : 0;
-        products[i] = i < count ? values[i] : 0;
+        products[i] = i < count ? (RESULT)values[i] : 0;
         valid &= (uint64_t)places[i] < (uint64_t)columns;
     }
     if (!valid)
         return false;
     for (int i = 0; i < BATCH; i++)
-        products[i] *= i < count ? x[places[i]] : 0;
+        products[i] *= i < count ? (RESULT)x[places[i]] : 0;
     for (int i = 0; i < BATCH; i++)
         *sum += products[i];
     return true;
 }
 
 KILN_KERNEL(spmv, KILN_IN(INDEX, offsets), KILN_IN(INDEX, indices), KILN_IN(ELEMENT, values),
-            KILN_IN(ELEMENT, x), KILN_OUT(ELEMENT, y), KILN_VAL(int64_t, rows),
+            KILN_IN(ELEMENT, x), KILN_OUT(RESULT, y), KILN_VAL(int64_t, rows),
             KILN_VAL(int64_t, columns), KILN_VAL(int64_t, entries))
 {
     if (!require_count(kiln, rows) || !require_count(kiln, columns) ||
@@ -49,7 +52,7 @@ KILN_KERNEL(spmv, KILN_IN(INDEX, offsets), KILN_IN(INDEX, indices), KILN_IN(ELEM
             kiln_raise(RAISE_OFFSETS, row, first, end);
             first = end;
         }
-        ELEMENT sum = 0;
+        RESULT sum = 0;
         while (kiln_thread_count() > 1 && first < end &&
                add_batch(indices + first, values + first, x, columns,
                          end - first < BATCH ? (int)(end - first) : BATCH, &sum))
@@ -60,7 +63,7 @@ KILN_KERNEL(spmv, KILN_IN(INDEX, offsets), KILN_IN(INDEX, indices), KILN_IN(ELEM
                 kiln_raise(RAISE_INDEX, row, entry, column);
                 break;
             }
-            sum += values[entry] * x[column];
+            sum += (RESULT)values[entry] * (RESULT)x[column];
         }
         y[row] = sum;
     }

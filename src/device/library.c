@@ -8,17 +8,18 @@
 
 /* kernels-src/local.am builds each one ahead of time, as `library_<name>`. */
 #define PROGRAMS(X)                                                                                \
-    X(zero, 0, "bytes set to zero")                                                                \
-    X(sequence, 0, "start, start + step, ...")                                                     \
-    X(reduce, GRAIN, "the sum, minimum or maximum")                                                \
-    X(scan, GRAIN, "exclusive and inclusive prefix sums")                                          \
-    X(compact, GRAIN, "the flagged elements, in order")                                            \
-    X(histogram, 0, "counts in equal bins")                                                        \
-    X(convolution, 0, "a square filter over an image")                                             \
-    X(spmv, 0, "a sparse matrix times a vector")
+    X(zero, 0, NULL, "bytes set to zero")                                                          \
+    X(sequence, 0, NULL, "start, start + step, ...")                                               \
+    X(reduce, GRAIN, "ACCUMULATOR", "the sum, minimum or maximum")                                 \
+    X(scan, GRAIN, "ACCUMULATOR", "exclusive and inclusive prefix sums")                           \
+    X(compact, GRAIN, NULL, "the flagged elements, in order")                                      \
+    X(histogram, 0, NULL, "counts in equal bins")                                                  \
+    X(convolution, 0, "ACCUMULATOR", "a square filter over an image")                              \
+    X(spmv, 0, "RESULT", "a sparse matrix times a vector")
 
-#define DECLARE(name, block_items, help) extern const kiln_embedded library_##name;
-#define DESCRIBE(name, block_items, help) {{#name, help}, &library_##name, block_items},
+#define DECLARE(name, ...) extern const kiln_embedded library_##name;
+#define DESCRIBE(name, block_items, sum_define, help)                                              \
+    {{#name, help}, &library_##name, block_items, sum_define},
 
 PROGRAMS(DECLARE)
 
@@ -34,6 +35,44 @@ kiln_status library_find(const char *name, const struct library_program **out)
     size_t index = 0;
     TRY(named_find(library_program_at, "library program", name, &index));
     *out = &programs[index];
+    return KILN_OK;
+}
+
+const struct library_program *library_recognise(const kiln_embedded *embedded)
+{
+    for (size_t i = 0; i < COUNT_OF(programs); i++)
+        if (strcmp(programs[i].embedded->source, embedded->source) == 0)
+            return &programs[i];
+    return NULL;
+}
+
+static bool has_define(const struct string_list *defines, const char *name)
+{
+    for (size_t i = 0; i < defines->count; i++)
+        if (starts_with(defines->items[i], name) && defines->items[i][strlen(name)] == '=')
+            return true;
+    return false;
+}
+
+/* A wider type by default would overrun the buffers of those who count on ELEMENT. */
+kiln_status library_check_sums(const struct library_program *program, const struct module *module,
+                               const char *kernel)
+{
+    const char *define = program->sum_define;
+    if (!define || has_define(&module->source.options.defines, define) ||
+        starts_with(kernel, "min") || starts_with(kernel, "max"))
+        return KILN_OK;
+    const struct kernel_layout *layout = NULL;
+    TRY(layout_find_kernel(&module->layout, kernel, module->source.name, &layout));
+    for (size_t i = 0; i < layout->arguments.count; i++) {
+        const struct kiln_field_ *field = &layout->arguments.fields[i];
+        if (field->role == KILN_ROLE_OUT_ && field->size < (int64_t)sizeof(int32_t))
+            return FAIL(
+                KILN_ERR_INVALID,
+                "kernel `%s`: sums of %d-bit integers soon wrap, so choose the type of `%s`: "
+                "define %s as int64_t, say, or as ELEMENT to let them wrap",
+                kernel, 8 * (int)field->size, field->name, define);
+    }
     return KILN_OK;
 }
 

@@ -113,7 +113,9 @@ kiln_status kiln_program_from_embedded(kiln_device *device, const kiln_embedded 
     struct source source = {0};
     struct embedded_build build = {0};
     const kiln_status status = embed_open(embedded, options, &source, &build);
-    return create(device, status, &source, build, out);
+    TRY(create(device, status, &source, build, out));
+    (*out)->library = library_recognise(embedded);
+    return KILN_OK;
 }
 
 kiln_status kiln_program_from_library(kiln_device *device, const char *name,
@@ -124,9 +126,7 @@ kiln_status kiln_program_from_library(kiln_device *device, const char *name,
     REQUIRE(name);
     const struct library_program *found = NULL;
     TRY(library_find(name, &found));
-    TRY(kiln_program_from_embedded(device, found->embedded, options, out));
-    (*out)->library = found;
-    return KILN_OK;
+    return kiln_program_from_embedded(device, found->embedded, options, out);
 }
 
 void kiln_program_destroy(kiln_program *program)
@@ -148,6 +148,8 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     if (count > 0)
         REQUIRE(params);
     TRY(reflect(program));
+    if (program->library)
+        TRY(library_check_sums(program->library, program->module, kernel));
     kiln_kernel *made = device_new_handle(program->device, sizeof *made);
     if (!made)
         return FAIL_NO_MEMORY();

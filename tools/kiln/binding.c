@@ -164,10 +164,16 @@ size_t bindings_as_params(const struct bindings *bindings, kiln_param params[LAY
     return count;
 }
 
+const struct binding *bindings_find(const struct bindings *bindings, const char *name)
+{
+    for (size_t i = 0; i < bindings->count; i++)
+        if (is_named(&bindings->items[i], name))
+            return &bindings->items[i];
+    return NULL;
+}
+
 const struct array *bindings_final(const struct bindings *bindings, const char *name)
 {
-    const struct binding *binding = bindings->items;
-    while (!is_named(binding, name))
-        binding++;
+    const struct binding *binding = bindings_find(bindings, name);
     return binding_is_written(binding) ? &binding->result : &binding->input;
 }

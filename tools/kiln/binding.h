@@ -34,7 +34,10 @@ void bindings_free(struct bindings *bindings);
 size_t bindings_as_params(const struct bindings *bindings,
                           kiln_param params[LAYOUT_MAX_PARAMETERS]);
 
-/* What a name in --save or --print, which ends at any "=", holds after the run. */
+/* The binding of a name, which ends at any "="; or null. */
+const struct binding *bindings_find(const struct bindings *bindings, const char *name);
+
+/* What a name in --save or --print holds after the run. */
 const struct array *bindings_final(const struct bindings *bindings, const char *name);
 
 bool binding_is_written(const struct binding *binding);

@@ -2,6 +2,7 @@
 #include "src/device/inspect.h"
 #include "tools/kiln/command.h"
 #include "tools/kiln/crash.h"
+#include "tools/kiln/library.h"
 #include "tools/kiln/npy.h"
 #include "tools/kiln/output.h"
 #include "tools/kiln/summary.h"
@@ -109,6 +110,8 @@ static kiln_status prepare(struct run *run)
         return list_kernels(run, layout);
     TRY(layout_find_kernel(layout, request->operands.items[1], run->summary.file, &kernel));
     TRY(bindings_read(&job->bindings, layout, kernel, request->operands.items + 2, request));
+    if (request_library_name(request))
+        TRY(library_check_lengths(request_library_name(request), &job->bindings, layout->defaults));
 
     start = clock_now();
     TRY(job_specialize(job));
@@ -133,6 +136,8 @@ static kiln_status launch_all(struct run *run)
     summary->laps = calloc(summary->lap_count, sizeof *summary->laps);
     if (!summary->laps)
         return FAIL_NO_MEMORY();
+    if (request_library_name(run->request))
+        TRY(library_fill_parts(request_library_name(run->request), job));
     for (size_t i = 0; i < summary->lap_count; i++)
         TRY(job_launch(job, &summary->laps[i]));
     for (size_t i = 0; i < job->bindings.argument_count; i++) {
@@ -147,17 +152,20 @@ static kiln_status launch_all(struct run *run)
                         request_library_name(run->request), &summary->verdict);
 }
 
-/* A kernel's printf goes to standard error while standard output is for data. */
+/* A kernel's printf goes to standard error while standard output is for data. It is written at
+ * once, since the kernel may crash, or hang until it is killed. */
 static kiln_status launch_shielded(struct run *run)
 {
     const int kept = run->stdout_is_data ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
     if (kept >= 0)
         dup2(STDERR_FILENO, STDOUT_FILENO);
+    setvbuf(stdout, NULL, _IONBF, 0);
     crash_expect(&run->job.bindings);
     const kiln_status status = launch_all(run);
     crash_forget();
+    static char buffer[BUFSIZ];
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     if (kept >= 0) {
-        fflush(stdout);
         dup2(kept, STDOUT_FILENO);
         close(kept);
     }

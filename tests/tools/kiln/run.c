@@ -143,6 +143,19 @@ START_TEST(a_kernels_printf_stays_out_of_the_data)
 }
 END_TEST
 
+static const char *const deaths[] = {"*(volatile int *)x[0] = 1;", "raise(SIGKILL);"};
+
+START_TEST(a_kernels_printf_outlives_a_crash)
+{
+    write_kernel(test_format("#include <stdio.h>\nint raise(int);\nenum { SIGKILL = 9 };\n"
+                             "KILN_KERNEL(k, KILN_IN(int64_t, x)) { printf(\"got here\"); %s }",
+                             deaths[_i]));
+    const struct test_run run = KILN("run", "k.c", "k", "x=0", "--blocks=1", "--rtc=native");
+    ck_assert_int_eq(run.status, _i == 0 ? 1 : 128 + 9);
+    ck_assert_str_eq(run.out, "got here");
+}
+END_TEST
+
 START_TEST(json_survives_any_path_and_any_number)
 {
     const char *file = NULL, *tier = NULL, *message = NULL;
@@ -245,6 +258,7 @@ TEST_GROUP(run)
     tcase_add_test(group, a_kernels_own_faults_end_with_a_hint);
     tcase_add_loop_test(group, running_off_the_end_of_a_buffer_names_it, 0, COUNT_OF(modes));
     tcase_add_test(group, a_timeout_ends_an_endless_kernel);
+    tcase_add_loop_test(group, a_kernels_printf_outlives_a_crash, 0, COUNT_OF(deaths));
     tcase_add_test(group, a_kernels_printf_stays_out_of_the_data);
     tcase_add_test(group, json_survives_any_path_and_any_number);
     tcase_add_test(group, verify_passes_where_the_tiers_agree);

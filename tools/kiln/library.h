@@ -1,0 +1,14 @@
+/* What the library's kernels expect of their caller, and cannot check for themselves. */
+#ifndef KILN_TOOLS_LIBRARY_H
+#define KILN_TOOLS_LIBRARY_H
+
+#include "tools/kiln/job.h"
+
+/* Refuses buffers that are shorter than the counts say. `defaults` are the parameters'. */
+kiln_status library_check_lengths(const char *program, const struct bindings *bindings,
+                                  const void *defaults);
+
+/* For the second of two launches, on a loaded job: fills `parts` by running the first. */
+kiln_status library_fill_parts(const char *program, struct job *job);
+
+#endif
