@@ -105,8 +105,9 @@ static bool is_interrupted(const struct runner *runner)
             atomic_load_explicit(by->ready_streams, memory_order_relaxed) > 1);
 }
 
-/* Runs blocks of a share until fewer than `least` are left. False if it was interrupted. Claims
- * are relaxed: runners are handed the op, and hand it back, in ways that order their work. */
+/* Runs blocks of a share: all of the runner's own, for which `least` is 0, and another's until
+ * fewer than `least` are left. False if it was interrupted. Claims are relaxed: runners are handed
+ * the op, and hand it back, in ways that order their work. */
 static bool drain(struct runner *runner, int share, int64_t least)
 {
     const struct deal *deal = runner->deal;
@@ -114,9 +115,12 @@ static bool drain(struct runner *runner, int share, int64_t least)
     const int64_t start = share_start(deal, share), size = share_start(deal, share + 1) - start;
     for (uint64_t word = atomic_load_explicit(state, memory_order_relaxed);;) {
         const int64_t claimed = claimed_of(deal, word);
-        if (size - claimed < (claimed == 0 ? 1 : least))
+        const int64_t left = size - claimed;
+        if (left == 0 || (claimed > 0 && left < least))
             return true;
-        const int64_t count = MIN(runner->claim, size - claimed);
+        /* These blocks may cost far more than the thief's own, so it leaves half to others. */
+        const int64_t most = least == 0 ? left : MIN(left, MAX(deal->least_theft, left / 2));
+        const int64_t count = MIN(runner->claim, most);
         const uint64_t next = (uint64_t)deal->number << 32 | (uint64_t)(claimed + count);
         if (!atomic_compare_exchange_weak_explicit(state, &word, next, memory_order_relaxed,
                                                    memory_order_relaxed))
@@ -148,7 +152,7 @@ bool deal_run(const struct deal *deal, int share, enum thieving thieving,
 {
     const int64_t now = clock_now();
     struct runner runner = {deal, interruption, effort, deal->first_claim, now, now};
-    if (share != NO_SHARE && !drain(&runner, share, 1))
+    if (share != NO_SHARE && !drain(&runner, share, 0))
         return false;
     if (thieving == STEAL_IF_SLOW && runner.now - now < WORTH_A_LOOK_ROUND)
         return true;

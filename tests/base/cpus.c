@@ -3,6 +3,7 @@
 #include "tests/support/test.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
 static int quota(const char *membership)
 {
@@ -43,8 +44,31 @@ START_TEST(missing_or_garbled_files_mean_no_quota)
 }
 END_TEST
 
+START_TEST(cpus_are_split_by_node_only_if_each_has_one)
+{
+    test_write("nodes/has_cpu", "0,2-3\n");
+    test_write("nodes/node0/cpulist", "0-3,8-11\n");
+    test_write("nodes/node2/cpulist", "4-7,12-15\n");
+    test_write("nodes/node3/cpulist", "16-19\n");
+    struct cpus all = {0}, *parts = NULL;
+    for (size_t cpu = 2; cpu < 13; cpu++)
+        CPU_SET(cpu, all.mask);
+    ck_assert_int_eq(cpus_split_by_node(&all, "nodes", &parts), 2);
+    ck_assert_int_eq(parts[0].count, 6);
+    ck_assert_int_eq(parts[1].count, 5);
+    ck_assert(CPU_ISSET(11, parts[0].mask) && CPU_ISSET(12, parts[1].mask));
+    free(parts);
+    CPU_SET(20, all.mask);
+    ck_assert_int_eq(cpus_split_by_node(&all, "nodes", &parts), 0);
+    free(parts);
+    ck_assert_int_eq(cpus_split_by_node(&all, "absent", &parts), 0);
+    free(parts);
+}
+END_TEST
+
 TEST_GROUP(cpus)
 {
+    tcase_add_test(group, cpus_are_split_by_node_only_if_each_has_one);
     tcase_add_test(group, a_unified_quota_is_the_tightest_of_the_lineage_rounded_up);
     tcase_add_test(group, a_containers_quota_is_found_at_the_top_whatever_its_path);
     tcase_add_test(group, missing_or_garbled_files_mean_no_quota);

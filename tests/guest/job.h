@@ -10,6 +10,8 @@
 #define JOB_HEADER_TEXT "#ifndef OFFSET\n#define OFFSET 5\n#endif\n"
 #define JOB_CACHE "cache"
 
+#define JOB_IN_HOOKS "JOB_IN_HOOKS" /* see hooks.c */
+
 /* Zeroed, it runs on `cpu`. */
 struct job {
     const char *device;

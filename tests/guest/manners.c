@@ -2,6 +2,7 @@
  * tests/conformance one that flushes to zero. */
 #include "tests/guest/stay.h"
 
+#include <dlfcn.h>
 #include <libtcc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -167,6 +168,22 @@ START_TEST(a_plugin_that_links_kiln_is_loaded_and_closed_again_and_again)
 }
 END_TEST
 
+/* The constructor compiles. The destructor loads that build from the disk, or compiles too. */
+START_TEST(a_plugins_constructor_and_destructor_may_run_a_whole_job)
+{
+    setenv(JOB_IN_HOOKS, "not run", 1);
+    void *plugin = dlopen(test_build_path("tests/guest/.libs/plugin.so"), RTLD_NOW);
+    ck_assert_ptr_nonnull(plugin);
+    ck_assert_str_eq(getenv(JOB_IN_HOOKS), "");
+    if (_i)
+        stay_empty_cache();
+    setenv(JOB_IN_HOOKS, "not run", 1);
+    ck_assert_int_eq(dlclose(plugin), 0);
+    ck_assert_str_eq(getenv(JOB_IN_HOOKS), "");
+    ck_assert_int_eq(rig_compiler_runs(), 1 + _i);
+}
+END_TEST
+
 /* This program links libtcc, and exports all of its names. Kiln resets its own copy's variables. */
 START_TEST(the_applications_libtcc_keeps_its_state_through_a_job)
 {
@@ -194,6 +211,7 @@ TEST_GROUP(manners)
     tcase_add_test(group, no_page_is_writable_and_executable_and_no_setting_or_descriptor_escapes);
     tcase_add_test(group, a_child_of_the_application_is_left_for_it_to_reap);
     tcase_add_test(group, a_plugin_that_links_kiln_is_loaded_and_closed_again_and_again);
+    tcase_add_loop_test(group, a_plugins_constructor_and_destructor_may_run_a_whole_job, 0, 2);
     tcase_add_test(group, the_applications_libtcc_keeps_its_state_through_a_job);
     if (TEST_IS_SANITIZED)
         test_skip("a_child_forked_at_any_moment", "a sanitizer's own locks do not survive that");

@@ -74,8 +74,26 @@ START_TEST(min_and_max_pass_over_nans_and_start_from_the_limits)
 }
 END_TEST
 
+START_TEST(an_empty_grid_still_writes_the_identity)
+{
+    struct rig *rig = rig_open("reduce", NULL);
+    while (rig_next(rig)) {
+        void *parts = rig_output(rig, F32, SCRATCH);
+        float *out = rig_output(rig, F32, 3);
+        const char *const ops[] = {"sum", "min", "max"};
+        for (int i = 0; i < 3; i++)
+            OK(KILN_LAUNCH(rig_stream(rig), rig_kernel(rig, ops[i]),
+                           i == 1 ? kiln_grid_blocks(0) : kiln_grid_items(0), NULL,
+                           i == 2 ? parts : NULL, out + i, 0));
+        rig_expect(rig, out, ARRAY(F32, 0, INFINITY, -INFINITY));
+    }
+    rig_close(rig);
+}
+END_TEST
+
 TEST_GROUP(reduce)
 {
+    tcase_add_test(group, an_empty_grid_still_writes_the_identity);
     tcase_add_loop_test(group, a_sum_matches_the_serial_one_with_the_same_bits_everywhere, 0,
                         COUNT_OF(pairs));
     tcase_add_loop_test(group, min_and_max_pass_over_nans_and_start_from_the_limits, 0,

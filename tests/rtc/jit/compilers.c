@@ -105,6 +105,44 @@ START_TEST(the_compiler_inherits_no_descriptor_and_gets_flags_as_they_are)
 }
 END_TEST
 
+/* Builds a kernel that gives `value`, with one program option or none. */
+static void build_and_run(const char *compiler, const char *source, const char *option, int value)
+{
+    struct rig rig = rig_open(OPTIONS("rtc=native", compiler));
+    kiln_program *program = NULL;
+    kiln_kernel *kernel = NULL;
+    OK(kiln_program_from_source(rig.device, NULL, source, OPTIONS(option), &program));
+    OK(kiln_specialize(program, "k", NULL, 0, &kernel));
+    ck_assert_int_eq(rig_run(&rig, kernel), value);
+    kiln_kernel_destroy(kernel);
+    kiln_program_destroy(program);
+    rig_close(&rig);
+}
+
+/* clang 15 and later warn of a `-x` after the last file. */
+START_TEST(the_language_is_reset_only_for_a_cflag_that_may_be_a_file)
+{
+    const char *compiler = rig_write_compiler("echo \"$@\" >args");
+    build_and_run(compiler, KERNEL_OF("3"), "cflag=-O1", 3);
+    ck_assert_ptr_null(strstr(test_read("args", NULL), "-x none"));
+    test_write("seven.c", "int seven(void) { return 7; }\n");
+    ck_assert_int_eq(RUN("cc", "-c", "-fPIC", "seven.c").status, 0);
+    build_and_run(compiler, "int seven(void);\n" KERNEL_OF("seven()"), "cflag=seven.o", 7);
+}
+END_TEST
+
+/* As clang 20 fails with glibc 2.34. */
+START_TEST(a_vector_function_that_libm_lacks_is_done_without)
+{
+    const char *compiler = rig_write_compiler(
+        "case \"$*\" in *-fveclib=none*) ;; *) echo \"undefined reference to _ZGVdN8v_tanf\" >&2;"
+        " exit 1 ;; esac\n"
+        "for word; do shift; [ \"$word\" = -fveclib=none ] || set -- \"$@\" \"$word\"; done");
+    build_and_run(compiler, KERNEL_OF("(int64_t)(100 * tanf(1))"), "math=fast", 155);
+    ck_assert_int_eq(rig_compiler_runs(), 2);
+}
+END_TEST
+
 START_TEST(builds_succeed_and_fail_rightly_with_sigchld_ignored_and_no_standard_streams)
 {
     signal(SIGCHLD, SIG_IGN);
@@ -185,6 +223,8 @@ TEST_GROUP(compilers)
     tcase_add_test(group, the_compiler_inherits_no_descriptor_and_gets_flags_as_they_are);
     tcase_add_test(group,
                    builds_succeed_and_fail_rightly_with_sigchld_ignored_and_no_standard_streams);
+    tcase_add_test(group, the_language_is_reset_only_for_a_cflag_that_may_be_a_file);
+    tcase_add_test(group, a_vector_function_that_libm_lacks_is_done_without);
     const bool has_clang = test_has_program("clang");
     tcase_add_loop_test(group, builds_that_are_loaded_together_keep_their_own_code, 0,
                         1 + has_clang);
