@@ -57,7 +57,7 @@ static void *launch_at_random(void *context)
     return NULL;
 }
 
-static const char *const threads[] = {"threads=1", "threads=2", "threads=auto", "threads=5",
+static const char *const threads[] = {"threads=1", "threads=2", "threads=all", "threads=5",
                                       "threads=64"};
 
 START_TEST(launches_of_any_cost_stay_in_order_and_run_each_block_once)
