@@ -28,7 +28,7 @@ static size_t limit(void)
 
 kiln_status mappings_take(size_t count)
 {
-    const size_t total = taken += count;
+    const size_t total = atomic_fetch_add(&taken, count) + count;
     if (total <= FEW || total <= limit() / 8 * 7)
         return KILN_OK;
     taken -= count;

@@ -92,13 +92,14 @@ kiln_status option_read(const struct option_spec *spec, const char *name, const 
     return KILN_OK;
 }
 
-static kiln_status refuse_key(const struct option_table *tables, const char *option)
+static kiln_status refuse_key(const char *what, const struct option_table *tables,
+                              const char *option)
 {
     struct text keys = {0};
     for (const struct option_table *table = tables; table; table = table->next)
         for (size_t i = 0; i < table->count; i++)
             text_add_item(&keys, table->specs[i].key);
-    error_describe("unknown %s \"%s\"; valid: %s", tables->what, option, text_string(&keys));
+    error_describe("unknown %s \"%s\"; valid: %s", what, option, text_string(&keys));
     text_free(&keys);
     return KILN_ERR_INVALID;
 }
@@ -106,6 +107,7 @@ static kiln_status refuse_key(const struct option_table *tables, const char *opt
 kiln_status option_find(const struct option_table *table, const char *option,
                         const struct option_spec **spec, const char **text)
 {
+    const char *what = table->what;
     const size_t length = strcspn(option, "=");
     for (const struct option_table *part = table; part; part = part->next) {
         for (*spec = part->specs; *spec < part->specs + part->count; ++*spec) {
@@ -118,7 +120,7 @@ kiln_status option_find(const struct option_table *table, const char *option,
             return KILN_OK;
         }
     }
-    return refuse_key(table, option);
+    return refuse_key(what, table, option);
 }
 
 kiln_status option_read_all(const struct option_table *table, const char *const *given,

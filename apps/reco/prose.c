@@ -31,9 +31,10 @@ static struct word word_next(struct word word, const char *also)
     return word;
 }
 
-#define FOR_WORDS(word, text, also)                                                                \
-    for (struct word word = word_next((struct word){text, 0}, also); word.length > 0;              \
-         word = word_next(word, also))
+static struct word word_first(const char *text, const char *also)
+{
+    return word_next((struct word){text, 0}, also);
+}
 
 static bool is_number(struct word word)
 {
@@ -75,7 +76,7 @@ bool prose_check_units(const struct table_format *format, const struct lines *li
 {
     const bool speaks_of_units = strcasestr(text, "unit") != NULL;
     struct word before = {text, 0};
-    FOR_WORDS(word, text, "'") {
+    for (struct word word = word_first(text, "'"); word.length > 0; word = word_next(word, "'")) {
         if (is_other_unit(format, before, word, speaks_of_units))
             return FAIL_HERE(
                 lines,
@@ -103,7 +104,7 @@ static int column_named(const struct table_format *format, struct word word, boo
 /* The numbers may count from 0 or from 1. */
 static bool misnumbers(const struct table_format *format, const char *text, const int *cell_of)
 {
-    struct word word = word_next((struct word){text, 0}, "_");
+    struct word word = word_first(text, "_");
     if (is_one_of(" column col ", word))
         word = word_next(word, "_");
     const int column = is_number(word) ? column_named(format, word_next(word, "_"), true) : -1;
@@ -119,7 +120,7 @@ static int count_named(const struct table_format *format, const char *text, cons
     unsigned seen = 0;
     int last_cell = -1;
     *in_order = true;
-    FOR_WORDS(word, text, "_'") {
+    for (struct word word = word_first(text, "_'"); word.length > 0; word = word_next(word, "_'")) {
         const int column = column_named(format, word, by_alias);
         if (column < 0 || seen >> column & 1 || cell_of[column] < 0)
             continue;

@@ -23,7 +23,8 @@ static kiln_status side_check(kiln_side side)
 
 void *kiln_processor_instance(kiln_processor *processor, size_t index)
 {
-    if (instance_check(processor ? processor->pipeline : NULL, processor, index, __func__))
+    if (instance_check(processor ? processor->pipeline : NULL, processor, index, __func__) ||
+        !processor)
         return NULL;
     return processor->built_in + index * processor->bytes;
 }

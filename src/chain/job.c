@@ -87,7 +87,8 @@ kiln_status kiln_job_scale(kiln_job *job, double factor)
 
 kiln_status kiln_job_batch(kiln_job *job, uint32_t events)
 {
-    if (!job || job != running_job)
+    REQUIRE(job);
+    if (job != running_job)
         TRY(job_check_phase(job, __func__, ON(PHASE_OPEN)));
     job->events = events;
     return KILN_OK;

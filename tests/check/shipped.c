@@ -47,6 +47,7 @@ static const char *const benchmarks[] = {
 
 static const char *output_of(const char *program, const char *arguments, const char *variables)
 {
+    test_share_cache();
     const struct test_run run = RUN("sh", "-c", test_format("%s \"$0\" %s", variables, arguments),
                                     test_build_path(program));
     ck_assert_msg(run.status == 0 && *run.out && !strstr(run.err, "warning"),
@@ -95,7 +96,6 @@ START_TEST(the_reconstruction_is_clean)
     static const char *const ways[] = {
         "--batch=7 --depth=3", "--batch=16 --place=follow=host --option pool=off",
         "--planes=3 --tracks=1 --noise=100 --sensor=48x48 --min-size=2 --option pool=off"};
-    setenv("KILN_CACHE_DIR", "cache", 1);
     for (size_t i = 0; i < (_i ? 1 : COUNT_OF(ways)); i++)
         ck_assert_str_eq(summary_of(ways[i], checking_with(_i)),
                          summary_of(ways[i], "KILN_RTC=off"));

@@ -22,6 +22,7 @@ void site_open(const char *name, const char *const *options)
     for (size_t i = 0; options && options[i]; i++)
         all[i + 1] = options[i];
     rig_watch_log();
+    test_share_cache();
     OK(kiln_device_open(name, all, &device));
     OK(kiln_stream_create(device, &one));
     OK(kiln_stream_create(device, &two));

@@ -88,6 +88,7 @@ static int64_t compiles(void)
 
 TEST(only_the_values_of_parameters_decide_what_is_compiled, FROM_SOURCE)
 {
+    reopen(OPTIONS("cache_dir=off"));
     const kiln_param big = kiln_param_int("big", 5);
     const kiln_param zero = kiln_param_float("d0", 0);
     report_with(PARAMS(big, zero));

@@ -155,6 +155,7 @@ static void compile_the_same(int index)
 
 TEST(ten_threads_compile_at_once_and_the_same_kernel_only_once, FROM_SOURCE)
 {
+    reopen(OPTIONS("cache_dir=off"));
     const char *compiles = mode->first_tier == KILN_TIER_TCC ? "compiles.tcc" : "compiles.native";
     run_threads(compile_the_same, 10);
     ck_assert_int_eq(statistic(compiles), 1);

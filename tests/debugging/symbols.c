@@ -81,6 +81,16 @@ START_TEST(what_perf_reads_names_kernels_on_every_tier_and_after_a_cache_hit)
 }
 END_TEST
 
+START_TEST(objdump_shows_a_kernels_source_beside_its_code)
+{
+    test_write("k.c", "#include <kiln/kernel.h>\nKILN_KERNEL(k, KILN_OUT(int, out))\n{\n"
+                      "    *out = 12345;\n}\n");
+    const char *script = "KILN_SYMBOLS=on TMPDIR=$PWD \"$0\" run k.c k out=0 --rtc native >&2 &&"
+                         "objdump -dlS $(find . -type f ! -name k.c)";
+    ASSERT_CONTAINS(RUN("sh", "-c", script, test_build_path("kiln")).out, "    *out = 12345;\n");
+}
+END_TEST
+
 START_TEST(files_are_left_only_when_asked_for_and_no_address_has_two_names)
 {
     const char *map = test_format("/tmp/perf-%d.map", getpid());
@@ -129,5 +139,6 @@ TEST_GROUP(symbols)
     tcase_add_test(group, what_perf_reads_names_kernels_on_every_tier_and_after_a_cache_hit);
     tcase_add_loop_test(group, files_are_left_only_when_asked_for_and_no_address_has_two_names, 0,
                         2);
+    tcase_add_test(group, objdump_shows_a_kernels_source_beside_its_code);
     tcase_add_test(group, a_link_in_the_place_of_the_map_is_not_followed);
 }

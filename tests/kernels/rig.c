@@ -72,6 +72,7 @@ struct rig *rig_open(const char *program, const char *const *options)
     struct rig *rig = calloc(1, sizeof *rig);
     ck_assert_ptr_nonnull(rig);
     rig->end_round = (COUNT_OF(tiers) - (options != NULL)) * ROUNDS_PER_TIER;
+    test_share_cache();
     const char *device = getenv("KILN_TEST_DEVICE");
     if (device && strcmp(device, "cuda") == 0) {
         backends[0].name = backends[1].name = device;

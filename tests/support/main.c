@@ -12,6 +12,12 @@ static Suite *suite;
 static int skipped;
 static char scratch[4096];
 
+void test_share_cache(void)
+{
+    const char *lasting = getenv("KILN_TEST_CACHE");
+    setenv("KILN_CACHE_DIR", lasting ? lasting : test_format("%s/cache", scratch), 1);
+}
+
 static void enter_empty_folder(void)
 {
     char *folder = test_format("%s/XXXXXX", scratch);
@@ -20,7 +26,7 @@ static void enter_empty_folder(void)
     setenv("KILN_CACHE_DIR", "off", 1);
     if (getenv("KILN_TEST_CHECK")) {
         setenv("KILN_CHECK", "on", 1);
-        setenv("KILN_CACHE_DIR", test_format("%s/checked", scratch), 1);
+        test_share_cache();
     }
     setenv("XDG_CACHE_HOME", test_format("%s.cache", folder), 1);
 }

@@ -49,6 +49,10 @@ void test_expect(kiln_status actual, kiln_status expected, const char *part, con
  * KILN_CACHE_DIR=off. XDG_CACHE_HOME is its own too. Under KILN_TEST_CHECK, all have KILN_CHECK=on
  * and share one cache. */
 
+/* For a test that counts no compiles: it takes the native builds of earlier tests, and leaves its
+ * own. They last as long as the program, or are in the folder that KILN_TEST_CACHE names. */
+void test_share_cache(void);
+
 /* Writes a file, making the folders that lead to it. */
 void test_write_bytes(const char *path, const void *bytes, size_t length);
 void test_write(const char *path, const char *text);

@@ -22,8 +22,8 @@ static const char *const frames[] = {
     "Fields = ToT, row, col, remark\n1300,20,1,hot\n4,21,2,\n",
     "# order: y [px] x [px] count [ADC]\n20 1 1300\n21 2 4\n",
     "y (pixel) x (pixel) count\n20 1 1300\n21 2 4\n",
-    "# 300 um thick; pitch [um]: 55\n# Columns: 256\n# one row has x, y and the count\n"
-    "1 20 1300\n2 21 4\n",
+    "# 300 um thick; pitch [um]: 55\n# Columns: 256\n1 20 1300\n2 21 4\n",
+    "# one row has x, y and the count\n1 20 1300\n2 21 4\n",
     "# y points up, and x to the right\nx,y,count\n1,20,1300\n# x y count\n2,21,4\n",
     "# column 1: x\n# column 2: y\n# column 3: count\n1 20 1300\n2 21 4\n",
 };
