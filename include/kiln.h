@@ -224,7 +224,8 @@ void kiln_kernel_destroy(kiln_kernel *kernel);
 
 /* ---- Launches ---- */
 
-#define KILN_GRID_EMPTY 1u /* there is no work; the launch only keeps its place in the order */
+/* There is no work, and no block runs. Only the library's kernels get one, to write a sum of 0. */
+#define KILN_GRID_EMPTY 1u
 
 /* Where blocks, items or threads is 0, Kiln chooses, whatever the tier or the load. `index` is
  * what kiln_range_index() returns. `reserved` must be zero. */
