@@ -10,12 +10,15 @@
 
 #define LANES 256
 
-/* Elements that a lane takes between two of its stores. A CPU keeps the lanes in registers, and its
- * prefetcher needs the rows read one after another: four at once were up to three times slower. */
+/* DEPTH is how many elements a lane takes between two of its stores. A CPU's prefetcher needs the
+ * rows read one after another: four at once were up to three times slower. A loop covers SPAN lanes.
+ * gcc keeps lanes in registers only if it unrolls that loop, which it does up to 16 vectors. */
 #if KILN_ON_GPU
 #define DEPTH 4
+#define SPAN LANES
 #else
 #define DEPTH 1
+#define SPAN 64
 #endif
 
 enum op { SUM, MIN_OF, MAX_OF };
@@ -71,6 +74,18 @@ static ACCUMULATOR join_lanes(kiln_context kiln, enum op op, ACCUMULATOR *lanes,
     return result;
 }
 
+static void add_span(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in, int first)
+{
+    if (first >= LANES)
+        return;
+    KILN_FOR_THREADS(i, SPAN) {
+        ACCUMULATOR value = lanes[first + i];
+        for (int64_t row = 0; row < DEPTH; row++)
+            value = combine(op, value, (ACCUMULATOR)in[row * LANES + first + i]);
+        lanes[first + i] = value;
+    }
+}
+
 static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in,
                                int64_t n)
 {
@@ -80,12 +95,10 @@ static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes
     }
     int64_t done = 0;
     for (; done + DEPTH * LANES <= n; done += DEPTH * LANES) {
-        KILN_FOR_THREADS(lane, LANES) {
-            ACCUMULATOR value = lanes[lane];
-            for (int64_t row = 0; row < DEPTH; row++)
-                value = combine(op, value, (ACCUMULATOR)in[done + row * LANES + lane]);
-            lanes[lane] = value;
-        }
+        add_span(kiln, op, lanes, in + done, 0);
+        add_span(kiln, op, lanes, in + done, SPAN);
+        add_span(kiln, op, lanes, in + done, 2 * SPAN);
+        add_span(kiln, op, lanes, in + done, 3 * SPAN);
     }
     for (; done < n; done += LANES) {
         KILN_FOR_THREADS(lane, lesser(LANES, n - done)) {
