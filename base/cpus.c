@@ -64,13 +64,21 @@ int cpus_split_by_node(const struct cpus *all, const char *folder, struct cpus *
     return covered == cpus_in_mask(all) ? count : 0;
 }
 
-void cpus_move_off(const struct cpus *taken)
+int cpus_next_vacant(const struct cpus *cpus, const struct cpus *taken, int start)
 {
-    struct cpus own, vacant;
-    if (sched_getaffinity(0, MASK_BYTES, own.mask) != 0)
-        return;
-    CPU_AND_S(MASK_BYTES, vacant.mask, own.mask, taken->mask);
-    CPU_XOR_S(MASK_BYTES, vacant.mask, vacant.mask, own.mask);
-    if (sched_setaffinity(0, MASK_BYTES, vacant.mask) == 0)
-        sched_setaffinity(0, MASK_BYTES, own.mask);
+    const size_t bits = 8 * MASK_BYTES;
+    for (size_t i = 0; i < bits; i++) {
+        const size_t cpu = ((size_t)start + i) % bits;
+        if (CPU_ISSET_S(cpu, MASK_BYTES, cpus->mask) && !CPU_ISSET_S(cpu, MASK_BYTES, taken->mask))
+            return (int)cpu;
+    }
+    return NO_CPU;
+}
+
+void cpus_move_thread(pid_t thread, const struct cpus *allowed, int cpu)
+{
+    struct cpus only = {0};
+    CPU_SET_S((size_t)cpu, MASK_BYTES, only.mask);
+    if (sched_setaffinity(thread, MASK_BYTES, only.mask) == 0)
+        sched_setaffinity(thread, MASK_BYTES, allowed->mask);
 }

@@ -22,8 +22,12 @@ int cpus_in_mask(const struct cpus *cpus);
  * many parts *out has, for free(); 0 if the nodes are not known. */
 int cpus_split_by_node(const struct cpus *all, const char *folder, struct cpus **out);
 
-/* Moves the calling thread to a CPU of its mask that is not among `taken`, if there is one, and
- * leaves the mask as it was. */
-void cpus_move_off(const struct cpus *taken);
+#define NO_CPU (-1)
+
+/* The first of `cpus` that is not taken, from `start` on and round again; or NO_CPU. */
+int cpus_next_vacant(const struct cpus *cpus, const struct cpus *taken, int start);
+
+/* Puts a thread on a CPU, and gives it back the affinity `allowed`. */
+void cpus_move_thread(pid_t thread, const struct cpus *allowed, int cpu);
 
 #endif

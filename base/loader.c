@@ -9,7 +9,6 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/stat.h>
@@ -113,14 +112,15 @@ static kiln_status report_failure(void)
 
 static kiln_status fill(struct library *library, const char *path, const char *const *names)
 {
-    const struct link_map *map = NULL;
     errno = 0;
     library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library->handle || dlinfo(library->handle, RTLD_DI_LINKMAP, &map) != 0)
+    if (!library->handle)
         return report_failure();
-    library->base = map->l_addr;
     for (size_t i = 0; names[i]; i++)
         library->symbols[i] = dlsym(library->handle, names[i]);
+    Dl_info found = {0};
+    dladdr(library->symbols[0], &found);
+    library->base = (uintptr_t)found.dli_fbase;
     return KILN_OK;
 }
 

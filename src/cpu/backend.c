@@ -185,6 +185,7 @@ static kiln_status announce(struct stream *base)
 
 static kiln_status submit(struct stream *base, struct op *op)
 {
+    executor_of(stream_of(base))->pool.application_cpu = sched_getcpu();
     stream_push(stream_of(base), op);
     return unlock(executor_of(stream_of(base)), announce(base));
 }

@@ -29,8 +29,9 @@ static size_t count_tiny(struct cpu_stream *stream, bool *timed)
 }
 
 /* Without the lock. It starts with one core's part, so that a launch which turns out long is shared
- * after all. Returns the time taken; `blocks_done` says where it stopped. */
-static int64_t run_in_pieces(struct op *op, int cores)
+ * after all. Returns the time taken, or 0 if it ran to its end and is not `timed`. `blocks_done`
+ * says where it stopped. */
+static int64_t run_in_pieces(struct op *op, int cores, bool timed)
 {
     const int64_t started = clock_now();
     int64_t time = 0;
@@ -39,7 +40,7 @@ static int64_t run_in_pieces(struct op *op, int cores)
         const int64_t first = op->blocks_done;
         op->blocks_done = MIN(first + piece, op->blocks);
         op_run_traced(op, first, op->blocks_done);
-        time = clock_now() - started;
+        time = timed || op->blocks_done < op->blocks ? clock_now() - started : 0;
     }
     return time;
 }
@@ -62,7 +63,7 @@ bool batch_run(struct cpu_stream *stream, size_t *done)
     for (*done = 0;; op = op->next) { /* the links up to the last do not change */
         const bool is_last = *done + 1 == count;
         if ((is_last && last_is_timed) || (op->blocks > 1 && executor->cores > 1)) {
-            time = run_in_pieces(op, executor->cores);
+            time = run_in_pieces(op, executor->cores, is_last && last_is_timed);
         } else {
             op_run_traced(op, 0, op->blocks);
             op->blocks_done = op->blocks;

@@ -8,7 +8,7 @@
 #define ESTIMATES 16
 
 /* A thread takes about this long to hand work to another and to hear back. */
-#define HANDOVER_TIME 700
+#define HANDOVER_TIME 900
 
 /* Of one kernel, on grids of about one size. */
 struct estimate {

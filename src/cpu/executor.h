@@ -39,7 +39,9 @@ enum worker_state {
 struct worker {
     enum worker_state state;
     struct cpu_stream *stream; /* whose head it helps with */
-    int cpu;                   /* where it last woke */
+    bool leads;                /* it is in a turn of its own */
+    bool is_moving;            /* some thread is changing its affinity */
+    pid_t id;                  /* the kernel's, or 0 until it first wakes */
     sem_t alarm;               /* ends its sleep */
     pthread_t thread;
     struct executor *executor;
@@ -57,8 +59,8 @@ struct pool {
     int waiters;           /* the application's threads that are in a wait, */
     int sleeping_waiters;  /* and those of them that have left their core */
     int watcher;           /* the one spinning worker that looks at `offer` */
-    int waker_cpu;         /* where the latest thread to wake a worker ran, */
-    int first_waker_cpu;   /* and the one that began that round of waking */
+    int application_cpu;   /* where the application last queued an op */
+    int64_t spread_at;     /* when to move late workers, or 0 if none is late */
     uint64_t tickets;      /* one for each turn that has had helpers */
     bool stopping;
 };

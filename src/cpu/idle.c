@@ -1,5 +1,6 @@
 #include "src/cpu/idle.h"
 
+#include "src/cpu/spread.h"
 #include "src/cpu/turn.h"
 
 /* Each look that the watcher takes costs the thread that queues work a cache miss. So it looks
@@ -10,7 +11,7 @@
 /* How long an op is on offer before the watcher comes: one that has no runner, and one that has.
  * The thread that queued an op is quicker to lead it, if it is about to wait for it. */
 #define URGENT_TIME 600
-#define OVERDUE_TIME (20 * MICROSECOND)
+#define OVERDUE_TIME (40 * MICROSECOND)
 
 #define YIELD_PERIOD (25 * MICROSECOND) /* in case other programs want the core */
 #define NAP_TIME MILLISECOND
@@ -51,13 +52,14 @@ static bool help(const struct executor *executor, struct mailbox *mailbox, uint6
 {
     if (!mailbox_change(mailbox, ticket, MAIL_POSTED, MAIL_ACCEPTED))
         return true;
+    mailbox_note_cpu(mailbox, sched_getcpu());
     const struct deal deal = mailbox->deal;
     __builtin_prefetch(deal.op);
     __builtin_prefetch((const char *)deal.op + CACHE_LINE);
     __builtin_prefetch(mailbox->payload);
     const struct interruption interruption = executor_interruption(executor);
     struct effort effort = {0};
-    const bool ran_out = deal_run(&deal, mailbox->share, mailbox->thieving, &interruption, &effort);
+    const bool ran_out = deal_run(&deal, &interruption, &effort);
     mailbox->effort = effort;
     return mailbox_change(mailbox, ticket, MAIL_ACCEPTED, MAIL_DONE) && ran_out &&
            (effort.time < OVERDUE_TIME ||
@@ -123,33 +125,12 @@ static enum idle_end spin_and_help(struct executor *executor, int index, struct 
     return reason;
 }
 
-/* When Linux wakes a thread it may choose a CPU that is busy, the waker's above all, and leave it
- * there for milliseconds: the two then take turns where they could run side by side. */
-static void find_own_cpu(struct executor *executor, struct worker *worker)
-{
-    struct pool *pool = &executor->pool;
-    struct cpus taken = {0};
-    CPU_SET_S((size_t)pool->waker_cpu, sizeof taken.mask, taken.mask);
-    CPU_SET_S((size_t)pool->first_waker_cpu, sizeof taken.mask, taken.mask);
-    for (const struct worker *other = pool->workers; other < pool->workers + pool->size; other++)
-        if (other != worker && other->state >= WORKER_ACTIVE)
-            CPU_SET_S((size_t)other->cpu, sizeof taken.mask, taken.mask);
-    worker->cpu = sched_getcpu();
-    if (!CPU_ISSET_S((size_t)worker->cpu, sizeof taken.mask, taken.mask) ||
-        pool_spare_cores(executor) < 0)
-        return;
-    executor_unlock(executor);
-    cpus_move_off(&taken);
-    executor_lock(executor);
-    worker->cpu = sched_getcpu();
-}
-
 enum idle_end idle_wake_up(struct executor *executor, int index)
 {
     if (executor->pool.stopping)
         return IDLE_TIRED;
     pool_arrive(executor);
-    find_own_cpu(executor, &executor->pool.workers[index]);
+    spread_self(executor, index);
     return IDLE_WOKEN;
 }
 
@@ -172,6 +153,7 @@ static enum idle_end sleep_or_nap(struct executor *executor, int index, struct w
         is_busy && lacks_core && pool->napping == 0 && pool->running < executor->engine.threads;
     const uint64_t progress = naps ? progress_of(executor) : 0;
     watch->activity = executor->activity;
+    mailbox_note_cpu(&executor->mailboxes[index], NO_CPU);
     pool_set_state(pool, worker, naps ? WORKER_NAPPING : WORKER_SLEEPING);
     if (pool->spinning > 0)
         pool_keep_watch(executor);

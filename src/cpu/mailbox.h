@@ -14,16 +14,22 @@ enum mail_state {
     MAIL_DISMISSED  /* the worker is to stop spinning */
 };
 
+/* All that crosses for one share lies in one cache line. */
 struct mailbox {
-    /* A mail_state, and above it the ticket of the leader's turn. It orders all but `watches`. */
+    /* A mail_state, and above it the ticket of the leader's turn. It orders the rest of its line.
+     */
     _Alignas(CACHE_PAIR) atomic_uint_least64_t word;
-    struct deal deal; /* from the leader, as are the next three */
-    int16_t share;
-    uint8_t thieving;
-    atomic_bool watches;  /* written under the lock: see struct pool */
-    const void *payload;  /* the op's, so that the helper can fetch both at once */
-    struct effort effort; /* from the helper */
+    const void *payload; /* the op's, so that the helper can fetch both at once */
+    union {
+        struct deal deal;     /* from the leader */
+        struct effort effort; /* from the helper */
+    };
+
+    _Alignas(CACHE_LINE) atomic_bool watches; /* written under the lock: see struct pool */
+    atomic_int cpu; /* where the worker was last seen, or NO_CPU: see spread.h */
 };
+
+_Static_assert(offsetof(struct mailbox, watches) == CACHE_LINE, "a deal fits its line");
 
 #define MAIL_STATE_BITS 3
 
@@ -50,6 +56,12 @@ static inline uint64_t mail_ticket(uint64_t word)
 static inline void mailbox_write(struct mailbox *mailbox, uint64_t ticket, enum mail_state state)
 {
     atomic_store_explicit(&mailbox->word, mail_word(ticket, state), memory_order_release);
+}
+
+static inline void mailbox_note_cpu(struct mailbox *mailbox, int cpu)
+{
+    if (atomic_load_explicit(&mailbox->cpu, memory_order_relaxed) != cpu)
+        atomic_store_explicit(&mailbox->cpu, cpu, memory_order_relaxed);
 }
 
 /* Changes the state, unless the other side has changed it first. */

@@ -33,7 +33,6 @@ static void wake_wanted(struct executor *executor)
         if (!is_asleep(worker->state))
             continue;
         pool_set_state(pool, worker, WORKER_ACTIVE);
-        pool->waker_cpu = sched_getcpu();
         sem_post(&worker->alarm);
         woken++;
     }
@@ -45,10 +44,8 @@ void pool_wake(struct executor *executor, int count)
 {
     struct pool *pool = &executor->pool;
     pool->wanted = MAX(pool->wanted, count - pool->coming);
-    if (pool->wanted > 0 && pool->coming == 0) {
-        pool->first_waker_cpu = sched_getcpu();
+    if (pool->wanted > 0 && pool->coming == 0)
         wake_wanted(executor);
-    }
 }
 
 void pool_arrive(struct executor *executor)

@@ -14,7 +14,13 @@
 /* While other streams are ready too, they take turns this long. */
 #define TURN_TIME (8 * LONGEST_CLAIM)
 
-#define WORTH_A_LOOK_ROUND (8 * MICROSECOND)
+/* A share that takes less has its data in its runner's own cache, from which a thief gets it
+ * several times more slowly, and from which it is then missing in the next launch. */
+#define LONG_SHARE (50 * MICROSECOND)
+#define CLAIMS_IF_SHORT 4
+
+/* Blocks are uneven if the slowest took this many times the mean. */
+#define UNEVEN 4
 
 /* One call of deal_run(). */
 struct runner {
@@ -41,15 +47,20 @@ void deal_plan(struct deal *deal, const struct op *op, struct estimate estimate,
     deal->op = op;
     deal->first = (int32_t)op->blocks_done;
     deal->blocks = (int32_t)(op->blocks - op->blocks_done);
-    deal->width = MIN(estimate.width, deal->blocks);
+    deal->width = (int16_t)MIN(estimate.width, deal->blocks);
     const float share_time = estimate.block_time * (float)deal->blocks / (float)deal->width;
-    const float time = cores == 1 || has_costly_claims(op)
-                           ? LONGEST_CLAIM
-                           : MAX(SHORTEST_CLAIM, MIN(share_time / CLAIMS, LONGEST_CLAIM));
-    deal->claim_time = (int32_t)time;
+    const bool known = estimate.block_time > 0;
+    const bool is_short = known && share_time < LONG_SHARE &&
+                          estimate.slowest_block_time < UNEVEN * estimate.block_time;
+    deal->thieving = is_short ? STEAL_IF_SLOW : STEAL;
+    const float time =
+        cores == 1 || has_costly_claims(op)
+            ? LONGEST_CLAIM
+            : MAX(SHORTEST_CLAIM,
+                  MIN(share_time / (float)(is_short ? CLAIMS_IF_SHORT : CLAIMS), LONGEST_CLAIM));
+    deal->claim_time = (uint16_t)time;
     /* The estimate may be far too low, so the first claim leaves work for every core. */
     const int32_t fair_claim = (deal->blocks - 1) / cores + 1;
-    const bool known = estimate.block_time > 0;
     deal->largest_claim =
         known && cores > 1 ? blocks_in(2 * time, estimate.slowest_block_time) : INT32_MAX;
     deal->first_claim =
@@ -147,14 +158,14 @@ static bool steal(struct runner *runner, int own, int64_t least)
     return true;
 }
 
-bool deal_run(const struct deal *deal, int share, enum thieving thieving,
-              const struct interruption *interruption, struct effort *effort)
+bool deal_run(const struct deal *deal, const struct interruption *interruption,
+              struct effort *effort)
 {
     const int64_t now = clock_now();
     struct runner runner = {deal, interruption, effort, deal->first_claim, now, now};
-    if (share != NO_SHARE && !drain(&runner, share, 0))
+    if (deal->share != NO_SHARE && !drain(&runner, deal->share, 0))
         return false;
-    if (thieving == STEAL_IF_SLOW && runner.now - now < WORTH_A_LOOK_ROUND)
+    if (deal->thieving == STEAL_IF_SLOW && runner.now - now < LONG_SHARE)
         return true;
-    return steal(&runner, share, thieving == STEAL_ALL ? 1 : deal->least_theft);
+    return steal(&runner, deal->share, deal->thieving == STEAL_ALL ? 1 : deal->least_theft);
 }

@@ -21,17 +21,25 @@ struct share {
     _Alignas(CACHE_PAIR) atomic_uint_least64_t claimed;
 };
 
+enum thieving {
+    STEAL_IF_SLOW, /* only if the runner's own share turns out long */
+    STEAL,
+    STEAL_ALL /* however little is left */
+};
+
 /* How one op is dealt. Each runner has a copy. */
 struct deal {
     const struct op *op;
     struct share *shares;
     uint32_t number;       /* never 0, and another than the shares' last */
     int32_t first, blocks; /* the blocks that are dealt are first..first+blocks-1 */
-    int32_t width;         /* the number of shares */
-    int32_t claim_time;    /* how long a claim should last, in nanoseconds */
     int32_t first_claim;   /* in blocks, as are the next two */
     int32_t largest_claim;
     int32_t least_theft; /* an owner has run fewer than this before a thief has fetched the data */
+    uint16_t claim_time; /* how long a claim should last, in nanoseconds */
+    int16_t width;       /* the number of shares */
+    int16_t share;       /* the runner's own, or NO_SHARE */
+    uint8_t thieving;    /* the runner's own */
 };
 
 /* What a runner has done for an op. */
@@ -47,18 +55,12 @@ struct interruption {
     int cores_wanted_at_start;       /* and that may rise */
 };
 
-/* Fills in all but `shares` and `number`, for the blocks that are not done. */
+/* Fills in all but `shares`, `number` and `share`, for the blocks that are not done. */
 void deal_plan(struct deal *deal, const struct op *op, struct estimate estimate, int cores);
 
-enum thieving {
-    STEAL_IF_SLOW, /* only if the runner's own share took long enough to pay for a look round */
-    STEAL,
-    STEAL_ALL /* however little is left */
-};
-
-/* Runs a share, or NO_SHARE, and then steals. Returns false if it was interrupted. */
-bool deal_run(const struct deal *deal, int share, enum thieving thieving,
-              const struct interruption *interruption, struct effort *effort);
+/* Runs the deal's share, if it has one, and then steals. Returns false if it was interrupted. */
+bool deal_run(const struct deal *deal, const struct interruption *interruption,
+              struct effort *effort);
 
 /* How many blocks no runner has claimed yet. */
 int64_t deal_unclaimed(const struct deal *deal);

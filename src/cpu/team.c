@@ -21,8 +21,8 @@ static void post(struct cpu_stream *stream, struct team *team, int index, int sh
     struct pool *pool = &executor->pool;
     struct mailbox *mailbox = &executor->mailboxes[index];
     mailbox->deal = stream->deal;
-    mailbox->share = (int16_t)share;
-    mailbox->thieving = (uint8_t)(share == NO_SHARE ? STEAL_ALL : thieving);
+    mailbox->deal.share = (int16_t)share;
+    mailbox->deal.thieving = (uint8_t)(share == NO_SHARE ? STEAL_ALL : thieving);
     mailbox->payload = stream->head->payload;
     mailbox_write(mailbox, team->ticket, MAIL_POSTED);
     pool_set_state(pool, &pool->workers[index], WORKER_HELPING);
@@ -37,10 +37,8 @@ struct team team_gather(struct cpu_stream *stream, int count, enum thieving thie
     struct pool *pool = &executor->pool;
     struct team team = {count > 0 ? ++pool->tickets : 0, 0};
     /* Each line is in its worker's cache. Asked for together, they arrive together. */
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         prefetch_to_write(&executor->mailboxes[i]);
-        prefetch_to_write(&executor->mailboxes[i].effort);
-    }
     for (int pass = 0; pass < 2; pass++) {
         const int end = pass == 0 ? MIN(stream->deal.width, pool->size) : executor->pool.size;
         for (int i = 0; i < end && count > 0; i++) {
@@ -95,13 +93,16 @@ void team_count_answers(struct executor *executor)
         team_count_answer(executor, i);
 }
 
-void team_disband(struct executor *executor, struct team team)
+bool team_disband(struct executor *executor, struct team team)
 {
+    bool all_came = true;
     team_withdraw(executor, team);
     for (int i = 0; i < team.end; i++) {
         struct mailbox *mailbox = &executor->mailboxes[i];
+        all_came &= mailbox_read(mailbox) != mail_word(team.ticket, MAIL_WITHDRAWN);
         if (mailbox_read(mailbox) == mail_word(team.ticket, MAIL_ACCEPTED))
             mailbox_change(mailbox, team.ticket, MAIL_ACCEPTED, MAIL_ABANDONED);
         team_count_answer(executor, i);
     }
+    return all_came;
 }

@@ -18,8 +18,9 @@ bool team_is_done(const struct executor *executor, struct team team);
 /* Without the lock. Takes the mail back from members that have not accepted it. */
 void team_withdraw(const struct executor *executor, struct team team);
 
-/* Counts the members that have answered, and leaves the others to leave the op by themselves. */
-void team_disband(struct executor *executor, struct team team);
+/* Counts the members that have answered, and leaves the others to leave the op by themselves.
+ * Returns whether all had come. */
+bool team_disband(struct executor *executor, struct team team);
 
 /* Counts a worker's effort, if it has answered its leader; and the same for every worker. That
  * never finishes an op, since the leader is still at it. */

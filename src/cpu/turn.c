@@ -2,8 +2,10 @@
 
 #include "src/cpu/batch.h"
 #include "src/cpu/buffer.h"
+#include "src/cpu/spread.h"
 
-/* A helper that is this much later than its leader has lost its core, or has the costly blocks. */
+/* A helper that is this much later than its leader has lost its core, or has the costly blocks. So
+ * has one that takes twice the leader's time over a short share. */
 #define PATIENCE (4 * MICROSECOND)
 
 /* Work for which a worker takes the core that the application's thread may want back. */
@@ -88,19 +90,22 @@ static void tell_builder(const struct cpu_stream *stream)
 
 /* Without the lock. It does the work of helpers that are late, and gives up if it is needed
  * elsewhere or has spun for long. */
-static void await_team(const struct executor *executor, struct team team, const struct deal *deal,
+static void await_team(const struct executor *executor, struct team team, struct deal *deal,
                        const struct interruption *interruption, struct effort *effort)
 {
     if (team_is_done(executor, team))
         return;
     const int64_t since = clock_now();
-    while (clock_now() - since < PATIENCE) {
+    const int64_t patience = MAX(PATIENCE, deal->thieving == STEAL_IF_SLOW ? effort->time : 0);
+    while (clock_now() - since < patience) {
         if (team_is_done(executor, team))
             return;
         thread_relax();
     }
     team_withdraw(executor, team);
-    if (!deal_run(deal, NO_SHARE, STEAL_ALL, interruption, effort))
+    deal->share = NO_SHARE;
+    deal->thieving = STEAL_ALL;
+    if (!deal_run(deal, interruption, effort))
         return;
     const int64_t give_up = clock_now() + SPIN_TIME;
     while (!team_is_done(executor, team) && clock_now() < give_up &&
@@ -124,22 +129,27 @@ void turn_take(struct cpu_stream *stream, int share, bool overdue)
     stream_deal(stream);
     runner_enter(stream);
     share = stream_give_share(stream, share, true);
-    enum thieving thieving = joins ? STEAL_ALL : STEAL_IF_SLOW;
+    enum thieving thieving = joins ? STEAL_ALL : stream->deal.thieving;
     const struct team team = recruit(stream, joins && overdue, &thieving);
+    const bool lacks_helpers = stream->vacant_shares > 0;
     stream_leave_ready(stream, stream->deal.blocks > 1);
     pool_keep_watch(executor);
     if (!joins)
         tell_builder(stream);
-    const struct deal deal = stream->deal;
+    struct deal deal = stream->deal;
+    deal.share = (int16_t)share;
+    deal.thieving = (uint8_t)thieving;
     const struct interruption interruption = executor_interruption(executor);
     executor_unlock(executor);
 
     struct effort effort = {0};
-    if (deal_run(&deal, share, thieving, &interruption, &effort))
+    if (deal_run(&deal, &interruption, &effort))
         await_team(executor, team, &deal, &interruption, &effort);
 
     executor_lock(executor);
-    team_disband(executor, team);
+    const bool all_came = team_disband(executor, team);
+    if (deal.width > 1)
+        spread_others(executor, !all_came || lacks_helpers);
     runner_leave(stream, &effort);
     turn_conclude(stream);
 }

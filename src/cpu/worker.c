@@ -7,6 +7,7 @@
 #include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define WORKER_STACK_BYTES (2 * KERNEL_STACK_BYTES)
 
@@ -37,12 +38,15 @@ static void *work(void *context)
     fesetenv(FE_DFL_ENV);
     TEMP_FAILURE_RETRY(sem_wait(&worker->alarm));
     executor_lock(executor);
+    worker->id = gettid();
     enum idle_end reason = idle_wake_up(executor, index);
     while (!executor->pool.stopping) {
         struct cpu_stream *stream = find_work(executor, reason);
         if (stream) {
+            worker->leads = true;
             turn_take(stream, pool_usual_share(executor, index),
                       reason == IDLE_OFFERED || reason == IDLE_STALLED);
+            worker->leads = false;
             reason = IDLE_BUSY;
         } else {
             reason = idle(executor, index, reason, &watch);
@@ -132,6 +136,7 @@ kiln_status workers_start(struct executor *executor)
     executor->mailboxes[pool->watcher].watches = true;
     for (size_t i = 0; i < count; i++) {
         pool->workers[i].executor = executor;
+        executor->mailboxes[i].cpu = NO_CPU;
         sem_init(&pool->workers[i].alarm, 0, 0);
     }
     const kiln_status status =

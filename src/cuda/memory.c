@@ -66,6 +66,20 @@ kiln_status cuda_allocate(struct engine *engine, size_t bytes, struct allocation
     return timeline_leave(timeline, status);
 }
 
+/* Whether the application has freed the address, and the driver has yet to hear of it. */
+static bool is_retired(struct engine *engine, uintptr_t address)
+{
+    struct timeline *timeline = timeline_enter(engine);
+    const struct gpu_buffer *buffer = NULL;
+    STAILQ_FOREACH(buffer, &timeline->retired, link)
+    {
+        if (address - (uintptr_t)buffer->allocation.start < buffer->allocation.bytes)
+            break;
+    }
+    timeline_leave(timeline, KILN_OK);
+    return buffer != NULL;
+}
+
 bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_memory *out)
 {
     const struct gpu *gpu = timeline_of(engine)->gpu;
@@ -86,7 +100,7 @@ bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_
     const bool on_device = managed || type == NV_MEMORYTYPE_DEVICE;
     *out = (struct foreign_memory){(uintptr_t)start, bytes, managed || !on_device, on_device};
     /* What is in Kiln's pool, and not known to this device, is freed or another device's. */
-    return result == 0 && (!pool || pool != gpu->pool) &&
+    return result == 0 && (gpu->pool ? pool != gpu->pool : !is_retired(engine, address)) &&
            (managed || type == NV_MEMORYTYPE_HOST || (on_device && ordinal == gpu->ordinal));
 }
 

@@ -66,8 +66,27 @@ START_TEST(cpus_are_split_by_node_only_if_each_has_one)
 }
 END_TEST
 
+START_TEST(a_thread_moves_to_the_next_vacant_cpu_and_keeps_its_affinity)
+{
+    struct cpus some = {0}, taken = {0}, own = {0}, after = {0};
+    for (size_t cpu = 2; cpu < 6; cpu++)
+        CPU_SET(cpu, some.mask);
+    CPU_SET(2, taken.mask);
+    CPU_SET(5, taken.mask);
+    ck_assert_int_eq(cpus_next_vacant(&some, &taken, 4), 4);
+    ck_assert_int_eq(cpus_next_vacant(&some, &taken, 5), 3);
+    ck_assert_int_eq(cpus_next_vacant(&taken, &some, 0), NO_CPU);
+
+    ck_assert_int_eq(sched_getaffinity(0, sizeof own.mask, own.mask), 0);
+    cpus_move_thread(gettid(), &own, cpus_next_vacant(&own, &after, sched_getcpu() + 1));
+    ck_assert_int_eq(sched_getaffinity(0, sizeof after.mask, after.mask), 0);
+    ck_assert_mem_eq(after.mask, own.mask, sizeof own.mask);
+}
+END_TEST
+
 TEST_GROUP(cpus)
 {
+    tcase_add_test(group, a_thread_moves_to_the_next_vacant_cpu_and_keeps_its_affinity);
     tcase_add_test(group, cpus_are_split_by_node_only_if_each_has_one);
     tcase_add_test(group, a_unified_quota_is_the_tightest_of_the_lineage_rounded_up);
     tcase_add_test(group, a_containers_quota_is_found_at_the_top_whatever_its_path);

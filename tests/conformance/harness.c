@@ -99,7 +99,8 @@ void harness_add(const char *file, const TTest *test, int setups)
 void harness_run(void (*body)(void), int setup)
 {
     select_setup(setup);
-    if (mode->first_tier == KILN_TIER_NATIVE) /* elsewhere, a stored build would change the tier */
+    if (mode &&
+        mode->first_tier == KILN_TIER_NATIVE) /* elsewhere, a stored build would change the tier */
         test_share_cache();
     reopen(NULL);
     body();

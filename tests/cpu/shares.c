@@ -47,8 +47,10 @@ static void *run(void *context)
 {
     static const atomic_int none;
     struct runner *runner = context;
-    deal_run(&deal, runner->share, runner->thieving, &(struct interruption){&none, &none, 0},
-             &runner->effort);
+    struct deal own = deal;
+    own.share = (int16_t)runner->share;
+    own.thieving = (uint8_t)runner->thieving;
+    deal_run(&own, &(struct interruption){&none, &none, 0}, &runner->effort);
     return NULL;
 }
 
@@ -95,6 +97,23 @@ START_TEST(a_runner_starts_with_its_own_range_and_steals_from_its_neighbours_fir
 }
 END_TEST
 
+START_TEST(a_short_share_of_even_blocks_is_left_to_its_runner)
+{
+    static const struct {
+        float block_time, slowest_block_time;
+        enum thieving thieving;
+    } cases[] = {
+        {100, 100, STEAL_IF_SLOW}, {100, 10000, STEAL}, {10000, 10000, STEAL}, {0, 0, STEAL}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        plan(0, 600,
+             (struct estimate){.width = 6,
+                               .block_time = cases[i].block_time,
+                               .slowest_block_time = cases[i].slowest_block_time});
+        ck_assert_int_eq(deal.thieving, cases[i].thieving);
+    }
+}
+END_TEST
+
 START_TEST(a_team_grows_with_the_work_and_does_not_waver)
 {
     struct estimate table[ESTIMATES] = {0};
@@ -119,5 +138,6 @@ TEST_GROUP(shares)
 {
     tcase_add_test(group, each_block_runs_once_whatever_the_estimate_and_whoever_comes);
     tcase_add_test(group, a_runner_starts_with_its_own_range_and_steals_from_its_neighbours_first);
+    tcase_add_test(group, a_short_share_of_even_blocks_is_left_to_its_runner);
     tcase_add_test(group, a_team_grows_with_the_work_and_does_not_waver);
 }
