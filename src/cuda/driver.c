@@ -133,6 +133,8 @@ void gpu_leave(bool entered)
         driver.cuCtxPopCurrent(&(cu_context){NULL});
 }
 
+/* With no pool, Kiln's own memory looks like another library's. An odd size keeps its end, which
+ * would be a valid pointer, from being the start of a buffer that has been freed. */
 cu_result gpu_allocate(const struct gpu *gpu, size_t bytes, void **out)
 {
     /* The pool would map all the memory that there is before it gave up. */
@@ -141,7 +143,7 @@ cu_result gpu_allocate(const struct gpu *gpu, size_t bytes, void **out)
     cu_address address = 0;
     const cu_result result =
         gpu->pool ? driver.cuMemAllocFromPoolAsync(&address, MAX(bytes, 1), gpu->pool, gpu->service)
-                  : driver.cuMemAlloc(&address, MAX(bytes, 1));
+                  : driver.cuMemAlloc(&address, bytes | 1);
     *out = (void *)(uintptr_t)address;
     return result ? result : driver.cuStreamSynchronize(gpu->service);
 }

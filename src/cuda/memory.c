@@ -100,7 +100,8 @@ bool cuda_find_foreign(struct engine *engine, uintptr_t address, struct foreign_
     const bool on_device = managed || type == NV_MEMORYTYPE_DEVICE;
     *out = (struct foreign_memory){(uintptr_t)start, bytes, managed || !on_device, on_device};
     /* What is in Kiln's pool, and not known to this device, is freed or another device's. */
-    return result == 0 && (gpu->pool ? pool != gpu->pool : !is_retired(engine, address)) &&
+    return result == 0 && (!on_device || address - start < bytes) &&
+           (gpu->pool ? pool != gpu->pool : !is_retired(engine, address)) &&
            (managed || type == NV_MEMORYTYPE_HOST || (on_device && ordinal == gpu->ordinal));
 }
 

@@ -104,7 +104,7 @@ START_TEST(a_short_share_of_even_blocks_is_left_to_its_runner)
         enum thieving thieving;
     } cases[] = {
         {100, 100, STEAL_IF_SLOW}, {100, 10000, STEAL}, {10000, 10000, STEAL}, {0, 0, STEAL}};
-    for (size_t i = 0; i < COUNT(cases); i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         plan(0, 600,
              (struct estimate){.width = 6,
                                .block_time = cases[i].block_time,
