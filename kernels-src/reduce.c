@@ -11,8 +11,9 @@
 #define LANES 256
 
 /* DEPTH is how many elements a lane takes between two of its stores. A CPU's prefetcher needs the
- * rows read one after another: four at once were up to three times slower. A loop covers SPAN lanes.
- * gcc keeps lanes in registers only if it unrolls that loop, which it does up to 16 vectors. */
+ * rows read one after another: four at once were up to three times slower. A loop covers SPAN
+ * lanes. gcc keeps lanes in registers only if it unrolls that loop, which it does up to 16 vectors.
+ */
 #if KILN_ON_GPU
 #define DEPTH 4
 #define SPAN LANES
@@ -74,7 +75,8 @@ static ACCUMULATOR join_lanes(kiln_context kiln, enum op op, ACCUMULATOR *lanes,
     return result;
 }
 
-static void add_span(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in, int first)
+static void add_span(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in,
+                     int first)
 {
     if (first >= LANES)
         return;
@@ -86,6 +88,13 @@ static void add_span(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const EL
     }
 }
 
+/* A lane is another thread's in a loop over a span than in one over all lanes. */
+static void change_spans(kiln_context kiln)
+{
+    if (SPAN < LANES)
+        kiln_barrier();
+}
+
 static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in,
                                int64_t n)
 {
@@ -93,6 +102,7 @@ static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes
     KILN_FOR_THREADS(lane, LANES) {
         lanes[lane] = nothing;
     }
+    change_spans(kiln);
     int64_t done = 0;
     for (; done + DEPTH * LANES <= n; done += DEPTH * LANES) {
         add_span(kiln, op, lanes, in + done, 0);
@@ -100,6 +110,7 @@ static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes
         add_span(kiln, op, lanes, in + done, 2 * SPAN);
         add_span(kiln, op, lanes, in + done, 3 * SPAN);
     }
+    change_spans(kiln);
     for (; done < n; done += LANES) {
         KILN_FOR_THREADS(lane, lesser(LANES, n - done)) {
             lanes[lane] = combine(op, lanes[lane], (ACCUMULATOR)in[done + lane]);
