@@ -1,6 +1,6 @@
 /* Cuts a line into cells, at tabs, semicolons, commas or spaces. */
-#ifndef KILN_RECO_CELLS_H
-#define KILN_RECO_CELLS_H
+#ifndef KILN_APPS_RECO_CELLS_H
+#define KILN_APPS_RECO_CELLS_H
 
 #include "apps/reco/lines.h"
 

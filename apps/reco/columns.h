@@ -1,6 +1,6 @@
 /* The columns that a kind of table has, and the names and units that files give them. */
-#ifndef KILN_RECO_COLUMNS_H
-#define KILN_RECO_COLUMNS_H
+#ifndef KILN_APPS_RECO_COLUMNS_H
+#define KILN_APPS_RECO_COLUMNS_H
 
 #include "apps/reco/cells.h"
 

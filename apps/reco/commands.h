@@ -1,6 +1,6 @@
 /* The commands. Each returns its exit status. */
-#ifndef KILN_RECO_COMMANDS_H
-#define KILN_RECO_COMMANDS_H
+#ifndef KILN_APPS_RECO_COMMANDS_H
+#define KILN_APPS_RECO_COMMANDS_H
 
 #include "apps/reco/reco.h"
 

@@ -1,6 +1,6 @@
 /* The commands and their flags, for both the parser and the help. */
-#ifndef KILN_RECO_FLAGS_H
-#define KILN_RECO_FLAGS_H
+#ifndef KILN_APPS_RECO_FLAGS_H
+#define KILN_APPS_RECO_FLAGS_H
 
 #include "apps/reco/settings.h"
 

@@ -1,6 +1,6 @@
 /* A pixel frame in a file: lines of x, y and count, in any order. */
-#ifndef KILN_RECO_FRAME_FILE_H
-#define KILN_RECO_FRAME_FILE_H
+#ifndef KILN_APPS_RECO_FRAME_FILE_H
+#define KILN_APPS_RECO_FRAME_FILE_H
 
 #include "apps/reco/table.h"
 #include "kernels-src/reco/records.h"

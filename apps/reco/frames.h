@@ -1,6 +1,6 @@
 /* A batch of frames while it is gathered, before its size is known. */
-#ifndef KILN_RECO_FRAMES_H
-#define KILN_RECO_FRAMES_H
+#ifndef KILN_APPS_RECO_FRAMES_H
+#define KILN_APPS_RECO_FRAMES_H
 
 #include "apps/reco/message.h"
 #include "kernels-src/reco/records.h"

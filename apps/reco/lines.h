@@ -1,7 +1,7 @@
 /* A text file, line by line, with no allocation. It may be UTF-8 or the like, or UTF-16 with a
  * byte-order mark, and its lines may end in LF, CRLF or CR. */
-#ifndef KILN_RECO_LINES_H
-#define KILN_RECO_LINES_H
+#ifndef KILN_APPS_RECO_LINES_H
+#define KILN_APPS_RECO_LINES_H
 
 #include "apps/reco/message.h"
 

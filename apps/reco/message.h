@@ -1,6 +1,6 @@
 /* Messages on standard error. Whatever returns false in this program has already said why. */
-#ifndef KILN_RECO_MESSAGE_H
-#define KILN_RECO_MESSAGE_H
+#ifndef KILN_APPS_RECO_MESSAGE_H
+#define KILN_APPS_RECO_MESSAGE_H
 
 #include <kiln.h>
 

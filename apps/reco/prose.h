@@ -1,6 +1,6 @@
 /* Titles and comments are not obeyed, so they must not say otherwise than the table is read. */
-#ifndef KILN_RECO_PROSE_H
-#define KILN_RECO_PROSE_H
+#ifndef KILN_APPS_RECO_PROSE_H
+#define KILN_APPS_RECO_PROSE_H
 
 #include "apps/reco/columns.h"
 

@@ -1,7 +1,7 @@
 /* The reconstruction chain: a pipeline with the steps that a command needs, and the loop that runs
  * batches through it. */
-#ifndef KILN_RECO_RECO_H
-#define KILN_RECO_RECO_H
+#ifndef KILN_APPS_RECO_RECO_H
+#define KILN_APPS_RECO_RECO_H
 
 #include "apps/reco/frames.h"
 #include "apps/reco/telescope.h"

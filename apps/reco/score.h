@@ -1,6 +1,6 @@
 /* How well the fitted tracks of the demo match its particles. */
-#ifndef KILN_RECO_SCORE_H
-#define KILN_RECO_SCORE_H
+#ifndef KILN_APPS_RECO_SCORE_H
+#define KILN_APPS_RECO_SCORE_H
 
 #include "apps/reco/simulation.h"
 

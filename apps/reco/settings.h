@@ -1,6 +1,6 @@
 /* What the command line can set. */
-#ifndef KILN_RECO_SETTINGS_H
-#define KILN_RECO_SETTINGS_H
+#ifndef KILN_APPS_RECO_SETTINGS_H
+#define KILN_APPS_RECO_SETTINGS_H
 
 #include "apps/reco/message.h"
 

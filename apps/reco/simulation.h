@@ -1,6 +1,6 @@
 /* The demo's events: particles that scatter through equal planes, and the pixels that they fire. */
-#ifndef KILN_RECO_SIMULATION_H
-#define KILN_RECO_SIMULATION_H
+#ifndef KILN_APPS_RECO_SIMULATION_H
+#define KILN_APPS_RECO_SIMULATION_H
 
 #include "apps/reco/frames.h"
 #include "apps/reco/telescope.h"

@@ -1,6 +1,6 @@
 /* The processors, resources and steps of the reconstruction chain. */
-#ifndef KILN_RECO_STEPS_H
-#define KILN_RECO_STEPS_H
+#ifndef KILN_APPS_RECO_STEPS_H
+#define KILN_APPS_RECO_STEPS_H
 
 #include "apps/reco/reco.h"
 

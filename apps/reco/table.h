@@ -1,7 +1,7 @@
 /* A table of numbers as people save it: with tabs, semicolons, commas or spaces between the cells,
  * and perhaps with titles, a header, comments, blank lines and decimal commas. */
-#ifndef KILN_RECO_TABLE_H
-#define KILN_RECO_TABLE_H
+#ifndef KILN_APPS_RECO_TABLE_H
+#define KILN_APPS_RECO_TABLE_H
 
 #include "apps/reco/columns.h"
 

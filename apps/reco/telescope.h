@@ -1,6 +1,6 @@
 /* A telescope as the kernels need it: planes across a beam and a magnetic field along x. */
-#ifndef KILN_RECO_TELESCOPE_H
-#define KILN_RECO_TELESCOPE_H
+#ifndef KILN_APPS_RECO_TELESCOPE_H
+#define KILN_APPS_RECO_TELESCOPE_H
 
 #include "apps/reco/settings.h"
 #include "kernels-src/reco/records.h"

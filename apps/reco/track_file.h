@@ -2,8 +2,8 @@
  *
  * The file is first read whole, to check it and to find the planes. One that is sorted by event and
  * plane is then read again in constant memory; any other, and a pipe, is held and sorted. */
-#ifndef KILN_RECO_TRACK_FILE_H
-#define KILN_RECO_TRACK_FILE_H
+#ifndef KILN_APPS_RECO_TRACK_FILE_H
+#define KILN_APPS_RECO_TRACK_FILE_H
 
 #include "apps/reco/table.h"
 #include "kernels-src/reco/records.h"

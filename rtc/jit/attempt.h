@@ -1,8 +1,8 @@
 /* One attempt at a unit's native build. Only a compiler in this process makes a step block. It ends
  * in the disk cache if the build is there, or arrives there from a process that claimed it first;
  * else it compiles. */
-#ifndef KILN_RTC_ATTEMPT_H
-#define KILN_RTC_ATTEMPT_H
+#ifndef KILN_RTC_JIT_ATTEMPT_H
+#define KILN_RTC_JIT_ATTEMPT_H
 
 #include "rtc/jit/store.h"
 

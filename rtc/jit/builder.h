@@ -3,8 +3,8 @@
  * A build starts when somebody waits for it, or when its kernel has run long enough on a lower
  * tier. It is dropped when nobody wants it any more. One thread, started on first use, watches
  * the kernels and tends the compilers; it sleeps while there is neither. */
-#ifndef KILN_RTC_BUILDER_H
-#define KILN_RTC_BUILDER_H
+#ifndef KILN_RTC_JIT_BUILDER_H
+#define KILN_RTC_JIT_BUILDER_H
 
 #include "base/cpus.h"
 #include "base/log.h"

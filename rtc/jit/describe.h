@@ -1,7 +1,7 @@
 /* What went into a build, for people and for `kiln cache`. docs/cache-format.md lists the members.
  */
-#ifndef KILN_RTC_DESCRIBE_H
-#define KILN_RTC_DESCRIBE_H
+#ifndef KILN_RTC_JIT_DESCRIBE_H
+#define KILN_RTC_JIT_DESCRIBE_H
 
 #include "base/document.h"
 #include "cache/live.h"

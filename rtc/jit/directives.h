@@ -1,6 +1,6 @@
 /* Finds the preprocessor lines that matter to a snapshot, in one file's text. */
-#ifndef KILN_RTC_DIRECTIVES_H
-#define KILN_RTC_DIRECTIVES_H
+#ifndef KILN_RTC_JIT_DIRECTIVES_H
+#define KILN_RTC_JIT_DIRECTIVES_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* One element of an array: its type, and its value as a number and as text. */
-#ifndef KILN_RTC_ELEMENT_H
-#define KILN_RTC_ELEMENT_H
+#ifndef KILN_RTC_JIT_ELEMENT_H
+#define KILN_RTC_JIT_ELEMENT_H
 
 #include "base/text.h"
 

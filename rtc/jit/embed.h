@@ -1,6 +1,6 @@
 /* Ahead-of-time builds: writing the C file for one, and judging one that is linked in. */
-#ifndef KILN_RTC_EMBED_H
-#define KILN_RTC_EMBED_H
+#ifndef KILN_RTC_JIT_EMBED_H
+#define KILN_RTC_JIT_EMBED_H
 
 #include "rtc/jit/routine.h"
 

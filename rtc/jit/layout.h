@@ -1,6 +1,6 @@
 /* What a kernel file declares, read from the records of one of its builds. */
-#ifndef KILN_RTC_LAYOUT_H
-#define KILN_RTC_LAYOUT_H
+#ifndef KILN_RTC_JIT_LAYOUT_H
+#define KILN_RTC_JIT_LAYOUT_H
 
 #include <kiln.h>
 #include <kiln/detail/abi.h>

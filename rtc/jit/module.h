@@ -1,6 +1,6 @@
 /* A source and what it declares. See rtc/jit/rtc.h. */
-#ifndef KILN_RTC_MODULE_H
-#define KILN_RTC_MODULE_H
+#ifndef KILN_RTC_JIT_MODULE_H
+#define KILN_RTC_JIT_MODULE_H
 
 #include "rtc/jit/rtc.h"
 

@@ -1,7 +1,7 @@
 /* A checked build must know where each KILN_ONCE ends. A macro learns that only by being a loop,
  * which would take the body's `break` and `continue` for its own. So the text is marked instead. */
-#ifndef KILN_RTC_ONCE_H
-#define KILN_RTC_ONCE_H
+#ifndef KILN_RTC_JIT_ONCE_H
+#define KILN_RTC_JIT_ONCE_H
 
 #include "rtc/jit/source.h"
 

@@ -1,6 +1,6 @@
 /* Names code that has no file, in the map that perf looks for: /tmp/perf-PID.map. */
-#ifndef KILN_RTC_PERF_MAP_H
-#define KILN_RTC_PERF_MAP_H
+#ifndef KILN_RTC_JIT_PERF_MAP_H
+#define KILN_RTC_JIT_PERF_MAP_H
 
 #include "base/log.h"
 #include "rtc/compilers/image.h"

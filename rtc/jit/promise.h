@@ -1,7 +1,7 @@
 /* A promised build is one that a short job has missed run after run. The program's exit waits for
  * it, for a bounded time, so that the next run finds it on disk. */
-#ifndef KILN_RTC_PROMISE_H
-#define KILN_RTC_PROMISE_H
+#ifndef KILN_RTC_JIT_PROMISE_H
+#define KILN_RTC_JIT_PROMISE_H
 
 #include "base/clock.h"
 

@@ -1,6 +1,6 @@
 /* What a kernel handle runs, and the policy that picks its tier. See rtc/jit/rtc.h. */
-#ifndef KILN_RTC_ROUTINE_H
-#define KILN_RTC_ROUTINE_H
+#ifndef KILN_RTC_JIT_ROUTINE_H
+#define KILN_RTC_JIT_ROUTINE_H
 
 #include "rtc/jit/variant.h"
 

@@ -6,8 +6,8 @@
  *
  * Lock order: module or variant, then libtcc's, the cache's or the builder's. None is held while a
  * CPU's code is loaded or unloaded: see base/loader.h. */
-#ifndef KILN_RTC_RTC_H
-#define KILN_RTC_RTC_H
+#ifndef KILN_RTC_JIT_RTC_H
+#define KILN_RTC_JIT_RTC_H
 
 #include "base/options.h"
 #include "cache/live.h"

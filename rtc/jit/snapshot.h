@@ -3,8 +3,8 @@
  *
  * The includes of all #if branches are taken, since each compiler takes its own branches. #line
  * directives keep files and lines right. System headers stay as #include <...>. */
-#ifndef KILN_RTC_SNAPSHOT_H
-#define KILN_RTC_SNAPSHOT_H
+#ifndef KILN_RTC_JIT_SNAPSHOT_H
+#define KILN_RTC_JIT_SNAPSHOT_H
 
 #include "base/common.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* A program's text and options: all that a user gives a compiler. */
-#ifndef KILN_RTC_SOURCE_H
-#define KILN_RTC_SOURCE_H
+#ifndef KILN_RTC_JIT_SOURCE_H
+#define KILN_RTC_JIT_SOURCE_H
 
 #include "base/string_list.h"
 #include "base/text.h"

@@ -1,8 +1,8 @@
 /* Native builds in the disk cache: their keys, what is stored with them, and which may be loaded.
  *
  * No fault here fails a launch. Only a device's first fault in storing is a warning. */
-#ifndef KILN_RTC_STORE_H
-#define KILN_RTC_STORE_H
+#ifndef KILN_RTC_JIT_STORE_H
+#define KILN_RTC_JIT_STORE_H
 
 #include "base/log.h"
 #include "cache/claim.h"

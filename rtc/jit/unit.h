@@ -6,8 +6,8 @@
  *   - the program's defines and its snapshot, with #line directives,
  *   - for a GPU, assertions that it declares what the host expects.
  * The only #include lines left in it name system headers. */
-#ifndef KILN_RTC_UNIT_H
-#define KILN_RTC_UNIT_H
+#ifndef KILN_RTC_JIT_UNIT_H
+#define KILN_RTC_JIT_UNIT_H
 
 #include "base/log.h"
 #include "cache/entry.h"

@@ -1,6 +1,6 @@
 /* Checks the host's values against a declaration, and lays them out as kernels read them. */
-#ifndef KILN_RTC_VALUES_H
-#define KILN_RTC_VALUES_H
+#ifndef KILN_RTC_JIT_VALUES_H
+#define KILN_RTC_JIT_VALUES_H
 
 #include "rtc/jit/layout.h"
 

@@ -1,6 +1,6 @@
 /* One kernel with one set of baked values, on each tier. See rtc/jit/rtc.h. */
-#ifndef KILN_RTC_VARIANT_H
-#define KILN_RTC_VARIANT_H
+#ifndef KILN_RTC_JIT_VARIANT_H
+#define KILN_RTC_JIT_VARIANT_H
 
 #include "rtc/jit/module.h"
 

@@ -34,6 +34,7 @@ static void enter_empty_folder(void)
 TCase *test_group_create(const char *name)
 {
     TCase *group = tcase_create(name);
+    tcase_set_tags(group, name); /* for CK_EXCLUDE_TAGS */
     tcase_set_timeout(group, TIMEOUT_SECONDS);
     tcase_add_checked_fixture(group, enter_empty_folder, NULL);
     if (!suite)

@@ -1,6 +1,6 @@
 /* An array in host memory, in C order and this machine's byte order. */
-#ifndef KILN_CLI_ARRAY_H
-#define KILN_CLI_ARRAY_H
+#ifndef KILN_TOOLS_KILN_ARRAY_H
+#define KILN_TOOLS_KILN_ARRAY_H
 
 #include "rtc/jit/element.h"
 

@@ -1,6 +1,6 @@
 /* The values that a command line gives to a kernel's arguments and its file's parameters. */
-#ifndef KILN_CLI_BINDING_H
-#define KILN_CLI_BINDING_H
+#ifndef KILN_TOOLS_KILN_BINDING_H
+#define KILN_TOOLS_KILN_BINDING_H
 
 #include "rtc/jit/layout.h"
 #include "tools/kiln/array.h"

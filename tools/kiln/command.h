@@ -1,6 +1,6 @@
 /* The subcommands, each in a file of its own. */
-#ifndef KILN_CLI_COMMAND_H
-#define KILN_CLI_COMMAND_H
+#ifndef KILN_TOOLS_KILN_COMMAND_H
+#define KILN_TOOLS_KILN_COMMAND_H
 
 #include "tools/kiln/request.h"
 

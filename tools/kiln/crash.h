@@ -1,6 +1,6 @@
 /* A kernel's own faults end the process; this says what most likely went wrong. */
-#ifndef KILN_CLI_CRASH_H
-#define KILN_CLI_CRASH_H
+#ifndef KILN_TOOLS_KILN_CRASH_H
+#define KILN_TOOLS_KILN_CRASH_H
 
 #include "tools/kiln/binding.h"
 

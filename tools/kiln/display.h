@@ -1,7 +1,7 @@
 /* Users' text on a terminal. It is taken for UTF-8, whatever the locale. What a terminal would act
  * on, or cannot show, is written as in a C string: \n, \033. */
-#ifndef KILN_CLI_DISPLAY_H
-#define KILN_CLI_DISPLAY_H
+#ifndef KILN_TOOLS_KILN_DISPLAY_H
+#define KILN_TOOLS_KILN_DISPLAY_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* NumPy's descriptions of element types. */
-#ifndef KILN_CLI_DTYPE_H
-#define KILN_CLI_DTYPE_H
+#ifndef KILN_TOOLS_KILN_DTYPE_H
+#define KILN_TOOLS_KILN_DTYPE_H
 
 #include "rtc/jit/element.h"
 

@@ -1,7 +1,7 @@
 /* A buffer that is too small is the commonest mistake, and left alone it corrupts the heap or gives
  * a wrong result. So on a CPU each buffer ends in known bytes, and then in pages that fault. */
-#ifndef KILN_CLI_FENCE_H
-#define KILN_CLI_FENCE_H
+#ifndef KILN_TOOLS_KILN_FENCE_H
+#define KILN_TOOLS_KILN_FENCE_H
 
 #include "tools/kiln/array.h"
 

@@ -1,6 +1,6 @@
 /* One kernel with its values on a device, ready to run again and again on the same inputs. */
-#ifndef KILN_CLI_JOB_H
-#define KILN_CLI_JOB_H
+#ifndef KILN_TOOLS_KILN_JOB_H
+#define KILN_TOOLS_KILN_JOB_H
 
 #include "tools/kiln/binding.h"
 

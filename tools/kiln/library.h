@@ -1,6 +1,6 @@
 /* What the library's kernels expect of their caller, and cannot check for themselves. */
-#ifndef KILN_TOOLS_LIBRARY_H
-#define KILN_TOOLS_LIBRARY_H
+#ifndef KILN_TOOLS_KILN_LIBRARY_H
+#define KILN_TOOLS_KILN_LIBRARY_H
 
 #include "tools/kiln/job.h"
 

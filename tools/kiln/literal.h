@@ -1,6 +1,6 @@
 /* The Python literals that make up a .npy header. */
-#ifndef KILN_CLI_LITERAL_H
-#define KILN_CLI_LITERAL_H
+#ifndef KILN_TOOLS_KILN_LITERAL_H
+#define KILN_TOOLS_KILN_LITERAL_H
 
 #include <jansson.h>
 

@@ -1,6 +1,6 @@
 /* NumPy's .npy files, in format versions 1 to 3. */
-#ifndef KILN_CLI_NPY_H
-#define KILN_CLI_NPY_H
+#ifndef KILN_TOOLS_KILN_NPY_H
+#define KILN_TOOLS_KILN_NPY_H
 
 #include "tools/kiln/array.h"
 

@@ -1,6 +1,6 @@
 /* Output files, which appear whole or not at all. The path "-" is standard output. */
-#ifndef KILN_CLI_OUTPUT_H
-#define KILN_CLI_OUTPUT_H
+#ifndef KILN_TOOLS_KILN_OUTPUT_H
+#define KILN_TOOLS_KILN_OUTPUT_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* A compiler counts as working once it has built a kernel, which also tells its version. */
-#ifndef KILN_CLI_PROBE_H
-#define KILN_CLI_PROBE_H
+#ifndef KILN_TOOLS_KILN_PROBE_H
+#define KILN_TOOLS_KILN_PROBE_H
 
 #include "base/document.h"
 

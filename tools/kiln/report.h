@@ -1,6 +1,6 @@
 /* What the subcommands' reports share. */
-#ifndef KILN_CLI_REPORT_H
-#define KILN_CLI_REPORT_H
+#ifndef KILN_TOOLS_KILN_REPORT_H
+#define KILN_TOOLS_KILN_REPORT_H
 
 #include "base/document.h"
 #include "base/text.h"

@@ -1,6 +1,6 @@
 /* A subcommand's command line, parsed. One table of flags feeds the parser and the help. */
-#ifndef KILN_CLI_REQUEST_H
-#define KILN_CLI_REQUEST_H
+#ifndef KILN_TOOLS_KILN_REQUEST_H
+#define KILN_TOOLS_KILN_REQUEST_H
 
 #include "base/error.h"
 

@@ -1,6 +1,6 @@
 /* What `kiln run` shows: the times and tiers, and the values that were asked for. */
-#ifndef KILN_CLI_SUMMARY_H
-#define KILN_CLI_SUMMARY_H
+#ifndef KILN_TOOLS_KILN_SUMMARY_H
+#define KILN_TOOLS_KILN_SUMMARY_H
 
 #include "tools/kiln/verify.h"
 

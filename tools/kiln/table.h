@@ -1,6 +1,6 @@
 /* Aligned columns of users' text, filled cell by cell. */
-#ifndef KILN_CLI_TABLE_H
-#define KILN_CLI_TABLE_H
+#ifndef KILN_TOOLS_KILN_TABLE_H
+#define KILN_TOOLS_KILN_TABLE_H
 
 #include "base/text.h"
 

@@ -1,6 +1,6 @@
 /* The VALUE of a NAME=VALUE. */
-#ifndef KILN_CLI_VALUE_H
-#define KILN_CLI_VALUE_H
+#ifndef KILN_TOOLS_KILN_VALUE_H
+#define KILN_TOOLS_KILN_VALUE_H
 
 #include "tools/kiln/array.h"
 

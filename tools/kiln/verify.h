@@ -1,6 +1,6 @@
 /* `kiln run --verify`: every tier must give the bits that the run gave. */
-#ifndef KILN_CLI_VERIFY_H
-#define KILN_CLI_VERIFY_H
+#ifndef KILN_TOOLS_KILN_VERIFY_H
+#define KILN_TOOLS_KILN_VERIFY_H
 
 #include "tools/kiln/job.h"
 

@@ -1,6 +1,6 @@
 /* Loads a native build from a file in memory. */
-#ifndef KILN_RTC_SHARED_OBJECT_H
-#define KILN_RTC_SHARED_OBJECT_H
+#ifndef KILN_RTC_COMPILERS_CC_SHARED_OBJECT_H
+#define KILN_RTC_COMPILERS_CC_SHARED_OBJECT_H
 
 #include "rtc/compilers/image.h"
 

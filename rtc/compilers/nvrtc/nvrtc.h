@@ -1,7 +1,7 @@
 /* NVRTC, the GPU's compiler. It is loaded with dlopen(), so Kiln builds without its header;
  * tests/cuda/declarations.c holds these declarations against that. */
-#ifndef KILN_RTC_NVRTC_H
-#define KILN_RTC_NVRTC_H
+#ifndef KILN_RTC_COMPILERS_NVRTC_NVRTC_H
+#define KILN_RTC_COMPILERS_NVRTC_NVRTC_H
 
 #include "base/symbols.h"
 #include "rtc/compilers/compiler.h"

@@ -1,6 +1,6 @@
 /* The `tcc` tier's compiler: libtcc, in process, from text to memory. */
-#ifndef KILN_RTC_TCC_COMPILER_H
-#define KILN_RTC_TCC_COMPILER_H
+#ifndef KILN_RTC_COMPILERS_TCC_COMPILER_H
+#define KILN_RTC_COMPILERS_TCC_COMPILER_H
 
 #include "rtc/compilers/compiler.h"
 

@@ -1,7 +1,7 @@
 /* The memory that libtcc allocates: bounded, and given up all at once. Its pages serve the next
  * job too, because faulting them in costs more than compiling. For one thread at a time. */
-#ifndef KILN_RTC_TCC_HEAP_H
-#define KILN_RTC_TCC_HEAP_H
+#ifndef KILN_RTC_COMPILERS_TCC_HEAP_H
+#define KILN_RTC_COMPILERS_TCC_HEAP_H
 
 #include "base/common.h"
 

@@ -1,6 +1,6 @@
 /* The C library as kernels see it under libtcc, which needs no file on the machine. */
-#ifndef KILN_RTC_TCC_LIBRARY_H
-#define KILN_RTC_TCC_LIBRARY_H
+#ifndef KILN_RTC_COMPILERS_TCC_LIBRARY_H
+#define KILN_RTC_COMPILERS_TCC_LIBRARY_H
 
 #include <kiln.h>
 

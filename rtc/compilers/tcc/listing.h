@@ -1,6 +1,6 @@
 /* A unit after libtcc's preprocessor, mended so that libtcc reads it back as it was meant. */
-#ifndef KILN_RTC_TCC_LISTING_H
-#define KILN_RTC_TCC_LISTING_H
+#ifndef KILN_RTC_COMPILERS_TCC_LISTING_H
+#define KILN_RTC_COMPILERS_TCC_LISTING_H
 
 #include "base/text.h"
 #include "rtc/compilers/tcc/library.h"

@@ -1,6 +1,6 @@
 /* Has libtcc compile preprocessed text into a mapping of Kiln's own. */
-#ifndef KILN_RTC_TCC_LOADER_H
-#define KILN_RTC_TCC_LOADER_H
+#ifndef KILN_RTC_COMPILERS_TCC_LOADER_H
+#define KILN_RTC_COMPILERS_TCC_LOADER_H
 
 #include "rtc/compilers/image.h"
 #include "rtc/compilers/tcc/library.h"

@@ -1,7 +1,7 @@
 /* Runs libtcc where it can neither open a file, print, exit, leak nor go on without end.
  * The build links libtcc to the hooks of sandbox.c: see local.am. Call it on the stage only. */
-#ifndef KILN_RTC_TCC_SANDBOX_H
-#define KILN_RTC_TCC_SANDBOX_H
+#ifndef KILN_RTC_COMPILERS_TCC_SANDBOX_H
+#define KILN_RTC_COMPILERS_TCC_SANDBOX_H
 
 #include "base/common.h"
 

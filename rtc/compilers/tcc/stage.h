@@ -1,6 +1,6 @@
 /* Where libtcc runs: one call at a time, whatever the state of the calling thread. */
-#ifndef KILN_RTC_TCC_STAGE_H
-#define KILN_RTC_TCC_STAGE_H
+#ifndef KILN_RTC_COMPILERS_TCC_STAGE_H
+#define KILN_RTC_COMPILERS_TCC_STAGE_H
 
 #include <kiln.h>
 

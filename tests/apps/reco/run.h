@@ -1,6 +1,6 @@
 /* Running the built `kiln-reco`, and reading what it prints. */
-#ifndef KILN_TESTS_RECO_RUN_H
-#define KILN_TESTS_RECO_RUN_H
+#ifndef KILN_TESTS_APPS_RECO_RUN_H
+#define KILN_TESTS_APPS_RECO_RUN_H
 
 #include "tests/tools/kiln/command.h"
 

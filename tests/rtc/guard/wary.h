@@ -1,6 +1,6 @@
 /* The guard alone, as it acts with a libtcc that has every bug. */
-#ifndef KILN_TESTS_GUARD_WARY_H
-#define KILN_TESTS_GUARD_WARY_H
+#ifndef KILN_TESTS_RTC_GUARD_WARY_H
+#define KILN_TESTS_RTC_GUARD_WARY_H
 
 #include "rtc/guard/guard.h"
 #include "tests/rtc/compilers/tcc/snippet.h"

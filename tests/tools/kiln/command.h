@@ -1,6 +1,6 @@
 /* Running the built `kiln`, and the files that it reads. */
-#ifndef KILN_TESTS_CLI_COMMAND_H
-#define KILN_TESTS_CLI_COMMAND_H
+#ifndef KILN_TESTS_TOOLS_KILN_COMMAND_H
+#define KILN_TESTS_TOOLS_KILN_COMMAND_H
 
 #include "base/common.h"
 #include "tests/support/test.h"

@@ -1,6 +1,6 @@
 /* A disk cache to inspect, in the folder "cache". */
-#ifndef KILN_TESTS_CLI_STOCK_H
-#define KILN_TESTS_CLI_STOCK_H
+#ifndef KILN_TESTS_TOOLS_KILN_STOCK_H
+#define KILN_TESTS_TOOLS_KILN_STOCK_H
 
 #include "tests/tools/kiln/command.h"
 

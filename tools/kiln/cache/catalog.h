@@ -1,6 +1,6 @@
 /* What a disk cache holds, as JSON objects that reports are made from. Reading changes nothing. */
-#ifndef KILN_CLI_CACHE_CATALOG_H
-#define KILN_CLI_CACHE_CATALOG_H
+#ifndef KILN_TOOLS_KILN_CACHE_CATALOG_H
+#define KILN_TOOLS_KILN_CACHE_CATALOG_H
 
 #include "cache/disk_cache.h"
 #include "tools/kiln/report.h"

@@ -1,6 +1,6 @@
 /* What differs between two descriptions of a build: entries' metadata, or notes of misses. */
-#ifndef KILN_CLI_CACHE_DIFFERENCE_H
-#define KILN_CLI_CACHE_DIFFERENCE_H
+#ifndef KILN_TOOLS_KILN_CACHE_DIFFERENCE_H
+#define KILN_TOOLS_KILN_CACHE_DIFFERENCE_H
 
 #include <jansson.h>
 #include <stdbool.h>

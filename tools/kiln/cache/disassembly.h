@@ -1,6 +1,6 @@
 /* Machine code as text, from objdump. */
-#ifndef KILN_CLI_CACHE_DISASSEMBLY_H
-#define KILN_CLI_CACHE_DISASSEMBLY_H
+#ifndef KILN_TOOLS_KILN_CACHE_DISASSEMBLY_H
+#define KILN_TOOLS_KILN_CACHE_DISASSEMBLY_H
 
 #include "base/text.h"
 

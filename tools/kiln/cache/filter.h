@@ -1,6 +1,6 @@
 /* The flags that pick entries, for ls, why, export and import. */
-#ifndef KILN_CLI_CACHE_FILTER_H
-#define KILN_CLI_CACHE_FILTER_H
+#ifndef KILN_TOOLS_KILN_CACHE_FILTER_H
+#define KILN_TOOLS_KILN_CACHE_FILTER_H
 
 #include "tools/kiln/request.h"
 

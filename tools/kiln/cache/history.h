@@ -1,6 +1,6 @@
 /* A copy of the journal, so that its lock is not held while a report is made. */
-#ifndef KILN_CLI_CACHE_HISTORY_H
-#define KILN_CLI_CACHE_HISTORY_H
+#ifndef KILN_TOOLS_KILN_CACHE_HISTORY_H
+#define KILN_TOOLS_KILN_CACHE_HISTORY_H
 
 #include "cache/journal.h"
 

@@ -1,6 +1,6 @@
 /* What prune and clear share. */
-#ifndef KILN_CLI_CACHE_REMOVAL_H
-#define KILN_CLI_CACHE_REMOVAL_H
+#ifndef KILN_TOOLS_KILN_CACHE_REMOVAL_H
+#define KILN_TOOLS_KILN_CACHE_REMOVAL_H
 
 #include "tools/kiln/cache/catalog.h"
 

@@ -1,6 +1,6 @@
 /* Copying entries from one cache to another, which export and import both are. */
-#ifndef KILN_CLI_CACHE_TRANSFER_H
-#define KILN_CLI_CACHE_TRANSFER_H
+#ifndef KILN_TOOLS_KILN_CACHE_TRANSFER_H
+#define KILN_TOOLS_KILN_CACHE_TRANSFER_H
 
 #include "tools/kiln/cache/catalog.h"
 #include "tools/kiln/cache/filter.h"

@@ -1,6 +1,6 @@
 /* Builds kernel text with libtcc, and runs it without a device. */
-#ifndef KILN_TESTS_TCC_SNIPPET_H
-#define KILN_TESTS_TCC_SNIPPET_H
+#ifndef KILN_TESTS_RTC_COMPILERS_TCC_SNIPPET_H
+#define KILN_TESTS_RTC_COMPILERS_TCC_SNIPPET_H
 
 #include "base/common.h"
 #include "base/text.h"
