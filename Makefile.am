@@ -40,8 +40,8 @@ sealed.lo: libcore.a
 include include/local.am
 include base/local.am
 include cache/local.am
+include lang/local.am
 include rtc/jit/local.am
-include rtc/guard/local.am
 include rtc/compilers/local.am
 include rtc/compilers/tcc/local.am
 include src/local.am

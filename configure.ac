@@ -11,6 +11,8 @@ AM_MAINTAINER_MODE([disable])
 
 AC_PROG_CC
 AC_PROG_CXX
+AC_ARG_VAR([CC_FOR_BUILD], [C compiler for the machine that runs a cross build])
+: "${CC_FOR_BUILD=cc}"
 : "${AR_FLAGS=cr}" "${ARFLAGS=cr}"
 AC_SUBST([ARFLAGS])
 AM_PROG_AR

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <sys/param.h> /* MIN and MAX */
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array)) /* NOLINT(*-sizeof-expression) */
 #define CONTAINER_OF(pointer, type, member)                                                        \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 

@@ -10,6 +10,14 @@ static inline bool starts_with(const char *string, const char *prefix)
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+/* The length of the C identifier that `text` starts with. */
+static inline size_t identifier_length(const char *text)
+{
+    if (*text >= '0' && *text <= '9')
+        return 0;
+    return strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789");
+}
+
 /* Zeroed, it is empty. Once memory has run out, additions do nothing and text_check() fails, so a
  * run of additions needs one check. `data` is null-terminated whenever it is not null. */
 struct text {

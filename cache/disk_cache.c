@@ -102,39 +102,6 @@ kiln_status disk_cache_find_any(const struct disk_cache *cache, struct key reque
     return out->storage ? KILN_OK : KILN_ERR_NOT_FOUND;
 }
 
-/* ---- Hints ---- */
-
-/* The key's own, else the oldest. */
-static size_t find_hint(const struct journal *journal, struct key key)
-{
-    size_t i = 0;
-    while (i + 1 < JOURNAL_MAX_HINTS && !key_equal(journal->data.hints[i].key, key))
-        i++;
-    return i;
-}
-
-void disk_cache_leave_hint(const struct disk_cache *cache, struct key key, struct entry_id entry)
-{
-    struct journal journal;
-    if (!open_journal(cache, &journal))
-        return;
-    struct journal_hint *hints = journal.data.hints;
-    memmove(hints + 1, hints, find_hint(&journal, key) * sizeof *hints);
-    hints[0] = (struct journal_hint){key, entry};
-    journal_close(&journal, true);
-}
-
-bool disk_cache_follow_hint(const struct disk_cache *cache, struct key key, struct entry_id *out)
-{
-    struct journal journal;
-    if (!journal_open(&journal, &cache->folder, false))
-        return false;
-    journal_close(&journal, false);
-    const struct journal_hint *hint = &journal.data.hints[find_hint(&journal, key)];
-    *out = hint->entry;
-    return key_equal(hint->key, key);
-}
-
 /* ---- Counting ---- */
 
 /* The kernel's own stamps are too coarse to order uses that are close together. */

@@ -45,11 +45,6 @@ size_t disk_cache_miss_slots(const struct disk_cache *cache);
 bool disk_cache_count_miss(const struct disk_cache *cache, struct key key, const char *note,
                            int period, bool may_act);
 
-/* A few keys can lead to an entry that is not their own. It may be gone by the time it is sought.
- */
-void disk_cache_leave_hint(const struct disk_cache *cache, struct key key, struct entry_id entry);
-bool disk_cache_follow_hint(const struct disk_cache *cache, struct key key, struct entry_id *out);
-
 /* Stores an entry, and then removes the least recently used if the limit is passed. */
 kiln_status disk_cache_publish(const struct disk_cache *cache, const struct disk_entry *entry);
 

@@ -17,13 +17,6 @@ struct journal_miss {
     uint32_t tries; /* how often it was acted on, with no entry to show for it */
 };
 
-/* Leads from one key to an entry that may serve in its place. */
-#define JOURNAL_MAX_HINTS 32
-struct journal_hint {
-    struct key key;
-    struct entry_id entry;
-};
-
 struct journal {
     struct {
         int64_t hits, misses;
@@ -31,7 +24,7 @@ struct journal {
         int64_t entry_bytes; /* an estimate, which is never too low for long; -1 if unknown */
         int64_t bytes_added; /* ever: tells a walk what was stored while it went on */
         struct journal_miss recent[JOURNAL_MAX_MISSES];
-        struct journal_hint hints[JOURNAL_MAX_HINTS]; /* the newest first */
+        unsigned char unused[1536]; /* kept as it is found */
     } data;
     int descriptor;
     bool damaged; /* when it was opened; `data` is then that of a new journal */

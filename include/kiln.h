@@ -12,6 +12,7 @@
 #ifndef KILN_H
 #define KILN_H
 
+#include <kiln/declarations.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -45,7 +46,7 @@ typedef enum kiln_status {
     KILN_ERR_NO_MEMORY,   /* memory or threads ran out, or `memory_limit` was reached */
     KILN_ERR_NOT_FOUND,   /* no such file, device, kernel, parameter or statistic */
     KILN_ERR_COMPILE,     /* the source was refused */
-    KILN_ERR_KERNEL,      /* a kernel called kiln_raise() */
+    KILN_ERR_KERNEL,      /* a kernel called kiln_raise(), failed an assert or ran out of stack */
     KILN_ERR_HAZARD,      /* a checking device found a mistake */
     KILN_ERR_TIMEOUT,     /* a wait passed `timeout`; the work goes on */
     KILN_ERR_IO,          /* a file could not be read or written */
@@ -171,6 +172,10 @@ kiln_status kiln_program_from_embedded(kiln_device *device, const kiln_embedded 
 /* One of the programs embedded in the library, such as "reduce". */
 kiln_status kiln_program_from_library(kiln_device *device, const char *name,
                                       const char *const *options, kiln_program **out);
+
+/* Its kernels and parameters, with their types. Nothing is compiled for this. They stay valid while
+ * the program, or a kernel that was made from it, is. */
+kiln_status kiln_program_declarations(kiln_program *program, const kiln_declarations **out);
 
 void kiln_program_destroy(kiln_program *program);
 

@@ -40,7 +40,12 @@ static int32_t slot_of(kiln_context kiln, double x)
     slot = x < low ? bins + BELOW : slot;
     slot = x >= high ? bins + ABOVE : slot;
     slot = x != x ? bins + UNORDERED : slot;
-    return (int32_t)slot;
+    /* A cast would saturate, which no slot needs. Added to 2^52, an integer is the low bits. */
+    const union {
+        double real;
+        uint64_t bits;
+    } shifted = {floor(slot) + 0x1p52};
+    return (int32_t)shifted.bits;
 }
 
 /* The same by choosing among integers, since operations on doubles bound a GPU. */

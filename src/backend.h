@@ -62,6 +62,7 @@ struct launch {
     void *code; /* from choose_grid() */
     int64_t blocks;
     int32_t index;
+    bool is_aliased;  /* an argument that is written may overlap another */
     const void *args; /* routine->kernel->arguments.bytes of them, to be copied */
 };
 

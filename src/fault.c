@@ -20,6 +20,9 @@ kiln_status fault_report(const struct fault *fault)
 {
     if (fault->serial == 0)
         return KILN_OK;
+    if (*fault->failure)
+        return FAIL(KILN_ERR_KERNEL, "kernel `%s` failed in block %" PRId64 ": %s", fault->kernel,
+                    fault->block, fault->failure);
     const int64_t *values = fault->values;
     error_describe("kernel `%s` raised error %" PRId64 " (%" PRId64 ", %" PRId64 ", %" PRId64
                    ") in block %" PRId64,

@@ -9,6 +9,7 @@ struct fault {
     uint64_t serial; /* of the launch; 0 if there is no fault */
     int64_t block, values[4];
     char kernel[128];
+    char failure[256]; /* such as an assert's; empty after kiln_raise() */
 };
 
 /* The first fault to be merged wins. */

@@ -1,4 +1,5 @@
-/* Kiln's kernel dialect: plain C that libtcc, gcc, clang and NVRTC compile alike.
+/* Kiln's kernel dialect: C11 and the names below. Kiln's front end knows them without this file,
+ * which gives their meaning on a CPU to readers, to editors, and to the compilers behind Kiln.
  *
  * A kernel's body runs once for each thread of each block. A CPU block has one thread, so cover
  * the work with the loops below. Helpers are static functions; one that needs the grid, a
@@ -13,17 +14,12 @@
 #include <kiln/detail/cpu_libc.h>
 #include <kiln/detail/cpu_ops.h>
 #include <kiln/detail/declare.h>
-#include <kiln/detail/each.h>
 #endif
 
 /* Which tier this is; all three are 0 in an ahead-of-time build, whose CPU is not known. They
  * guard intrinsics and the like. Declarations must not depend on them. */
-#ifdef __TINYC__
-#define KILN_ON_TCC 1
-#else
-#define KILN_ON_TCC 0
-#endif
-#if defined(KILN_UNIT_) && !defined(__TINYC__) && !defined(__CUDACC_RTC__)
+#define KILN_ON_TCC 0 /* it is 1 only where the front end reads a source for libtcc */
+#if defined(KILN_UNIT_) && !defined(__CUDACC_RTC__)
 #define KILN_ON_NATIVE 1
 #else
 #define KILN_ON_NATIVE 0
@@ -40,18 +36,29 @@ typedef const struct kiln_block_ *kiln_context;
 
 /* ---- Declarations ---- */
 
-/* KILN_KERNEL(name, arguments...) { body }, with 0 to 32 of:
- *   KILN_IN(type, name), KILN_OUT(type, name), KILN_INOUT(type, name)
- *       a device pointer, possibly null; bytes written through one are not reached through another
- *   KILN_VAL(type, name)
- *       a number or a struct, by value */
-#define KILN_KERNEL(...) KILN_KERNEL_(KILN_COUNT_(__VA_ARGS__), __VA_ARGS__, ~)
+/* KILN_KERNEL(name, arguments...) { body }, with 0 to 32 of the next four. */
+#define KILN_KERNEL(name, ...)                                                                     \
+    KILN_BODY_ void KILN_JOIN_(kiln_body_, name)(kiln_context kiln, ##__VA_ARGS__) /* NOLINT */
 
-/* Once a file, before their first use, up to 64 of:
- *   KILN_SCALAR(type, name, default)
- *   KILN_SIZE(name, default, max)      an int32_t from 1 to max that sizes arrays
- *   KILN_TABLE(type, name, capacity)   zero where not given */
-#define KILN_PARAMS(...) KILN_PARAMS_(KILN_COUNT_(~, __VA_ARGS__), __VA_ARGS__, ~)
+/* A device pointer, possibly null. */
+#define KILN_IN(type, name) KILN_TYPE_(type) const *name
+#define KILN_OUT(type, name) KILN_TYPE_(type) * name
+#define KILN_INOUT(type, name) KILN_TYPE_(type) * name
+
+/* A number or a struct, by value. */
+#define KILN_VAL(type, name) KILN_TYPE_(type) name
+
+/* Once a file, before their first use, up to 64 of the next three. */
+#define KILN_PARAMS(...) enum { __VA_ARGS__ };
+
+/* KILN_SCALAR(type, name, default) */
+#define KILN_SCALAR(type, name, ...) KILN_ITEM_(type, name, , 0, = __VA_ARGS__)
+
+/* An int32_t from 1 to max that sizes arrays. */
+#define KILN_SIZE(name, value, max) KILN_ITEM_(int32_t, name, , (max), = (value))
+
+/* Zero where not given. */
+#define KILN_TABLE(type, name, capacity) KILN_ITEM_(type, name, [capacity], 0, )
 
 /* A parameter: compiled in under RTC, read from memory without it. Never a constant expression. */
 #define KILN_PARAM(name) KILN_PARAM_(name)
@@ -61,20 +68,14 @@ typedef const struct kiln_block_ *kiln_context;
 
 /* What Kiln chooses where the grid says 0: threads a block, blocks a multiprocessor, blocks in
  * all. 0 leaves one to the device. A CPU heeds the last only. */
-#define KILN_BOUNDS(kernel, threads, min_blocks, forced_blocks)                                    \
-    KILN_BOUNDS_(kernel, threads, min_blocks, forced_blocks)
+#define KILN_BOUNDS(kernel, threads, min_blocks, forced_blocks)
 
 /* ---- The position in the grid ---- */
 
 #define kiln_block_id() (+kiln->kiln_id)       /* int64_t */
 #define kiln_block_count() (+kiln->kiln_count) /* int64_t; the rest are int32_t */
-#ifdef __TINYC__
-#define kiln_thread_id() (+kiln->kiln_thread)
-#define kiln_thread_count() (+kiln->kiln_threads)
-#else
 #define kiln_thread_id() ((void)kiln, 0)
 #define kiln_thread_count() ((void)kiln, 1)
-#endif
 #define kiln_warp_id() kiln_thread_id()
 #define kiln_lane_id() kiln_thread_id()
 #define kiln_warp_size() kiln_thread_count()
@@ -85,7 +86,7 @@ typedef const struct kiln_block_ *kiln_context;
 /* ---- Loops ----
  *
  * Each is `for (int64_t i = 0; i < n; i++)` with the iterations shared out. They evaluate their
- * bounds once, allow `continue`, and imply no barrier. */
+ * bounds once, allow `continue` but no other way out, and imply no barrier. */
 
 #define KILN_SHARE_(i, n, align)                                                                   \
     for (int64_t kiln_n_##i = (n), i = kiln_share_(kiln, kiln_n_##i, 0, align),                    \
@@ -110,22 +111,21 @@ typedef const struct kiln_block_ *kiln_context;
 #define KILN_ONCE                                                                                  \
     if (kiln_thread_id()) {                                                                        \
     } else
+#define KILN_ONCE_BRACE_                                                                           \
+    KILN_ONCE                                                                                      \
+    { /* as the front end writes it: see check_dialect.h */
 
 /* ---- Memory ---- */
 
 /* KILN_SHARED float tile[256]; is uninitialised, and shared by the block. */
-#ifdef __TINYC__
-#define KILN_SHARED
-#else
 #define KILN_SHARED __attribute__((__aligned__(64)))
-#endif
 
 /* One value for each of n iterations of the thread loops, kept across barriers. */
-#define KILN_PRIVATE(type, name, n) type kiln_private_##name[n]
+#define KILN_PRIVATE(type, name, n) KILN_TYPE_(type) kiln_private_##name[n]
 #define KILN_AT(name, i) (kiln_private_##name[i])
 
 /* The start of the device's constant memory. */
-#define KILN_CONSTANT(type) ((type const *)kiln->kiln_constant)
+#define KILN_CONSTANT(type) ((KILN_TYPE_(type) const *)kiln->kiln_constant)
 
 /* The block's threads meet, and see each other's earlier writes. All of them must reach it, so it
  * stands in no KILN_FOR, thread loop or KILN_ONCE. The same holds for block collectives. */

@@ -10,8 +10,10 @@
 /* It borrows all that it points to, until the compilation ends. */
 struct compile_request {
     const struct text *text;
-    const char *file;                /* the source's name, for messages */
-    const struct string_list *flags; /* the user's cflag= options */
+    const char *file;                  /* the source's name, for messages */
+    const struct string_list *flags;   /* the user's cflag= options */
+    const struct string_list *imports; /* for libtcc: see lang/emit/emit.h */
+    bool is_as_written;                /* the text is the user's, so warnings about it are of use */
     bool fast_math, checked;
 };
 

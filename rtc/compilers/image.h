@@ -15,10 +15,9 @@ struct checked_build {
 
 /* A compiler embeds this in a struct of its own. */
 struct image {
-    const struct kiln_record_ *records; /* in no order; valid until the image is destroyed */
-    size_t bytes, mappings;             /* what it holds of the process's */
-    bool
-        is_for_device; /* the host cannot call it; it has no records, as its compile checked them */
+    kiln_entry_ *entry;
+    size_t bytes, mappings; /* what it holds of the process's */
+    bool is_for_device;     /* the host cannot call it, and it has no `entry` */
     void (*destroy)(struct image *image);
     const char *compiler; /* its name and version, where it says */
     int64_t compile_time; /* these two are set by whoever asked for the image */

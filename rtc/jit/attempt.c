@@ -36,14 +36,14 @@ static void keep(struct attempt *attempt)
     const struct unit *unit = attempt->unit;
     struct image *image = attempt->job.image;
     image->compile_time = clock_now() - attempt->started;
-    log_write(attempt->store->log, KILN_LOG_INFO, "built %s%s%s %s%s in %d ms", unit->source->name,
-              *unit->kernel ? ": " : "", unit->kernel, image->is_for_device ? "for " : "natively",
+    log_write(attempt->store->log, KILN_LOG_INFO, "built %s: %s %s%s in %d ms", unit->source->name,
+              unit->kernel, image->is_for_device ? "for " : "natively",
               image->is_for_device ? attempt->job.compiler->machine : "",
               (int)(image->compile_time / MILLISECOND));
     store_save(attempt->store, unit, &attempt->job);
 }
 
-kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct image **out)
+static kiln_status advance(struct attempt *attempt, bool has_news, struct image **out)
 {
     struct compilation *job = &attempt->job;
     *out = NULL;
@@ -62,6 +62,17 @@ kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct imag
                     job->compiler->path, (int)(LONGEST_BUILD / SECOND));
     }
     return KILN_OK;
+}
+
+kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct image **out)
+{
+    const kiln_status status = advance(attempt, has_news, out);
+    const char *reason = attempt->text.foreign.message;
+    /* On a CPU, libtcc's refusal has said the same. */
+    if (status == KILN_ERR_COMPILE && reason && attempt->unit->gpu.threads > 0 &&
+        strcmp(reason, kiln_last_error()) != 0)
+        return FAIL(status, "%s\n%s", reason, kiln_last_error());
+    return status;
 }
 
 /* Child processes overlap, so each has a track of its own. */
@@ -83,7 +94,7 @@ void attempt_end(struct attempt *attempt)
         trace_build(attempt);
         compilation_end(&attempt->job);
     }
-    text_free(&attempt->text);
+    lang_output_free(&attempt->text);
     claim_close(&attempt->claim);
 }
 

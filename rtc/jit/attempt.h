@@ -12,7 +12,7 @@ struct attempt {
     struct claim claim;
     bool compiling;
     int64_t started; /* compiling */
-    struct text text;
+    struct lang_output text;
     struct compilation job;
 };
 

@@ -1,8 +1,7 @@
 #include "rtc/jit/describe.h"
 
+#include "base/element.h"
 #include "base/float_mode.h"
-#include "rtc/jit/element.h"
-#include "rtc/jit/snapshot.h"
 
 #include <inttypes.h>
 #include <locale.h>
@@ -20,15 +19,14 @@ static uint32_t short_hash(const void *bytes, size_t length)
 }
 
 /* What is too long to show ends in a hash, so that different values still read differently. */
-static void add_elements(const struct kiln_field_ *field, const unsigned char *value,
-                         struct text *out)
+static void add_elements(const kiln_field *field, const unsigned char *value, struct text *out)
 {
-    const struct element type = element_of_field(field);
-    if (field->role != KILN_ROLE_TABLE_ && type.size <= SHOWN_STRUCT_BYTES) {
+    const struct element type = element_of_type(field->type);
+    if (field->role != KILN_ROLE_TABLE && type.size <= SHOWN_STRUCT_BYTES) {
         element_format(type, value, out);
         return;
     }
-    if (field->role != KILN_ROLE_TABLE_) {
+    if (field->role != KILN_ROLE_TABLE) {
         text_format(out, "{#%08" PRIx32 "}", short_hash(value, type.size));
         return;
     }
@@ -36,7 +34,7 @@ static void add_elements(const struct kiln_field_ *field, const unsigned char *v
     while (length > 0 && value[length - 1] == 0)
         length--;
     const size_t count = howmany(length, type.size);
-    const size_t shown = type.kind == KILN_STRUCT_ ? 0 : MIN(count, SHOWN_ELEMENTS);
+    const size_t shown = type.kind == KILN_TYPE_STRUCT ? 0 : MIN(count, SHOWN_ELEMENTS);
     text_add(out, "[");
     for (size_t i = 0; i < shown; i++) {
         element_format(type, value + i * type.size, out);
@@ -48,7 +46,7 @@ static void add_elements(const struct kiln_field_ *field, const unsigned char *v
 }
 
 /* The same text whatever the application's locale and floating-point mode. */
-static void add_value(const struct unit *unit, const struct kiln_field_ *field, struct text *out)
+static void add_value(const struct unit *unit, const kiln_field *field, struct text *out)
 {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain) {
@@ -68,7 +66,7 @@ static json_t *describe_values(const struct unit *unit)
 {
     json_t *values = json_object();
     for (size_t i = 0; unit->params && i < unit->params->count; i++) {
-        const struct kiln_field_ *field = &unit->params->fields[i];
+        const kiln_field *field = &unit->params->fields[i];
         struct text value = {0};
         add_value(unit, field, &value);
         document_set(&values, field->name, value.failed ? NULL : document_string(value.data));
@@ -77,21 +75,14 @@ static json_t *describe_values(const struct unit *unit)
     return values;
 }
 
-/* Each file's hash covers its own lines of the snapshot, in all the places where it was pasted. */
 static json_t *describe_files(const struct source *source)
 {
     json_t *files = json_object();
-    struct snapshot_piece piece = {.end = source->snapshot.data};
-    while (files && snapshot_next_piece(&piece)) {
-        struct text path = {0};
-        if (piece.path)
-            text_add_unquoted(&path, piece.path);
-        json_auto_t *name = path.failed ? NULL : document_string(text_string(&path));
-        text_free(&path);
-        const char *so_far = json_string_value(json_object_get(files, json_string_value(name)));
+    for (size_t i = 0; files && i < source->snapshot.file_count; i++) {
+        const struct source_file *file = source->snapshot.files[i];
+        json_auto_t *name = document_string(file->path);
         struct key hash = {0};
-        key_add_string(&hash, so_far ? so_far : "");
-        key_add(&hash, piece.text, (size_t)(piece.end - piece.text));
+        key_add(&hash, file->text.data, file->text.length);
         document_set(&files, json_string_value(name), json_stringn(key_format(hash).text, 8));
     }
     return files;

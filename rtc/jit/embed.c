@@ -1,82 +1,42 @@
 #include "rtc/jit/embed.h"
 
 #include "base/float_mode.h"
-#include "rtc/jit/directives.h"
+#include "lang/embed.h"
 
 #include <math.h>
 #include <string.h>
 
-static void write_options(const char *key, const struct string_list *values, struct text *out)
+static kiln_status list_options(const char *key, const struct string_list *values,
+                                struct string_list *out)
 {
-    for (size_t i = 0; i < values->count; i++) {
-        text_format(out, "    \"%s=\" ", key);
-        text_add_literal(out, values->items[i], strlen(values->items[i]));
-        text_add(out, ",\n");
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; i < values->count && status == KILN_OK; i++) {
+        struct text option = {0};
+        text_format(&option, "%s=%s", key, values->items[i]);
+        status = option.failed ? FAIL_NO_MEMORY() : string_list_add(out, option.data);
+        text_free(&option);
     }
+    return status;
 }
 
-/* Whether the name is the compiler's, the C library's own or Kiln's. */
-static bool is_reserved(const char *name, size_t length)
+static kiln_status list_all_options(const struct source_options *options, struct string_list *out)
 {
-    return (name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'))) ||
-           starts_with(name, "KILN_") || (length == 7 && strncmp(name, "defined", 7) == 0);
+    TRY(string_list_add(out, options->fast_math ? "math=fast" : "math=strict"));
+    TRY(list_options("define", &options->defines, out));
+    TRY(list_options("cflag", &options->cflags, out));
+    return list_options("bounds", &options->bounds, out);
 }
 
-/* The application's -D flags, such as -DNDEBUG, would reach this build and no other tier. So every
- * name that the source's directives could test is cleared, before the headers define theirs. */
-static void clear_macros(const struct source *source, struct text *out)
+kiln_status embed_write(const struct source *source, const kiln_declarations *declarations,
+                        const char *symbol, struct text *out)
 {
-    struct text text = {0};
-    source_write(source, &text);
-    out->failed |= text.failed;
-    bool in_directive = false;
-    for (const char *at = text_string(&text), *end; *at; at = end + (*end == '\n')) {
-        end = strchrnul(at, '\n');
-        at += strspn(at, " \t");
-        if (!in_directive && *at == '#' && !starts_with(at, "#line ")) {
-            in_directive = true;
-            at += 1 + strspn(at + 1, " \t");
-            at += identifier_length(at);
-        }
-        for (size_t length = 0; in_directive && at < end; at += MAX(length, 1)) {
-            length = identifier_length(at);
-            if (length > 0 && !is_reserved(at, length))
-                text_format(out, "#undef %.*s\n", (int)length, at);
-        }
-        in_directive = in_directive && end[-1] == '\\';
-    }
-    text_free(&text);
-}
-
-kiln_status embed_write(const struct source *source, const char *symbol, struct text *out)
-{
-    const struct source_options *options = &source->options;
-    if (*symbol == '\0' || symbol[identifier_length(symbol)] != '\0')
-        return FAIL(KILN_ERR_INVALID, "\"%s\" is not a C name", symbol);
-    *out = (struct text){0};
-    text_format(out,
-                "/* Written by `kiln embed`: do not edit. Compile it as C, and declare it as\n"
-                " *     extern const kiln_embedded %s; */\n",
-                symbol);
-    clear_macros(source, out);
-    text_format(out, "%s#include <kiln/detail/embed.h>\n\nstatic const char kiln_source_[] =",
-                options->fast_math ? "#define KILN_FAST_\n" : "");
-    for (const char *line = source->snapshot.data; *line;) {
-        const char *end = strchrnul(line, '\n');
-        end += *end == '\n';
-        text_add(out, "\n    ");
-        text_add_literal(out, line, (size_t)(end - line));
-        line = end;
-    }
-    text_format(out, ";\n\nKILN_EMBEDDED_(%s, ", symbol);
-    text_add_literal(out, source->name, strlen(source->name));
-    text_format(out, ", kiln_source_,\n    \"math=%s\",\n", options->fast_math ? "fast" : "strict");
-    write_options("define", &options->defines, out);
-    write_options("cflag", &options->cflags, out);
-    write_options("bounds", &options->bounds, out);
-    text_add(out, "    0)\n\n");
-    source_write(source, out);
-    return text_check(out);
+    const struct lang_source text = source_for_lang(source);
+    struct string_list options = {0};
+    kiln_status status = list_all_options(&source->options, &options);
+    if (status == KILN_OK)
+        status = lang_embed(&text, declarations, symbol, string_list_array(&options), out);
+    string_list_free(&options);
+    return status;
 }
 
 static bool computes_strictly(const kiln_embedded *embedded)
@@ -94,14 +54,14 @@ static struct embedded_build judge(const kiln_embedded *embedded,
                                    const struct source_options *wanted)
 {
     const char *absence = NULL;
-    if (embedded->abi_version != KILN_ABI_VERSION_)
-        absence = "its ahead-of-time build was compiled with the headers of another version";
+    if (embedded->abi_version != KILN_ABI_VERSION_ || !embedded->kernels)
+        absence = "its ahead-of-time build is from another version of Kiln: run `kiln embed` again";
     else if (!source_options_agree(built, wanted))
         absence = "its ahead-of-time build has other defines or another `math`";
     else if (!built->fast_math && !computes_strictly(embedded))
         absence = "its ahead-of-time build was compiled with flags that change floating-point "
                   "results, such as -ffast-math or -ffp-contract=fast";
-    return (struct embedded_build){absence ? NULL : *embedded->records, absence};
+    return (struct embedded_build){absence ? NULL : embedded->kernels, absence};
 }
 
 kiln_status embed_open(const kiln_embedded *embedded, const char *const *given,
@@ -112,8 +72,7 @@ kiln_status embed_open(const kiln_embedded *embedded, const char *const *given,
     source->name = strdup(embedded->name);
     if (!source->name)
         return FAIL_NO_MEMORY();
-    text_add(&source->snapshot, embedded->source);
-    TRY(text_check(&source->snapshot));
+    TRY(lang_unpack(embedded, &source->snapshot));
 
     struct source_options built = {0};
     const kiln_status status = source_options_add(&built, embedded->options);

@@ -5,7 +5,8 @@
 #include "rtc/jit/routine.h"
 
 /* Writes the C file that defines `const kiln_embedded symbol`. */
-kiln_status embed_write(const struct source *source, const char *symbol, struct text *out);
+kiln_status embed_write(const struct source *source, const kiln_declarations *declarations,
+                        const char *symbol, struct text *out);
 
 /* Fills an empty `source` from `embedded` and the `given` options, and says whether its build
  * serves that source. The caller frees `source`, also on failure. */

@@ -1,7 +1,6 @@
 #include "rtc/jit/loops.h"
 
 #include "rtc/compilers/cc/remarks.h"
-#include "rtc/jit/snapshot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,14 +12,11 @@ static bool shows_a_loop(const char *text)
            strstr(text, "while") || strstr(text, "do {");
 }
 
-static void list_piece(const struct snapshot_piece *piece, json_t *loops, json_t **out)
+static void list_file(const struct source_file *source, json_t *loops, json_t **out)
 {
-    struct text path = {0};
-    text_add_unquoted(&path, piece->path);
-    json_auto_t *file = document_string(text_string(&path));
-    text_free(&path);
-    long number = strtol(piece->start + strlen("#line "), NULL, 10);
-    for (const char *line = piece->text; file && line < piece->end; number++) {
+    json_auto_t *file = document_string(source->path);
+    long number = 1;
+    for (const char *line = source->text.data; file && *line; number++) {
         const char *end = strchrnul(line, '\n');
         json_auto_t *place = json_sprintf("%s:%ld", json_string_value(file), number);
         json_t *loop = json_object_get(loops, json_string_value(place));
@@ -34,22 +30,23 @@ static void list_piece(const struct snapshot_piece *piece, json_t *loops, json_t
             json_object_del(loops, json_string_value(place));
         }
         free(text);
-        line = end + 1;
+        line = end + (*end == '\n');
     }
 }
 
-kiln_status loops_list(const struct cc *cc, const struct unit *unit, json_t **out)
+kiln_status loops_list(const struct cc *cc, const struct unit *unit, json_t **out, json_t **foreign)
 {
-    struct text text;
+    struct lang_output text;
     json_auto_t *loops = NULL;
-    TRY(unit_write(unit, DIALECT_GNU, &text));
-    const kiln_status status = remarks_collect(cc, unit_request(unit, &text), &loops);
-    text_free(&text);
+    kiln_status status = unit_write(unit, DIALECT_GNU, &text);
+    if (status == KILN_OK)
+        status = remarks_collect(cc, unit_request(unit, &text), &loops);
+    *foreign =
+        status == KILN_OK && text.foreign.message ? document_string(text.foreign.message) : NULL;
+    lang_output_free(&text);
     TRY(status);
     *out = json_array();
-    for (struct snapshot_piece piece = {.end = unit->source->snapshot.data};
-         snapshot_next_piece(&piece);)
-        if (piece.path)
-            list_piece(&piece, loops, out);
+    for (size_t i = 0; i < unit->source->snapshot.file_count; i++)
+        list_file(unit->source->snapshot.files[i], loops, out);
     return *out ? KILN_OK : FAIL_NO_MEMORY();
 }

@@ -8,7 +8,8 @@
 
 /* Compiles the unit again, and waits. Gives an array with an object for each of the user's loops
  * that the compiler spoke of, in the order of the source: file, line, text, vectorised and remark.
- */
-kiln_status loops_list(const struct cc *cc, const struct unit *unit, json_t **out);
+ *foreign is why the source goes to the compiler as it was written, or null. */
+kiln_status loops_list(const struct cc *cc, const struct unit *unit, json_t **out,
+                       json_t **foreign);
 
 #endif

@@ -1,5 +1,6 @@
 #include "rtc/jit/module.h"
 
+#include "base/clock.h"
 #include "base/common.h"
 #include "rtc/compilers/cc/inputs.h"
 
@@ -14,21 +15,11 @@ struct request {
 static void destroy(struct cache_entry *entry)
 {
     struct module *module = CONTAINER_OF(entry, struct module, entry);
-    layout_free(&module->layout);
-    image_destroy(module->tcc_image);
-    image_destroy(module->native_image);
-    image_destroy(module->stand_in);
+    declarations_free(&module->declarations);
     outcome_clear(&module->tcc_refusal);
-    outcome_clear(&module->native.outcome);
     source_free(&module->source);
     pthread_mutex_destroy(&module->lock);
     free(module);
-}
-
-static kiln_status accept_native(struct build *build, struct image *image)
-{
-    CONTAINER_OF(build, struct module, native)->native_image = image;
-    return KILN_OK;
 }
 
 static struct cache_entry *make(void *context)
@@ -38,28 +29,33 @@ static struct cache_entry *make(void *context)
     if (!module)
         return NULL;
     *module = (struct module){
-        .entry = {.destroy = destroy, .bytes = sizeof *module + request->source->snapshot.capacity},
+        .entry = {.destroy = destroy, .bytes = sizeof *module + request->source->snapshot.bytes},
         .rtc = request->rtc,
         .source = *request->source,
         .stored = request->stored,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .native = {.unit = {.toolchain = &request->rtc->for_host,
-                            .source = &module->source,
-                            .kernel = ""},
-                   .owner = &module->entry,
-                   .accept = accept_native,
-                   .unproven = &module->unproven},
     };
     *request->source = (struct source){0};
-    store_identify(module->stored, &module->native.unit);
     return &module->entry;
+}
+
+static bool is_storable(const struct rtc *rtc, const struct source *source)
+{
+    struct string_list headers = {0};
+    bool storable = !source_mentions(source, ".incbin");
+    for (size_t i = 0; i < source->snapshot.inclusion_count && storable; i++)
+        if (!source->snapshot.inclusions[i]->found)
+            storable =
+                string_list_add(&headers, source->snapshot.inclusions[i]->name + 1) == KILN_OK;
+    storable = storable && !cc_reads_other_files(&rtc->cc, &source->options.cflags, &headers);
+    string_list_free(&headers);
+    return storable;
 }
 
 kiln_status module_obtain(struct rtc *rtc, struct source *source, struct module **out)
 {
     source->options.checked = rtc->target.checked;
-    const bool storable =
-        !cc_reads_other_files(&rtc->cc, &source->options.cflags, source->snapshot.data);
+    const bool storable = is_storable(rtc, source);
     struct request request = {rtc, source, {source_code_key(source), storable}};
     /* Files outside the snapshot may have changed since the last such program, so it shares
      * nothing. */
@@ -81,71 +77,31 @@ void module_release(struct module *module)
         cache_entry_release(&module->entry);
 }
 
-/* Under the lock, which it lets go of while it waits. */
-static kiln_status build_for_reflection(struct module *module, const struct image **out)
+static kiln_status declare(struct module *module)
 {
-    struct rtc *rtc = module->rtc;
-    const int mode = rtc->mode;
-    if (mode == RTC_OFF)
-        return FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run %s", module->source.name);
-    *out = module->stand_in;
-    if (*out)
-        return KILN_OK;
-    if (!module->tcc_image && module->tcc_refusal.status == KILN_OK) {
-        const kiln_status status =
-            rtc_compile_with_tcc(rtc, &module->native.unit, &module->tcc_image);
-        if (status != KILN_ERR_COMPILE)
-            TRY(status);
-        outcome_keep(&module->tcc_refusal, status);
-    }
-    *out = module->tcc_image;
-    if (*out)
-        return KILN_OK;
-    if (mode == RTC_TCC)
-        return outcome_report(&module->tcc_refusal);
-    pthread_mutex_unlock(&module->lock);
-    const kiln_status status = builder_wait(&rtc->builder, &module->native);
-    pthread_mutex_lock(&module->lock);
-    if (status != KILN_OK)
-        return rtc_report_both(&module->tcc_refusal, status);
-    *out = module->native_image;
-    return KILN_OK;
-}
-
-/* Sets *used if it has read the layout from an image. */
-static kiln_status reflect_locked(struct module *module, const struct kiln_record_ *records,
-                                  const struct image **used)
-{
-    const struct image *image = NULL;
-    if (!records)
-        TRY(build_for_reflection(module, &image));
-    if (module->reflected)
-        return KILN_OK;
-    TRY(layout_read(&module->layout, image ? image->records : records, module->source.name));
-    *used = image;
-    module->reflected = true;
-    return KILN_OK;
-}
-
-kiln_status module_reflect(struct module *module, const struct kiln_record_ *embedded)
-{
-    if (module->reflected)
-        return KILN_OK;
-    const int mode = module->rtc->mode;
-    struct image *stand_in = embedded || mode == RTC_OFF || mode == RTC_TCC
-                                 ? NULL
-                                 : store_load_stand_in(&module->rtc->store, &module->native.unit);
-    pthread_mutex_lock(&module->lock);
-    if (!module->reflected && !module->stand_in) {
-        module->stand_in = stand_in;
-        stand_in = NULL;
-    }
-    const struct image *image = NULL;
+    const struct rtc *rtc = module->rtc;
+    const struct lang_source source = source_for_lang(&module->source);
+    const int64_t started = clock_now();
+    outcome_clear(&module->tcc_refusal);
     const kiln_status status =
-        module->reflected ? KILN_OK : reflect_locked(module, embedded, &image);
+        lang_declare(&source, rtc->target.processor == PROCESSOR_GPU ? TIER_GPU : TIER_TCC,
+                     &module->declarations, &module->tcc_refusal);
+    unit_trace(&(struct unit){.source = &module->source, .kernel = "(declarations)"}, rtc->log,
+               "read", started, 0);
+    module->is_declared = status == KILN_OK;
+    return status;
+}
+
+kiln_status module_declare(struct module *module)
+{
+    if (module->is_declared)
+        return KILN_OK;
+    pthread_mutex_lock(&module->lock);
+    const bool is_first = !module->is_declared;
+    const kiln_status status = is_first ? declare(module) : KILN_OK;
     pthread_mutex_unlock(&module->lock);
-    image_destroy(stand_in);
-    if (image)
-        memory_cache_charge(&module->rtc->cache, &module->entry, image->bytes, image->mappings);
+    if (is_first && status == KILN_OK)
+        memory_cache_charge(&module->rtc->cache, &module->entry, module->declarations.memory.bytes,
+                            0);
     return status;
 }

@@ -83,7 +83,7 @@ kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, int32_t t
         (*out)->native.users++;
     } else {
         TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
-                           (struct bounds){threads, routine->bounds.min_blocks, 0}, out));
+                           (kiln_bounds){threads, routine->bounds.min_blocks, 0}, out));
     }
     return variant_need_native(*out);
 }
@@ -122,7 +122,7 @@ kiln_tier routine_tier(struct routine *routine)
         return KILN_TIER_NATIVE;
     if (routine->aot_entry)
         return KILN_TIER_AOT;
-    return routine->module->native_image ? KILN_TIER_NATIVE : KILN_TIER_TCC;
+    return routine->module->tcc_refusal.status != KILN_OK ? KILN_TIER_NATIVE : KILN_TIER_TCC;
 }
 
 kiln_status routine_wait(struct routine *routine)
@@ -185,52 +185,58 @@ void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *lau
     final(launch, args, first, end);
 }
 
-static kiln_status prepare(struct routine *routine, const struct kiln_record_ *embedded,
+static kiln_status prepare(struct routine *routine, const struct kiln_built_ *built,
                            const kiln_param *params, size_t count)
 {
-    const struct layout *layout = &routine->module->layout;
+    const kiln_declarations *layout = &routine->module->declarations.all;
     TRY(values_pack_params(layout, params, count, routine->values));
-    if (embedded)
-        TRY(layout_match(layout, routine->kernel, embedded, &routine->aot_entry));
+    for (; built && built->name && !routine->aot_entry; built++)
+        if (strcmp(built->name, routine->kernel->name) == 0)
+            routine->aot_entry = built->entry;
     return routine_dispatch(routine, &(struct dispatch){0});
 }
 
 /* The last `bounds=` for the kernel, else its KILN_BOUNDS. */
-static struct bounds find_bounds(const struct string_list *given,
-                                 const struct kernel_layout *kernel)
+static kiln_bounds find_bounds(const struct string_list *given, const kiln_signature *kernel)
 {
     for (size_t i = given->count; i-- > 0;) {
         size_t length = 0;
         int64_t values[3];
         source_bounds_parse(given->items[i], &length, values);
         if (length == strlen(kernel->name) && !memcmp(given->items[i], kernel->name, length))
-            return (struct bounds){(int32_t)values[0], (int32_t)values[1], (int32_t)values[2]};
+            return (kiln_bounds){(int32_t)values[0], (int32_t)values[1], (int32_t)values[2]};
     }
     return kernel->bounds;
+}
+
+kiln_bounds routine_bounds(const struct string_list *given, const kiln_signature *kernel)
+{
+    kiln_bounds bounds = find_bounds(given, kernel);
+    bounds.threads = bounds.threads > 0 ? bounds.threads : GPU_USUAL_THREADS;
+    return bounds;
 }
 
 kiln_status routine_create(struct module *module, struct embedded_build embedded,
                            const struct string_list *bounds, const char *kernel,
                            const kiln_param *params, size_t count, struct routine **out)
 {
-    const struct kernel_layout *layout = NULL;
-    TRY(layout_find_kernel(&module->layout, kernel, module->source.name, &layout));
-    /* Kernels see the values as a struct, which has one more byte and its padding. */
-    const size_t bytes = roundup(module->layout.params.bytes + 1, LAYOUT_MAX_ALIGNMENT);
+    const kiln_signature *layout = NULL;
+    TRY(declarations_find_kernel(&module->declarations.all, kernel, module->source.name, &layout));
+    /* Kernels see the values as a struct, with its padding. */
+    const size_t bytes = roundup(module->declarations.all.params.bytes + 1, LAYOUT_MAX_ALIGNMENT);
     struct routine *routine = aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *routine + bytes);
     if (!routine)
         return FAIL_NO_MEMORY();
     refcount_retain(&module->entry.owners);
-    *routine = (struct routine){.owners = 1,
-                                .module = module,
-                                .kernel = layout,
-                                .bounds = find_bounds(bounds, layout),
-                                .aot_absence = embedded.absence,
-                                .lock = PTHREAD_MUTEX_INITIALIZER};
-    routine->has_own_threads = routine->bounds.threads != 0;
-    if (!routine->has_own_threads)
-        routine->bounds.threads = GPU_USUAL_THREADS;
-    const kiln_status status = prepare(routine, embedded.records, params, count);
+    *routine = (struct routine){
+        .owners = 1,
+        .module = module,
+        .kernel = layout,
+        .bounds = routine_bounds(bounds, layout),
+        .has_own_threads = find_bounds(bounds, layout).threads > 0,
+        .aot_absence = embedded.absence ? embedded.absence : "its ahead-of-time build lacks it",
+        .lock = PTHREAD_MUTEX_INITIALIZER};
+    const kiln_status status = prepare(routine, embedded.kernels, params, count);
     if (status == KILN_OK)
         *out = routine;
     else

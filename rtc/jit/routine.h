@@ -6,8 +6,8 @@
 
 /* A program's ahead-of-time build. */
 struct embedded_build {
-    const struct kiln_record_ *records; /* null if it has none that serves */
-    const char *absence;                /* then why, as a static clause */
+    const struct kiln_built_ *kernels; /* null if it has none that serves */
+    const char *absence;               /* then why, as a static clause */
 };
 
 /* What a back end keeps with a routine. */
@@ -26,8 +26,8 @@ struct grid_freedom {
 struct routine {
     refcount owners; /* the handle, and a back end while launches are queued */
     struct module *module;
-    const struct kernel_layout *kernel;
-    struct bounds bounds;        /* with a GPU's usual threads in place of 0 */
+    const kiln_signature *kernel;
+    kiln_bounds bounds;          /* with a GPU's usual threads in place of 0 */
     bool has_own_threads;        /* it was not 0 */
     struct grid_freedom freedom; /* set by whoever creates the routine */
     kiln_entry_ *aot_entry;
@@ -50,11 +50,14 @@ struct dispatch {
     struct live_row *row;    /* where to count the launch, or null */
 };
 
-/* The module must be reflected. Code for the device's present mode is ready on return. `bounds`
+/* The module must be declared. Code for the device's present mode is ready on return. `bounds`
  * are the program's options of that name. */
 kiln_status routine_create(struct module *module, struct embedded_build embedded,
                            const struct string_list *bounds, const char *kernel,
                            const kiln_param *params, size_t count, struct routine **out);
+
+/* What a routine's `bounds` would be. */
+kiln_bounds routine_bounds(const struct string_list *given, const kiln_signature *kernel);
 
 /* For the owner whose refcount_release() returned true. It may unload code, which is slow. */
 void routine_destroy(struct routine *routine);

@@ -16,12 +16,10 @@ kiln_status rtc_init(struct rtc *rtc, const struct options *options, struct targ
                    (uint64_t)values[OPTION_CACHE_SIZE].number, log));
     TRY(cc_init(&rtc->cc, values[OPTION_CC].text, values[OPTION_SYMBOLS].number != 0));
     rtc->target.checked &= rtc->cc.compiler.path != NULL;
-    TRY(toolchain_init(&rtc->for_host, &rtc->cc.compiler));
-    rtc->for_kernels = rtc->for_host;
     if (target.processor == PROCESSOR_CPU)
-        return KILN_OK;
+        return toolchain_init(&rtc->toolchain, &rtc->cc.compiler);
     TRY(nvrtc_init(&rtc->nvrtc, &target));
-    return toolchain_init(&rtc->for_kernels, &rtc->nvrtc.compiler);
+    return toolchain_init(&rtc->toolchain, &rtc->nvrtc.compiler);
 }
 
 void rtc_close(struct rtc *rtc)
@@ -44,13 +42,15 @@ void rtc_destroy(struct rtc *rtc)
 kiln_status rtc_compile_with_tcc(const struct rtc *rtc, const struct unit *unit, struct image **out)
 {
     const int64_t started = clock_now();
-    struct text text;
+    struct lang_output text;
     struct compilation job;
-    TRY(unit_write(unit, tcc_compiler.calls->dialect, &text));
-    const kiln_status status = compilation_start(&job, &tcc_compiler, unit_request(unit, &text));
-    *out = job.image;
-    compilation_end(&job);
-    text_free(&text);
+    kiln_status status = unit_write(unit, tcc_compiler.calls->dialect, &text);
+    if (status == KILN_OK) {
+        status = compilation_start(&job, &tcc_compiler, unit_request(unit, &text));
+        *out = job.image;
+        compilation_end(&job);
+    }
+    lang_output_free(&text);
     if (status == KILN_OK)
         (*out)->compile_time = clock_now() - started;
     unit_trace(unit, rtc->log, tcc_compiler.name, started, 0);

@@ -22,13 +22,11 @@ struct rtc {
     struct target target; /* as it was given, but not `checked` if no compiler can do that */
     struct memory_cache cache;
     struct cc cc;
-    struct nvrtc nvrtc; /* zeroed unless the target is a GPU */
-    /* Declarations always come from a CPU's build: libtcc's, or else the first of these. */
-    struct toolchain for_host, for_kernels;
+    struct nvrtc nvrtc;         /* zeroed unless the target is a GPU */
+    struct toolchain toolchain; /* of one of those two */
     struct store store;
     struct builder builder;
     struct live live;
-    /* Statistics, of kernels alone: reading a module's declarations is not counted. */
     atomic_int_least64_t tcc_compiles, native_compiles, hits, disk_hits, misses;
 };
 

@@ -1,8 +1,6 @@
 #include "rtc/jit/source.h"
 
 #include "base/error.h"
-#include "rtc/jit/directives.h"
-#include "rtc/jit/snapshot.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -158,7 +156,26 @@ void source_write(const struct source *source, struct text *out)
         const char *equals = strchr(*define, '=');
         text_format(out, "#define %.*s %s\n", (int)(equals - *define), *define, equals + 1);
     }
-    text_append(out, source->snapshot.data, source->snapshot.length);
+    for (size_t i = 0; i < source->snapshot.file_count; i++) {
+        const struct source_file *file = source->snapshot.files[i];
+        text_add(out, "#line 1 ");
+        text_add_literal(out, file->path, strlen(file->path));
+        text_format(out, "\n%s\n", file->text.data);
+    }
+}
+
+struct lang_source source_for_lang(const struct source *source)
+{
+    return (struct lang_source){&source->snapshot, string_list_array(&source->options.defines),
+                                string_list_array(&source->options.cflags)};
+}
+
+bool source_mentions(const struct source *source, const char *text)
+{
+    for (size_t i = 0; i < source->snapshot.file_count; i++)
+        if (strstr(source->snapshot.files[i]->text.data, text))
+            return true;
+    return false;
 }
 
 static void add_list(struct key *key, const struct string_list *list)
@@ -179,18 +196,35 @@ static struct key with_options(struct key key, const struct source_options *opti
     return key;
 }
 
+static struct key key_of(const struct source *source, bool with_paths)
+{
+    const struct snapshot *snapshot = &source->snapshot;
+    struct key key = {0};
+    for (size_t i = 0; i < snapshot->file_count; i++) {
+        key_add_string(&key, with_paths ? snapshot->files[i]->path : "");
+        key_add_string(&key, snapshot->files[i]->text.data);
+    }
+    for (size_t i = 0; i < snapshot->inclusion_count; i++) {
+        const struct inclusion *inclusion = snapshot->inclusions[i];
+        if (!inclusion->found)
+            continue;
+        const uint64_t numbers[] = {htole64(inclusion->from->number),
+                                    htole64(inclusion->found->number)};
+        key_add(&key, numbers, sizeof numbers);
+        key_add_string(&key, inclusion->name);
+    }
+    return with_options(key, &source->options);
+}
+
 struct key source_key(const struct source *source)
 {
-    struct key key = {0};
-    key_add(&key, source->snapshot.data, source->snapshot.length);
-    return with_options(key, &source->options);
+    return key_of(source, true);
 }
 
 static bool can_tell_paths(const struct source *source)
 {
     /* __FILE__, __FILE_NAME__, __BASE_FILE__ and __builtin_FILE, and assert(). */
-    bool can =
-        strstr(source->snapshot.data, "_FILE") || strstr(source->snapshot.data, "<assert.h>");
+    bool can = source_mentions(source, "_FILE") || source_mentions(source, "assert.h");
     const struct string_list *const lists[] = {&source->options.defines, &source->options.cflags};
     for (size_t i = 0; i < 2; i++)
         for (char *const *item = string_list_array(lists[i]); *item; item++)
@@ -200,21 +234,13 @@ static bool can_tell_paths(const struct source *source)
 
 struct key source_code_key(const struct source *source)
 {
-    if (can_tell_paths(source) || source->options.checked)
-        return source_key(source);
-    struct key key = {0};
-    for (struct snapshot_piece piece = {.end = source->snapshot.data};
-         snapshot_next_piece(&piece);) {
-        key_add(&key, piece.start, piece.path ? (size_t)(piece.path - piece.start) : 0);
-        key_add(&key, piece.text, (size_t)(piece.end - piece.text));
-    }
-    return with_options(key, &source->options);
+    return key_of(source, can_tell_paths(source) || source->options.checked);
 }
 
 void source_free(struct source *source)
 {
     free(source->name);
-    text_free(&source->snapshot);
+    snapshot_free(&source->snapshot);
     source_options_free(&source->options);
     *source = (struct source){0};
 }

@@ -5,6 +5,7 @@
 #include "base/string_list.h"
 #include "base/text.h"
 #include "cache/key.h"
+#include "lang/lang.h"
 
 struct source_options {
     struct string_list folders; /* include= */
@@ -17,7 +18,7 @@ struct source_options {
 
 struct source {
     char *name;
-    struct text snapshot;
+    struct snapshot snapshot;
     struct source_options options;
 };
 
@@ -31,8 +32,14 @@ bool source_options_agree(const struct source_options *left, const struct source
 /* Splits one item of `bounds`. */
 bool source_bounds_parse(const char *bounds, size_t *name_length, int64_t values[3]);
 
-/* Writes the defines as directives, and then the snapshot. */
+/* As the front end takes it. It borrows from `source`. */
+struct lang_source source_for_lang(const struct source *source);
+
+/* For people: the defines as directives, and then each file after a #line. */
 void source_write(const struct source *source, struct text *out);
+
+/* Whether any of its files holds `text`. */
+bool source_mentions(const struct source *source, const char *text);
 
 struct key source_key(const struct source *source);
 

@@ -91,7 +91,7 @@ static kiln_status find(const struct store *store, const struct unit *unit, stru
     return KILN_OK;
 }
 
-static struct image *load(const struct store *store, const struct unit *unit, bool is_hit)
+static struct image *load(const struct store *store, const struct unit *unit)
 {
     struct disk_entry entry;
     struct image *image = NULL;
@@ -104,8 +104,7 @@ static struct image *load(const struct store *store, const struct unit *unit, bo
         if (status == KILN_OK) {
             image->compile_time = entry.compile_time;
             image->from_disk = true;
-            if (is_hit)
-                disk_cache_count_hit(&store->disk, &entry);
+            disk_cache_count_hit(&store->disk, &entry);
         }
         entry_free(&entry);
         unit_trace(unit, store->log, "load", started, 0);
@@ -119,33 +118,14 @@ static struct image *load(const struct store *store, const struct unit *unit, bo
 kiln_status store_load(struct store *store, const struct unit *unit, struct image **out)
 {
     const struct error_state earlier = error_set_aside();
-    *out = serves(store, unit) ? load(store, unit, true) : NULL;
+    *out = serves(store, unit) ? load(store, unit) : NULL;
     error_restore(earlier);
     if (*out || !store->miss_is_error)
         return KILN_OK;
     const bool searched = check_serves(store, unit) == KILN_OK;
-    return FAIL(KILN_ERR_NOT_FOUND, "cache_miss=error, and %s%s%s is not in the disk cache%s%s",
-                unit->source->name, *unit->kernel ? ": " : "", unit->kernel, searched ? " " : ": ",
+    return FAIL(KILN_ERR_NOT_FOUND, "cache_miss=error, and %s: %s is not in the disk cache%s%s",
+                unit->source->name, unit->kernel, searched ? " " : ": ",
                 searched ? store->disk.folder.path : kiln_last_error());
-}
-
-void store_leave_stand_in(struct store *store, const struct unit *declarations,
-                          const struct unit *build)
-{
-    if (serves(store, build) && build->toolchain->compiler == declarations->toolchain->compiler)
-        disk_cache_leave_hint(&store->disk, declarations->id.key, build->id);
-}
-
-struct image *store_load_stand_in(struct store *store, const struct unit *declarations)
-{
-    struct unit build = *declarations;
-    if (!serves(store, declarations) ||
-        !disk_cache_follow_hint(&store->disk, declarations->id.key, &build.id))
-        return NULL;
-    const struct error_state earlier = error_set_aside();
-    struct image *image = load(store, &build, false);
-    error_restore(earlier);
-    return image;
 }
 
 /* All that goes into the key. */
@@ -236,7 +216,8 @@ static kiln_status save(struct store *store, const struct unit *unit,
     struct text source = {0};
     const struct text *code = &compilation->code;
     char *metadata = write_metadata(unit, compilation);
-    kiln_status status = metadata ? unit_write_for_readers(unit, &source) : FAIL_NO_MEMORY();
+    source_write(unit->source, &source);
+    kiln_status status = metadata ? text_check(&source) : FAIL_NO_MEMORY();
     if (status == KILN_OK)
         status = disk_cache_publish(
             &store->disk,

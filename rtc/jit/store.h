@@ -40,13 +40,6 @@ void store_identify(struct stored_source source, struct unit *unit);
  * cache_miss=error. */
 kiln_status store_load(struct store *store, const struct unit *unit, struct image **out);
 
-/* Every build of a source holds all its declarations, and loading one is quicker than libtcc. The
- * first notes that `build` can stand in for the unit `declarations`; the second loads it, or is
- * null. */
-void store_leave_stand_in(struct store *store, const struct unit *declarations,
-                          const struct unit *build);
-struct image *store_load_stand_in(struct store *store, const struct unit *declarations);
-
 /* Records a miss. True if the unit has now been missed so often that it should be built even for a
  * short job, which the caller says whether it `may_build`. */
 bool store_count_miss(struct store *store, const struct unit *unit, bool may_build);

@@ -25,16 +25,16 @@ static kiln_status refuse_kind(const char *wanted, kiln_arg value)
     return FAIL(KILN_ERR_INVALID, "takes %s, not %s", wanted, kinds[value.kind]);
 }
 
-static kiln_status store_integer(const struct kiln_field_ *field, kiln_arg value, void *out)
+static kiln_status store_integer(const kiln_field *field, kiln_arg value, void *out)
 {
     if (value.kind != KILN_ARG_INT && value.kind != KILN_ARG_UINT)
         return refuse_kind("an integer", value);
-    const bool is_signed = field->type_class == KILN_SIGNED_;
-    uint64_t most = UINT64_MAX >> (64 - 8 * field->size + is_signed);
+    const bool is_signed = field->type->kind == KILN_TYPE_SIGNED;
+    uint64_t most = UINT64_MAX >> (64 - 8 * field->type->bytes + is_signed);
     int64_t least = is_signed ? -(int64_t)most - 1 : 0;
-    if (field->type_class == KILN_BOOL_)
+    if (field->type->kind == KILN_TYPE_BOOL)
         most = 1;
-    if (field->role == KILN_ROLE_SIZE_) {
+    if (field->role == KILN_ROLE_SIZE) {
         least = 1;
         most = (uint64_t)field->limit;
     }
@@ -43,13 +43,14 @@ static kiln_status store_integer(const struct kiln_field_ *field, kiln_arg value
         return FAIL(KILN_ERR_INVALID,
                     "is %s%" PRIu64 ", out of its range of %" PRId64 " to %" PRIu64,
                     negative ? "-" : "", negative ? -value.bits : value.bits, least, most);
-    const size_t skipped = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 8 - (size_t)field->size : 0;
-    memcpy(out, (const char *)&value.bits + skipped, (size_t)field->size);
+    const size_t skipped =
+        __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? 8 - (size_t)field->type->bytes : 0;
+    memcpy(out, (const char *)&value.bits + skipped, (size_t)field->type->bytes);
     return KILN_OK;
 }
 
 /* Out of line, so that no conversion moves across the change of floating-point mode. */
-__attribute__((noinline)) static kiln_status convert_real(int64_t size, kiln_arg value, void *out)
+__attribute__((noinline)) static kiln_status convert_real(size_t size, kiln_arg value, void *out)
 {
     double wide = 0;
     memcpy(&wide, &value.bits, sizeof wide);
@@ -66,25 +67,25 @@ __attribute__((noinline)) static kiln_status convert_real(int64_t size, kiln_arg
     return KILN_OK;
 }
 
-static kiln_status store_real(const struct kiln_field_ *field, kiln_arg value, void *out)
+static kiln_status store_real(const kiln_field *field, kiln_arg value, void *out)
 {
     if (value.kind < KILN_ARG_INT || value.kind > KILN_ARG_FLOAT)
         return refuse_kind("a number", value);
-    if (value.kind == KILN_ARG_FLOAT && field->size == sizeof(double)) {
+    if (value.kind == KILN_ARG_FLOAT && field->type->bytes == sizeof(double)) {
         memcpy(out, &value.bits, sizeof(double));
         return KILN_OK;
     }
     femode_t mode;
     float_mode_enter(&mode);
-    const kiln_status status = convert_real(field->size, value, out);
+    const kiln_status status = convert_real(field->type->bytes, value, out);
     float_mode_leave(&mode);
     return status;
 }
 
-static kiln_status store_bytes(const struct kiln_field_ *field, kiln_arg value, void *out)
+static kiln_status store_bytes(const kiln_field *field, kiln_arg value, void *out)
 {
-    const bool table = field->role == KILN_ROLE_TABLE_;
-    const uint64_t size = (uint64_t)field->size;
+    const bool table = field->role == KILN_ROLE_TABLE;
+    const uint64_t size = (uint64_t)field->type->bytes;
     if (value.kind != KILN_ARG_BYTES)
         return refuse_kind(table ? "a table (kiln_param_table)" : "a struct's bytes", value);
     if (!table && value.bytes != size)
@@ -112,18 +113,19 @@ static kiln_status store_pointer(kiln_arg value, void *out)
     return KILN_OK;
 }
 
-static kiln_status store(const struct kiln_field_ *field, kiln_arg value, void *owner)
+static kiln_status store(const kiln_field *field, kiln_arg value, void *owner)
 {
     void *out = (char *)owner + field->offset;
-    if (field->role < KILN_ROLE_VAL_)
+    if (field->role < KILN_ROLE_VAL)
         return store_pointer(value, out);
-    if (field->role == KILN_ROLE_TABLE_ || field->type_class == KILN_STRUCT_)
+    if (field->role == KILN_ROLE_TABLE || field->type->kind == KILN_TYPE_STRUCT ||
+        field->type->kind > KILN_TYPE_REAL)
         return store_bytes(field, value, out);
-    return field->type_class == KILN_REAL_ ? store_real(field, value, out)
-                                           : store_integer(field, value, out);
+    return field->type->kind == KILN_TYPE_REAL ? store_real(field, value, out)
+                                               : store_integer(field, value, out);
 }
 
-static void list_names(const struct field_list *list, struct text *names)
+static void list_names(const kiln_field_list *list, struct text *names)
 {
     for (size_t i = 0; i < list->count; i++)
         text_add_item(names, list->fields[i].name);
@@ -131,10 +133,10 @@ static void list_names(const struct field_list *list, struct text *names)
         text_add(names, "none");
 }
 
-kiln_status values_pack_arguments(const struct kernel_layout *kernel, const kiln_arg *args,
-                                  size_t count, void *out)
+kiln_status values_pack_arguments(const kiln_signature *kernel, const kiln_arg *args, size_t count,
+                                  void *out)
 {
-    const struct field_list *list = &kernel->arguments;
+    const kiln_field_list *list = &kernel->arguments;
     if (count != list->count) {
         struct text names = {0};
         list_names(list, &names);
@@ -144,16 +146,16 @@ kiln_status values_pack_arguments(const struct kernel_layout *kernel, const kiln
         return KILN_ERR_INVALID;
     }
     for (size_t i = 0; i < count; i++) {
-        const struct kiln_field_ *field = &list->fields[i];
+        const kiln_field *field = &list->fields[i];
         if (store(field, args[i], out) != KILN_OK)
             return FAIL(KILN_ERR_INVALID, "kernel `%s`: argument %zu, `%s %s%s`, %s", kernel->name,
-                        i + 1, field->type, field->role < KILN_ROLE_VAL_ ? "*" : "", field->name,
-                        kiln_last_error());
+                        i + 1, field->type->name, field->role < KILN_ROLE_VAL ? "*" : "",
+                        field->name, kiln_last_error());
     }
     return KILN_OK;
 }
 
-static kiln_status find_param(const struct field_list *list, const char *name, size_t *index)
+static kiln_status find_param(const kiln_field_list *list, const char *name, size_t *index)
 {
     if (!name)
         return FAIL(KILN_ERR_INVALID, "a parameter's name is null");
@@ -167,8 +169,8 @@ static kiln_status find_param(const struct field_list *list, const char *name, s
     return KILN_ERR_NOT_FOUND;
 }
 
-kiln_status values_pack_params(const struct layout *layout, const kiln_param *params, size_t count,
-                               void *out)
+kiln_status values_pack_params(const kiln_declarations *layout, const kiln_param *params,
+                               size_t count, void *out)
 {
     if (layout->params.bytes > 0)
         memcpy(out, layout->defaults, layout->params.bytes);
@@ -176,12 +178,12 @@ kiln_status values_pack_params(const struct layout *layout, const kiln_param *pa
     for (size_t i = 0; i < count; i++) {
         size_t index = 0;
         TRY(find_param(&layout->params, params[i].name, &index));
-        const struct kiln_field_ *field = &layout->params.fields[index];
+        const kiln_field *field = &layout->params.fields[index];
         if (given >> index & 1)
             return FAIL(KILN_ERR_INVALID, "parameter `%s` is given twice", field->name);
         given |= UINT64_C(1) << index;
         if (store(field, params[i].value, out) != KILN_OK)
-            return FAIL(KILN_ERR_INVALID, "parameter `%s %s` %s", field->type, field->name,
+            return FAIL(KILN_ERR_INVALID, "parameter `%s %s` %s", field->type->name, field->name,
                         kiln_last_error());
     }
     return KILN_OK;

@@ -10,7 +10,7 @@
 
 struct request {
     struct module *module;
-    const struct kernel_layout *kernel;
+    const kiln_signature *kernel;
     const void *values;
     size_t bytes;
     struct gpu_build gpu;
@@ -51,37 +51,18 @@ static void charge(struct variant *variant, const struct image *image)
                         image->mappings);
 }
 
-/* The image's entry point, if it declares what the module does. */
-static kiln_status find_entry(const struct variant *variant, const struct image *image,
-                              kiln_entry_ **out)
-{
-    *out = NULL;
-    return image->is_for_device
-               ? KILN_OK
-               : layout_match(&variant->module->layout, variant->kernel, image->records, out);
-}
-
 /* Takes the image over. Several threads may have loaded one at once, and the first one's stays. */
 static kiln_status install_native(struct variant *variant, struct image *image)
 {
-    struct module *module = variant->module;
     struct image *earlier = NULL;
-    kiln_entry_ *entry = NULL;
-    kiln_status status = find_entry(variant, image, &entry);
-    if (status == KILN_OK &&
-        atomic_compare_exchange_strong(&variant->native_image, &earlier, image)) {
+    if (atomic_compare_exchange_strong(&variant->native_image, &earlier, image)) {
         count(variant, image, LIVE_NATIVE);
         charge(variant, image);
-        if (module->tcc_image && !atomic_exchange(&module->has_stand_in, true))
-            store_leave_stand_in(&module->rtc->store, &module->native.unit, &variant->native.unit);
     } else {
         image_destroy(image);
     }
-    if (earlier)
-        status = find_entry(variant, earlier, &entry);
-    if (status == KILN_OK)
-        variant->native_entry = entry;
-    return status;
+    variant->native_entry = variant->native_image->entry;
+    return KILN_OK;
 }
 
 static kiln_status accept_native(struct build *build, struct image *image)
@@ -108,10 +89,11 @@ static struct cache_entry *make(void *context)
         .module = module,
         .kernel = request->kernel,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .native = {.unit = {.toolchain = &module->rtc->for_kernels,
+        .native = {.unit = {.toolchain = &module->rtc->toolchain,
+                            .declarations = &module->declarations.all,
                             .source = &module->source,
                             .kernel = request->kernel->name,
-                            .params = request->bytes > 0 ? &module->layout.params : NULL,
+                            .params = request->bytes > 0 ? &module->declarations.all.params : NULL,
                             .values = variant->values,
                             .gpu = request->gpu},
                    .owner = &variant->entry,
@@ -127,12 +109,12 @@ static struct cache_entry *make(void *context)
     return &variant->entry;
 }
 
-kiln_status variant_obtain(struct module *module, const struct kernel_layout *kernel,
-                           const void *values, struct bounds bounds, struct variant **out)
+kiln_status variant_obtain(struct module *module, const kiln_signature *kernel, const void *values,
+                           kiln_bounds bounds, struct variant **out)
 {
     struct rtc *rtc = module->rtc;
     struct request request = {
-        module, kernel, values, values ? module->layout.params.bytes : 0, {0}};
+        module, kernel, values, values ? module->declarations.all.params.bytes : 0, {0}};
     /* The compiler and the CPU are the same for all of one device's cache. The values are in the
      * order of their declaration, whatever order they were given in. */
     struct key key = module->entry.key;
@@ -140,8 +122,7 @@ kiln_status variant_obtain(struct module *module, const struct kernel_layout *ke
     key_add(&key, values, request.bytes);
     if (rtc->target.processor == PROCESSOR_GPU) {
         request.gpu =
-            (struct gpu_build){rtc->target.architecture, bounds.threads, bounds.min_blocks,
-                               &module->layout.params, &kernel->arguments};
+            (struct gpu_build){rtc->target.architecture, bounds.threads, bounds.min_blocks};
         key_add(&key, (const int32_t[]){bounds.threads, bounds.min_blocks}, sizeof(int32_t[2]));
     }
 
@@ -178,7 +159,6 @@ kiln_status variant_look_on_disk(struct variant *variant)
     struct rtc *rtc = variant->module->rtc;
     struct image *image = NULL;
     const kiln_status status = store_load(&rtc->store, &variant->native.unit, &image);
-    /* An image that is refused will be found again by the builder, which reports it. */
     if (image)
         install_native(variant, image);
     const bool first = status != KILN_OK || !atomic_exchange(&variant->looked_on_disk, true);
@@ -190,41 +170,22 @@ kiln_status variant_look_on_disk(struct variant *variant)
     return status;
 }
 
-/* libtcc folds no parameter, so unless one sizes an array, the build that the module's declarations
- * were read from is as good as a baked one. The first variant takes it as its own, which halves the
- * time to a first result. */
-static bool may_borrow(const struct variant *variant)
-{
-    const struct field_list *params = variant->native.unit.params;
-    for (size_t i = 0; params && i < params->count; i++)
-        if (params->fields[i].role == KILN_ROLE_SIZE_)
-            return false;
-    return variant->module->tcc_image && !atomic_exchange(&variant->module->lent, true);
-}
-
 /* Under the lock. */
 static kiln_status compile_with_tcc(struct variant *variant, struct image **out)
 {
     const struct rtc *rtc = variant->module->rtc;
-    struct image *own = NULL;
-    if (!may_borrow(variant))
-        TRY(rtc_compile_with_tcc(rtc, &variant->native.unit, &own));
-    struct image *image = own ? own : variant->module->tcc_image;
-    kiln_entry_ *entry = NULL;
-    const kiln_status status = find_entry(variant, image, &entry);
-    if (status != KILN_OK) {
-        image_destroy(own);
-        return status;
-    }
+    struct image *image = NULL;
+    TRY(outcome_report(&variant->module->tcc_refusal));
+    TRY(rtc_compile_with_tcc(rtc, &variant->native.unit, &image));
     count(variant, image, LIVE_TCC);
-    variant->tcc_image = own;
-    variant->tcc_entry = entry;
+    variant->tcc_image = image;
+    variant->tcc_entry = image->entry;
     if (rtc->cc.leaves_files)
         perf_map_add(image, variant->kernel->name, rtc->log);
     log_write(rtc->log, KILN_LOG_INFO, "compiled %s: %s with libtcc in %d us",
               variant->module->source.name, variant->kernel->name,
               (int)(image->compile_time / MICROSECOND));
-    *out = own;
+    *out = image;
     return KILN_OK;
 }
 

@@ -7,7 +7,7 @@
 struct variant {
     struct cache_entry entry;
     struct module *module;
-    const struct kernel_layout *kernel;
+    const kiln_signature *kernel;
 
     /* Null until the tier is ready. Released after the code is in place, and never changed again.
      */
@@ -26,8 +26,8 @@ struct variant {
 };
 
 /* `values` are the module's parameters, or null to bake nothing. It compiles nothing. */
-kiln_status variant_obtain(struct module *module, const struct kernel_layout *kernel,
-                           const void *values, struct bounds bounds, struct variant **out);
+kiln_status variant_obtain(struct module *module, const kiln_signature *kernel, const void *values,
+                           kiln_bounds bounds, struct variant **out);
 void variant_release(struct variant *variant);
 
 /* Loads the native build if it is on disk. It looks once, unless a miss is an error. */

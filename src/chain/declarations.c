@@ -38,7 +38,7 @@ static void free_step(kiln_step *step)
     roster_free(&step->uses);
 }
 
-void declarations_free(kiln_pipeline *pipeline)
+void chain_declarations_free(kiln_pipeline *pipeline)
 {
     for (size_t i = 0; i < pipeline->chains.count; i++) {
         kiln_chain *chain = pipeline->chains.items[i];

@@ -69,6 +69,6 @@ unsigned step_access(const kiln_step *step, const kiln_resource *resource);
 /* Where an instance lies in an image. */
 char *image_instance(char *image, const kiln_processor *processor, size_t index);
 
-void declarations_free(kiln_pipeline *pipeline);
+void chain_declarations_free(kiln_pipeline *pipeline);
 
 #endif

@@ -94,7 +94,7 @@ static kiln_status start(kiln_pipeline *pipeline, const char *name, const char *
 static void destroy(kiln_pipeline *pipeline)
 {
     pipeline_unseal(pipeline);
-    declarations_free(pipeline);
+    chain_declarations_free(pipeline);
     streams_destroy(&pipeline->streams);
     for (kiln_side side = 0; side < SIDES; side++) {
         kiln_stream_destroy(pipeline->movers[side]);

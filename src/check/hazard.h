@@ -16,7 +16,6 @@ enum hazard_kind {
     HAZARD_READ_ONLY,
     /* After these it does. */
     HAZARD_INPUT,
-    HAZARD_OVERLAP,
     HAZARD_UNWRITTEN,
     HAZARD_STREAMS,
     HAZARD_BLOCKS,

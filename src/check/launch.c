@@ -18,23 +18,26 @@
 #define STRIPPED                                                                                   \
     "check=on ran no kernel whose build has lost its symbols: leave out the cflag that strips"
 
-static void raise_error(void *sink, int64_t block, int64_t code, int64_t a, int64_t b, int64_t c)
+static void raise_error(void *sink, int64_t block, const int64_t *values, const char *failure)
 {
     struct run *run = sink;
     struct fault *fault = &run->findings->fault;
     if (run->probe || fault->serial != 0)
         return;
-    *fault = (struct fault){run->op->serial, block, {code, a, b, c}, ""};
+    *fault = (struct fault){.serial = run->op->serial, .block = block};
+    if (values)
+        memcpy(fault->values, values, sizeof fault->values);
+    snprintf(fault->failure, sizeof fault->failure, "%s", failure ? failure : "");
     snprintf(fault->kernel, sizeof fault->kernel, "%s", run->deed->routine->kernel->name);
 }
 
 static void list_pointers(struct run *run)
 {
     struct memory *memory = &run->checker->memory;
-    const struct field_list *arguments = &run->deed->routine->kernel->arguments;
+    const kiln_field_list *arguments = &run->deed->routine->kernel->arguments;
     for (size_t i = 0; i < arguments->count; i++) {
         struct pointer pointer = {.field = &arguments->fields[i]};
-        if (pointer.field->role == KILN_ROLE_VAL_)
+        if (pointer.field->role == KILN_ROLE_VAL)
             continue;
         memcpy(&pointer.address, run->op->payload + pointer.field->offset, sizeof pointer.address);
         if (!arena_covers(&memory->arena, pointer.address))
@@ -46,7 +49,7 @@ static void list_pointers(struct run *run)
     }
     for (int pass = 0; pass < 2; pass++)
         for (const struct pointer *p = run->pointers; p < run->pointers + run->pointer_count; p++)
-            if (p->area && (p->field->role == KILN_ROLE_IN_) == (pass == 0))
+            if (p->area && (p->field->role == KILN_ROLE_IN) == (pass == 0))
                 p->area->input_of = pass == 0 ? run->first_epoch : 0;
 }
 
@@ -54,7 +57,7 @@ static void list_pointers(struct run *run)
 static void forgive_outputs(const struct run *run)
 {
     for (const struct pointer *p = run->pointers; p < run->pointers + run->pointer_count; p++)
-        if (p->field->role != KILN_ROLE_IN_ && p->area && p->area->written)
+        if (p->field->role != KILN_ROLE_IN && p->area && p->area->written)
             memset(p->area->written, 1, p->extent.bytes);
 }
 
@@ -62,7 +65,8 @@ static void run_checked(struct run *run)
 {
     const struct routine *routine = run->deed->routine;
     run->arguments = (struct extent){(uintptr_t)run->op->payload, routine->kernel->arguments.bytes};
-    run->params = (struct extent){(uintptr_t)routine->values, routine->module->layout.params.bytes};
+    run->params =
+        (struct extent){(uintptr_t)routine->values, routine->module->declarations.all.params.bytes};
     run->threads = routine->has_own_threads ? MIN((unsigned)routine->bounds.threads, MOST_THREADS)
                                             : MOST_THREADS;
     run->arena = arena_extent(&run->checker->memory.arena);

@@ -2,7 +2,6 @@
 #include "src/check/code.h"
 
 #include "base/file.h"
-#include "rtc/jit/snapshot.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -43,14 +42,13 @@ static void ask(const struct code *code, uint32_t site, struct text *answer)
         close(output);
 }
 
-/* The text of a line, if it is in the piece. */
-static const char *find_line(const struct snapshot_piece *piece, long number)
+/* The text of a line, or null. */
+static const char *find_line(const struct source_file *file, long number)
 {
-    const char *line = piece->text;
-    long at = strtol(piece->start + strlen("#line "), NULL, 10);
-    for (; at < number && line < piece->end; at++)
-        line = strchrnul(line, '\n') + 1;
-    return at == number && line < piece->end ? line + strspn(line, " \t") : NULL;
+    const char *line = file->text.data;
+    for (; line && number > 1; number--)
+        line = (line = strchr(line, '\n')) ? line + 1 : NULL;
+    return line && number == 1 ? line + strspn(line, " \t") : NULL;
 }
 
 /* The compiler puts its folder in front of a relative path. So this looks for the longest of the
@@ -59,18 +57,14 @@ static void quote(const struct source *source, const char *path, long number, st
 {
     size_t longest = 0;
     const char *text = NULL;
-    for (struct snapshot_piece piece = {.end = source->snapshot.data};
-         snapshot_next_piece(&piece);) {
-        struct text name = {0};
-        if (piece.path)
-            text_add_unquoted(&name, piece.path);
-        if (name.length > longest && name.length <= strlen(path) &&
-            strcmp(path + strlen(path) - name.length, name.data) == 0 &&
-            find_line(&piece, number)) {
-            longest = name.length;
-            text = find_line(&piece, number);
+    for (size_t i = 0; i < source->snapshot.file_count; i++) {
+        const struct source_file *file = source->snapshot.files[i];
+        const size_t length = strlen(file->path);
+        if (length > longest && length <= strlen(path) &&
+            strcmp(path + strlen(path) - length, file->path) == 0 && find_line(file, number)) {
+            longest = length;
+            text = find_line(file, number);
         }
-        text_free(&name);
     }
     text_format(out, "%s:%ld", text ? path + strlen(path) - longest : path, number);
     if (text)

@@ -34,11 +34,11 @@ struct probe {
 static bool needs_rehearsal(const struct run *run)
 {
     for (const struct pointer *p = run->pointers; p < run->pointers + run->pointer_count; p++) {
-        if (!p->area && p->field->role == KILN_ROLE_IN_)
+        if (!p->area && p->field->role == KILN_ROLE_IN)
             return true;
         for (const struct pointer *q = run->pointers; q < p; q++)
             if (p->extent.start == q->extent.start &&
-                (p->field->role != KILN_ROLE_IN_ || q->field->role != KILN_ROLE_IN_))
+                (p->field->role != KILN_ROLE_IN || q->field->role != KILN_ROLE_IN))
                 return true;
     }
     return false;
@@ -63,14 +63,13 @@ __attribute__((noreturn)) static void stop(struct run *run)
     longjmp(run->escape, 1);
 }
 
-__attribute__((noreturn)) static void suspect(struct run *run, enum hazard_kind kind,
-                                              const struct view *view, struct extent part,
-                                              enum way way, struct side before)
+__attribute__((noreturn)) static void suspect(struct run *run, const struct view *view,
+                                              struct extent part, enum way way)
 {
-    struct hazard hazard = report_describe(
-        run, kind, view->pointer->area, view->pointer->extent.start + part.start, part.bytes, way);
+    struct hazard hazard =
+        report_describe(run, HAZARD_INPUT, view->pointer->area,
+                        view->pointer->extent.start + part.start, part.bytes, way);
     hazard.now.through = view->pointer->field->name;
-    hazard.before = before;
     run->suspicion = (struct suspicion){hazard, run->probe->touches, run->probe->trail};
     stop(run);
 }
@@ -81,18 +80,14 @@ static void compare_views(struct run *run, const struct view *view, struct exten
 {
     const struct probe *probe = run->probe;
     const uint32_t clashes = way == WAY_READ ? WAS_WRITTEN : WAS_READ | WAS_WRITTEN;
-    if (way != WAY_READ && view->pointer->field->role == KILN_ROLE_IN_)
-        suspect(run, HAZARD_INPUT, view, part, way, (struct side){0});
+    if (way != WAY_READ && view->pointer->field->role == KILN_ROLE_IN)
+        suspect(run, view, part, way);
     for (const struct view *other = probe->views; other < probe->views + probe->count; other++) {
         if (other == view || other->pointer->extent.start != view->pointer->extent.start)
             continue;
         for (size_t at = part.start; at < part.start + part.bytes; at++) {
-            const uint32_t mark = other->marks[at];
-            if (mark & clashes)
-                suspect(run, HAZARD_OVERLAP, view, part, way,
-                        (struct side){run->deed, mark & WAS_WRITTEN ? WAY_WRITE : WAY_READ,
-                                      (struct stamp){.block = NO_BLOCK, .site = mark >> SITE_SHIFT},
-                                      other->pointer->field->name});
+            if (other->marks[at] & clashes)
+                stop(run); /* the views no longer show what the real run will see */
         }
     }
 }

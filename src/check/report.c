@@ -18,8 +18,6 @@ static const struct {
     [HAZARD_READ_ONLY] = {"write to read-only memory",
                           "kernels write no constant memory, parameter or static variable"},
     [HAZARD_INPUT] = {"write to a KILN_IN", "declare the argument KILN_INOUT"},
-    [HAZARD_OVERLAP] = {"arguments overlap",
-                        "to work in place, take one KILN_INOUT; else use separate buffers"},
     [HAZARD_UNWRITTEN] = {"uninitialised read", "nothing has written there"},
     [HAZARD_STREAMS] = {"race between streams", "no event or sync orders the two"},
     [HAZARD_BLOCKS] = {"race between blocks", "use atomics for both, or two launches"},
@@ -78,9 +76,10 @@ static void write_element(const struct run *run, const struct hazard *hazard, st
             return;
         only = p;
     }
-    if (!only || only->field->size == 0)
+    if (!only || only->field->type->bytes == 0)
         return;
-    const int64_t offset = (int64_t)(hazard->address - only->address), size = only->field->size;
+    const int64_t offset = (int64_t)(hazard->address - only->address),
+                  size = (int64_t)only->field->type->bytes;
     text_format(out, ", in `%s[%" PRId64 "]`", only->field->name,
                 offset / size - (offset % size < 0));
 }

@@ -26,7 +26,7 @@ typedef void touch_hook(struct kiln_hooks_ *hooks, uintptr_t address, size_t byt
 
 /* An argument that points into an allocation, or into registered memory. */
 struct pointer {
-    const struct kiln_field_ *field;
+    const kiln_field *field;
     uintptr_t address;
     struct extent extent;
     struct area *area; /* null for registered memory */

@@ -219,11 +219,12 @@ void watch_install(struct run *run, touch_hook *touch)
 {
     run->usual_touch = touch;
     follow_pointers(run, run->params.start, run->params.bytes);
-    const struct field_list *arguments = &run->deed->routine->kernel->arguments;
-    for (const struct kiln_field_ *field = arguments->fields;
-         field < arguments->fields + arguments->count; field++)
-        if (field->role == KILN_ROLE_VAL_)
-            follow_pointers(run, run->arguments.start + (size_t)field->offset, (size_t)field->size);
+    const kiln_field_list *arguments = &run->deed->routine->kernel->arguments;
+    for (const kiln_field *field = arguments->fields; field < arguments->fields + arguments->count;
+         field++)
+        if (field->role == KILN_ROLE_VAL)
+            follow_pointers(run, run->arguments.start + (size_t)field->offset,
+                            (size_t)field->type->bytes);
     run->hooks = (struct kiln_hooks_){
         .touch = run->suspicion.touches ? touch_suspiciously : touch, .note = note, .stray = stray};
 }

@@ -75,13 +75,15 @@ void op_recycle(struct op_store *store, struct op *op)
     store->ops = op;
 }
 
-static void report(void *sink, int64_t block, int64_t code, int64_t a, int64_t b, int64_t c)
+static void report(void *sink, int64_t block, const int64_t *values, const char *failure)
 {
     struct op *op = sink;
     if (op->raised || atomic_exchange(&op->raised, true))
         return;
     op->raised_block = block;
-    memcpy(op->raised_values, (const int64_t[]){code, a, b, c}, sizeof(int64_t[4]));
+    op->failure = failure;
+    if (values)
+        memcpy(op->raised_values, values, sizeof op->raised_values);
 }
 
 void op_set_launch(struct op *op, const struct launch *launch, const void *constant)

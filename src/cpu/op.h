@@ -49,8 +49,9 @@ struct op {
     int64_t blocks;      /* how many it has */
     int64_t blocks_done; /* how many have run, by runners that have since left it */
     size_t payload_capacity;
-    atomic_bool raised; /* the block that sets it writes the next two */
+    atomic_bool raised; /* the block that sets it writes the next three */
     int64_t raised_block, raised_values[4];
+    const char *failure; /* in the routine's code, or null */
 };
 
 /* Zeroed but for `trace`, it is empty. */

@@ -190,6 +190,7 @@ static void pop_finished(struct cpu_stream *stream)
         fault->serial = op->serial;
         fault->block = op->raised_block;
         memcpy(fault->values, op->raised_values, sizeof fault->values);
+        snprintf(fault->failure, sizeof fault->failure, "%s", op->failure ? op->failure : "");
         snprintf(fault->kernel, sizeof fault->kernel, "%s", op->launch.routine->kernel->name);
     }
     pop(stream);

@@ -13,12 +13,14 @@
 #define ROUNDS_PER_BLOCK 4
 #define MAX_WAVES 128
 
+#define ALIASED_PREFIX "kiln_aliased_" /* see lang/emit/entry.h */
+
 /* A cubin in the GPU's context. */
 struct loaded_cubin {
     struct image image;
     const struct gpu *gpu;
     cu_module module;
-    cu_function function;
+    cu_function functions[2]; /* the second is for arguments that may overlap */
     int resident_blocks;
 };
 
@@ -42,19 +44,25 @@ static kiln_status check(struct engine *engine, cu_result result, const struct r
         timeline, FAIL(status, "kernel `%s`: %s", routine->kernel->name, kiln_last_error()));
 }
 
-static cu_result load_into(struct loaded_cubin *loaded, const char *code, const char *symbol,
-                           int threads)
+static cu_result load_into(struct loaded_cubin *loaded, const struct cubin *cubin,
+                           const char *symbol, int threads)
 {
-    cu_result result = driver.cuModuleLoadData(&loaded->module, code);
+    cu_result result = driver.cuModuleLoadData(&loaded->module, cubin->code);
     if (result == 0)
-        result = driver.cuModuleGetFunction(&loaded->function, loaded->module, symbol);
-    if (result == 0) /* without this, static and dynamic memory share one limit of 48 KiB */
-        result = driver.cuFuncSetAttribute(loaded->function,
+        result = driver.cuModuleGetFunction(&loaded->functions[0], loaded->module,
+                                            symbol + strlen(ALIASED_PREFIX));
+    /* A lookup that failed would be an error to compute-sanitizer. */
+    loaded->functions[1] = loaded->functions[0];
+    if (result == 0 && memmem(cubin->code, cubin->length, symbol, strlen(symbol)))
+        result = driver.cuModuleGetFunction(&loaded->functions[1], loaded->module, symbol);
+    /* Without this, static and dynamic memory share one limit of 48 KiB. */
+    for (size_t i = 0; i < COUNT_OF(loaded->functions) && result == 0; i++)
+        result = driver.cuFuncSetAttribute(loaded->functions[i],
                                            NV_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                            KILN_GPU_SCRATCH_BYTES_);
     if (result == 0)
         result = driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-            &loaded->resident_blocks, loaded->function, threads, KILN_GPU_SCRATCH_BYTES_);
+            &loaded->resident_blocks, loaded->functions[0], threads, KILN_GPU_SCRATCH_BYTES_);
     return result;
 }
 
@@ -62,13 +70,13 @@ static cu_result load_into(struct loaded_cubin *loaded, const char *code, const 
 static kiln_status load(struct engine *engine, const struct binding *binding, struct cubin *cubin)
 {
     struct text symbol = {0};
-    text_format(&symbol, "kiln_entry_%s", binding->routine->kernel->name);
+    text_format(&symbol, ALIASED_PREFIX "kiln_entry_%s", binding->routine->kernel->name);
     TRY(text_check(&symbol));
     struct loaded_cubin *loaded = malloc(sizeof *loaded);
     cu_result result = NV_ERROR_OUT_OF_MEMORY;
     if (loaded) {
         *loaded = (struct loaded_cubin){.image.destroy = unload, .gpu = binding->gpu};
-        result = load_into(loaded, cubin->code, symbol.data, binding->threads);
+        result = load_into(loaded, cubin, symbol.data, binding->threads);
     }
     text_free(&symbol);
     if (result == 0)
@@ -98,9 +106,10 @@ static kiln_status fill(struct engine *engine, struct binding *binding)
     pthread_mutex_unlock(&binding->variant->lock);
     TRY(status);
     const struct loaded_cubin *loaded = CONTAINER_OF(cubin->loaded, struct loaded_cubin, image);
-    binding->function = loaded->function;
+    for (size_t i = 0; i < COUNT_OF(loaded->functions); i++)
+        binding->functions[i] = loaded->functions[i];
     binding->resident_blocks = MAX(1, loaded->resident_blocks);
-    const size_t bytes = routine->module->layout.params.bytes;
+    const size_t bytes = routine->module->declarations.all.params.bytes;
     if (binding->baked || bytes == 0)
         return KILN_OK;
     return check(engine,
@@ -148,7 +157,7 @@ static kiln_status bind_locked(struct engine *engine, struct routine *routine, b
 /* As many blocks as run at once, unless the work is known to be smaller or much larger. */
 static int64_t choose_blocks(const struct binding *binding, int64_t items)
 {
-    const struct bounds *bounds = &binding->routine->bounds;
+    const kiln_bounds *bounds = &binding->routine->bounds;
     if (bounds->forced_blocks > 0)
         return bounds->forced_blocks;
     const int64_t each = bounds->min_blocks > 0 ? bounds->min_blocks : binding->resident_blocks;
@@ -222,7 +231,7 @@ static kiln_status launch_locked(struct timeline *timeline, struct cuda_stream *
         .kernel = (int32_t)place,
         .index = launch->index,
     };
-    const struct field_list *arguments = &launch->routine->kernel->arguments;
+    const kiln_field_list *arguments = &launch->routine->kernel->arguments;
     void *addresses[3 + LAYOUT_MAX_ARGUMENTS];
     addresses[0] = &header;
     addresses[1] = &binding->values;
@@ -230,8 +239,8 @@ static kiln_status launch_locked(struct timeline *timeline, struct cuda_stream *
     for (size_t i = 0; i < arguments->count; i++)
         addresses[3 + i] = (char *)(uintptr_t)launch->args + arguments->fields[i].offset;
     const cu_result result = driver.cuLaunchKernel(
-        binding->function, (unsigned)launch->blocks, 1, 1, (unsigned)binding->threads, 1, 1,
-        KILN_GPU_SCRATCH_BYTES_, stream->handle, addresses, NULL);
+        binding->functions[launch->is_aliased], (unsigned)launch->blocks, 1, 1,
+        (unsigned)binding->threads, 1, 1, KILN_GPU_SCRATCH_BYTES_, stream->handle, addresses, NULL);
     const kiln_status status = timeline_check(timeline, result, "the GPU refused it");
     if (status != KILN_OK)
         return FAIL(status, "cannot launch kernel `%s`: %s", launch->routine->kernel->name,

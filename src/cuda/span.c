@@ -28,6 +28,7 @@ static void read_report(const struct span *span, struct fault *into)
         return;
     *into = (struct fault){.serial = report->serial, .block = report->block};
     memcpy(into->values, report->values, sizeof into->values);
+    memcpy(into->failure, report->failure, sizeof into->failure - 1);
     snprintf(into->kernel, sizeof into->kernel, "%s",
              span->bindings[report->kernel]->routine->kernel->name);
 }

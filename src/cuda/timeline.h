@@ -29,9 +29,9 @@ struct binding {
     bool baked;
     int32_t threads;
     struct variant *variant;
-    cu_function function;
-    int resident_blocks; /* how many fit a multiprocessor */
-    void *values;        /* the parameters in device memory, unless they are baked */
+    cu_function functions[2]; /* the second is for arguments that may overlap */
+    int resident_blocks;      /* how many fit a multiprocessor */
+    void *values;             /* the parameters in device memory, unless they are baked */
     struct binding *next_unused;
 };
 

@@ -181,14 +181,14 @@ const struct options *device_options(const kiln_device *device)
 
 kiln_status device_compiler(kiln_device *device, const char **path)
 {
-    const struct compiler *compiler = device->rtc.for_kernels.compiler;
+    const struct compiler *compiler = device->rtc.toolchain.compiler;
     *path = compiler->path;
     return outcome_report(&compiler->absence);
 }
 
 struct key device_compiler_identity(const kiln_device *device)
 {
-    return device->rtc.for_kernels.identity;
+    return device->rtc.toolchain.identity;
 }
 
 const char *device_hardware(const kiln_device *device)

@@ -72,9 +72,10 @@ void device_release(kiln_device *device);
 void *device_new_handle(kiln_device *device, size_t bytes);
 void device_free_handle(kiln_device *device, void *handle);
 
-/* memory.c: refuses pointer arguments that the kernel could not reach on a real device. */
-kiln_status memory_check_arguments(kiln_device *device, const struct kernel_layout *kernel,
-                                   const kiln_arg *args);
+/* memory.c: refuses pointer arguments that the kernel could not reach on a real device. Sets
+ * *is_aliased if one that is written may overlap another. */
+kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
+                                   const kiln_arg *args, bool *is_aliased);
 
 /* memory.c: frees what the application did not. */
 void memory_release_all(kiln_device *device);

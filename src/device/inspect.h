@@ -7,8 +7,8 @@
 #include "base/options.h"
 #include "base/text.h"
 #include "cache/key.h"
+#include "lang/declarations.h"
 #include "rtc/compilers/image.h"
-#include "rtc/jit/layout.h"
 
 /* The back ends, the statistics and the library's programs; null past the last. */
 const struct named *backend_at(size_t index);
@@ -32,7 +32,9 @@ kiln_status device_open_to_build_for_gpu(const char *architecture, const char *c
 /* A GPU's name and architecture; null on a CPU. */
 const char *device_hardware(const kiln_device *device);
 
-kiln_status program_layout(kiln_program *program, const struct layout **out);
+/* Adds the C that the native compiler, or NVRTC, would get for a kernel. */
+kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_param *params,
+                         size_t count, struct text *out);
 
 /* Waits for the kernel's build, and gives its key in the disk cache, or says why it is not there.
  */
@@ -42,7 +44,7 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key);
 const struct image *kernel_native_image(const kiln_kernel *kernel);
 
 /* The loops of the kernel's native build, as loops_list() gives them. */
-kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out);
+kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out, json_t **foreign);
 
 /* Writes the C file that defines `const kiln_embedded symbol`. */
 kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out);

@@ -37,13 +37,13 @@ const struct image *kernel_native_image(const kiln_kernel *kernel)
     return variant ? variant->native_image : NULL;
 }
 
-kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out)
+kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out, json_t **foreign)
 {
     struct rtc *rtc = &kernel->device->rtc;
     const struct variant *variant = kernel->routine->variants[rtc->bake];
     if (!variant || rtc->target.processor != PROCESSOR_CPU)
         return FAIL(KILN_ERR_UNAVAILABLE, "only a CPU's native builds have vectorised loops");
-    return loops_list(&rtc->cc, &variant->native.unit, out);
+    return loops_list(&rtc->cc, &variant->native.unit, out, foreign);
 }
 
 void kiln_kernel_destroy(kiln_kernel *kernel)
@@ -123,7 +123,7 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     if (count > 0)
         REQUIRE(args);
     kiln_device *device = stream->device;
-    const struct kernel_layout *layout = kernel->routine->kernel;
+    const kiln_signature *layout = kernel->routine->kernel;
     if (kernel->device != device)
         return FAIL(KILN_ERR_INVALID, "kernel `%s` belongs to another device than the stream",
                     layout->name);
@@ -137,7 +137,7 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
                             .blocks = grid.blocks,
                             .index = grid.index,
                             .args = packed};
-    TRY(memory_check_arguments(device, layout, args));
+    TRY(memory_check_arguments(device, layout, args, &launch.is_aliased));
     TRY(routine_dispatch(kernel->routine, &launch.dispatch));
     if (log_wants(&device->log, KILN_LOG_DEBUG))
         log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,

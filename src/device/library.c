@@ -62,22 +62,22 @@ kiln_status library_check_sums(const struct library_program *program, const stru
     if (!define || has_define(&module->source.options.defines, define) ||
         starts_with(kernel, "min") || starts_with(kernel, "max"))
         return KILN_OK;
-    const struct kernel_layout *layout = NULL;
-    TRY(layout_find_kernel(&module->layout, kernel, module->source.name, &layout));
+    const kiln_signature *layout = NULL;
+    TRY(declarations_find_kernel(&module->declarations.all, kernel, module->source.name, &layout));
     for (size_t i = 0; i < layout->arguments.count; i++) {
-        const struct kiln_field_ *field = &layout->arguments.fields[i];
-        if (field->role == KILN_ROLE_OUT_ && field->size < (int64_t)sizeof(int32_t))
+        const kiln_field *field = &layout->arguments.fields[i];
+        if (field->role == KILN_ROLE_OUT && field->type->bytes < sizeof(int32_t))
             return FAIL(
                 KILN_ERR_INVALID,
                 "kernel `%s`: sums of %d-bit integers soon wrap, so choose the type of `%s`: "
                 "define %s as int64_t, say, or as ELEMENT to let them wrap",
-                kernel, 8 * (int)field->size, field->name, define);
+                kernel, 8 * (int)field->type->bytes, field->name, define);
     }
     return KILN_OK;
 }
 
 struct grid_freedom library_grid_freedom(const struct library_program *program,
-                                         const struct kernel_layout *kernel)
+                                         const kiln_signature *kernel)
 {
     struct grid_freedom freedom = {.is_free = true, .block_items = program->block_items};
     for (size_t i = 0; program->block_items > 0 && i < kernel->arguments.count; i++)

@@ -22,6 +22,6 @@ kiln_status library_check_sums(const struct library_program *program, const stru
                                const char *kernel);
 
 struct grid_freedom library_grid_freedom(const struct library_program *program,
-                                         const struct kernel_layout *kernel);
+                                         const kiln_signature *kernel);
 
 #endif

@@ -235,36 +235,54 @@ kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *
     return device->backend->write_constant(stream->inner, offset, src, bytes);
 }
 
-/* A pointer just past the end of a buffer is valid too: it starts an empty range. */
-static const char *find_fault(kiln_device *device, const struct kiln_field_ *field,
-                              uintptr_t address)
+/* Stands for all memory whose extent Kiln does not know. */
+#define ANY_HOST_MEMORY 1
+
+/* The start of the buffer that `address` points into, or 0. A pointer just past the end of one is
+ * valid too: it starts an empty range. */
+static uintptr_t find_home(kiln_device *device, uintptr_t address)
 {
-    if (address & (uintptr_t)(field->alignment - 1))
-        return "is not aligned for its type";
-    if (address == 0 || device->backend->uses_host_memory ||
-        regions_find(&device->regions, address - 1, 2))
-        return NULL;
+    const struct region *region = regions_find(&device->regions, address, 1);
     struct foreign_memory foreign;
+    region = region ? region : regions_find(&device->regions, address - 1, 1);
+    if (device->backend->uses_host_memory && !(region && region->allocation))
+        return ANY_HOST_MEMORY;
+    if (region)
+        return region->start;
     if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
-        return NULL;
-    return "is not device memory: it is freed, out of bounds, another device's, or host memory "
-           "that is not registered";
+        return MAX(foreign.start, ANY_HOST_MEMORY);
+    return 0;
 }
 
-kiln_status memory_check_arguments(kiln_device *device, const struct kernel_layout *kernel,
-                                   const kiln_arg *args)
+static kiln_status check_pointers(kiln_device *device, const kiln_signature *kernel,
+                                  const kiln_arg *args, bool *is_aliased)
 {
-    kiln_status status = KILN_OK;
-    pthread_mutex_lock(&device->regions.lock);
-    for (size_t i = 0; i < kernel->arguments.count && status == KILN_OK; i++) {
-        const struct kiln_field_ *field = &kernel->arguments.fields[i];
-        const uintptr_t address = (uintptr_t)args[i].bits;
-        const char *fault =
-            field->role < KILN_ROLE_VAL_ ? find_fault(device, field, address) : NULL;
-        if (fault)
-            status = FAIL(KILN_ERR_INVALID, "kernel `%s`: argument %zu, `%s *%s` (%p), %s",
-                          kernel->name, i + 1, field->type, field->name, (void *)address, fault);
+    const kiln_field *fields = kernel->arguments.fields;
+    uintptr_t homes[LAYOUT_MAX_ARGUMENTS];
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const uintptr_t address = fields[i].role < KILN_ROLE_VAL ? (uintptr_t)args[i].bits : 0;
+        homes[i] = address ? find_home(device, address) : 0;
+        if (!address)
+            continue;
+        if (!homes[i] || address & (fields[i].type->alignment - 1))
+            return FAIL(KILN_ERR_INVALID, "kernel `%s`: argument %zu, `%s *%s` (%p), %s",
+                        kernel->name, i + 1, fields[i].type->name, fields[i].name, (void *)address,
+                        address & (fields[i].type->alignment - 1)
+                            ? "is not aligned for its type"
+                            : "is not device memory: it is freed, out of bounds, another device's, "
+                              "or host memory that is not registered");
+        for (size_t k = 0; k < i; k++)
+            *is_aliased |= homes[k] == homes[i] &&
+                           (fields[k].role != KILN_ROLE_IN || fields[i].role != KILN_ROLE_IN);
     }
+    return KILN_OK;
+}
+
+kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
+                                   const kiln_arg *args, bool *is_aliased)
+{
+    pthread_mutex_lock(&device->regions.lock);
+    const kiln_status status = check_pointers(device, kernel, args, is_aliased);
     pthread_mutex_unlock(&device->regions.lock);
     return status;
 }

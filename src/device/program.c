@@ -1,6 +1,7 @@
 /* Programs, and the kernels that are specialised from them. */
+#include "lang/read/snapshot.h"
 #include "rtc/jit/embed.h"
-#include "rtc/jit/snapshot.h"
+#include "rtc/jit/values.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
 #include "src/device/library.h"
@@ -16,8 +17,8 @@ static kiln_status check_bounds(const kiln_program *program)
         if (!name)
             return FAIL_NO_MEMORY();
         const kiln_status status =
-            layout_find_kernel(&program->module->layout, name, program->module->source.name,
-                               &(const struct kernel_layout *){NULL});
+            declarations_find_kernel(&program->module->declarations.all, name,
+                                     program->module->source.name, &(const kiln_signature *){NULL});
         free(name);
         if (status != KILN_OK)
             return FAIL(status, "bounds=%s: %s", bounds, kiln_last_error());
@@ -25,23 +26,16 @@ static kiln_status check_bounds(const kiln_program *program)
     return KILN_OK;
 }
 
-static kiln_status reflect(const kiln_program *program)
-{
-    const kiln_status status = module_reflect(program->module, program->embedded.records);
-    if (status == KILN_ERR_UNAVAILABLE)
-        return FAIL(status, "%s: %s", kiln_last_error(), program->embedded.absence);
-    return status == KILN_OK ? check_bounds(program) : status;
-}
-
 static kiln_status fill(kiln_program *program, struct source *source)
 {
     const struct string_list *bounds = &source->options.bounds;
     TRY(string_list_add_all(&program->bounds, (const char *const *)string_list_array(bounds)));
     TRY(module_obtain(&program->device->rtc, source, &program->module));
-    /* Nothing may be compiled now, but `rtc` may have changed by the time that it is needed. */
-    if (!program->embedded.records && program->device->rtc.mode == RTC_OFF)
-        return KILN_OK;
-    return reflect(program);
+    TRY(module_declare(program->module));
+    if (program->device->rtc.mode == RTC_TCC &&
+        program->device->rtc.target.processor == PROCESSOR_CPU && !program->embedded.kernels)
+        TRY(outcome_report(&program->module->tcc_refusal));
+    return check_bounds(program);
 }
 
 /* `status` is that of filling `source`, which this frees. */
@@ -70,8 +64,8 @@ static kiln_status read_source(struct source *source, const char *name, const ch
     source->name = strdup(name);
     if (!source->name)
         return FAIL_NO_MEMORY();
-    return snapshot_take(&source->snapshot, name, text,
-                         string_list_array(&source->options.folders));
+    return snapshot_take(&source->snapshot, name, text, string_list_array(&source->options.folders),
+                         string_list_array(&source->options.defines));
 }
 
 static kiln_status create_from_text(kiln_device *device, const char *name, const char *text,
@@ -147,7 +141,6 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     REQUIRE(kernel);
     if (count > 0)
         REQUIRE(params);
-    TRY(reflect(program));
     if (program->library)
         TRY(library_check_sums(program->library, program->module, kernel));
     kiln_kernel *made = device_new_handle(program->device, sizeof *made);
@@ -172,10 +165,36 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     return KILN_OK;
 }
 
-kiln_status program_layout(kiln_program *program, const struct layout **out)
+kiln_status kiln_program_declarations(kiln_program *program, const kiln_declarations **out)
 {
-    *out = &program->module->layout;
-    return reflect(program);
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_HANDLE(program);
+    *out = &program->module->declarations.all;
+    return KILN_OK;
+}
+
+kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_param *params,
+                         size_t count, struct text *out)
+{
+    const struct module *module = program->module;
+    const kiln_declarations *declarations = &module->declarations.all;
+    const kiln_signature *signature = NULL;
+    TRY(declarations_find_kernel(declarations, kernel, module->source.name, &signature));
+    void *values = malloc(declarations->params.bytes + 1);
+    struct unit unit = {.source = &module->source,
+                        .declarations = declarations,
+                        .kernel = kernel,
+                        .params = module->rtc->bake ? &declarations->params : NULL,
+                        .values = values};
+    if (module->rtc->target.processor == PROCESSOR_GPU)
+        unit.gpu.threads = routine_bounds(&program->bounds, signature).threads;
+    kiln_status status =
+        values ? values_pack_params(declarations, params, count, values) : FAIL_NO_MEMORY();
+    if (status == KILN_OK)
+        status = unit_write_for_readers(&unit, out);
+    free(values);
+    return status;
 }
 
 kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out)
@@ -183,5 +202,5 @@ kiln_status program_embed(kiln_program *program, const char *symbol, struct text
     /* A module is shared among programs with other bounds, so those are this program's. */
     struct source source = program->module->source;
     source.options.bounds = program->bounds;
-    return embed_write(&source, symbol, out);
+    return embed_write(&source, &program->module->declarations.all, symbol, out);
 }

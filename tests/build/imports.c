@@ -4,14 +4,17 @@
 #include "base/text.h"
 #include "tests/support/test.h"
 
-#define FOLDERS "include kernels-src examples base cache rtc src tools apps"
+#define FOLDERS "include kernels-src examples base cache lang rtc src tools apps"
 
 /* Stands for whichever file defines a public function. */
 #define API "api"
 
 #define BELOW_BACK_ENDS                                                                            \
-    "base/ cache/ rtc/jit/ rtc/compilers/compiler. rtc/compilers/image. rtc/compilers/target. "    \
+    "base/ cache/ lang/declarations. lang/limits. rtc/jit/ rtc/compilers/compiler. "               \
+    "rtc/compilers/image. rtc/compilers/target. "                                                  \
     "src/backend. src/events. src/fault. src/grid. src/regions. "
+
+#define BELOW_PASSES "base/ lang/job. lang/diagnostic. lang/limits. lang/tier. "
 
 /* A file belongs to the first row whose folder holds it. Besides that folder and the public
  * headers, it may use the paths that start with one of the row's words. */
@@ -24,27 +27,30 @@ static const struct layer {
     {"apps/", API " kernels-src/"},
     {"base/", ""},
     {"cache/", "base/"},
-    {"rtc/guard/", "base/"},
-    {"rtc/compilers/tcc/", "base/ rtc/compilers/compiler. rtc/compilers/image. rtc/guard/"},
+    {"lang/read/", BELOW_PASSES},
+    {"lang/tree/", BELOW_PASSES "lang/read/lexer."},
+    {"lang/parse/", BELOW_PASSES "lang/read/ lang/tree/"},
+    {"lang/lower/", BELOW_PASSES "lang/tree/"},
+    {"lang/emit/", BELOW_PASSES "lang/read/ lang/tree/ lang/lower/"},
+    {"lang/", "base/"},
+    {"rtc/compilers/tcc/", "base/ rtc/compilers/compiler. rtc/compilers/image."},
     {"rtc/compilers/cc/", "base/ rtc/compilers/compiler. rtc/compilers/image."},
     {"rtc/compilers/nvrtc/",
      "base/ rtc/compilers/compiler. rtc/compilers/image. rtc/compilers/target."},
     {"rtc/compilers/", "base/"},
-    {"rtc/jit/", "base/ cache/ rtc/compilers/"},
+    {"rtc/jit/", "base/ cache/ lang/ rtc/compilers/"},
     {"src/cpu/", BELOW_BACK_ENDS},
     {"src/cuda/", BELOW_BACK_ENDS "rtc/compilers/nvrtc/cubin.h"},
     {"src/check/", BELOW_BACK_ENDS},
     {"src/device/",
-     BELOW_BACK_ENDS API " src/cpu/backend.c src/cuda/backend.c src/check/backend.c"},
+     BELOW_BACK_ENDS API " lang/read/ src/cpu/backend.c src/cuda/backend.c src/check/backend.c"},
     {"src/chain/", API " base/"},
     {"src/backend.", BELOW_BACK_ENDS},
     {"src/events.", BELOW_BACK_ENDS},
     {"src/fault.", BELOW_BACK_ENDS},
     {"src/grid.", BELOW_BACK_ENDS},
     {"src/regions.", BELOW_BACK_ENDS},
-    /* The public API does not yet list what a program declares. */
-    {"tools/kiln/",
-     API " base/ cache/ src/device/ rtc/jit/directives. rtc/jit/element. rtc/jit/layout."},
+    {"tools/kiln/", API " base/ cache/ lang/declarations. lang/limits. src/device/"},
 };
 
 static bool may_use(const char *file, const char *used)
@@ -74,7 +80,8 @@ static char *list_includes(void)
 static char *list_calls(bool hide_api)
 {
     const char *script =
-        "cd \"$0\" && objects=$(find base cache rtc src tools apps -name '*.c' | sed 's/c$/o/') &&"
+        "cd \"$0\" && objects=$(find base cache lang rtc src tools apps -name '*.c' ! -name "
+        "embedder.c | sed 's/c$/o/') &&"
         "cd \"$1\" && nm -APg $objects | awk -v api=\"$2\" '"
         "{ sub(/o:$/, \"c\", $1); program = $1 ~ /^(tools|apps)/ ? substr($1, 1, 4) : \"\" }"
         "$3 == \"U\" { user[++n] = $1; symbol[n] = $2; within[n] = program; next }"
@@ -100,11 +107,12 @@ START_TEST(folders_use_only_the_layers_below_them)
 }
 END_TEST
 
-/* The guard is a parser, whose files call each other as the rules of C's grammar do. */
+/* The files of a pass over the tree call each other as the rules of C's grammar do. */
 START_TEST(no_files_use_each_other)
 {
     test_write("uses", _i ? list_calls(false) : list_includes());
-    ck_assert_str_eq(RUN("sh", "-c", "grep -v '^rtc/guard/.*c$' uses | tsort").err, "");
+    ck_assert_str_eq(
+        RUN("sh", "-c", "grep -Ev '^(lang/(parse|lower|emit)/).* \\1.*c$' uses | tsort").err, "");
 }
 END_TEST
 

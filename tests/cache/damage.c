@@ -148,25 +148,6 @@ static const char *first_note(const struct disk_cache *cache)
     return sound ? note : NULL;
 }
 
-START_TEST(a_hint_serves_other_values_too_and_may_outlive_its_entry)
-{
-    job_set_up("");
-    RAN(JOB(.p = 1, .builds = true), 43, NATIVE, 0);
-    struct disk_cache cache = {.folder = {test_format("%s", "cache"), true}};
-    struct journal journal;
-    ck_assert(journal_open(&journal, &cache.folder, false));
-    journal_close(&journal, false);
-    const struct path hinted = folder_path_of_entry(&cache.folder, journal.data.hints[0].entry);
-    ck_assert(exists(hinted.text));
-
-    ck_assert_int_eq(RAN(JOB(.p = 1), 43, NATIVE, 0)->disk_hits, 1);
-    RAN(JOB(.p = 2), 44, TCC, 0);
-    RAN(JOB(.p = 0, .builds = true), 42, NATIVE, 0);
-    ck_assert_int_eq(unlink(hinted.text), 0);
-    RAN(JOB(.p = 0), 42, NATIVE, 0);
-}
-END_TEST
-
 START_TEST(a_damaged_note_is_not_read)
 {
     const struct disk_cache cache = cache_at("cache", MIB);
@@ -274,7 +255,6 @@ TEST_GROUP(damage)
     tcase_add_test(group, a_sound_entry_whose_code_does_not_load_is_rebuilt);
     tcase_add_test(group, a_damaged_journal_starts_again_and_costs_no_hit);
     tcase_add_test(group, a_damaged_note_is_not_read);
-    tcase_add_test(group, a_hint_serves_other_values_too_and_may_outlive_its_entry);
     tcase_add_loop_test(group, something_else_in_the_place_of_any_file_stops_no_kernel, 0, 4);
     tcase_add_loop_test(group, a_subfolder_that_is_a_link_is_neither_written_nor_read, 0, 2);
     tcase_add_test(group, a_limit_on_file_sizes_ends_no_process);

@@ -1,7 +1,6 @@
 /* What is stored must keep its meaning. The test vectors and the sample's checksum come from
  * another implementation of docs/cache-format.md. The sample's code is a build of SAMPLE_SOURCE
  * by gcc for any x86-64, and its `cpu` says so. */
-#include "base/cpu_features.h"
 #include "base/document.h"
 #include "tests/cache/job.h"
 
@@ -75,13 +74,14 @@ START_TEST(the_sample_of_format_1_opens_and_is_written_back_byte_for_byte)
 }
 END_TEST
 
-/* If this request changes, the caches that users have exported stop serving. */
-START_TEST(a_new_entry_has_the_samples_request_and_says_what_went_into_it)
+/* If this request changes, exports serve no machine without a compiler until they are made again.
+ */
+START_TEST(a_new_entry_has_a_fixed_request_and_says_what_went_into_it)
 {
     job_set_up("echo a remark >&2");
     RAN(run_sample_source(true), 47, NATIVE, 0);
     struct disk_entry entry = read_entry(cache_list("cache").path);
-    ck_assert_str_eq(text_of(entry.id.request), SAMPLE_REQUEST);
+    ck_assert_str_eq(text_of(entry.id.request), "77d726e675eebde8d677157ddf881961");
     json_auto_t *metadata = json_loads(part_of(&entry, ENTRY_METADATA), 0, NULL);
     const char *told[7];
     json_error_t error;
@@ -104,13 +104,21 @@ START_TEST(a_new_entry_has_the_samples_request_and_says_what_went_into_it)
 }
 END_TEST
 
-START_TEST(the_sample_of_format_1_still_runs)
+/* Its code has the meanings that gcc chose, so it could give other bits than the other tiers. */
+START_TEST(the_sample_from_the_first_abi_stays_whole_and_is_not_run)
 {
     size_t length = 0;
     const char *bytes = test_read(test_source_path(SAMPLE), &length);
     job_set_up("");
     test_write_bytes("cache/" SAMPLE_PLACE, bytes, length);
-    RAN(run_sample_source(false), 47, NATIVE, 0);
+    RAN(run_sample_source(false), 47, TCC, 0);
+    const char *kiln = test_build_path("kiln");
+    ck_assert_int_eq(RUN(kiln, "cache", "verify", "--cache-dir", "cache").status, 0);
+    ASSERT_CONTAINS(RUN(kiln, "cache", "show", SAMPLE_KEY, "--source", "--cache-dir", "cache").out,
+                    "#define N 6");
+    ck_assert_int_eq(RUN(kiln, "cache", "export", "copy", "--cache-dir", "cache").status, 0);
+    ck_assert_int_eq(RUN("cmp", "cache/" SAMPLE_PLACE, test_source_path(SAMPLE)).status, 0);
+    ck_assert_int_eq(cache_list("copy").entries, 1);
 }
 END_TEST
 
@@ -118,9 +126,6 @@ TEST_GROUP(format)
 {
     tcase_add_test(group, keys_match_their_test_vectors);
     tcase_add_test(group, the_sample_of_format_1_opens_and_is_written_back_byte_for_byte);
-    tcase_add_test(group, a_new_entry_has_the_samples_request_and_says_what_went_into_it);
-    if (strncmp(cpu_features_here().text, "x86_64:", 7) == 0)
-        tcase_add_test(group, the_sample_of_format_1_still_runs);
-    else
-        test_skip("the_sample_of_format_1_still_runs", "its code is for x86-64");
+    tcase_add_test(group, a_new_entry_has_a_fixed_request_and_says_what_went_into_it);
+    tcase_add_test(group, the_sample_from_the_first_abi_stays_whole_and_is_not_run);
 }

@@ -58,7 +58,8 @@ END_TEST
 START_TEST(gcc_and_clang_have_entries_of_their_own)
 {
     job_set_up("");
-    test_write("k.c", "#ifndef __clang__\n#define __clang__ 0\n#endif\n" SOURCE_OF("__clang__"));
+    test_write("k.c", "#if KILN_ON_NATIVE && defined __clang__\n#define N 1\n#else\n#define N "
+                      "0\n#endif\n" SOURCE_OF("N"));
     for (int warm = 0; warm < 2; warm++) {
         RAN(JOB(.options = OPTIONS("cc=gcc"), .builds = !warm), 0, NATIVE, 0);
         RAN(JOB(.options = OPTIONS("cc=clang"), .builds = !warm), 1, NATIVE, 0);
@@ -69,7 +70,8 @@ END_TEST
 START_TEST(a_wrapper_that_was_edited_or_finds_another_compiler_builds_anew)
 {
     job_set_up("set -- \"$@\" -DN=1");
-    test_write("k.c", "#ifndef N\n#define N 0\n#endif\n" SOURCE_OF("N"));
+    test_write("k.c",
+               "#if !(KILN_ON_NATIVE && defined __GNUC__)\n#define N 0\n#endif\n" SOURCE_OF("N"));
     RAN(JOB(.builds = true), 1, NATIVE, 0);
     char *script = test_read("cc", NULL);
     strstr(script, "N=1")[2] = '2';
@@ -99,8 +101,9 @@ START_TEST(a_lesser_cpu_gets_its_own_code_and_never_that_of_a_greater_one)
 {
     static const char lesser[] = "-AVX512F,-AVX2";
     job_set_up("");
-    test_write("k.c", "#if defined __AVX2__ || defined __AVX512F__\n#define WIDE 1\n"
-                      "#else\n#define WIDE 0\n#endif\n" KERNEL_OF("WIDE"));
+    test_write("k.c",
+               "#if KILN_ON_NATIVE && (defined __AVX2__ || defined __AVX512F__)\n#define WIDE 1\n"
+               "#else\n#define WIDE 0\n#endif\n" KERNEL_OF("WIDE"));
     ck_assert_str_eq(run_on("", "./cc").out, "1\n");
     const char *wide = cache_list("cache").path;
     ASSERT_CONTAINS(run_on(lesser, "./none").err, "no native compiler");

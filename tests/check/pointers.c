@@ -197,7 +197,7 @@ static const char strided[] =
     "    y[i * stride] = value + 1000;\n"
     "} }";
 
-START_TEST(arguments_may_share_an_allocation_but_no_written_byte)
+START_TEST(arguments_may_overlap_unless_blocks_then_race)
 {
     static int32_t registered[COUNT];
     int32_t values[COUNT];
@@ -211,17 +211,14 @@ START_TEST(arguments_may_share_an_allocation_but_no_written_byte)
         ck_assert_int_eq(values[i], (i | 1) % 128 + 1000 * (i / 128 + (i % 2 == 0)));
 
     OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), memory, memory, 1));
-    FINDS(kiln_stream_sync(one), "arguments overlap: 4 bytes at offset 0 of allocation 1",
-          "read through `x` by kernel `k` on stream 1\n    k.c:3:",
-          "written through `y` by kernel `k` on stream 1, block 0\n    k.c:4:");
-    OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(1), memory, memory + 127, 1));
-    FINDS(kiln_stream_sync(one), "arguments overlap: 4 bytes at offset 508 of allocation 1");
+    OK(kiln_stream_sync(one));
+    OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), memory, memory + 127, 1));
+    FINDS(kiln_stream_sync(one), "between blocks", "4 bytes at offset 508 of allocation 1");
 
     OK(kiln_host_register(device, registered, BYTES));
     OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), registered, registered + 128, 1));
-    OK(kiln_stream_sync(one));
     OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), registered, registered, 1));
-    FINDS(kiln_stream_sync(one), "arguments overlap: 4 bytes at ");
+    OK(kiln_stream_sync(one));
     site_close();
 }
 END_TEST
@@ -290,7 +287,7 @@ TEST_GROUP(pointers)
     tcase_add_test(group, a_host_pointer_is_found_unless_it_is_registered);
     tcase_add_loop_test(group, freed_memory_serves_only_the_work_that_was_queued_before, 0, 2);
     tcase_add_test(group, a_stored_pointer_may_write_beside_an_input);
-    tcase_add_test(group, arguments_may_share_an_allocation_but_no_written_byte);
+    tcase_add_test(group, arguments_may_overlap_unless_blocks_then_race);
     tcase_add_test(group, a_write_through_an_input_is_told_from_one_through_its_neighbour);
     tcase_add_test(group, a_write_through_an_input_is_found_in_registered_memory);
     tcase_add_test(group, a_kernel_with_overlapping_arguments_has_its_effects_once);

@@ -147,7 +147,7 @@ static const struct planted between_threads[] = {
     {"misplaced barrier: ",
      "KILN_FOR_THREADS(i, 64) {\n"
      "    if (bug) kiln_barrier(); //!\n"
-     "    if (i == 9) break;\n"
+     "    if (i == 9) continue;\n"
      "}\n"
      "kiln_barrier();",
      NULL},

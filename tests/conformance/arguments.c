@@ -143,13 +143,8 @@ TEST(enums_and_structs_arrive_by_value, EVERYWHERE)
     FAILS(kiln_launch(stream, kernel, ONE_BLOCK, args, COUNT(args)), KILN_ERR_INVALID, "rgb`");
 }
 
-TEST(a_struct_aligned_to_64_bytes_arrives_so_or_is_refused_by_libtcc, EVERYWHERE)
+TEST(a_struct_aligned_to_64_bytes_arrives_so, EVERYWHERE)
 {
-    if (mode->best_tier == KILN_TIER_TCC) {
-        FAILS(kiln_program_from_file(device, path_of(aligned_file), NULL, &(kiln_program *){NULL}),
-              KILN_ERR_COMPILE, "cannot align");
-        return;
-    }
     int64_t *cell = new_cell();
     const struct cache_line line = {42};
     OK(KILN_LAUNCH(stream, kernel_of(aligned_file, "aligned"), ONE_BLOCK, cell, BYTES(line)));

@@ -60,6 +60,7 @@ TEST(huge_loops_are_cut_into_even_contiguous_runs, ON_CPU)
     int64_t *firsts = device_zeros(BLOCKS * sizeof *firsts);
     for (size_t i = 0; i < COUNT(sizes); i++) {
         OK(KILN_LAUNCH(stream, kernel, kiln_grid_blocks(BLOCKS), firsts, sizes[i]));
+        FAILS(kiln_stream_sync(stream), KILN_ERR_KERNEL, "first_of_share");
         const int64_t *got = download(firsts, BLOCKS * sizeof *firsts);
         ck_assert_int_eq(got[0], 0);
         for (int j = 0; j < BLOCKS; j++) {

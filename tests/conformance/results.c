@@ -160,7 +160,7 @@ TEST(an_argument_may_be_named_fmin, EVERYWHERE)
     ck_assert(got[0] == 50 && got[1] == 20);
 }
 
-TEST(no_tier_takes_a_sources_stand_in_for_a_maths_function, ON_CPU)
+TEST(every_tier_takes_the_same_stand_ins_for_maths_functions, ON_CPU)
 {
     void *verdict = new_verdict();
     OK(KILN_LAUNCH(stream, kernel_of(maths_file, "stand_ins"), ONE_BLOCK, verdict, 1));

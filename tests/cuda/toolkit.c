@@ -81,7 +81,8 @@ END_TEST
 
 START_TEST(an_error_that_only_nvrtc_sees_has_its_file_and_line)
 {
-    test_write("a (1).h", "static int *as_int(void *p)\n{\n    return p;\n}\n");
+    test_write("a (1).h",
+               "static int *as_int(void *p)\n{\n    return __no_such_intrinsic(p);\n}\n");
     write_kernel("#include \"a (1).h\"\nKILN_KERNEL(k, KILN_OUT(int, x)) { *as_int(x) = 1; }");
     assert_refused(BUILD("k.c"), "a (1).h:3: error");
     write_kernel("KILN_KERNEL(k, KILN_OUT(char, x))\n"
@@ -104,7 +105,7 @@ START_TEST(a_layout_that_differs_on_the_gpu_is_refused)
         test_format("#if KILN_ON_GPU\ntypedef float number; typedef unsigned sign;\n#else\n"
                     "typedef int number, sign;\n#endif\n%s",
                     declarations[_i]));
-    assert_refused(BUILD("k.c"), _i < 5 ? "'odd' differs between builds" : "'k' differs");
+    assert_refused(BUILD("k.c"), _i < 5 ? "`odd` differs between builds" : "`x` differs");
 }
 END_TEST
 

@@ -51,7 +51,8 @@ static const char *symbols_of(const char *file)
 static const char *name_of_kernel(const char *const *options)
 {
     struct rig rig = rig_open(options);
-    kiln_kernel *kernel = rig_kernel(&rig, KERNEL_OF("(int64_t)kiln_body_k"), -1);
+    kiln_kernel *kernel =
+        rig_kernel(&rig, "static void helper(void) {}" KERNEL_OF("(int64_t)helper"), -1);
     const uintptr_t address = (uintptr_t)rig_run(&rig, kernel);
     Dl_info object;
     const char *file =
@@ -73,7 +74,7 @@ START_TEST(what_perf_reads_names_kernels_on_every_tier_and_after_a_cache_hit)
     ck_assert_str_eq(name_of_kernel(OPTIONS("rtc=tcc")), "kiln_body_k [tcc]");
     for (int run = 0; run < 2; run++) {
         const char *name = name_of_kernel(OPTIONS("rtc=native", "cache_dir=cache"));
-        ASSERT_CONTAINS(name, "kiln_body_k");
+        ASSERT_CONTAINS(name, "helper");
         setenv("KILN_CACHE_MISS", "error", 1);
     }
     const char *embedded = symbols_of(test_build_path(".libs/libkiln.so"));

@@ -180,7 +180,7 @@ START_TEST(a_trace_shows_compiles_cache_hits_and_changes_of_tier)
         rig_close(&rig);
     }
     read_trace();
-    ck_assert_int_eq(count("compile", "libtcc (declarations)"), 2);
+    ck_assert_int_eq(count("compile", "read (declarations)"), 2);
     ck_assert_int_eq(count("compile", "build k"), 1);
     ck_assert_int_eq(count("compile", "load k"), 1);
     ck_assert_str_eq(track_of(find("compile", "build k", 0)), "compiler");
@@ -203,7 +203,7 @@ START_TEST(a_name_stays_text_whatever_its_bytes)
     kiln_program_destroy(program);
     rig_close(&rig);
     read_trace();
-    ck_assert_str_eq(text_of(args_of(find("compile", "libtcc (declarations)", 0)), "file"),
+    ck_assert_str_eq(text_of(args_of(find("compile", "read (declarations)", 0)), "file"),
                      "\"a\\\xef\xbf\xbd].c");
 }
 END_TEST
@@ -342,7 +342,7 @@ START_TEST(a_trace_that_cannot_grow_stays_valid_and_stops_no_kernel)
     ck_assert_int_eq(rig_warnings, 1);
     ASSERT_CONTAINS(rig_last_warning, "File too large");
     read_trace();
-    ck_assert_int_gt(count("call", "queue launch") + count("compile", "libtcc (declarations)"), 0);
+    ck_assert_int_gt(count("call", "queue launch") + count("compile", "read (declarations)"), 0);
 }
 END_TEST
 

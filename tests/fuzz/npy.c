@@ -24,10 +24,10 @@ void fuzz_npy(struct text *input)
     struct array array = {0};
     if (npy_read(fuzz_path(fuzz_file(input->data, input->length)), &array) == KILN_OK) {
         assert(array.bytes < input->length);
-        if (array.type.kind != KILN_REAL_ || array.type.size != 2) /* no kernel takes float16 */
+        if (array.type.kind != KILN_TYPE_REAL || array.type.size != 2) /* no kernel takes float16 */
             write_and_compare(&array);
-        if (array.type.kind != KILN_STRUCT_)
-            array_convert(&array, (struct element){KILN_SIGNED_, sizeof(int32_t)});
+        if (array.type.kind != KILN_TYPE_STRUCT)
+            array_convert(&array, (struct element){KILN_TYPE_SIGNED, sizeof(int32_t), NULL});
     }
     array_free(&array);
 }

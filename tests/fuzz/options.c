@@ -1,7 +1,6 @@
 /* Options of devices and programs, and numbers of the command line. Nulls divide the input. */
 #include "base/options.h"
-#include "rtc/jit/directives.h"
-#include "rtc/jit/element.h"
+#include "base/element.h"
 #include "rtc/jit/source.h"
 #include "tests/fuzz/target.h"
 
@@ -24,11 +23,11 @@ static void try_on_device(const char *option)
 /* A number that was read is printed as text that gives the same bits. */
 static void try_as_number(const char *text)
 {
-    static const struct element types[] = {{KILN_SIGNED_, 1},
-                                           {KILN_SIGNED_, 8},
-                                           {KILN_UNSIGNED_, 8},
-                                           {KILN_REAL_, 4},
-                                           {KILN_REAL_, 8}};
+    static const struct element types[] = {{KILN_TYPE_SIGNED, 1, NULL},
+                                           {KILN_TYPE_SIGNED, 8, NULL},
+                                           {KILN_TYPE_UNSIGNED, 8, NULL},
+                                           {KILN_TYPE_REAL, 4, NULL},
+                                           {KILN_TYPE_REAL, 8, NULL}};
     for (size_t i = 0; i < COUNT_OF(types); i++) {
         uint64_t bits = 0, again = 0;
         if (element_parse(types[i], &bits, text) != KILN_OK)
@@ -41,20 +40,18 @@ static void try_as_number(const char *text)
     }
 }
 
-/* Whatever the defines hold, the line after them is a line of its own, and the only directive that
- * a snapshot would heed. */
+/* Whatever the defines hold, they are refused, or the source after them is read. */
 static void check_defines(struct source *source)
 {
-    struct text unit = {0};
-    struct directives found;
-    text_add(&source->snapshot, "#pragma once\n");
-    source_write(source, &unit);
-    const bool read = directives_normalize(&unit, "defines") == KILN_OK &&
-                      directives_find(&found, &unit, "defines", 0) == KILN_OK;
-    assert(read && found.count == 2 && found.items[1].kind == DIRECTIVE_ONCE);
-    assert(found.items[1].line == (long)source->options.defines.count + 2);
-    directives_free(&found);
-    text_free(&unit);
+    struct declarations declared = {0};
+    struct outcome refusal = {0};
+    if (snapshot_add_file(&source->snapshot, "k.c", "#error reached\n") != KILN_OK)
+        return;
+    const struct lang_source input = source_for_lang(source);
+    const kiln_status status = lang_declare(&input, TIER_TCC, &declared, &refusal);
+    assert(status != KILN_OK);
+    outcome_clear(&refusal);
+    declarations_free(&declared);
 }
 
 void fuzz_options(struct text *input)

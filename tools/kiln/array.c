@@ -45,6 +45,7 @@ void array_free(struct array *array)
 {
     free(array->data);
     free(array->descr);
+    json_decref(array->fields);
     *array = (struct array){0};
 }
 
@@ -66,7 +67,7 @@ static kiln_status refuse_conversion(const struct array *array, size_t index, st
 kiln_status array_convert(struct array *array, struct element type)
 {
     /* NumPy takes any byte but 0 as true, and C only 1. */
-    if (element_equal(array->type, type) && type.kind != KILN_BOOL_)
+    if (element_equal(array->type, type) && type.kind != KILN_TYPE_BOOL)
         return KILN_OK;
     struct array converted = {.type = type, .shape = array->shape};
     TRY(array_allocate(&converted));

@@ -2,7 +2,9 @@
 #ifndef KILN_TOOLS_KILN_ARRAY_H
 #define KILN_TOOLS_KILN_ARRAY_H
 
-#include "rtc/jit/element.h"
+#include "base/element.h"
+
+#include <jansson.h>
 
 #define ARRAY_MAX_RANK 64 /* as in NumPy */
 
@@ -18,6 +20,7 @@ struct array {
     size_t count, bytes;
     char *data;
     char *descr;     /* a structured dtype as its file wrote it, or null */
+    json_t *fields;  /* the same, parsed */
     bool descr_utf8; /* else it is Latin-1 */
 };
 

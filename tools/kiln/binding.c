@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-static bool field_is_written(const struct kiln_field_ *field)
+static bool field_is_written(const kiln_field *field)
 {
-    return field->role == KILN_ROLE_OUT_ || field->role == KILN_ROLE_INOUT_;
+    return field->role == KILN_ROLE_OUT || field->role == KILN_ROLE_INOUT;
 }
 
 bool binding_is_written(const struct binding *binding)
@@ -14,13 +14,13 @@ bool binding_is_written(const struct binding *binding)
     return field_is_written(binding->field) && binding->input.data;
 }
 
-void fields_describe(const struct field_list *fields, struct text *out)
+void fields_describe(const kiln_field_list *fields, struct text *out)
 {
     for (size_t i = 0; i < fields->count; i++) {
-        const struct kiln_field_ *field = &fields->fields[i];
-        text_format(out, "%s%s%s %s%s", i ? ", " : "", field->role == KILN_ROLE_IN_ ? "const " : "",
-                    field->type, field_is_buffer(field) ? "*" : "", field->name);
-        if (field->role == KILN_ROLE_TABLE_)
+        const kiln_field *field = &fields->fields[i];
+        text_format(out, "%s%s%s %s%s", i ? ", " : "", field->role == KILN_ROLE_IN ? "const " : "",
+                    field->type->name, field_is_buffer(field) ? "*" : "", field->name);
+        if (field->role == KILN_ROLE_TABLE)
             text_format(out, "[%jd]", (intmax_t)field->limit);
     }
 }
@@ -94,17 +94,17 @@ static kiln_status check_shown(struct bindings *bindings, const struct words *na
     return KILN_OK;
 }
 
-static kiln_status check_complete(const struct bindings *bindings,
-                                  const struct kernel_layout *kernel)
+static kiln_status check_complete(const struct bindings *bindings, const kiln_signature *kernel)
 {
     struct text missing = {0}, signature = {0};
     for (size_t i = 0; i < bindings->argument_count; i++) {
-        const struct kiln_field_ *field = bindings->items[i].field;
+        const kiln_field *field = bindings->items[i].field;
         if (!bindings->items[i].text)
             text_format(&missing, " %s=%s", field->name,
-                        field->role == KILN_ROLE_OUT_ ? "zeros:SHAPE"
-                        : field_is_buffer(field) || field->type_class == KILN_STRUCT_ ? "FILE.npy"
-                                                                                      : "NUMBER");
+                        field->role == KILN_ROLE_OUT ? "zeros:SHAPE"
+                        : field_is_buffer(field) || field->type->kind == KILN_TYPE_STRUCT
+                            ? "FILE.npy"
+                            : "NUMBER");
     }
     if (!missing.data && !missing.failed)
         return KILN_OK;
@@ -116,8 +116,8 @@ static kiln_status check_complete(const struct bindings *bindings,
     return KILN_ERR_INVALID;
 }
 
-kiln_status bindings_read(struct bindings *bindings, const struct layout *layout,
-                          const struct kernel_layout *kernel, const char *const *assignments,
+kiln_status bindings_read(struct bindings *bindings, const kiln_declarations *layout,
+                          const kiln_signature *kernel, const char *const *assignments,
                           const struct request *request)
 {
     bindings->kernel = kernel->name;

@@ -2,13 +2,13 @@
 #ifndef KILN_TOOLS_KILN_BINDING_H
 #define KILN_TOOLS_KILN_BINDING_H
 
-#include "rtc/jit/layout.h"
+#include "lang/declarations.h"
 #include "tools/kiln/array.h"
 #include "tools/kiln/fence.h"
 #include "tools/kiln/request.h"
 
 struct binding {
-    const struct kiln_field_ *field;
+    const kiln_field *field;
     const char *text;    /* the VALUE, or null if none was given */
     struct array input;  /* its data is null for `null` too */
     struct array result; /* of a buffer that the kernel may write */
@@ -25,8 +25,8 @@ struct bindings {
 
 /* Checks the names in `assignments`, --save and --print, and only then reads the values. The
  * caller frees `bindings`, after a failure too. */
-kiln_status bindings_read(struct bindings *bindings, const struct layout *layout,
-                          const struct kernel_layout *kernel, const char *const *assignments,
+kiln_status bindings_read(struct bindings *bindings, const kiln_declarations *layout,
+                          const kiln_signature *kernel, const char *const *assignments,
                           const struct request *request);
 void bindings_free(struct bindings *bindings);
 
@@ -43,6 +43,6 @@ const struct array *bindings_final(const struct bindings *bindings, const char *
 bool binding_is_written(const struct binding *binding);
 
 /* Adds "const float *src, int32_t rows". */
-void fields_describe(const struct field_list *fields, struct text *out);
+void fields_describe(const kiln_field_list *fields, struct text *out);
 
 #endif

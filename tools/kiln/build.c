@@ -20,7 +20,8 @@ struct target {
     kiln_kernel *kernel;
     struct key key;
     struct outcome outcome;
-    json_t *loops; /* with --report */
+    json_t *foreign; /* why it goes to the compiler as it was written, or null */
+    json_t *loops;   /* with --report */
 };
 
 struct batch {
@@ -44,7 +45,8 @@ static kiln_status open_device(struct batch *batch)
     for (size_t i = 0; i < given->count; i++)
         TRY(words_add(options, given->items[i], "", ""));
     TRY(words_add(options, "rtc=native", "", ""));
-    TRY(catalog_open(&batch->catalog, options->items));
+    if (!batch->request->values[FLAG_EMIT])
+        TRY(catalog_open(&batch->catalog, options->items));
     const char *name = batch->request->values[FLAG_DEVICE];
     const char *architecture = batch->request->values[FLAG_ARCH];
     if (!architecture)
@@ -62,7 +64,7 @@ static void add_target(struct batch *batch, const char *name)
     batch->targets[batch->count++].name = name;
 }
 
-static kiln_status read_operands(struct batch *batch, const struct layout *layout)
+static kiln_status read_operands(struct batch *batch, const kiln_declarations *layout)
 {
     const struct words *operands = &batch->request->operands;
     const char *file = operands->items[0];
@@ -72,12 +74,12 @@ static kiln_status read_operands(struct batch *batch, const struct layout *layou
     if (!batch->targets)
         return FAIL_NO_MEMORY();
     for (size_t i = 1; i < operands->count; i++) {
-        const struct kernel_layout *kernel = NULL;
+        const kiln_signature *kernel = NULL;
         if (strchr(operands->items[i], '=')) {
             TRY(words_add(&batch->assignments, operands->items[i], "", ""));
             continue;
         }
-        TRY(layout_find_kernel(layout, operands->items[i], file, &kernel));
+        TRY(declarations_find_kernel(layout, operands->items[i], file, &kernel));
         add_target(batch, kernel->name);
     }
     if (batch->count == 0)
@@ -85,7 +87,7 @@ static kiln_status read_operands(struct batch *batch, const struct layout *layou
             batch->targets[batch->count].name = layout->kernels[batch->count].name;
     if (batch->assignments.count == 0)
         return KILN_OK;
-    return bindings_read(&batch->bindings, layout, &(struct kernel_layout){.name = file},
+    return bindings_read(&batch->bindings, layout, &(kiln_signature){.name = file},
                          batch->assignments.items, batch->request);
 }
 
@@ -129,9 +131,10 @@ static json_t *target_to_json(const struct target *target)
         return json_pack("{s:o, s:o}", "kernel", document_string(target->name), "error",
                          document_string(target->outcome.message));
     const struct image *image = kernel_native_image(target->kernel);
-    return json_pack("{s:o, s:s, s:b, s:f, s:O*}", "kernel", document_string(target->name), "key",
-                     key_format(target->key).text, "built", !image->from_disk, "compile_seconds",
-                     (double)image->compile_time / SECOND, "loops", target->loops);
+    return json_pack("{s:o, s:s, s:b, s:f, s:O*, s:O*}", "kernel", document_string(target->name),
+                     "key", key_format(target->key).text, "built", !image->from_disk,
+                     "compile_seconds", (double)image->compile_time / SECOND, "loops",
+                     target->loops, "as_written", target->foreign);
 }
 
 static kiln_status print_json(const struct batch *batch)
@@ -158,7 +161,11 @@ static kiln_status print_loops(const struct target *target)
         table_add(&table, "%.100s", json_string_value(json_object_get(loop, "remark")));
     }
     printf("\n%s:%s\n", target->name, index > 0 ? "" : " the compiler spoke of no loop");
-    return table_print(&table);
+    TRY(table_print(&table));
+    if (target->foreign)
+        printf("  It is compiled as it was written, with C's own meanings:\n%s\n",
+               json_string_value(target->foreign));
+    return KILN_OK;
 }
 
 static kiln_status print_text(const struct batch *batch)
@@ -203,19 +210,38 @@ static kiln_status report_failures(const struct batch *batch)
     return previous ? previous->outcome.status : KILN_OK;
 }
 
+static kiln_status print_emitted(const struct batch *batch)
+{
+    kiln_param params[LAYOUT_MAX_PARAMETERS];
+    const size_t count = bindings_as_params(&batch->bindings, params);
+    if (batch->request->values[FLAG_JSON] || batch->request->values[FLAG_REPORT])
+        return MISUSE(batch->request, "--emit goes with neither --json nor --report");
+    kiln_status status = KILN_OK;
+    for (size_t i = 0; i < batch->count && status == KILN_OK; i++) {
+        struct text text = {0};
+        status = program_emit(batch->program, batch->targets[i].name, params, count, &text);
+        printf("%s%s", i > 0 ? "\n" : "", text_string(&text));
+        text_free(&text);
+    }
+    return status;
+}
+
 static kiln_status build_steps(struct batch *batch)
 {
-    const struct layout *layout = NULL;
+    const kiln_declarations *layout = NULL;
     if (batch->request->operands.count == 0)
         return MISUSE(batch->request, "FILE is missing");
     TRY(open_device(batch));
     TRY(request_program(batch->request, batch->device, &batch->program));
-    TRY(program_layout(batch->program, &layout));
+    TRY(kiln_program_declarations(batch->program, &layout));
     TRY(read_operands(batch, layout));
+    if (batch->request->values[FLAG_EMIT])
+        return print_emitted(batch);
     build_all(batch);
     for (size_t i = 0; i < batch->count && batch->request->values[FLAG_REPORT]; i++)
         if (batch->targets[i].outcome.status == KILN_OK)
-            TRY(kernel_list_loops(batch->targets[i].kernel, &batch->targets[i].loops));
+            TRY(kernel_list_loops(batch->targets[i].kernel, &batch->targets[i].loops,
+                                  &batch->targets[i].foreign));
     TRY(batch->request->values[FLAG_JSON] ? print_json(batch) : print_text(batch));
     return report_failures(batch);
 }
@@ -228,6 +254,7 @@ static kiln_status build(struct request *request)
         kiln_kernel_destroy(batch.targets[i].kernel);
         outcome_clear(&batch.targets[i].outcome);
         json_decref(batch.targets[i].loops);
+        json_decref(batch.targets[i].foreign);
     }
     free(batch.targets);
     bindings_free(&batch.bindings);
@@ -251,9 +278,10 @@ const struct command build_command = {
     .examples = "  kiln build filter.c\n"
                 "  kiln build filter.c blur sharpen radius=3 taps=1,2,1 -D CHANNELS=4\n"
                 "  kiln build filter.c blur --report\n"
+                "  kiln build filter.c blur --emit\n"
                 "  kiln build kiln:spmv --cache-dir /shared/kiln\n"
                 "  kiln build filter.c --device cuda --arch sm_90\n",
     .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
-             FLAG(OPTION) | FLAG(REPORT) | FLAG(JSON),
+             FLAG(OPTION) | FLAG(REPORT) | FLAG(EMIT) | FLAG(JSON),
     .run = build,
 };

@@ -12,8 +12,9 @@
 #define MAX_ITEM_BYTES INT32_MAX /* as in NumPy */
 
 /* The letter of each kind. */
-static const char letters[] = {[KILN_STRUCT_] = 'V',   [KILN_BOOL_] = 'b', [KILN_SIGNED_] = 'i',
-                               [KILN_UNSIGNED_] = 'u', [KILN_REAL_] = 'f', '\0'};
+static const char letters[] = {
+    [KILN_TYPE_STRUCT] = 'V',   [KILN_TYPE_BOOL] = 'b', [KILN_TYPE_SIGNED] = 'i',
+    [KILN_TYPE_UNSIGNED] = 'u', [KILN_TYPE_REAL] = 'f', '\0'};
 
 /* NumPy writes the first spelling, and reads the others too. */
 static const char *const spellings[][4] = {
@@ -116,7 +117,7 @@ static kiln_status measure(const json_t *descr, size_t *size)
 
 kiln_status dtype_read(const json_t *descr, struct element *type, bool *swapped)
 {
-    *type = (struct element){KILN_STRUCT_, 0};
+    *type = (struct element){.kind = KILN_TYPE_STRUCT};
     *swapped = false;
     if (!json_is_string(descr))
         return measure(descr, &type->size);
@@ -129,13 +130,202 @@ kiln_status dtype_read(const json_t *descr, struct element *type, bool *swapped)
                                             : wide || code.size == 1 || code.size == 2;
     if (!letter || !(sized || code.letter == 'V'))
         return refuse(json_string_value(descr), code);
-    *type = (struct element){(enum kiln_class_)(letter - letters), code.size};
+    *type = (struct element){(kiln_type_kind)(letter - letters), code.size, NULL};
     *swapped = code.swapped;
     return KILN_OK;
 }
 
+/* ---- A file's fields against a struct's ---- */
+
+static bool has_member(const kiln_type *type, const char *name, size_t *budget)
+{
+    while (type->element)
+        type = type->element;
+    for (size_t i = 0; i<type->members.count && * budget> 0; i++) {
+        --*budget; /* structs that share their parts could be searched without end */
+        if (strcmp(type->members.fields[i].name, name) == 0 ||
+            has_member(type->members.fields[i].type, name, budget))
+            return true;
+    }
+    return false;
+}
+
+/* What a struct has at one offset. */
+struct spot {
+    const kiln_field *member; /* the innermost; null in padding */
+    const kiln_type *type;    /* of its innermost element */
+    size_t within;            /* how far into that */
+    bool has_name;            /* that was sought: the member, or one round it */
+};
+
+static struct spot find_spot(const kiln_type *type, size_t offset, const char *name)
+{
+    struct spot spot = {.type = type, .within = offset};
+    while (spot.type->kind == KILN_TYPE_STRUCT || spot.type->element) {
+        if (spot.type->element) {
+            spot.type = spot.type->element;
+            spot.within %= MAX(spot.type->bytes, 1);
+            continue;
+        }
+        const kiln_field *member = spot.type->members.fields,
+                         *end = member + spot.type->members.count;
+        while (member < end &&
+               spot.within - member->offset >=
+                   (member->bits ? (size_t)howmany(member->first_bit + member->bits, 8)
+                                 : member->type->bytes))
+            member++;
+        spot.member = member < end ? member : NULL;
+        if (!spot.member)
+            break;
+        spot = (struct spot){member, member->type, spot.within - member->offset,
+                             spot.has_name || strcmp(member->name, name) == 0};
+    }
+    return spot;
+}
+
+static bool is_plain_number(struct spot spot)
+{
+    return spot.member && !spot.member->bits && element_of_type(spot.type).kind != KILN_TYPE_STRUCT;
+}
+
+/* A signed and an unsigned integer are alike if no value has its top bit set. */
+static bool means_the_same(const struct array *array, size_t offset, char letter,
+                           const kiln_type *type)
+{
+    const bool is_real = letter == 'f' && type->bytes > 2; /* C has no half, so that is its bits */
+    if (is_real || type->kind == KILN_TYPE_REAL || !strchr("iu", letter) ||
+        letter == letters[type->kind])
+        return is_real == (type->kind == KILN_TYPE_REAL);
+    for (size_t i = 0; i < array->count; i++)
+        if (element_load((struct element){KILN_TYPE_SIGNED, type->bytes, NULL},
+                         (char *)array_at(array, i) + offset) < 0)
+            return false;
+    return true;
+}
+
+static kiln_status check_number(const struct array *array, size_t offset, const char *name,
+                                const char *descr)
+{
+    const kiln_type *declared = array->type.declared;
+    const struct code code = code_read(descr);
+    const size_t step = code.letter == 'c'           ? code.size / 2
+                        : code.letter == 'U'         ? 4
+                        : strchr("SaV", code.letter) ? 1
+                                                     : code.size;
+    for (size_t at = offset; at < offset + code.size && !(code.letter == 'V' && *name);
+         at += step) {
+        const struct spot spot = find_spot(declared, at, name);
+        const bool agrees =
+            code.letter == 'V' ? !is_plain_number(spot)
+            : !is_plain_number(spot)
+                ? spot.member || at > offset
+                : spot.within == 0 && spot.type->bytes == step &&
+                      means_the_same(array, at, (char)(code.letter == 'c' ? 'f' : code.letter),
+                                     spot.type);
+        if (!agrees && spot.member)
+            return FAIL(KILN_ERR_INVALID,
+                        "at byte %zu its structs hold %s%.60s%s ('%.20s'), where %s has `%s %s`",
+                        at, *name ? "`" : "padding", name, *name ? "`" : "", descr, declared->name,
+                        spot.type->name, spot.member->name);
+        if (!agrees)
+            return FAIL(KILN_ERR_INVALID,
+                        "at byte %zu its structs hold `%.60s`, where %s has padding: "
+                        "numpy.dtype(FIELDS, align=True) pads them as C does",
+                        at, name, declared->name);
+    }
+    return KILN_OK;
+}
+
+static kiln_status check_fields(const struct array *array, const json_t *fields, size_t offset)
+{
+    const kiln_type *declared = array->type.declared;
+    for (size_t i = 0; i < json_array_size(fields); i++) {
+        json_t *field = json_array_get(fields, i), *descr = json_array_get(field, 1),
+               *given = json_array_get(field, 0);
+        const char *name = json_string_value(json_is_array(given) ? json_array_get(given, 1)
+                                                                  : given); /* past a title */
+        json_auto_t *alone = json_pack("[O]", field);
+        size_t each = 0, all = 0;
+        if (!name || !alone)
+            return alone ? refuse_structure() : FAIL_NO_MEMORY();
+        TRY(measure(descr, &each));
+        TRY(measure(alone, &all));
+        const struct spot spot = find_spot(declared, offset, name);
+        if (*name && all > 0 && !spot.has_name && is_plain_number(spot) &&
+            has_member(declared, name, &(size_t){MIB}))
+            return FAIL(KILN_ERR_INVALID,
+                        "at byte %zu its structs hold `%.60s`, where %s has `%s`: "
+                        "save the fields in the struct's order",
+                        offset, name, declared->name, spot.member->name);
+        for (size_t at = offset; at < offset + all; at += each)
+            TRY(json_is_array(descr) ? check_fields(array, descr, at)
+                                     : check_number(array, at, name, json_string_value(descr)));
+        offset += all;
+    }
+    return KILN_OK;
+}
+
+kiln_status dtype_check_fields(const struct array *array)
+{
+    return array->type.declared->kind == KILN_TYPE_STRUCT ? check_fields(array, array->fields, 0)
+                                                          : KILN_OK;
+}
+
+/* ---- Writing ---- */
+
+static void write_void(const char *name, size_t bytes, struct text *out)
+{
+    if (bytes > 0)
+        text_format(out, "('%s', '|V%zu'), ", name, bytes);
+}
+
+static bool is_ascii_name(const char *name)
+{
+    return name[identifier_length(name)] == '\0';
+}
+
+/* The members of one with no name stand among its owner's. Returns where the last ends. */
+static size_t write_members(const kiln_type *type, size_t start, size_t end, struct text *out)
+{
+    for (size_t i = 0; i < type->members.count; i++) {
+        const kiln_field *member = &type->members.fields[i];
+        const kiln_type *element = member->type;
+        const size_t offset = start + member->offset;
+        char name[32];
+        snprintf(name, sizeof name, "at_%zu", offset);
+        const char *shown = *member->name && is_ascii_name(member->name) ? member->name : name;
+        if (!*member->name && element->kind == KILN_TYPE_STRUCT) {
+            end = write_members(element, offset, end, out);
+            continue;
+        }
+        write_void("", offset > end ? offset - end : 0, out);
+        if (member->bits > 0) {
+            const size_t last = offset + (size_t)howmany(member->first_bit + member->bits, 8);
+            write_void(shown, last - MIN(last, MAX(offset, end)), out);
+            end = MAX(end, last);
+        } else if (element->bytes > 0) {
+            while (element->element)
+                element = element->element;
+            text_format(out, "('%s', ", shown);
+            dtype_write(element_of_type(element), out);
+            for (const kiln_type *axis = member->type; axis->element; axis = axis->element)
+                text_format(out, "%s%zu%s", axis == member->type ? ", (" : " ", axis->length,
+                            axis->element->element ? "," : ",)");
+            text_add(out, "), ");
+        }
+        end = member->bits > 0 ? end : offset + member->type->bytes;
+    }
+    return end;
+}
+
 void dtype_write(struct element type, struct text *out)
 {
-    const bool ordered = type.kind != KILN_STRUCT_ && type.size > 1;
+    if (type.declared && type.declared->kind == KILN_TYPE_STRUCT) {
+        text_add(out, "[");
+        write_void("", type.size - write_members(type.declared, 0, 0, out), out);
+        text_add(out, "]");
+        return;
+    }
+    const bool ordered = type.kind != KILN_TYPE_STRUCT && type.size > 1;
     text_format(out, "'%c%c%zu'", ordered ? OWN_ORDER : '|', letters[type.kind], type.size);
 }

@@ -1,4 +1,3 @@
-#include "rtc/jit/directives.h"
 #include "src/device/inspect.h"
 #include "tools/kiln/command.h"
 #include "tools/kiln/output.h"
@@ -23,8 +22,6 @@ static bool is_keyword(const char *name)
 
 static kiln_status translate(const struct request *request, kiln_program *program)
 {
-    const struct layout *layout = NULL;
-    TRY(program_layout(program, &layout));
     struct text source = {0};
     kiln_status status = program_embed(program, request->values[FLAG_NAME], &source);
     if (status == KILN_OK)

@@ -12,10 +12,6 @@
 #define WALL_BYTES (64 * KIB)         /* whole pages on any CPU, and more than most rows */
 #define KNOWN_BYTE ((char)0xa5)       /* as a float it is tiny, so that adding to it shows too */
 
-/* libtcc passes a small struct by value in whole words, so it reads up to 7 bytes past one. A
- * larger struct may end in such a one. */
-#define STRUCT_SLACK 8
-
 /* A checking device sees more, but only if it knows the true sizes. */
 static bool allows_fences(const kiln_device *device)
 {
@@ -27,10 +23,10 @@ static bool allows_fences(const kiln_device *device)
 kiln_status fence_allocate(kiln_device *device, const struct array *array, void **buffer,
                            struct fence *fence)
 {
-    const size_t bytes = array->bytes, slack = array->type.kind == KILN_STRUCT_ ? STRUCT_SLACK : 0;
+    const size_t bytes = array->bytes;
     if (!allows_fences(device))
         return kiln_malloc(device, bytes, buffer);
-    const size_t page = (size_t)getpagesize(), padded = roundup(bytes + slack, BUFFER_ALIGNMENT);
+    const size_t page = (size_t)getpagesize(), padded = roundup(bytes, BUFFER_ALIGNMENT);
     void *memory = NULL;
     TRY(kiln_malloc(device, padded + page + WALL_BYTES, &memory));
     char *first = (char *)memory + -((uintptr_t)memory + padded) % page;

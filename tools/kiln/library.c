@@ -23,7 +23,7 @@ static long double count_of(struct call call, const char *name)
     const struct binding *binding = bindings_find(call.bindings, name);
     const void *value =
         binding->text ? binding->input.data : call.defaults + binding->field->offset;
-    return fmaxl(0, element_load(element_of_field(binding->field), value));
+    return fmaxl(0, element_load(element_of_type(binding->field->type), value));
 }
 
 /* `cause` says why it needs that many. A kernel that has no such buffer needs none. */

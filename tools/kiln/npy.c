@@ -98,6 +98,7 @@ static kiln_status parse_header(const char *text, size_t length, int version, st
     TRY(read_shape(shape, &array->shape));
     if (json_is_array(descr) && !(array->descr = strdup(source)))
         return FAIL_NO_MEMORY();
+    array->fields = json_is_array(descr) ? json_incref(descr) : NULL;
     array->descr_utf8 = version == 3 && !is_ascii(source);
     return array_measure(array);
 }

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/common.h"
+#include "base/element.h"
 #include "base/options.h"
-#include "rtc/jit/element.h"
 #include "tools/kiln/scoped.h"
 
 #include <getopt.h>
@@ -46,6 +46,7 @@ static const struct flag {
     [FLAG_SOURCE] = {0, "source", NULL, "print the specialised source, with its headers"},
     [FLAG_DISASSEMBLE] = {0, "disassemble", NULL, "print the machine code; needs objdump"},
     [FLAG_REPORT] = {0, "report", NULL, "show which loops the compiler vectorised"},
+    [FLAG_EMIT] = {0, "emit", NULL, "build nothing, and print the C that the compiler would get"},
     [FLAG_REPAIR] = {0, "repair", NULL, "remove or reset what is damaged"},
     [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},
     [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},
@@ -194,7 +195,8 @@ kiln_status request_number(struct request *request, enum flag_id flag, int64_t m
                            int64_t maximum, int64_t *out)
 {
     const char *text = request->values[flag];
-    if (text && (element_parse((struct element){KILN_SIGNED_, sizeof *out}, out, text) != KILN_OK ||
+    if (text && (element_parse((struct element){.kind = KILN_TYPE_SIGNED, .size = sizeof *out}, out,
+                               text) != KILN_OK ||
                  *out < minimum || *out > maximum))
         return MISUSE(request, "--%s takes a whole number from %jd to %jd, not `%s`",
                       flag_table[flag].name, (intmax_t)minimum, (intmax_t)maximum, text);

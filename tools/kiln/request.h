@@ -29,6 +29,7 @@ enum flag_id {
     FLAG_SOURCE,
     FLAG_DISASSEMBLE,
     FLAG_REPORT,
+    FLAG_EMIT,
     FLAG_REPAIR,
     FLAG_CACHE_DIR,
     FLAG_OPTION,

@@ -72,7 +72,7 @@ static kiln_status read_request(struct run *run)
     return KILN_OK;
 }
 
-static kiln_status list_kernels(struct run *run, const struct layout *layout)
+static kiln_status list_kernels(struct run *run, const kiln_declarations *layout)
 {
     struct text list = {0};
     for (size_t i = 0; i < layout->kernel_count; i++) {
@@ -94,8 +94,8 @@ static kiln_status prepare(struct run *run)
 {
     struct request *request = run->request;
     struct job *job = &run->job;
-    const struct layout *layout = NULL;
-    const struct kernel_layout *kernel = NULL;
+    const kiln_declarations *layout = NULL;
+    const kiln_signature *kernel = NULL;
     TRY(kiln_device_open(request->values[FLAG_DEVICE], request->device_options.items,
                          &job->device));
     if (request->values[FLAG_VERIFY] && device_options(job->device)->values[OPTION_CHECK].number)
@@ -104,11 +104,11 @@ static kiln_status prepare(struct run *run)
     int64_t start = clock_now();
     request->misused = !names_kernel(request);
     TRY(request_program(request, job->device, &job->program));
-    TRY(program_layout(job->program, &layout));
+    TRY(kiln_program_declarations(job->program, &layout));
     run->summary.compile_nanoseconds = clock_now() - start;
     if (!names_kernel(request))
         return list_kernels(run, layout);
-    TRY(layout_find_kernel(layout, request->operands.items[1], run->summary.file, &kernel));
+    TRY(declarations_find_kernel(layout, request->operands.items[1], run->summary.file, &kernel));
     TRY(bindings_read(&job->bindings, layout, kernel, request->operands.items + 2, request));
     if (request_library_name(request))
         TRY(library_check_lengths(request_library_name(request), &job->bindings, layout->defaults));

@@ -105,16 +105,48 @@ kiln_status summary_print_values(const struct bindings *bindings, const struct w
     return KILN_OK;
 }
 
+static json_t *element_to_json(struct element type, const void *place);
+
+/* The members of one with no name stand among its owner's. */
+static void add_members(json_t **object, const kiln_type *type, const char *place)
+{
+    for (size_t i = 0; i < type->members.count; i++) {
+        const kiln_field *member = &type->members.fields[i];
+        const long double bits = member->bits > 0 ? element_load_bits(member, place) : 0;
+        if (!*member->name)
+            add_members(object, member->type, place + member->offset);
+        else if (member->bits > 0)
+            document_set(object, member->name,
+                         bits <= INT64_MAX ? json_integer((json_int_t)bits)
+                                           : json_sprintf("%.0Lf", bits));
+        else
+            document_set(object, member->name,
+                         element_to_json(element_of_type(member->type), place + member->offset));
+    }
+}
+
+static json_t *parts_to_json(const kiln_type *type, const char *place)
+{
+    json_t *parts = type->element ? json_array() : json_object();
+    for (size_t i = 0; type->element && i < type->length; i++)
+        document_append(&parts, element_to_json(element_of_type(type->element),
+                                                place + i * type->element->bytes));
+    add_members(&parts, type, place);
+    return parts;
+}
+
 /* What JSON or Jansson has no number for becomes a string, as --print writes it. */
 static json_t *element_to_json(struct element type, const void *place)
 {
-    if (type.kind != KILN_STRUCT_) {
+    if (type.declared && (type.declared->kind == KILN_TYPE_STRUCT || type.declared->element))
+        return parts_to_json(type.declared, place);
+    if (type.kind != KILN_TYPE_STRUCT) {
         const long double value = element_load(type, place);
-        if (type.kind == KILN_BOOL_)
+        if (type.kind == KILN_TYPE_BOOL)
             return json_boolean(value != 0);
-        if (type.kind == KILN_REAL_ && isfinite(value))
+        if (type.kind == KILN_TYPE_REAL && isfinite(value))
             return json_real((double)value);
-        if (type.kind != KILN_REAL_ && value <= INT64_MAX)
+        if (type.kind != KILN_TYPE_REAL && value <= INT64_MAX)
             return json_integer((json_int_t)value);
     }
     struct text text = {0};

@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/error.h"
+#include "tools/kiln/dtype.h"
 #include "tools/kiln/npy.h"
 
 #include <ctype.h>
@@ -12,21 +13,22 @@
 
 #define RANDOM_INTEGERS 100 /* every integer type holds 0 to 99, and their sums stay readable */
 
-bool field_is_buffer(const struct kiln_field_ *field)
+bool field_is_buffer(const kiln_field *field)
 {
-    return field->role == KILN_ROLE_IN_ || field->role == KILN_ROLE_OUT_ ||
-           field->role == KILN_ROLE_INOUT_;
+    return field->role == KILN_ROLE_IN || field->role == KILN_ROLE_OUT ||
+           field->role == KILN_ROLE_INOUT;
 }
 
-static bool field_is_single(const struct kiln_field_ *field)
+static bool field_is_single(const kiln_field *field)
 {
-    return !field_is_buffer(field) && field->role != KILN_ROLE_TABLE_;
+    return !field_is_buffer(field) && field->role != KILN_ROLE_TABLE;
 }
 
 static kiln_status fill_iota(struct array *array, const char *name)
 {
     (void)name;
-    const bool single = element_equal(array->type, (struct element){KILN_REAL_, sizeof(float)});
+    const bool single =
+        element_equal(array->type, (struct element){KILN_TYPE_REAL, sizeof(float), NULL});
     for (size_t i = 0; i < array->count; i++)
         if (!element_store(array->type, array_at(array, i), single ? (float)i : (long double)i))
             return FAIL(KILN_ERR_INVALID, "%zu is out of range for %s", i,
@@ -44,9 +46,9 @@ static kiln_status fill_random(struct array *array, const char *name)
     for (size_t i = 0; i < array->count; i++) {
         const uint64_t bits = XXH64(name, length, i);
         element_store(type, array_at(array, i),
-                      type.kind == KILN_REAL_   ? (bits >> (64 - precision)) * unit
-                      : type.kind == KILN_BOOL_ ? bits % 2
-                                                : bits % RANDOM_INTEGERS);
+                      type.kind == KILN_TYPE_REAL   ? (bits >> (64 - precision)) * unit
+                      : type.kind == KILN_TYPE_BOOL ? bits % 2
+                                                    : bits % RANDOM_INTEGERS);
     }
     return KILN_OK;
 }
@@ -68,30 +70,30 @@ static kiln_status parse_shape(const char *text, struct shape *shape)
     return FAIL(KILN_ERR_INVALID, "`%s` is not a shape, such as 1000 or 1024x1024", text);
 }
 
-static kiln_status refuse_numbers(const struct kiln_field_ *field)
+static kiln_status refuse_numbers(const kiln_field *field)
 {
     return FAIL(KILN_ERR_INVALID,
                 "the kernel takes %s, which is not a number: give zeros:SHAPE, or a .npy file "
                 "with a structured dtype of %jd bytes",
-                field->type, (intmax_t)field->size);
+                field->type->name, (intmax_t)field->type->bytes);
 }
 
-static kiln_status generate(const struct generator *generator, const struct kiln_field_ *field,
+static kiln_status generate(const struct generator *generator, const kiln_field *field,
                             const char *text, struct array *array)
 {
-    if (generator->fill && field->type_class == KILN_STRUCT_)
+    if (generator->fill && element_of_type(field->type).kind == KILN_TYPE_STRUCT)
         return refuse_numbers(field);
-    array->type = element_of_field(field);
+    array->type = element_of_type(field->type);
     TRY(parse_shape(text + strlen(generator->prefix), &array->shape));
     TRY(array_allocate(array));
     return generator->fill ? generator->fill(array, field->name) : KILN_OK;
 }
 
-static kiln_status read_list(const struct kiln_field_ *field, const char *text, struct array *array)
+static kiln_status read_list(const kiln_field *field, const char *text, struct array *array)
 {
-    if (field->type_class == KILN_STRUCT_)
+    if (element_of_type(field->type).kind == KILN_TYPE_STRUCT)
         return refuse_numbers(field);
-    array->type = element_of_field(field);
+    array->type = element_of_type(field->type);
     array->shape = (struct shape){1, {1}};
     for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
         array->shape.extents[0]++;
@@ -107,25 +109,27 @@ static kiln_status read_list(const struct kiln_field_ *field, const char *text, 
     return status;
 }
 
-static kiln_status read_file(const struct kiln_field_ *field, const char *path, struct array *array)
+static kiln_status read_file(const kiln_field *field, const char *path, struct array *array)
 {
-    const struct element type = element_of_field(field);
+    const struct element type = element_of_type(field->type);
     TRY(npy_read(path, array));
-    if (type.kind != KILN_STRUCT_ && array->type.kind != KILN_STRUCT_)
+    if (type.kind != KILN_TYPE_STRUCT && array->type.kind != KILN_TYPE_STRUCT)
         return array_convert(array, type);
-    if (element_equal(array->type, type))
-        return KILN_OK;
-    if (type.kind != KILN_STRUCT_)
+    if (element_equal(array->type, type)) {
+        array->type = type;
+        return dtype_check_fields(array);
+    }
+    if (type.kind != KILN_TYPE_STRUCT)
         return FAIL(KILN_ERR_INVALID,
                     "it holds structs, and the kernel takes %s: save one field, as a['NAME']",
-                    field->type);
-    if (array->type.kind != KILN_STRUCT_)
+                    field->type->name);
+    if (array->type.kind != KILN_TYPE_STRUCT)
         return FAIL(KILN_ERR_INVALID, "it holds %s, but %s", element_name(array->type),
                     (refuse_numbers(field), kiln_last_error()));
     return FAIL(KILN_ERR_INVALID,
                 "it holds structs of %zu bytes, and %s has %zu: numpy.dtype(FIELDS, align=True) "
                 "pads them as C does",
-                array->type.size, field->type, type.size);
+                array->type.size, field->type->name, type.size);
 }
 
 /* A number or a list stays one even if a file has that name; ./1 names the file. */
@@ -138,8 +142,7 @@ static bool names_file(const char *text)
     return !list && !element_is_number(text) && access(text, F_OK) == 0;
 }
 
-static kiln_status read_elements(const struct kiln_field_ *field, const char *text,
-                                 struct array *array)
+static kiln_status read_elements(const kiln_field *field, const char *text, struct array *array)
 {
     if (strcmp(text, "null") == 0)
         return field_is_buffer(field) ? KILN_OK
@@ -155,27 +158,27 @@ static kiln_status read_elements(const struct kiln_field_ *field, const char *te
     return read_list(field, text, array);
 }
 
-kiln_status value_read(const struct kiln_field_ *field, const char *text, struct array *array)
+kiln_status value_read(const kiln_field *field, const char *text, struct array *array)
 {
     TRY(read_elements(field, text, array));
-    if (field->role == KILN_ROLE_TABLE_ && array->count > (size_t)field->limit)
+    if (field->role == KILN_ROLE_TABLE && array->count > (size_t)field->limit)
         return FAIL(KILN_ERR_INVALID, "the table holds at most %jd elements, not %zu",
                     (intmax_t)field->limit, array->count);
     if (!field_is_single(field))
         return KILN_OK;
     if (array->count != 1)
-        return FAIL(KILN_ERR_INVALID, "the kernel takes one %s here, not %zu%s", field->type,
+        return FAIL(KILN_ERR_INVALID, "the kernel takes one %s here, not %zu%s", field->type->name,
                     array->count, strchr(text, ',') ? " (the decimal mark is a point)" : "");
     array->shape.rank = 0;
     return KILN_OK;
 }
 
-kiln_arg value_as_arg(const struct kiln_field_ *field, const struct array *array)
+kiln_arg value_as_arg(const kiln_field *field, const struct array *array)
 {
-    if (!field_is_single(field) || array->type.kind == KILN_STRUCT_)
+    if (!field_is_single(field) || array->type.kind == KILN_TYPE_STRUCT)
         return kiln_arg_bytes(array->data, array->bytes);
     const long double value = element_load(array->type, array->data);
-    if (array->type.kind == KILN_REAL_)
+    if (array->type.kind == KILN_TYPE_REAL)
         return kiln_arg_float((double)value);
     return value < 0 ? kiln_arg_int((int64_t)value) : kiln_arg_uint((uint64_t)value);
 }

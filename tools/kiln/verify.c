@@ -10,7 +10,7 @@ static bool differ(const struct array *a, const struct array *b, size_t index)
 {
     const void *left = array_at(a, index), *right = array_at(b, index);
     return memcmp(left, right, a->type.size) != 0 &&
-           !(a->type.kind == KILN_REAL_ && isnan(element_load(a->type, left)) &&
+           !(a->type.kind == KILN_TYPE_REAL && isnan(element_load(a->type, left)) &&
              isnan(element_load(a->type, right)));
 }
 
@@ -40,7 +40,7 @@ static kiln_status compare(const struct binding *binding, const struct lap *lap,
                    "memory%s, undefined behaviour and tier-guarded code.",
                    text_string(&text), report_tier(tier),
                    tier == lap->first && tier == lap->last ? " the next time" : "", count,
-                   found->count, found->type.kind == KILN_STRUCT_ ? " (such as padding)" : "");
+                   found->count, found->type.kind == KILN_TYPE_STRUCT ? " (such as padding)" : "");
     text_free(&text);
     return KILN_ERR_HAZARD;
 }

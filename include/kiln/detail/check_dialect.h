@@ -14,17 +14,13 @@
 #define KILN_ON_NATIVE 0
 
 /* gcc has no hook for a struct that a call takes from memory or returns into it, so all calls are
- * inlined. And arguments that overlap are to be reported, not assumed away. */
+ * inlined. */
 #undef KILN_BODY_
-#undef KILN_FORMAL_KILN_OUT
-#undef KILN_FORMAL_KILN_INOUT
 #ifdef __clang__
-#define KILN_BODY_ static void
+#define KILN_BODY_ static
 #else
-#define KILN_BODY_ __attribute__((__noinline__, __flatten__)) static void
+#define KILN_BODY_ __attribute__((__noinline__, __flatten__)) static
 #endif
-#define KILN_FORMAL_KILN_OUT(type, name) , type *name
-#define KILN_FORMAL_KILN_INOUT(type, name) , type *name
 
 /* ---- Threads ---- */
 
@@ -60,9 +56,9 @@ KILN_INLINE_ void kiln_leave_(const int64_t *unused)
                  KILN_INSIDE_(y, kiln_end_##y * kiln_end_##x); y < kiln_end_##y; y++) \
         for (int64_t x = 0; x < kiln_end_##x && KILN_STEP_(y * kiln_end_##x + x); x++)
 
-/* What rtc/jit/once.h puts in place of `KILN_ONCE {`, and of a KILN_ONCE before a simple statement. */
-#define KILN_ONCE_BRACE_ if (0) {} else { const int64_t KILN_INSIDE_(once, 0);
-#define KILN_ONCE_LOOP_ for (int64_t kiln_left = 1, KILN_INSIDE_(once, 0); kiln_left; kiln_left = 0)
+/* In a source that is compiled as it was written, KILN_ONCE just asks for the thread's number. */
+#undef KILN_ONCE_BRACE_
+#define KILN_ONCE_BRACE_ { const int64_t KILN_INSIDE_(once, 0);
 
 /* ---- Memory ---- */
 

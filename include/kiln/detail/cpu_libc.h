@@ -2,6 +2,12 @@
 #ifndef KILN_DETAIL_CPU_LIBC_H
 #define KILN_DETAIL_CPU_LIBC_H
 
+/* Free to lose the sign of a zero, gcc turns a product with a vector of zeros and ones into a mask,
+ * which loses NaNs too. No flag keeps that sign and allows reassociation, but this does. */
+#if defined(KILN_FAST_) && !defined(__clang__)
+#pragma GCC optimize("signed-zeros")
+#endif
+
 #include <float.h>
 #include <limits.h>
 #include <stdio.h>
@@ -19,14 +25,6 @@
 #else
 #include <math.h>
 #endif
-
-/* Sources test these or bring their own, and must find what they find under libtcc. */
-#undef BUFSIZ
-#undef FILENAME_MAX
-#undef FP_FAST_FMA
-#undef FP_FAST_FMAF
-#undef NAME_MAX
-#undef PATH_MAX
 
 /* Strict builds turn builtins off. These give the same bits however they are computed, so they
  * are turned back on, and vectorise. */
@@ -80,13 +78,9 @@ KILN_PICK_(kiln_fmaxf_, float, >)
 #define fmaxf(...) kiln_fmaxf_(__VA_ARGS__)
 
 /* Compilers fold these more exactly than libm computes them. An ahead-of-time build cannot turn
- * builtins off, so it calls through a pointer that the optimiser cannot see through. They are
- * macros in every build, so that a source's `#ifndef log2` takes the same branch in each. */
+ * builtins off, so it calls through a pointer that the optimiser cannot see through. */
 #if !defined(KILN_UNIT_) && !defined(KILN_FAST_)
 #define KILN_OPAQUE_(f) (*(__typeof__(&(f)) volatile[]){f})
-#else
-#define KILN_OPAQUE_(f) f
-#endif
 #define exp(...) KILN_OPAQUE_(exp)(__VA_ARGS__)
 #define expf(...) KILN_OPAQUE_(expf)(__VA_ARGS__)
 #define exp2(...) KILN_OPAQUE_(exp2)(__VA_ARGS__)
@@ -141,5 +135,6 @@ KILN_PICK_(kiln_fmaxf_, float, >)
 #define tgammaf(...) KILN_OPAQUE_(tgammaf)(__VA_ARGS__)
 #define lgamma(...) KILN_OPAQUE_(lgamma)(__VA_ARGS__)
 #define lgammaf(...) KILN_OPAQUE_(lgammaf)(__VA_ARGS__)
+#endif
 
 #endif

@@ -1,19 +1,8 @@
 /* Loop shares, atomics and collectives on a CPU. Part of <kiln/kernel.h>; not for users.
  *
- * gcc and clang inline these functions. libtcc sees prototypes, and calls the library's copies. */
+ * gcc and clang inline these functions. libtcc's code calls the library's copies. */
 #ifndef KILN_DETAIL_CPU_OPS_H
 #define KILN_DETAIL_CPU_OPS_H
-
-enum kiln_op_ {
-    KILN_OP_ADD_,
-    KILN_OP_MIN_,
-    KILN_OP_MAX_,
-    KILN_OP_OR_,
-    KILN_OP_AND_,
-    KILN_OP_EXCHANGE_,
-    KILN_OP_CAS_,
-    KILN_OP_PLAIN_ = 8 /* added to another: the memory is the block's own */
-};
 
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
@@ -26,18 +15,7 @@ enum kiln_op_ {
     _Generic(*(p), types(kiln_update_))(op, (void *)(p), v, expected)
 #define KILN_ALONE_(v, keep) _Generic((v) + 0, KILN_FOR_NUMBERS_(kiln_alone_))(kiln, v, keep)
 
-#ifdef __TINYC__
-
-#define KILN_OPS_(suffix, type) \
-    type kiln_update_##suffix(int, void *, type, type); \
-    type kiln_alone_##suffix(const struct kiln_block_ *, type, int);
-KILN_OPS_(i32_, int32_t) KILN_OPS_(u32_, uint32_t) KILN_OPS_(f32_, float)
-KILN_OPS_(i64_, int64_t) KILN_OPS_(u64_, uint64_t) KILN_OPS_(f64_, double)
-int64_t kiln_share_(const struct kiln_block_ *, int64_t, int64_t, int);
-void kiln_fence_(void);
-#define KILN_RAISE_(code, a, b, c) kiln->kiln_report(kiln->kiln_sink, kiln->kiln_id, code, a, b, c)
-
-#elif !defined(__CUDACC_RTC__)
+#ifndef __CUDACC_RTC__
 
 #ifndef KILN_INLINE_ /* <kiln/detail/check_runtime.h> has its own */
 #define KILN_INLINE_ __attribute__((__unused__)) static inline
@@ -113,7 +91,21 @@ KILN_INLINE_ int64_t kiln_share_(const struct kiln_block_ *block, int64_t n, int
 __attribute__((__unused__, __cold__, __noinline__)) static void
 kiln_raise_(const struct kiln_block_ *block, int64_t code, int64_t a, int64_t b, int64_t c)
 {
-    block->kiln_report(block->kiln_sink, block->kiln_id, code, a, b, c);
+    const int64_t values[] = {code, a, b, c};
+    block->kiln_report(block->kiln_sink, block->kiln_id, values, 0);
+}
+
+/* The block is the entry point's own copy. */
+__attribute__((__unused__, __cold__, __noinline__)) static void
+kiln_fail_(const struct kiln_block_ *block, const char *failure)
+{
+    block->kiln_report(block->kiln_sink, block->kiln_id, 0, failure);
+    ((struct kiln_block_ *)(uintptr_t)block)->kiln_failed = 1;
+}
+
+KILN_INLINE_ int kiln_lacks_stack_(const struct kiln_block_ *block, int64_t bytes)
+{
+    return (uintptr_t)__builtin_frame_address(0) < block->kiln_floor + (uintptr_t)bytes;
 }
 
 KILN_INLINE_ void kiln_fence_(void)

@@ -15,6 +15,7 @@
 struct kiln_gpu_report_ {
     uint64_t serial; /* of the launch that raised it */
     int64_t kernel, block, values[4];
+    char failure[256]; /* such as an assert's; empty after kiln_raise() */
 };
 
 struct kiln_gpu_launch_ {

@@ -1,8 +1,7 @@
 /* The parts of <kiln/kernel.h> that expand otherwise on a GPU. It follows that file in a unit.
  * Not for users.
  *
- * Besides those of <kiln/detail/declare.h>, a GPU build defines these in front:
- *   KILN_ONLY_<name>   as `~, KILN_GLOBAL_`, for the one kernel that needs code
+ * A GPU build defines these in front:
  *   KILN_THREADS_      its threads a block
  *   KILN_MIN_BLOCKS_   how many of its blocks must fit a multiprocessor; 0 leaves that open */
 #ifndef KILN_DETAIL_GPU_DIALECT_H
@@ -12,31 +11,10 @@
 
 /* ---- Declarations ---- */
 
-#undef KILN_FIELD_
-#undef KILN_FIELDS_
-#define KILN_FIELD_(role, type, name, limit) \
-    {#name, role, kiln_class_of_((type *)0), sizeof(type), offsetof(kiln_owner_, name), limit},
-#define KILN_FIELDS_(id, owner, n, ...) \
-    static constexpr kiln_gpu_field_ kiln_field_##id(int kiln_at) \
-    { \
-        typedef owner kiln_owner_; \
-        const kiln_gpu_field_ kiln_list[] = {KILN_EACH_(KILN_FIELD_, n, __VA_ARGS__) {""}}; \
-        return kiln_list[kiln_at < n ? kiln_at : n]; \
-    }
-
-/* `restrict` on what is written would let loads move across barriers. On what is only read, it
- * lets them move ahead of stores, and through the read-only cache. */
-#undef KILN_FORMAL_KILN_IN
-#undef KILN_FORMAL_KILN_OUT
-#undef KILN_FORMAL_KILN_INOUT
-#define KILN_FORMAL_KILN_IN(type, name) , type const *__restrict__ name
-#define KILN_FORMAL_KILN_OUT(type, name) , type *name
-#define KILN_FORMAL_KILN_INOUT(type, name) , type *name
-
-#define KILN_NAME_KILN_IN(type, name) , name
-#define KILN_NAME_KILN_OUT(type, name) , name
-#define KILN_NAME_KILN_INOUT(type, name) , name
-#define KILN_NAME_KILN_VAL(type, name) , name
+template <class T> using kiln_same_type_ = T;
+#define KILN_TYPE_(...) kiln_same_type_<__VA_ARGS__>
+#define KILN_ALIGNED_(bytes) __align__(bytes)
+#define KILN_BODY_ KILN_INLINE_
 
 #if KILN_MIN_BLOCKS_
 #define KILN_LIMITS_ __launch_bounds__(KILN_THREADS_, KILN_MIN_BLOCKS_)
@@ -44,31 +22,14 @@
 #define KILN_LIMITS_ __launch_bounds__(KILN_THREADS_)
 #endif
 
-#define KILN_GLOBAL_(n, name, ...) \
-    extern "C" __global__ void KILN_LIMITS_ kiln_entry_##name( \
+/* The head of an entry point, and its first statement. */
+#define KILN_GLOBAL_(name, ...) \
+    extern "C" __global__ void KILN_LIMITS_ name( \
         const kiln_gpu_launch_ kiln_launch, const void *__restrict__ kiln_values, \
-        const void *__restrict__ kiln_memory KILN_EACH_(KILN_FORMAL_, n, __VA_ARGS__)) \
-    { \
-        const struct kiln_block_ kiln_here = { \
-            0, 0, kiln_launch.step, kiln_values, kiln_memory, kiln_launch.index, 0, 0, 0, \
-            (void *)&kiln_launch}; \
-        kiln_body_##name(&kiln_here KILN_EACH_(KILN_NAME_, n, __VA_ARGS__)); \
-    }
-#define KILN_NO_GLOBAL_(...)
-#define KILN_SECOND_(first, second, ...) second
-#define KILN_CHOOSE_(...) KILN_SECOND_(__VA_ARGS__, KILN_NO_GLOBAL_, ~)
-
-#undef KILN_KERNEL_NAMED_
-#define KILN_KERNEL_NAMED_(n, name, ...) \
-    struct kiln_args_##name { KILN_EACH_(KILN_MEMBER_, n, __VA_ARGS__) char kiln_end; }; \
-    KILN_FIELDS_(of_##name, struct kiln_args_##name, n, __VA_ARGS__) \
-    KILN_INLINE_ void kiln_body_##name(kiln_context kiln KILN_EACH_(KILN_FORMAL_, n, __VA_ARGS__)); \
-    KILN_CHOOSE_(KILN_ONLY_##name)(n, name, __VA_ARGS__) \
-    KILN_INLINE_ void kiln_body_##name(kiln_context kiln KILN_EACH_(KILN_FORMAL_, n, __VA_ARGS__))
-
-/* The host has read the defaults from a CPU's build. */
-#undef KILN_DEFAULTS_
-#define KILN_DEFAULTS_(...)
+        const void *__restrict__ kiln_memory, ##__VA_ARGS__)
+#define KILN_HERE_ \
+    struct kiln_block_ kiln_here = {0, 0, kiln_launch.step, kiln_values, kiln_memory, \
+                                    kiln_launch.index, 0, 0, (void *)&kiln_launch};
 
 /* ---- The position in the grid ---- */
 
@@ -146,8 +107,9 @@ KILN_INLINE_ int64_t kiln_step_(int64_t x, int64_t nx)
 #define KILN_SHARED __shared__ __align__(16) /* for loads of four floats */
 #endif
 #define KILN_PRIVATE(type, name, n) \
-    type kiln_private_##name[((n) + KILN_THREADS_ - 1) / KILN_THREADS_]
-#define KILN_AT(name, i) (kiln_private_##name[(uint32_t)((i) - kiln_thread_()) / KILN_THREADS_])
+    KILN_TYPE_(type) kiln_private_##name[((n) + KILN_THREADS_ - 1) / KILN_THREADS_]
+#define KILN_SLOT_(i) ((uint32_t)((i) - kiln_thread_()) / KILN_THREADS_)
+#define KILN_AT(name, i) (kiln_private_##name[KILN_SLOT_(i)])
 #define kiln_barrier() ((void)kiln, __syncthreads())
 #define kiln_fence() __threadfence()
 

@@ -24,12 +24,36 @@ KILN_INLINE_ int64_t kiln_share_(const struct kiln_block_ *block, int64_t n, uin
     return (int64_t)(start < rounds ? start * KILN_THREADS_ : total);
 }
 
+/* The report, if this thread is the first to have one; else null. */
+KILN_INLINE_ kiln_gpu_report_ *kiln_open_report_(const struct kiln_block_ *block)
+{
+    const kiln_gpu_launch_ *launch = (const kiln_gpu_launch_ *)block->kiln_sink;
+    if (atomicMax((unsigned long long *)launch->gate, launch->serial) >= launch->first_serial)
+        return nullptr;
+    launch->report->serial = launch->serial;
+    launch->report->kernel = launch->kernel;
+    launch->report->block = blockIdx.x;
+    launch->report->failure[0] = 0;
+    return launch->report;
+}
+
 KILN_INLINE_ void kiln_raise_(const struct kiln_block_ *block, int64_t code, int64_t a, int64_t b,
                               int64_t c)
 {
-    const kiln_gpu_launch_ *launch = (const kiln_gpu_launch_ *)block->kiln_sink;
-    if (atomicMax((unsigned long long *)launch->gate, launch->serial) < launch->first_serial)
-        *launch->report = {launch->serial, launch->kernel, blockIdx.x, {code, a, b, c}};
+    if (kiln_gpu_report_ *report = kiln_open_report_(block))
+        report->values[0] = code, report->values[1] = a, report->values[2] = b, report->values[3] = c;
+}
+
+KILN_INLINE_ void kiln_fail_(const struct kiln_block_ *block, const char *failure)
+{
+    if (kiln_gpu_report_ *report = kiln_open_report_(block)) {
+        size_t length = 0;
+#pragma unroll 1
+        for (; failure[length] && length + 1 < sizeof report->failure; length++)
+            report->failure[length] = failure[length];
+        report->failure[length] = 0;
+    }
+    ((struct kiln_block_ *)block)->kiln_failed = 1;
 }
 
 /* ---- Operations: min and max pass over a NaN ---- */
@@ -200,32 +224,6 @@ kiln_real_atomics_<double, unsigned long long> kiln_atomics_(volatile double *);
     kiln_integer_atomics_<type, word, unsigned long long> kiln_atomics_(volatile type *);
 KILN_WIDE_ATOMICS_(long, long long) KILN_WIDE_ATOMICS_(unsigned long, unsigned long long)
 KILN_WIDE_ATOMICS_(long long, long long) KILN_WIDE_ATOMICS_(unsigned long long, unsigned long long)
-
-/* ---- Layouts: a build checks that it declares what the host read from a CPU's ---- */
-
-struct kiln_gpu_field_ {
-    const char *name;
-    int64_t role, type_class, size, offset, limit;
-};
-
-/* C gives an enum an integer's class, and C++ does not: so 0 matches all but KILN_REAL_. */
-constexpr int kiln_class_of_(const volatile void *) { return 0; }
-#define KILN_CLASS_OF_(type, class) \
-    constexpr int kiln_class_of_(const volatile type *) { return class; }
-#define KILN_INTEGER_CLASSES_(type) \
-    KILN_CLASS_OF_(signed type, KILN_SIGNED_) KILN_CLASS_OF_(unsigned type, KILN_UNSIGNED_)
-KILN_CLASS_OF_(float, KILN_REAL_) KILN_CLASS_OF_(double, KILN_REAL_) KILN_CLASS_OF_(bool, KILN_BOOL_)
-KILN_INTEGER_CLASSES_(char) KILN_INTEGER_CLASSES_(short) KILN_INTEGER_CLASSES_(int)
-KILN_INTEGER_CLASSES_(long) KILN_INTEGER_CLASSES_(long long)
-
-constexpr bool kiln_same_(kiln_gpu_field_ a, kiln_gpu_field_ b)
-{
-    while (*a.name && *a.name == *b.name)
-        a.name++, b.name++;
-    return *a.name == *b.name && a.role == b.role && a.size == b.size && a.offset == b.offset &&
-           a.limit == b.limit &&
-           (a.type_class ? a.type_class == b.type_class : b.type_class != KILN_REAL_);
-}
 
 /* clang-format on */
 

@@ -22,11 +22,18 @@ static const char *const common_flags[] = {
 #elif defined(__aarch64__)
     "-mcpu=native",
 #endif
-    "-fwrapv", "-fno-strict-aliasing",       /* as libtcc behaves */
+    "-fwrapv", "-fno-strict-aliasing",       /* signed sums wrap, and any pointer may reach any type */
     "-fno-math-errno", "-fno-trapping-math", /* change no value, and let more loops vectorise */
     "-fPIC", "-shared", "-fvisibility=hidden", "-fno-stack-protector",
+    "-fstack-clash-protection", /* a frame that the front end has not seen cannot jump a guard page */
     "-nostartfiles", /* with -ffast-math they would set flush-to-zero in the thread that loads them */
-    "-Werror=implicit-function-declaration", "-Werror=int-conversion", "-Wl,-z,defs",
+    "-Wl,-z,defs",
+    NULL};
+
+static const char *const emitted_flags[] = {"-w", NULL};
+static const char *const as_written_flags[] = {
+    "-Werror=implicit-function-declaration", "-Werror=implicit-int", "-Werror=int-conversion",
+    "-Werror=incompatible-pointer-types", /* these four as later compilers have them */
     "-Wfatal-errors", /* one mistake in a declaration would bring a hundred lines more */
     NULL};
 
@@ -68,8 +75,9 @@ static const struct cc *cc_of(const struct compiler *compiler)
 
 static void list_flags(struct text *out)
 {
-    const char *const *const lists[] = {common_flags, strict_flags,    fast_flags,
-                                        check_flags,  gcc_check_flags, clang_check_flags};
+    const char *const *const lists[] = {common_flags,    emitted_flags,    as_written_flags,
+                                        strict_flags,    fast_flags,       check_flags,
+                                        gcc_check_flags, clang_check_flags};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         text_add_lines(out, lists[i]);
 }
@@ -93,12 +101,17 @@ static kiln_status list_arguments(const struct compilation *job, struct string_l
     const bool is_clang = cc_of(job->compiler)->is_clang;
     TRY(string_list_add(argv, job->compiler->path));
     TRY(string_list_add_all(argv, common_flags));
+    TRY(string_list_add_all(argv, job->request.is_as_written ? as_written_flags : emitted_flags));
+    if (is_clang) /* for a long chain of `else if` */
+        TRY(string_list_add(argv, "-fbracket-depth=30000"));
     /* The code may need no more than the CPU that its key names. */
     TRY(cpu_features_add_flags(argv));
     TRY(string_list_add_all(argv, job->request.fast_math ? fast_flags : strict_flags));
 #if defined(__x86_64__)
+    /* An estimate makes 1 / sqrtf(0) a NaN. For gcc's vector functions, see cpu_libc.h. */
     if (job->request.fast_math && is_clang)
-        TRY(string_list_add(argv, "-fveclib=libmvec")); /* for gcc, see cpu_libc.h */
+        TRY(string_list_add_all(argv,
+                                (const char *const[]){"-mrecip=none", "-fveclib=libmvec", NULL}));
 #endif
     for (size_t i = 0; i < COUNT_OF(repairs); i++)
         if (job->repairs >> i & 1)

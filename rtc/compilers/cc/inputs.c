@@ -100,12 +100,12 @@ static bool may_name_a_file(const char *flag)
 }
 
 /* Whether one of the colon-separated `folders` holds the header. An empty one is ".". */
-static bool is_in_any(const char *folders, const char *name, int length)
+static bool is_in_any(const char *folders, const char *name)
 {
     for (bool more = *folders != '\0'; more; folders++) {
         const int size = (int)strcspn(folders, ":");
         struct text path = {0};
-        text_format(&path, "%.*s%s/%.*s", size, folders, size ? "" : ".", length, name);
+        text_format(&path, "%.*s%s/%s", size, folders, size ? "" : ".", name);
         const bool found = path.failed || access(path.data, F_OK) == 0;
         text_free(&path);
         if (found)
@@ -116,18 +116,16 @@ static bool is_in_any(const char *folders, const char *name, int length)
     return false;
 }
 
-static bool includes_from(const char *folders, const char *text)
+static bool includes_from(const char *folders, const struct string_list *headers)
 {
-    static const char directive[] = "\n#include <";
-    for (const char *name = text; (name = strstr(name, directive));) {
-        name += sizeof directive - 1;
-        if (is_in_any(folders, name, (int)strcspn(name, ">\n")))
+    for (char *const *name = string_list_array(headers); *name; name++)
+        if (is_in_any(folders, *name))
             return true;
-    }
     return false;
 }
 
-bool cc_reads_other_files(const struct cc *cc, const struct string_list *flags, const char *text)
+bool cc_reads_other_files(const struct cc *cc, const struct string_list *flags,
+                          const struct string_list *headers)
 {
     static const char *const searches[] = {"CPATH=", "C_INCLUDE_PATH=", NULL};
     bool links = false;
@@ -137,8 +135,9 @@ bool cc_reads_other_files(const struct cc *cc, const struct string_list *flags, 
         links |= starts_with(*flag, "-l") && strcmp(*flag, "-lm") != 0;
     }
     for (char *const *variable = string_list_array(&cc->environment); *variable; variable++)
-        if (starts_with_any(*variable, searches) ? includes_from(strchr(*variable, '=') + 1, text)
-                                                 : links && starts_with(*variable, "LIBRARY_PATH="))
+        if (starts_with_any(*variable, searches)
+                ? includes_from(strchr(*variable, '=') + 1, headers)
+                : links && starts_with(*variable, "LIBRARY_PATH="))
             return true;
-    return strstr(text, ".incbin") != NULL;
+    return false;
 }

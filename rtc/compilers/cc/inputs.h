@@ -7,8 +7,9 @@
 /* Sets `real_path` and `identity` from `path`. */
 kiln_status cc_identify(struct compiler *compiler);
 
-/* Whether a flag or the environment lets the compiler read a file of the user's that is not in
- * `text`, so that a stored build could go stale. */
-bool cc_reads_other_files(const struct cc *cc, const struct string_list *flags, const char *text);
+/* Whether a flag or the environment lets the compiler read a file of the user's, so that a stored
+ * build could go stale. `headers` are those that it would look for. */
+bool cc_reads_other_files(const struct cc *cc, const struct string_list *flags,
+                          const struct string_list *headers);
 
 #endif

@@ -17,8 +17,9 @@
 /* Each takes several pages, and more in the loader, however small its file is. */
 #define LEAST_BYTES (64 * KIB)
 
-enum { SYMBOL_RECORDS, SYMBOL_COMPILER, SYMBOL_HOOKS };
-static const char *const symbol_names[] = {"kiln_records_", "kiln_compiler_", "kiln_hooks_", NULL};
+enum { SYMBOL_ENTRY, SYMBOL_COMPILER, SYMBOL_HOOKS };
+static const char *const symbol_names[] = {"kiln_entry_point_", "kiln_compiler_", "kiln_hooks_",
+                                           NULL};
 
 struct shared_object {
     struct image image;
@@ -92,15 +93,15 @@ kiln_status shared_object_load(int descriptor, bool leave_file, struct image **o
     text_free(&path);
     if (opened != KILN_OK)
         return FAIL(opened, "cannot load a native build: %s", kiln_last_error());
-    struct kiln_record_ *const *records = library->symbols[SYMBOL_RECORDS];
-    struct shared_object *object = records ? malloc(sizeof *object) : NULL;
+    kiln_entry_ *const *entry = library->symbols[SYMBOL_ENTRY];
+    struct shared_object *object = entry ? malloc(sizeof *object) : NULL;
     if (!object) {
         loader_close(library);
-        return records ? FAIL_NO_MEMORY()
-                       : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: it lacks %s",
-                              symbol_names[SYMBOL_RECORDS]);
+        return entry ? FAIL_NO_MEMORY()
+                     : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: it lacks %s",
+                            symbol_names[SYMBOL_ENTRY]);
     }
-    *object = (struct shared_object){{.records = *records,
+    *object = (struct shared_object){{.entry = *entry,
                                       .bytes = MAX((size_t)info.st_size, LEAST_BYTES),
                                       .mappings = LIBRARY_MAPPINGS,
                                       .destroy = unload,

@@ -4,15 +4,15 @@
 #include "base/mappings.h"
 #include "base/pages.h"
 #include "base/text.h"
+#include "rtc/compilers/tcc/library.h"
 #include "rtc/compilers/tcc/sandbox.h"
-#include "rtc/guard/guard.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define RECORD_PREFIX "kiln_record_"
 #define MAPPINGS 2 /* code, and data */
 
 struct tcc_image {
@@ -23,11 +23,10 @@ struct tcc_image {
 
 struct load {
     const char *source;
-    const struct tcc_imports *imports;
+    const struct string_list *imports;
     struct tcc_image *image;
     bool relocating;
     char *code, *code_end;
-    int (*probe)(void);
 };
 
 static void destroy_image(struct image *image)
@@ -65,18 +64,6 @@ static void take_code(void *context, char *start, size_t bytes)
     load->code_end = MAX(load->code_end, start + bytes);
 }
 
-static void take_symbol(void *context, const char *name, const void *address)
-{
-    struct load *load = context;
-    if (starts_with(name, RECORD_PREFIX)) {
-        struct kiln_record_ *record = (struct kiln_record_ *)address;
-        record->kiln_next = (struct kiln_record_ *)load->image->image.records;
-        load->image->image.records = record;
-    } else if (strcmp(name, "probe") == 0) {
-        load->probe = (int (*)(void))address;
-    }
-}
-
 static void relocate(TCCState *state, struct load *load)
 {
     load->relocating = true;
@@ -99,35 +86,28 @@ static void compile(TCCState *state, void *context)
 {
     struct load *load = context;
     tcc_compile_string(state, load->source);
-    for (size_t i = 0; i < load->imports->count; i++) {
-        const struct tcc_function *function = &tcc_functions[load->imports->members[i]];
-        tcc_add_symbol(state, function->name, (const void *)function->address);
+    for (char *const *name = string_list_array(load->imports); *name; name++) {
+        char symbol[64];
+        snprintf(symbol, sizeof symbol, "c_%s", *name);
+        if (tcc_library_find(*name))
+            tcc_add_symbol(state, symbol, tcc_library_find(*name));
     }
     relocate(state, load);
-    tcc_list_symbols(state, load, take_symbol);
+    load->image->image.entry = (kiln_entry_ *)tcc_get_symbol(state, "kiln_entry_point_");
 }
 
-kiln_status tcc_loader_load(const char *text, const struct tcc_imports *imports,
-                            int (**probe)(void), struct image **out)
+kiln_status tcc_loader_load(const struct compile_request *request, struct image **out)
 {
-    /* libtcc lays the data out after the code, so this variable starts it on a page of its own.
-     * The function ensures that there is code. */
+    /* libtcc lays the data out after the code, so this variable starts it on a page of its own. */
     struct text source = {0};
-    text_format(&source,
-                "#undef unix\n"
-                "static char kiln_data_ __attribute__((aligned(%ld))) = 1;\n"
-                "static void kiln_code_(void) {}\n",
+    text_format(&source, "static char kiln_data_ __attribute__((aligned(%ld))) = 1;\n",
                 sysconf(_SC_PAGESIZE));
-    text_add(&source, text);
+    text_append(&source, request->text->data, request->text->length);
     TRY(text_check(&source));
 
-    struct load load = {.source = source.data, .imports = imports};
-    const struct tcc_job job = {.output_type = TCC_OUTPUT_MEMORY,
-                                .stack_bytes = GUARD_STACK_BYTES,
-                                .run = compile,
-                                .context = &load,
-                                .place_block = place_block,
-                                .take_code = take_code};
+    struct load load = {.source = source.data, .imports = request->imports};
+    const struct tcc_job job = {
+        .run = compile, .context = &load, .place_block = place_block, .take_code = take_code};
     load.image = calloc(1, sizeof *load.image);
     kiln_status status = load.image ? mappings_take(MAPPINGS) : FAIL_NO_MEMORY();
     if (status == KILN_OK) {
@@ -142,7 +122,5 @@ kiln_status tcc_loader_load(const char *text, const struct tcc_imports *imports,
     }
     load.image->image.destroy = destroy_image;
     *out = &load.image->image;
-    if (probe)
-        *probe = load.probe;
     return KILN_OK;
 }

@@ -1,4 +1,4 @@
-/* Runs libtcc where it can neither open a file, print, exit, leak nor go on without end.
+/* Runs libtcc where it can neither open a file, print, exit nor leak.
  * The build links libtcc to the hooks of sandbox.c: see local.am. Call it on the stage only. */
 #ifndef KILN_RTC_COMPILERS_TCC_SANDBOX_H
 #define KILN_RTC_COMPILERS_TCC_SANDBOX_H
@@ -12,19 +12,9 @@
 #pragma GCC visibility pop
 
 struct tcc_job {
-    int output_type; /* TCC_OUTPUT_PREPROCESS or TCC_OUTPUT_MEMORY */
-    size_t stack_bytes;
-
     /* Calls libtcc. At the first error it is left by longjmp, so it must hold no resource. */
     void (*run)(TCCState *state, void *context);
     void *context;
-
-    /* The text of a header, or null. */
-    const char *(*find_header)(const char *name);
-
-    /* The preprocessor's output: a token or a newline, and a change of place. */
-    void (*take_token)(void *context, const char *token);
-    void (*take_place)(void *context, int line, const char *file);
 
     /* Null, or the memory for a block that libtcc is about to allocate, and will never free. */
     void *(*place_block)(void *context, size_t bytes);
@@ -35,10 +25,6 @@ struct tcc_job {
 
 /* Each job meets a libtcc that has never run. Nothing that libtcc allocates outlives it. */
 kiln_status tcc_sandbox_run(const struct tcc_job *job);
-
-/* Ends the running job with a message, after the file and line that libtcc has reached. */
-__attribute__((format(printf, 2, 3))) _Noreturn void tcc_sandbox_refuse(kiln_status status,
-                                                                        const char *format, ...);
 
 /* Ends the running job with the error that has been described: tcc_sandbox_leave(FAIL(...)). */
 _Noreturn void tcc_sandbox_leave(kiln_status status);

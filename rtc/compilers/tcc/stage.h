@@ -4,11 +4,8 @@
 
 #include <kiln.h>
 
-/* Calls `run` on this thread, but alone, on a stack with GUARD_STACK_BYTES to spare, in the C
- * locale, in the default floating-point mode, and with no asynchronous signal. */
+/* Calls `run` on this thread, but alone, on a stack that is deep enough for any text of the front
+ * end's, in the C locale, in the default floating-point mode, and with no asynchronous signal. */
 kiln_status tcc_stage_run(kiln_status (*run)(void *context), void *context);
-
-/* Whether, since the last call, libtcc has folded a constant that it may have rounded twice. */
-bool tcc_stage_misrounded(void);
 
 #endif

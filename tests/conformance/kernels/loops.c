@@ -21,6 +21,7 @@ KILN_KERNEL(first_of_share, KILN_OUT(int64_t, firsts), KILN_VAL(int64_t, n))
 {
     KILN_FOR(i, n) {
         firsts[kiln_block_id()] = i;
+        kiln_raise(1, 0, 0, 0); /* only this lets a loop be left */
         return;
     }
 }

@@ -12,15 +12,7 @@ struct verdict {
     (kiln_atomic_add(&verdict->checks, 1),                                                         \
      (void)kiln_atomic_cas(&verdict->failed_line, 0, (condition) ? 0 : __LINE__))
 
-#ifdef __cplusplus /* NVRTC */
-template <class T> struct typed {
-    static int takes(T);
-    template <class Other> static char takes(Other);
-};
-#define HAS_TYPE(value, type) (sizeof(typed<type>::takes(value)) == sizeof(int))
-#else
 /* `type` is a type name, which cannot stand in parentheses. */
 #define HAS_TYPE(value, type) _Generic(value, type : 1, default : 0) /* NOLINT */
-#endif
 
 #endif

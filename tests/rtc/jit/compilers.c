@@ -79,9 +79,10 @@ START_TEST(source_that_only_the_native_compiler_accepts_waits_for_it_under_auto)
     rig_close(&rig);
 
     rig = rig_open(OPTIONS("cc=/nonexistent/cc"));
-    FAILS(kiln_program_from_source(rig.device, "k.c", NATIVE_ONLY, NULL, &program),
-          KILN_ERR_COMPILE, "__atomic_exchange_n");
+    OK(kiln_program_from_source(rig.device, "k.c", NATIVE_ONLY, NULL, &program));
+    FAILS(kiln_specialize(program, "k", NULL, 0, &kernel), KILN_ERR_COMPILE, "__atomic_exchange_n");
     ASSERT_CONTAINS(kiln_last_error(), "no native compiler");
+    kiln_program_destroy(program);
     rig_close(&rig);
 }
 END_TEST

@@ -171,15 +171,13 @@ START_TEST(errors_name_the_users_file_and_line)
           "k.c:5");
     FAILS(status_of("#line 70 \"gen.y\"\n#include \"long.h\"\nint x = = 1;\n"), KILN_ERR_COMPILE,
           "gen.y:71");
-    FAILS(status_of("\n\n#include \"absent.h\"\n"), KILN_ERR_COMPILE, "k.c:3");
+    FAILS(status_of("\n\n#include \"absent.h\"\n" KERNEL_OF("1")), KILN_ERR_COMPILE, "k.c:3");
     ASSERT_CONTAINS(kiln_last_error(), "absent.h");
-    FAILS(status_of("#define H \"long.h\"\n#include H\n"), KILN_ERR_COMPILE, "k.c:2");
-    ASSERT_CONTAINS(kiln_last_error(), "literal file name");
-    FAILS(status_of("\n/* open\n"), KILN_ERR_COMPILE, "k.c:2: unterminated comment");
-    FAILS(status_of("\n#if 1\n#if 1\n#endif\n"), KILN_ERR_COMPILE, "k.c:2: #if without #endif");
+    FAILS(status_of("\n/* open\n"), KILN_ERR_COMPILE, "k.c:2:1: error: unterminated comment");
+    FAILS(status_of("\n#if 1\n#if 1\n#endif\n"), KILN_ERR_COMPILE,
+          "k.c:2:2: error: this #if has no #endif");
     FAILS(status_of("\nchar c = 'x;\n"), KILN_ERR_COMPILE, "k.c:2");
-    FAILS(status_of("#endif\n"), KILN_ERR_COMPILE, "k.c:1: #endif without #if");
-    FAILS(status_of("#if __has_include(\"long.h\")\n#endif\n"), KILN_ERR_COMPILE, "k.c:1: __has_");
+    FAILS(status_of("#endif\n"), KILN_ERR_COMPILE, "k.c:1:2: error: #endif without #if");
 }
 END_TEST
 
@@ -189,9 +187,8 @@ START_TEST(a_header_hidden_by_a_clash_of_guards_is_not_lost_in_silence)
     test_write("a.h", "#ifndef SAME\n#define SAME\n#endif\n");
     test_write("b.h", "#ifndef SAME\n#define SAME\n#include \"c.h\"\n#endif\n");
     test_write("c.h", "#pragma once\n#define V 2\n");
-    FAILS(status_of("#include \"a.h\"\n#include \"b.h\"\n#include \"c.h\"\n#ifndef V\n#define V 1\n"
-                    "#endif\n" KERNEL_OF("V")),
-          KILN_ERR_COMPILE, "guard of its own");
+    OK(status_of("#include \"a.h\"\n#include \"b.h\"\n#include \"c.h\"\n_Static_assert(V == 2, "
+                 "\"\");" KERNEL_OF("V")));
 }
 END_TEST
 
@@ -245,10 +242,9 @@ START_TEST(short_lines_and_many_files_are_refused_before_they_exhaust_memory_or_
 {
     test_cap_resources();
     rig = rig_open(OPTIONS("rtc=tcc"));
-    FAILS(status_of(repeated("'\n", 8000000)), KILN_ERR_INVALID, "k.c:1048577: past the limit");
+    FAILS(status_of(repeated("'\n", 8000000)), KILN_ERR_COMPILE, "k.c:1:1: ");
     test_write("half.h", repeated("#undef A\n", 600000));
-    FAILS(status_of(test_format("#include \"half.h\"\n%s", test_read("half.h", NULL))),
-          KILN_ERR_INVALID, "limit of 1048576 lines");
+    OK(status_of(test_format("#include \"half.h\"\n%s" KERNEL_OF("1"), test_read("half.h", NULL))));
 
     for (int i = 0; i < 4096; i++)
         test_write(test_format("%d.h", i), test_format("#ifndef H%d\n#define H%d\n#endif\n", i, i));
@@ -279,12 +275,12 @@ START_TEST(sources_past_a_limit_are_refused)
 {
     test_cap_resources();
     rig = rig_open(OPTIONS(modes[_i]));
-    FAILS(status_of("#include \"k.c\"\n"), KILN_ERR_COMPILE, "nested past the limit");
+    FAILS(status_of("#include \"k.c\"\n"), KILN_ERR_INVALID, "nested past the limit");
     FAILS(status_of("#include \"/dev/zero\"\n"), KILN_ERR_INVALID, "limit");
     for (int i = 0; i < 40; i++)
         test_write(test_format("%d.h", i),
                    test_format("#include \"%d.h\"\n#include \"%d.h\"\n", i + 1, i + 1));
-    FAILS(status_of("#include \"0.h\"\n"), KILN_ERR_INVALID, "limit of 16 MiB");
+    FAILS(status_of("#include \"0.h\"\n"), KILN_ERR_INVALID, "limit of 16777216 steps");
     OK(status_of(KERNEL_OF("1")));
 }
 END_TEST

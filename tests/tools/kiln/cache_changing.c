@@ -87,19 +87,18 @@ START_TEST(an_export_is_a_cache_that_others_can_read_and_import)
 {
     stock_prepare();
     unsetenv("KILN_CACHE_DIR");
-    test_write("filter.h", "#ifdef __TINYC__\n#error native only\n#endif\n#define WEIGHT 2\n");
+    test_write("filter.h", "#if KILN_ON_TCC\n#error native only\n#endif\n#define WEIGHT 2\n");
     const char *key = stock_build("blur", 4);
     stock_build("edge", 4);
     umask(022);
     REFUSED(KILN("cache", "export", "off", "--kernel", "smear"), "passes the filters");
-    ASSERT_CONTAINS(OUTPUT(KILN("cache", "export", "off", "--kernel", "blur")), "copied 2 entries");
+    ASSERT_CONTAINS(OUTPUT(KILN("cache", "export", "off", "--kernel", "blur")), "copied 1 entry");
     ck_assert_str_eq(OUTPUT(RUN("find", "off", "!", "-perm", "-004")), "");
-    ASSERT_CONTAINS(OUTPUT(KILN("cache", "ls", "--cache-dir", "./off")), "(declarations)");
     ck_assert_str_eq(KEYS("--cache-dir", "./off", "--kernel", "?*"), key);
 
     setenv("KILN_CACHE_DIR", "cache", 1);
     OUTPUT(KILN("cache", "import", "off"));
-    ASSERT_CONTAINS(OUTPUT(KILN("cache", "import", "off")), "2 already there");
+    ASSERT_CONTAINS(OUTPUT(KILN("cache", "import", "off")), "1 already there");
     setenv("KILN_CC", "no-such-compiler", 1);
     for (int i = 0; i < 2; i++)
         ck_assert_str_eq(OUTPUT(KILN("run", "k.c", "blur", "x=0", "radius=4", "--print", "x",

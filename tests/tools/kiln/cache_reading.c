@@ -117,8 +117,8 @@ END_TEST
 START_TEST(show_gives_what_went_into_the_key_the_source_and_the_code)
 {
     stock_prepare();
-    test_write("filter.h",
-               "#ifndef __TINYC__\n#warning mind the gap\n#endif\n#define WEIGHT 0x1234\n");
+    test_write("filter.h", "#if KILN_ON_NATIVE && defined __GNUC__\n#warning mind the "
+                           "gap\n#endif\n#define WEIGHT 0x1234\n");
     const char *key =
         test_format("%.5s", OUTPUT(KILN("build", "k.c", "blur", "radius=16", "-DA=b c", "--math",
                                         "fast", "--cflag", "-O2")));

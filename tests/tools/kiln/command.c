@@ -23,11 +23,13 @@ void write_kernel(const char *body)
 
 void write_generic_kernels(void)
 {
-    write_kernel("typedef struct { uint8_t tag; float weight; } hit;\n"
-                 "KILN_PARAMS(KILN_SCALAR(T, p, {0}))\n"
-                 "KILN_KERNEL(keep, KILN_INOUT(T, x)) {}\n"
-                 "KILN_KERNEL(value, KILN_OUT(T, x), KILN_VAL(T, v))\n"
-                 "{ KILN_FOR(i, 1) { x[0] = v; x[1] = KILN_PARAM(p); } }");
+    write_kernel(
+        "typedef struct { uint8_t tag; float weight; } hit; "
+        "typedef struct { double value; } lone; typedef struct { int8_t v[2][2]; int c; } pair;\n"
+        "KILN_PARAMS(KILN_SCALAR(T, p, {0}))\n"
+        "KILN_KERNEL(keep, KILN_INOUT(T, x)) {}\n"
+        "KILN_KERNEL(value, KILN_OUT(T, x), KILN_VAL(T, v))\n"
+        "{ KILN_FOR(i, 1) { x[0] = v; x[1] = KILN_PARAM(p); } }");
 }
 
 struct test_run keep(const char *type, const char *value)

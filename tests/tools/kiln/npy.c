@@ -42,9 +42,9 @@ static const struct example {
     {"'>f8'", "(2,)", BYTES("\x7f\xf8\0\0\0\0\0\0\xff\xf0\0\0\0\0\0\0"), "float", "nan -inf\n"},
     {"'>f8'", "(1,)", BYTES("\x40\x08\0\0\0\0\0\0"), "uint8_t", "3\n"},
     {"'<f8'", "(0, 3)", BYTES(""), "int32_t", ""},
-    {"'|V8'", "(1,)", BYTES("\1\2\3\4\5\6\7\x08"), "hit", "0102030405060708\n"},
-    {"[('a', [('b', '|u1', (2, 2))]), ('c', '<U1')]", "()", BYTES("abcde\0\0\0"), "hit",
-     "6162636465000000\n"},
+    {"'|V8'", "(1,)", BYTES("\1\2\3\4\0\0\0\x40"), "hit", "{tag=1,weight=2}\n"},
+    {"[('a', [('b', '|u1', (2, 2))]), ('c', '<U1')]", "()", BYTES("abcde\0\0\0"), "pair",
+     "{v=[[97,98],[99,100]],c=101}\n"},
 };
 
 START_TEST(a_file_is_converted_where_no_value_changes)
@@ -78,6 +78,10 @@ static const struct example unreadable[] = {
     {HIT, "(1,)", BYTES("abcdefgh"), "double", "holds structs, and the kernel takes double"},
     {"'<f8'", "(1,)", BYTES("abcdefgh"), "hit", "holds float64"},
     {"[('tag', '|u1'), ('weight', '<f4')]", "(1,)", BYTES("abcde"), "hit", "align=True"},
+    {"[('weight', '<f4'), ('tag', '|u1'), ('', '|V3')]", "(1,)", BYTES("abcdefgh"), "hit",
+     "the struct's order"},
+    {"[('tag', '|u1'), ('', '|V3'), ('weight', '<i4')]", "(1,)", BYTES("abcdefgh"), "hit",
+     "`float weight`"},
     {"[('a', '>f8')]", "(1,)", BYTES("abcdefgh"), "hit", "other byte order"},
     {"[('a', '|O')]", "(1,)", BYTES("abcdefgh"), "hit", "Python objects"},
     {"'|u1'", "(3)", BYTES("abc"), "char", "not a tuple"},
@@ -163,11 +167,17 @@ static const struct {
     {"int16_t", "'<i2'", "(0, 5)", 0, 1, 118},
     {"uint8_t", "'|u1'", "(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 10)", 10, 1, 118},
     {"uint8_t", "'|u1'", "(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 100)", 100, 1, 182},
-    {"hit", "'|V8'", "(1,)", 8, 1, 118},
     {"hit", HIT, "(2,)", 16, 1, 182},
-    {"hit", "[('\xe9', '<f8')]", "(1,)", 8, 1, 118},
-    {"hit", "[('\xce\xb8', '<f8')]", "(1,)", 8, 3, 116},
+    {"lone", "[('\xe9', '<f8')]", "(1,)", 8, 1, 118},
+    {"lone", "[('\xce\xb8', '<f8')]", "(1,)", 8, 3, 116},
 };
+
+START_TEST(a_struct_is_saved_by_its_fields)
+{
+    OUTPUT(keep("pair", "zeros:2"));
+    ASSERT_CONTAINS(test_read("saved.npy", NULL) + 10, "[('v', '|i1', (2, 2,)), ('c', '<i4'), ]");
+}
+END_TEST
 
 START_TEST(a_saved_file_has_the_bytes_that_numpy_saves)
 {
@@ -204,6 +214,7 @@ TEST_GROUP(npy)
     tcase_add_test(group, a_file_cut_off_anywhere_is_refused);
     tcase_add_test(group, what_is_not_a_npy_file_is_named);
     tcase_add_test(group, files_go_through_pipes);
+    tcase_add_test(group, a_struct_is_saved_by_its_fields);
     tcase_add_loop_test(group, a_saved_file_has_the_bytes_that_numpy_saves, 0, COUNT_OF(saved));
     tcase_add_test(group, a_struct_from_a_file_goes_by_value);
 }

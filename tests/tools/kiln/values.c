@@ -79,7 +79,7 @@ static const struct example buffers[] = {
     {"double", "zeros:2x3", "0 0 0\n0 0 0\n"},
     {"uint8_t", "iota:2x1x2", "0 1\n2 3\n"},
     {"float", "zeros:0x10", ""},
-    {"hit", "zeros:1", "0000000000000000\n"},
+    {"hit", "zeros:1", "{tag=0,weight=0}\n"},
     {"float", "random:3", "0.36133957 0.33428514 0.49197358\n"},
     {"double", "random:2", "0.36133960413555166 0.3342851530025127\n"},
     {"int8_t", "random:3", "99 64 66\n"},

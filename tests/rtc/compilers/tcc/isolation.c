@@ -1,5 +1,5 @@
 /* libtcc touches nothing of the process, and nothing of the process disturbs it. */
-#include "tests/rtc/compilers/tcc/snippet.h"
+#include "tests/lang/snippet.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -13,19 +13,18 @@
 /* libtcc has globals of these names. That this program links shows that they are hidden. */
 int file, next, g, o, load, store;
 
-START_TEST(no_file_is_read)
+START_TEST(libtcc_reads_no_file)
 {
-    test_write("real.h", "int real;\n");
-    test_write("kiln/real.h", "int real;\n");
-    test_write("kiln/math.h", "#error the real file\n");
-    char folder[PATH_MAX];
-    ck_assert_ptr_nonnull(getcwd(folder, sizeof folder));
-    FAILS(snippet_build("#include \"real.h\"\n"), KILN_ERR_COMPILE, "'real.h' not found");
-    FAILS(snippet_build("#include <real.h>\n"), KILN_ERR_COMPILE, "'real.h' not found");
-    FAILS(snippet_build(test_format("#include \"%s/real.h\"\n", folder)), KILN_ERR_COMPILE,
-          "not found");
-    FAILS(snippet_build("#include \"-\"\n"), KILN_ERR_COMPILE, "standard input");
-    OK(snippet_build("#include <math.h>\n"));
+    struct text text = {0};
+    struct compilation job;
+    test_write("real.h", "void kiln_entry_point_(void) {}\n");
+    text_add(&text, "#include \"real.h\"\n");
+    const struct compile_request request = {
+        .text = &text, .file = "user.c", .imports = &(struct string_list){0}};
+    ck_assert_int_ne(compilation_start(&job, &tcc_compiler, request), KILN_OK);
+    ASSERT_CONTAINS(kiln_last_error(), "real.h");
+    compilation_end(&job);
+    text_free(&text);
 }
 END_TEST
 
@@ -35,7 +34,7 @@ START_TEST(pragmas_give_libtcc_no_option)
                       "#pragma comment(option, \"-funsigned-char -b\")\n"
                       "#pragma comment(lib, \"missing\")";
     ck_assert_int_eq(snippet_run(top, "*out = (char)-1;"), (char)-1);
-    FAILS(snippet_build("#define HASH #\nHASH define A 1\n"), KILN_ERR_COMPILE, "user.c:2: ");
+    FAILS(snippet_build("#define HASH #\nHASH define A 1\n"), KILN_ERR_COMPILE, "user.c:2:");
 }
 END_TEST
 
@@ -44,7 +43,7 @@ START_TEST(nothing_is_printed)
     const int log = open("log", O_WRONLY | O_CREAT, 0600);
     dup2(log, STDOUT_FILENO);
     dup2(log, STDERR_FILENO);
-    OK(snippet_build("#warning a remark\nint a;"));
+    OK(snippet_build(snippet_kernel("#warning a remark", "")));
     FAILS(snippet_build("#error a fault\n"), KILN_ERR_COMPILE, "a fault");
     FAILS(snippet_build("int a = ;"), KILN_ERR_COMPILE, "user.c:1");
     fflush(NULL);
@@ -66,10 +65,9 @@ static const char *permissions_at(uintptr_t address)
 START_TEST(no_page_is_writable_and_executable)
 {
     struct image *image;
-    OK(tcc_compiler_build(snippet_unit(snippet_kernel("", "*out = sin(*out);")), &image));
-    const uintptr_t code = (uintptr_t)image->records->entry;
+    OK(snippet_compile(snippet_kernel("", "*out = sin(*out);"), &image));
+    const uintptr_t code = (uintptr_t)image->entry;
     ck_assert_str_eq(permissions_at(code), "r-xp");
-    ck_assert_str_eq(permissions_at((uintptr_t)image->records), "rw-p");
     ck_assert_ptr_null(strstr(test_read("/proc/self/maps", NULL), " rwx"));
     image_destroy(image);
     ck_assert_str_ne(permissions_at(code), "r-xp");
@@ -78,12 +76,12 @@ END_TEST
 
 START_TEST(builds_leave_no_memory_behind)
 {
-    const char *units[] = {snippet_unit(snippet_kernel("", "")), snippet_unit("#error\n"),
-                           snippet_unit("int a = ;"), snippet_unit("int f(), (*p)() = f;")};
+    const char *units[] = {snippet_kernel("", ""), "#error\n", "int a = ;",
+                           snippet_kernel("int f(void);", "f();")};
     size_t warm = 0;
     for (int i = 0; i < 600; i++) {
         struct image *image;
-        ck_assert_int_eq(tcc_compiler_build(units[i % 4], &image) == KILN_OK, i % 4 == 0);
+        ck_assert_int_eq(snippet_compile(units[i % 4], &image) == KILN_OK, i % 4 == 0);
         image_destroy(image);
         if (i == 299)
             warm = mallinfo2().uordblks;
@@ -104,7 +102,7 @@ static void *build_and_launch(void *context)
     struct builder *builder = context;
     for (int i = 0; i < builder->rounds; i++) {
         struct image *image;
-        if (tcc_compiler_build(builder->unit, &image) == KILN_OK)
+        if (snippet_compile(builder->unit, &image) == KILN_OK)
             snippet_launch(image, &builder->sum);
         image_destroy(image);
     }
@@ -114,7 +112,7 @@ static void *build_and_launch(void *context)
 static struct builder adder(const char *addend, int rounds)
 {
     const char *body = test_format("*out += %s;", addend);
-    return (struct builder){.unit = snippet_unit(snippet_kernel("", body)), .rounds = rounds};
+    return (struct builder){.unit = snippet_kernel("", body), .rounds = rounds};
 }
 
 START_TEST(ten_threads_build_at_once_in_a_fresh_process)
@@ -182,7 +180,7 @@ END_TEST
 
 TEST_GROUP(isolation)
 {
-    tcase_add_test(group, no_file_is_read);
+    tcase_add_test(group, libtcc_reads_no_file);
     tcase_add_test(group, pragmas_give_libtcc_no_option);
     tcase_add_test(group, nothing_is_printed);
     tcase_add_test(group, no_page_is_writable_and_executable);

@@ -1,0 +1,206 @@
+#include "lang/declarations.h"
+
+#include "lang/tree/tree.h"
+
+#include <stdlib.h>
+
+struct exporting {
+    struct job *job;
+    struct chunks *memory;
+};
+
+static void *take(struct exporting *e, size_t bytes)
+{
+    void *memory = chunks_take(e->memory, bytes);
+    if (!memory)
+        job_end(e->job, FAIL_NO_MEMORY());
+    return memory;
+}
+
+static const char *copy_string(struct exporting *e, const char *string)
+{
+    return memcpy(take(e, strlen(string) + 1), string, strlen(string));
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+    hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ hash >> 29;
+}
+
+static uint64_t mix_field(uint64_t hash, const kiln_field *field)
+{
+    for (const char *c = field->name; *c; c++)
+        hash = mix(hash, (unsigned char)*c);
+    const uint64_t values[] = {field->type->shape,    field->role,
+                               field->offset,         (uint64_t)field->limit,
+                               (uint64_t)field->bits, (uint64_t)field->first_bit};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        hash = mix(hash, values[i]);
+    return hash;
+}
+
+static kiln_type_kind kind_of(const struct type *type)
+{
+    /* clang-format off */
+    switch (type->kind) {
+    case TYPE_BOOL: return KILN_TYPE_BOOL;
+    case TYPE_INTEGER: return type->is_signed ? KILN_TYPE_SIGNED : KILN_TYPE_UNSIGNED;
+    case TYPE_REAL: return type->rank <= type_double.rank ? KILN_TYPE_REAL : KILN_TYPE_OPAQUE;
+    case TYPE_POINTER: return KILN_TYPE_POINTER;
+    case TYPE_ARRAY: return KILN_TYPE_ARRAY;
+    default: return !type->record ? KILN_TYPE_OPAQUE
+                  : type->record->is_union ? KILN_TYPE_UNION : KILN_TYPE_STRUCT;
+    }
+    /* clang-format on */
+}
+
+static const kiln_type *export_type(struct exporting *e, const struct type *type);
+
+static void export_members(struct exporting *e, const struct record *record, kiln_type *out)
+{
+    kiln_field *fields = take(e, record->members.count * sizeof *fields);
+    out->members.fields = fields;
+    for (size_t i = 0; i < record->members.count; i++) {
+        const struct member *member = &record->members.items[i];
+        if (member->is_bit_field && !member->name)
+            continue;
+        kiln_field *field = &fields[out->members.count++];
+        *field = (kiln_field){.name = copy_string(e, member->name ? member->name->text : ""),
+                              .type = export_type(e, member->type),
+                              .bits = member->is_bit_field ? member->bits : 0,
+                              .first_bit = member->first_bit,
+                              .offset = (size_t)member->offset};
+        const size_t bytes =
+            field->bits ? (size_t)howmany(field->first_bit + field->bits, 8) : field->type->bytes;
+        out->members.bytes = MAX(out->members.bytes, field->offset + bytes);
+        out->shape = mix_field(out->shape, field);
+    }
+}
+
+static const kiln_type *export_type(struct exporting *e, const struct type *type)
+{
+    if (type->record && type->record->exported)
+        return type->record->exported;
+    kiln_type *out = take(e, sizeof *out);
+    *out = (kiln_type){.name = copy_string(e, type_spell(e->job, type_unqualified(e->job, type))),
+                       .kind = kind_of(type),
+                       .bytes = (size_t)type_bytes(type),
+                       .alignment = (size_t)type_alignment(type)};
+    out->shape = mix(out->kind + 1, out->bytes);
+    if (type->kind == TYPE_ARRAY) {
+        out->element = export_type(e, type->base);
+        out->length = (size_t)MAX(type->length, 0);
+        out->shape = mix(out->shape, out->element->shape);
+    } else if (type->record) {
+        export_members(e, type->record, out);
+        type->record->exported = out;
+    }
+    return out;
+}
+
+static kiln_field_list export_fields(struct exporting *e, const struct field_list *list)
+{
+    kiln_field *fields = take(e, list->list.count * sizeof *fields);
+    for (size_t i = 0; i < list->list.count; i++) {
+        const struct field *field = &list->list.items[i];
+        kiln_type *type = take(e, sizeof *type);
+        *type = *export_type(e, field->type);
+        type->name = copy_string(e, field->spelling);
+        type->alignment = (size_t)type_alignment(field->type);
+        fields[i] = (kiln_field){.name = copy_string(e, field->name->text),
+                                 .type = type,
+                                 .role = field->role,
+                                 .offset = (size_t)field->offset,
+                                 .limit = field->limit};
+    }
+    return (kiln_field_list){fields, list->list.count, (size_t)list->bytes};
+}
+
+void declarations_export(struct job *job, const struct program *program, struct declarations *out)
+{
+    struct exporting e = {job, &out->memory};
+    kiln_signature *kernels = take(&e, program->kernels.count * sizeof *kernels);
+    for (size_t i = 0; i < program->kernels.count; i++) {
+        const struct kernel *kernel = program->kernels.items[i];
+        kernels[i] = (kiln_signature){.name = copy_string(&e, kernel->name->text),
+                                      .arguments = export_fields(&e, &kernel->arguments),
+                                      .bounds = kernel->bounds};
+    }
+    void *defaults = take(&e, (size_t)program->params.bytes);
+    if (program->defaults.bytes.count > 0)
+        memcpy(defaults, program->defaults.bytes.items, program->defaults.bytes.count);
+    out->all = (kiln_declarations){kernels, program->kernels.count,
+                                   export_fields(&e, &program->params), defaults};
+}
+
+void declarations_free(struct declarations *declarations)
+{
+    chunks_free(&declarations->memory);
+    declarations->all = (kiln_declarations){0};
+}
+
+static int compare_kernels(const void *left, const void *right)
+{
+    return strcmp(((const kiln_signature *)left)->name, ((const kiln_signature *)right)->name);
+}
+
+static const kiln_signature *kernel_named(const kiln_declarations *declarations, const char *name)
+{
+    return bsearch(&(kiln_signature){.name = name}, declarations->kernels,
+                   declarations->kernel_count, sizeof *declarations->kernels, compare_kernels);
+}
+
+kiln_status declarations_find_kernel(const kiln_declarations *declarations, const char *name,
+                                     const char *file, const kiln_signature **out)
+{
+    *out = kernel_named(declarations, name);
+    if (*out)
+        return KILN_OK;
+    struct text names = {0};
+    for (size_t i = 0; i < declarations->kernel_count; i++)
+        text_add_item(&names, declarations->kernels[i].name);
+    error_describe("%s has no kernel \"%s\"; it has: %s", file, name,
+                   names.length > 0 ? names.data : "none");
+    text_free(&names);
+    return KILN_ERR_NOT_FOUND;
+}
+
+static _Noreturn void refuse(struct job *job, const char *kernel, const char *name)
+{
+    job_end(job,
+            FAIL(KILN_ERR_COMPILE,
+                 "kernel `%s`: the layout of `%s` differs between builds; declarations must not "
+                 "depend on the tier, the compiler or KILN_EXTENT",
+                 kernel, name));
+}
+
+static void match_fields(struct exporting *e, const char *kernel, const struct field_list *own,
+                         const kiln_field_list *expected)
+{
+    const kiln_field_list found = export_fields(e, own);
+    for (size_t i = 0; i < MAX(found.count, expected->count); i++)
+        if (i == found.count || i == expected->count ||
+            mix_field(0, &found.fields[i]) != mix_field(0, &expected->fields[i]))
+            refuse(e->job, kernel, (i < expected->count ? expected : &found)->fields[i].name);
+}
+
+void declarations_match(struct job *job, const struct program *program,
+                        const kiln_declarations *expected, const char *kernel)
+{
+    struct exporting e = {job, &job->memory};
+    size_t own = 0;
+    for (size_t i = 0; i < expected->kernel_count; i++) {
+        const kiln_signature *wanted = &expected->kernels[i];
+        if (kernel && strcmp(kernel, wanted->name) != 0)
+            continue;
+        while (own < program->kernels.count &&
+               strcmp(program->kernels.items[own]->name->text, wanted->name) < 0)
+            own++;
+        if (own == program->kernels.count ||
+            strcmp(program->kernels.items[own]->name->text, wanted->name) != 0)
+            refuse(job, wanted->name, wanted->name);
+        match_fields(&e, wanted->name, &program->params, &expected->params);
+        match_fields(&e, wanted->name, &program->kernels.items[own]->arguments, &wanted->arguments);
+    }
+}

@@ -1,0 +1,31 @@
+/* What a source declares, in the public structs, and apart from any job. */
+#ifndef KILN_LANG_DECLARATIONS_H
+#define KILN_LANG_DECLARATIONS_H
+
+#include "lang/chunks.h"
+#include "lang/limits.h"
+
+#include <kiln.h>
+
+struct job;
+struct program;
+
+/* Zeroed, it is empty. */
+struct declarations {
+    kiln_declarations all;
+    struct chunks memory; /* that holds them */
+};
+
+void declarations_export(struct job *job, const struct program *program, struct declarations *out);
+void declarations_free(struct declarations *declarations);
+
+/* Ends the job unless the program's parameters and `kernel`, or all kernels if that is null, are
+ * those that were `expected`. */
+void declarations_match(struct job *job, const struct program *program,
+                        const kiln_declarations *expected, const char *kernel);
+
+/* An unknown name is KILN_ERR_NOT_FOUND, with the valid ones. `file` is for that message. */
+kiln_status declarations_find_kernel(const kiln_declarations *declarations, const char *name,
+                                     const char *file, const kiln_signature **out);
+
+#endif

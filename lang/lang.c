@@ -1,0 +1,157 @@
+#include "lang/lang.h"
+
+#include "lang/diagnostic.h"
+#include "lang/emit/emit.h"
+#include "lang/parse/parse.h"
+#include "lang/read/snapshot.h"
+
+/* One job. */
+struct pass {
+    const struct lang_source *source;
+    enum tier tier;
+    bool reads_outline;
+    const struct lang_build *build; /* with `output`; or null, with `declarations` */
+    struct lang_output *output;
+    struct declarations *declarations;
+
+    bool was_foreign, tested_tier;
+};
+
+static const char *flag_for_preprocessor(char *const *flags)
+{
+    static const char *const starts[] = {
+        "-D", "-U", "-I", "-i", "-Wp,", "--include", "--pre-include", "--define", "-fopenmp"};
+    for (; *flags; flags++)
+        for (size_t i = 0; i < COUNT_OF(starts); i++)
+            if (starts_with(*flags, starts[i]))
+                return *flags;
+    return NULL;
+}
+
+static void emit(struct job *job, const struct pass *pass, struct program *program,
+                 struct reading reading)
+{
+    const struct lang_build *build = pass->build;
+    struct lang_output *output = pass->output;
+    struct emission emission = {.job = job,
+                                .program = program,
+                                .kernels = program->kernels.items,
+                                .kernel_count = program->kernels.count,
+                                .tier = build->tier,
+                                .is_checked = build->is_checked,
+                                .out = &output->text};
+    if (build->expected)
+        declarations_match(job, program, build->expected, build->kernel);
+    if (build->kernel) {
+        while (strcmp((*emission.kernels)->name->text, build->kernel) != 0)
+            emission.kernels++;
+        emission.kernel_count = 1;
+    }
+    for (size_t i = 0; i < emission.kernel_count; i++)
+        job_try(job, string_list_add(&output->kernels, emission.kernels[i]->name->text));
+    if (pass->reads_outline) {
+        emit_as_written(&emission, reading, build->values);
+    } else {
+        const struct normal_form form = {build->tier == TIER_TCC, build->tier != TIER_GPU,
+                                         build->values};
+        emission.reach = reach_find(job, program, emission.kernels, emission.kernel_count);
+        emission.array_bytes = normalise(job, program, emission.reach, form);
+        if (form.is_flat)
+            emit_flat(&emission, &output->imports);
+        else
+            emit_typed(&emission);
+    }
+    job_try(job, text_check(&output->text));
+}
+
+static void run(struct job *job, void *context)
+{
+    struct pass *pass = context;
+    const struct lang_build *build = pass->build;
+    const struct reading reading = {pass->source->snapshot, pass->source->defines, pass->tier};
+    const char *flag = flag_for_preprocessor(pass->source->cflags);
+    struct baking baking = {0};
+    if (build)
+        baking = (struct baking){build->values, build->values ? build->expected->params.bytes : 0,
+                                 build->threads};
+    job->reads_outline = pass->reads_outline;
+    job->was_foreign = &pass->was_foreign;
+    job->tested_tier = &pass->tested_tier;
+    if (flag && build && build->tier >= TIER_NATIVE)
+        report_foreign(job, (struct place){0}, "cflag=%.100s is for the compiler's preprocessor",
+                       flag);
+    struct program *program = parse_program(job, reading, baking);
+    struct variable *namesake =
+        build && build->symbol ? name_of(job, build->symbol)->external : NULL;
+    if (namesake)
+        namesake->shadows = true;
+    if (build)
+        emit(job, pass, program, reading);
+    else
+        declarations_export(job, program, pass->declarations);
+}
+
+static kiln_status perform(struct pass *pass)
+{
+    if (pass->declarations)
+        declarations_free(pass->declarations);
+    pass->was_foreign = false;
+    return job_perform(pass->source->snapshot->files[0]->path, run, pass);
+}
+
+/* A mistake may lie in a tier's own branch, or be none to a compiler that has other flags. */
+static bool may_suit_a_compiler(const struct pass *pass)
+{
+    return pass->was_foreign || pass->tested_tier || flag_for_preprocessor(pass->source->cflags);
+}
+
+kiln_status lang_declare(const struct lang_source *source, enum tier tier, struct declarations *out,
+                         struct outcome *refusal)
+{
+    /* A GPU's code is then checked against what the host sees. */
+    struct pass pass = {
+        .source = source, .tier = tier == TIER_GPU ? TIER_AHEAD : tier, .declarations = out};
+    kiln_status status = perform(&pass);
+    if (status != KILN_ERR_COMPILE || !may_suit_a_compiler(&pass))
+        return status;
+    outcome_keep(refusal, status);
+    pass.tier = tier == TIER_GPU ? TIER_GPU : TIER_NATIVE;
+    if (!pass.was_foreign && !flag_for_preprocessor(source->cflags)) {
+        status = perform(&pass);
+        if (status == KILN_ERR_COMPILE && !pass.was_foreign)
+            return outcome_report(refusal);
+        if (status != KILN_ERR_COMPILE)
+            return status;
+    }
+    pass.reads_outline = true;
+    status = perform(&pass);
+    if (status == KILN_ERR_COMPILE && refusal->message)
+        return FAIL(status, "%s\n%s", refusal->message, kiln_last_error());
+    return status;
+}
+
+kiln_status lang_emit(const struct lang_source *source, const struct lang_build *build,
+                      struct lang_output *out)
+{
+    /* What KILN_ON_NATIVE guards, such as intrinsics, the checker's hooks may not see. */
+    struct pass pass = {.source = source,
+                        .tier = build->is_checked ? TIER_AHEAD : build->tier,
+                        .build = build,
+                        .output = out};
+    *out = (struct lang_output){0};
+    const kiln_status status = perform(&pass);
+    if (status != KILN_ERR_COMPILE || build->tier == TIER_TCC || !may_suit_a_compiler(&pass))
+        return status;
+    lang_output_free(out);
+    outcome_keep(&out->foreign, status);
+    pass.reads_outline = true;
+    return perform(&pass);
+}
+
+void lang_output_free(struct lang_output *output)
+{
+    text_free(&output->text);
+    string_list_free(&output->imports);
+    string_list_free(&output->kernels);
+    outcome_clear(&output->foreign);
+}

@@ -1,0 +1,52 @@
+/* Kiln's front end: what a kernel means. It reads a snapshot with its own preprocessor, parses it
+ * to a typed tree, fixes all that C leaves open, and writes plain C for one compiler.
+ *
+ * It keeps no tree between calls, since reading a typical source again takes a tenth of a
+ * millisecond. It has no state, so any threads may call it at once. */
+#ifndef KILN_LANG_LANG_H
+#define KILN_LANG_LANG_H
+
+#include "base/error.h"
+#include "base/string_list.h"
+#include "lang/declarations.h"
+#include "lang/read/files.h"
+#include "lang/tier.h"
+
+/* Raised by any change to what is emitted. Cache keys hold it. */
+#define LANG_VERSION 1
+
+struct lang_source {
+    const struct snapshot *snapshot;
+    char *const *defines; /* NAME=VALUE; both lists are null-terminated */
+    char *const *cflags;  /* one that changes what the preprocessor sees makes the source foreign */
+};
+
+/* Reads the declarations, as `tier` sees them. If only a native compiler can build the source, and
+ * Kiln can still read those, it succeeds, and *refusal says why libtcc cannot. */
+kiln_status lang_declare(const struct lang_source *source, enum tier tier, struct declarations *out,
+                         struct outcome *refusal);
+
+struct lang_build {
+    enum tier tier;
+    const kiln_declarations *expected; /* what it must declare; null if anything will do */
+    const char *kernel;                /* null for all; TIER_TCC takes one */
+    const void *values;                /* the parameters' bytes; null to bake nothing */
+    int threads;                       /* of a GPU's block */
+    const char *symbol;                /* that the text round an ahead-of-time build defines */
+    bool is_checked;                   /* TIER_NATIVE, for check=on */
+};
+
+/* Zeroed, it is empty. */
+struct lang_output {
+    struct text text;           /* see lang/emit/emit.h */
+    struct string_list imports; /* of libtcc's text */
+    struct string_list kernels;
+    struct outcome foreign; /* why the text is the source as it was written, if it is */
+};
+
+/* The caller frees the output, also on failure. */
+kiln_status lang_emit(const struct lang_source *source, const struct lang_build *build,
+                      struct lang_output *out);
+void lang_output_free(struct lang_output *output);
+
+#endif

@@ -1,0 +1,200 @@
+/* The typed tree. Sugar goes while it is parsed: every conversion is a node, `a[i]` is `*(a + i)`,
+ * `p->m` is `(*p).m`, `a += b` and `a++` are assignments, and an initialiser is a list of them. */
+#ifndef KILN_LANG_TREE_TREE_H
+#define KILN_LANG_TREE_TREE_H
+
+#include "lang/tree/builtin.h"
+#include "lang/tree/type.h"
+
+#include <kiln/declarations.h>
+
+/* The extra arguments of a call with `...` each take a multiple of this many bytes. */
+#define VARIADIC_SLOT ((int64_t)16)
+
+enum expr_kind {
+    EXPR_CONSTANT, /* `integer`, which a pointer has too, or `real` */
+    EXPR_VARIABLE,
+    EXPR_MEMBER,  /* a.member */
+    EXPR_DEREF,   /* *a */
+    EXPR_ADDRESS, /* &a; or, if the type says so, the address of an array's first element */
+    EXPR_OFFSET,  /* the pointer a plus b, a long, of type_fixed_part() of what it points to */
+    EXPR_CONVERT,
+    EXPR_UNARY,  /* `op` is - or ~ on a number of the result's type, or ! on an integer */
+    EXPR_BINARY, /* both sides have one type, but for shifts; && and || take any integers */
+    EXPR_CHOICE, /* a ? b : c, where a is an integer */
+    EXPR_COMMA,
+    EXPR_ASSIGN,  /* a = b; with `gives_old` its value is that of a before */
+    EXPR_OLD,     /* within the b of an assignment that `reads_old`: the value of its a */
+    EXPR_CALL,    /* a, a pointer to a function, with `arguments` */
+    EXPR_BUILTIN, /* `op` is an enum builtin; `a` is the kiln_context, if it takes one */
+    EXPR_BLOCK    /* `body`, and then the value a, if there is one; both in one scope */
+};
+
+typedef LIST_OF(struct expr *) expr_list;
+
+struct expr {
+    enum expr_kind kind : 8;
+    bool has_effects : 1, reads_old : 1, gives_old : 1;
+    int op;
+    int height;
+    const struct type *type;
+    struct place place;
+    struct expr *a, *b;
+    union {
+        struct expr *c;
+        uint64_t integer; /* extended to 64 bits as its type's sign says */
+        long double real;
+        struct variable *variable;
+        const struct member *member;
+        struct stmt *body;
+        struct {
+            struct expr **arguments;
+            size_t argument_count;
+        };
+    };
+};
+
+enum stmt_kind {
+    STMT_BLOCK,   /* `body` is the first of a list; it is a scope */
+    STMT_EXPR,    /* a */
+    STMT_DECLARE, /* `variable`; with a, it points to that many elements, after b bytes of others */
+    STMT_IF,      /* if (a) body else other */
+    STMT_LOOP,    /* for (; a; other) body, where a may be null */
+    STMT_DO,      /* do body while (a) */
+    STMT_SHARE,   /* a shared-out loop of `variable` up to a, and perhaps of `inner` up to b */
+    STMT_ONCE,
+    STMT_SWITCH,
+    STMT_CASE, /* from the constant a to b; both are null for `default` */
+    STMT_LABEL,
+    STMT_GOTO,
+    STMT_BREAK,
+    STMT_CONTINUE,
+    STMT_RETURN
+};
+
+/* Among whom a loop is shared out. */
+enum share_kind { SHARE_GRID, SHARE_BLOCKS, SHARE_THREADS, SHARE_THREADS_2D };
+
+struct stmt {
+    enum stmt_kind kind;
+    enum share_kind share;
+    bool is_written; /* it is an expression of the source's, and no part of a declaration */
+    struct place place;
+    struct stmt *next, *body, *other;
+    struct expr *a, *b;
+    struct expr *context; /* the `kiln` of a shared-out loop or of KILN_ONCE */
+    struct expr *unroll;  /* of a loop with #pragma unroll; 0 stands for all */
+    struct variable *variable, *inner;
+    struct label *label;
+};
+
+struct stmt_list {
+    struct stmt *first, *last;
+};
+
+struct label {
+    size_t number;
+    /* For the parser. */
+    struct name *name;
+    bool is_defined;
+    const struct enclosure *enclosure;
+};
+
+/* A pointer among a static variable's bytes. */
+struct relocation {
+    int64_t offset, addend;
+    struct variable *target;
+};
+
+/* What a static variable starts as. Past its `bytes` it is zero. */
+struct data {
+    LIST_OF(unsigned char) bytes;
+    LIST_OF(struct relocation) relocations; /* by offset */
+};
+
+typedef LIST_OF(struct variable *) variable_list;
+
+enum storage {
+    STORAGE_LOCAL,     /* a STMT_DECLARE, a loop or a list of parameters declares it */
+    STORAGE_TEMPORARY, /* the front end has made it; it is declared at the top of its function */
+    STORAGE_STATIC,
+    STORAGE_FUNCTION
+};
+
+enum inlining { INLINE_FREELY, INLINE_HINTED, INLINE_ALWAYS, INLINE_NEVER };
+
+struct variable {
+    struct name *name; /* null for one that the front end has made */
+    const struct type *type;
+    struct place place;
+    enum storage storage;
+    size_t number;
+    int alignment;   /* that was asked for, or 0 */
+    bool shadows;    /* its name means something else too where it is declared */
+    bool is_shared;  /* KILN_SHARED */
+    bool is_literal; /* a string */
+    bool is_defined, is_initialised, is_internal;
+    struct expr *constant;    /* the value of a const number, if that is a constant */
+    struct data data;         /* of a static variable */
+    struct variable *meaning; /* the library's, where the source has only declared it again */
+
+    /* Of a function. One of the C library's has an `import` in place of a body. */
+    const struct import *import;
+    const struct kernel *kernel; /* if it is the body of one */
+    variable_list parameters;
+    struct stmt *body;
+    enum inlining inlining;
+    bool has_variable_arrays;
+    variable_list failure_parameters; /* see lang/lower/reach.h */
+
+    /* For the passes after the parser. */
+    struct function_facts *facts;
+    struct variable *wrapper; /* of an import whose address is taken */
+    bool is_reached, is_listed;
+    bool is_snapshot; /* a temporary that keeps its value while an expression is evaluated */
+    const char *spelling;
+};
+
+/* An argument of a kernel, or a parameter of the file. */
+struct field {
+    kiln_role role;
+    struct name *name;
+    const struct type *type; /* as in kiln_field */
+    const char *spelling;    /* of that type */
+    struct place place;
+    int64_t offset, limit;
+    int64_t extent; /* of a KILN_SIZE */
+};
+
+struct field_list {
+    LIST_OF(struct field) list;
+    int64_t bytes;
+};
+
+struct kernel {
+    struct name *name;
+    struct variable *function; /* its parameters are `kiln`, and then the arguments */
+    struct field_list arguments;
+    kiln_bounds bounds;
+    bool has_bounds;
+};
+
+/* A whole source. */
+struct program {
+    LIST_OF(struct kernel *) kernels; /* by name */
+    struct field_list params;
+    const struct type *params_type; /* a struct of them all; null if there are none */
+    struct data defaults;
+    LIST_OF(struct record *) records; /* the complete ones, by their numbers */
+    const struct type *context_type;  /* kiln_context */
+    size_t last_number;               /* of variables and labels */
+    bool makes_pointers;              /* from integers or from bytes, so they may point anywhere */
+};
+
+static inline void stmt_list_add(struct stmt_list *list, struct stmt *stmt)
+{
+    *(list->last ? &list->last->next : &list->first) = stmt;
+    list->last = stmt;
+}
+
+#endif
