@@ -1,5 +1,14 @@
 #include "lang/emit/entry.h"
 
+bool kernel_has_other_pointers(const struct emission *emission, const struct kernel *kernel)
+{
+    const struct type *params = emission->program->params_type;
+    bool has = kernel->function->makes_pointers || (params && type_holds_pointer(params));
+    for (size_t i = 0; i < kernel->arguments.list.count; i++)
+        has |= type_holds_pointer(kernel->arguments.list.items[i].type);
+    return has;
+}
+
 bool kernel_has_two_bodies(const struct emission *emission, const struct kernel *kernel)
 {
     size_t read = 0, written = 0;
@@ -8,7 +17,7 @@ bool kernel_has_two_bodies(const struct emission *emission, const struct kernel 
         read += role == KILN_ROLE_IN;
         written += role == KILN_ROLE_OUT || role == KILN_ROLE_INOUT;
     }
-    if (emission->is_checked || emission->program->makes_pointers || written == 0)
+    if (emission->is_checked || kernel_has_other_pointers(emission, kernel) || written == 0)
         return false;
     return emission->tier == TIER_GPU ? read > 0 : read + written > 1;
 }

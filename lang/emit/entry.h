@@ -4,6 +4,9 @@
 
 #include "lang/emit/emit.h"
 
+/* Whether it may come by a pointer that the launch has not seen, which may overlap any argument. */
+bool kernel_has_other_pointers(const struct emission *emission, const struct kernel *kernel);
+
 /* Whether the kernel is built twice: once for arguments that are known not to overlap, which lets
  * compilers reorder their accesses, and once, as kiln_aliased_kiln_body_NAME, for the rest. */
 bool kernel_has_two_bodies(const struct emission *emission, const struct kernel *kernel);

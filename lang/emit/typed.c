@@ -207,7 +207,8 @@ static bool is_restricted(const struct typed *t, const struct variable *function
                                : KILN_ROLE_VAL;
     if (emission->tier == TIER_GPU)
         return role == KILN_ROLE_IN && kernel_has_two_bodies(emission, kernel);
-    return (role == KILN_ROLE_OUT || role == KILN_ROLE_INOUT) && !emission->program->makes_pointers;
+    return (role == KILN_ROLE_OUT || role == KILN_ROLE_INOUT) &&
+           !kernel_has_other_pointers(emission, kernel);
 }
 
 static const char *kind_of_function(const struct variable *function)
@@ -244,6 +245,7 @@ static void put_head(struct typed *t, struct variable *function)
     }
     put(t, ")");
     t->out = out;
+    put(t, t->is_aliased ? "KILN_COPY_ " : "");
     put(t, kind_of_function(function));
     put(t,
         spell_declaration(t, type_unqualified(job, function->type->base), text_string(declarator)));

@@ -128,6 +128,7 @@ static void put_in_order(struct search *search, struct variable *function)
         put_in_order(search, facts->callees.items[i]);
         facts->recurses |= callee->order == BEING_ORDERED;
         facts->may_fail |= callee->may_fail || facts->recurses;
+        function->makes_pointers |= facts->callees.items[i]->makes_pointers || facts->recurses;
     }
     search->depth--;
     LIST_ADD(search->job, &search->reach->functions, function);

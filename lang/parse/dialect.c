@@ -150,7 +150,8 @@ static struct expr *parse_constant_memory(struct parser *p, const struct token *
 {
     struct job *job = p->job;
     const struct type *type = type_qualified(job, parse_type_name(p), QUALIFIER_CONST);
-    p->program->makes_pointers |= type_holds_pointer(type);
+    if (p->function.variable)
+        p->function.variable->makes_pointers |= type_holds_pointer(type);
     return expr_builtin(job, BUILTIN_CONSTANT_MEMORY, type_pointer(job, type), context_for(p, word),
                         NULL, 0);
 }

@@ -48,7 +48,6 @@ static struct field parse_field(struct parser *p, kiln_role role)
     if (!points && (size_t)type_alignment(field.type) > LAYOUT_MAX_ALIGNMENT)
         refuse_limit(p->job, field.place, "`%s` is aligned past the limit of %zu bytes", text,
                      LAYOUT_MAX_ALIGNMENT);
-    p->program->makes_pointers |= type_holds_pointer(field.type);
     return field;
 }
 

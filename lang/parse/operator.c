@@ -90,8 +90,8 @@ static bool pointers_agree(const struct type *a, const struct type *b)
 
 static struct expr *convert(struct parser *p, struct expr *value, const struct type *type)
 {
-    if (type->kind == TYPE_POINTER && !expr_is_constant(value))
-        p->program->makes_pointers |=
+    if (type->kind == TYPE_POINTER && !expr_is_constant(value) && p->function.variable)
+        p->function.variable->makes_pointers |=
             value->type->kind != TYPE_POINTER ||
             (type_holds_pointer(type->base) && !type_holds_pointer(value->type->base) &&
              !p->cursor.library);

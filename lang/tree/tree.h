@@ -145,6 +145,7 @@ struct variable {
     struct stmt *body;
     enum inlining inlining;
     bool has_variable_arrays;
+    bool makes_pointers;              /* from integers or from bytes, so they may point anywhere */
     variable_list failure_parameters; /* see lang/lower/reach.h */
 
     /* For the passes after the parser. */
@@ -188,7 +189,6 @@ struct program {
     LIST_OF(struct record *) records; /* the complete ones, by their numbers */
     const struct type *context_type;  /* kiln_context */
     size_t last_number;               /* of variables and labels */
-    bool makes_pointers;              /* from integers or from bytes, so they may point anywhere */
 };
 
 static inline void stmt_list_add(struct stmt_list *list, struct stmt *stmt)

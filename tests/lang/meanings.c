@@ -13,6 +13,7 @@ static const char top[] =
     " while (n--) sum += va_arg(v, double); va_end(v); return sum; }\n"
     "static float remove(float value, float part) { return value - part; }\n"
     "static double round(double x) { return x + 100; }\n"
+    "static volatile uintptr_t hidden; static long *pointer_to(uintptr_t a) { return (long *)a; }\n"
     "static int depth(int n) { return n ? depth(n - 1) + 1 : 0; }\n"
     "KILN_PARAMS(KILN_SCALAR(int, n, 3))";
 
@@ -42,6 +43,7 @@ static const struct {
     {"int \\u00e9 = strnlen(\"abc\", 2); *out = \\u00e9 + isalpha('z') + ispunct('0') + "
      "toupper('a');",
      68},
+    {"*out = 1; *pointer_to(hidden = (uintptr_t)out) = 5; *out += 1;", 6},
     {"*out = remove(3, 1) + round(0.5);", 102},
     {"int v[] = {3, 1, 2}, key = 3; qsort(v, 3, sizeof *v, compare); assert(v[0] == 1);"
      "*out = abs(-4 * one) + div(7, 2).rem + ((int *)bsearch(&key, v, 3, 4, compare) - v);",

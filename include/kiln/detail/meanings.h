@@ -30,6 +30,13 @@ typedef void kiln_function_(void);
 #define KILN_UNROLL_ALL_ /* a CPU's compilers unroll a short loop by themselves */
 #endif
 
+/* gcc would merge a helper with its copy for aliased arguments, and then inline neither. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define KILN_COPY_ __attribute__((__no_icf__))
+#else
+#define KILN_COPY_
+#endif
+
 /* gcc loses the sign of a zero in (float)(int)x and -fma(), and in 0 - y where it sees that y is not
  * -0, as for fabs(), an integer or a choice of constants. A seal hides where a value came from. */
 #if defined(__GNUC__) && !defined(__clang__) && __GNUC__ >= 12

@@ -87,8 +87,20 @@ START_TEST(a_report_names_the_call_that_keeps_a_loop_scalar)
 }
 END_TEST
 
+START_TEST(emit_prints_the_text_and_each_kernel_has_its_own_assumptions)
+{
+    write_kernel("KILN_KERNEL(plain, KILN_IN(int, x), KILN_OUT(int, y)) { *y = 7 / *x; }\n"
+                 "KILN_KERNEL(wild, KILN_IN(long, x), KILN_OUT(int, y)) { *y = *(int *)*x; }");
+    const char *plain = OUTPUT(KILN("build", "k.c", "plain", "--emit", "--cache-dir", "off"));
+    ASSERT_CONTAINS(plain, "int *__restrict y");
+    ASSERT_CONTAINS(plain, "kiln_divide_i32_(7, x[0])");
+    ck_assert_ptr_null(strstr(OUTPUT(KILN("build", "k.c", "wild", "--emit")), "restrict"));
+}
+END_TEST
+
 TEST_GROUP(build)
 {
+    tcase_add_test(group, emit_prints_the_text_and_each_kernel_has_its_own_assumptions);
     tcase_add_test(group, a_report_names_the_call_that_keeps_a_loop_scalar);
     tcase_add_loop_test(group, a_report_tells_vectorised_loops_from_scalar_ones, 0,
                         1 + test_has_program("clang"));
