@@ -14,6 +14,10 @@ struct program;
 struct declarations {
     kiln_declarations all;
     struct chunks memory; /* that holds them */
+
+    /* A native compiler gets the source as it was written, so its blocks have one thread. So that a
+     * change of tier cannot be seen, they then have one on every tier of a CPU. */
+    bool has_one_thread;
 };
 
 void declarations_export(struct job *job, const struct program *program, struct declarations *out);

@@ -32,10 +32,11 @@ struct origin {
 struct name {
     struct name *next; /* in its bucket */
     uint32_t hash, length;
-    int keyword;       /* an enum keyword, or 0 */
-    bool was_sought;   /* in the library */
-    bool was_reported; /* as undeclared */
-    bool is_cleared;   /* the emitted text has an #undef for it */
+    int keyword;                     /* an enum keyword, or 0 */
+    bool was_sought;                 /* in the library */
+    bool was_reported;               /* as undeclared */
+    bool is_cleared;                 /* the emitted text has an #undef for it */
+    const struct variable *claimant; /* the last kernel that has a local of this name */
     struct macro *macro;
     struct variable *external; /* the function or variable of the whole file */
     struct binding *ordinary, *tag;
@@ -73,9 +74,9 @@ struct job {
     LIST_OF(struct place) error_places;
     bool reads_outline;
 
-    /* Set, if they are not null, when the source is found to be foreign, and when it uses
-     * KILN_ON_TCC or one of its like. */
-    bool *was_foreign, *tested_tier;
+    /* Set, if they are not null: when the source is found to be foreign, when it uses KILN_ON_TCC
+     * or one of its like, and when that is any but KILN_ON_GPU. */
+    bool *was_foreign, *tested_tier, *tested_cpu_tier;
 };
 
 /* Calls `run` with a new job, in the C locale and the default floating-point mode, on a stack that

@@ -4,17 +4,18 @@
 #include "lang/emit/emit.h"
 #include "lang/parse/parse.h"
 #include "lang/read/snapshot.h"
+#include "lang/threads/threads.h"
 
 /* One job. */
 struct pass {
     const struct lang_source *source;
     enum tier tier;
     bool reads_outline;
-    const struct lang_build *build; /* with `output`; or null, with `declarations` */
+    const struct lang_build *build; /* with `output`; or null, and perhaps with `declarations` */
     struct lang_output *output;
     struct declarations *declarations;
 
-    bool was_foreign, tested_tier;
+    bool was_foreign, tested_tier, tested_cpu_tier;
 };
 
 static const char *flag_for_preprocessor(char *const *flags)
@@ -26,6 +27,26 @@ static const char *flag_for_preprocessor(char *const *flags)
             if (starts_with(*flags, starts[i]))
                 return *flags;
     return NULL;
+}
+
+static void lower(struct emission *emission, const struct lang_build *build)
+{
+    const bool is_for_cpu = build->tier != TIER_GPU;
+    struct normal_form form = {.is_flat = build->tier == TIER_TCC,
+                               .is_checked = build->is_checked,
+                               .checks_stack = is_for_cpu,
+                               .threads = build->threads > 0 ? build->threads : THREADS_FROM_GRID,
+                               .values = build->values};
+    if (!is_for_cpu || (build->is_checked && build->threads == 1))
+        form.threads = THREADS_LEFT_OPEN;
+    emission->reach =
+        reach_find(emission->job, emission->program, emission->kernels, emission->kernel_count);
+    struct lowering *l = normalise(emission->job, emission->program, emission->reach, form);
+    if (form.threads != THREADS_LEFT_OPEN) {
+        threads_apply(l);
+        threads_finish(l);
+    }
+    emission->array_bytes = measure_stacks(l);
 }
 
 static void emit(struct job *job, const struct pass *pass, struct program *program,
@@ -52,11 +73,8 @@ static void emit(struct job *job, const struct pass *pass, struct program *progr
     if (pass->reads_outline) {
         emit_as_written(&emission, reading, build->values);
     } else {
-        const struct normal_form form = {build->tier == TIER_TCC, build->tier != TIER_GPU,
-                                         build->values};
-        emission.reach = reach_find(job, program, emission.kernels, emission.kernel_count);
-        emission.array_bytes = normalise(job, program, emission.reach, form);
-        if (form.is_flat)
+        lower(&emission, build);
+        if (build->tier == TIER_TCC)
             emit_flat(&emission, &output->imports);
         else
             emit_typed(&emission);
@@ -73,10 +91,11 @@ static void run(struct job *job, void *context)
     struct baking baking = {0};
     if (build)
         baking = (struct baking){build->values, build->values ? build->expected->params.bytes : 0,
-                                 build->threads};
+                                 build->tier == TIER_GPU ? build->threads : 0};
     job->reads_outline = pass->reads_outline;
     job->was_foreign = &pass->was_foreign;
     job->tested_tier = &pass->tested_tier;
+    job->tested_cpu_tier = &pass->tested_cpu_tier;
     if (flag && build && build->tier >= TIER_NATIVE)
         report_foreign(job, (struct place){0}, "cflag=%.100s is for the compiler's preprocessor",
                        flag);
@@ -87,8 +106,10 @@ static void run(struct job *job, void *context)
         namesake->shadows = true;
     if (build)
         emit(job, pass, program, reading);
-    else
+    else if (pass->declarations)
         declarations_export(job, program, pass->declarations);
+    else
+        reach_find(job, program, program->kernels.items, program->kernels.count);
 }
 
 static kiln_status perform(struct pass *pass)
@@ -105,29 +126,40 @@ static bool may_suit_a_compiler(const struct pass *pass)
     return pass->was_foreign || pass->tested_tier || flag_for_preprocessor(pass->source->cflags);
 }
 
+static kiln_status declare(struct pass *pass, enum tier tier, struct outcome *refusal)
+{
+    kiln_status status = perform(pass);
+    if (status != KILN_ERR_COMPILE || !may_suit_a_compiler(pass))
+        return status;
+    outcome_keep(refusal, status);
+    pass->tier = tier == TIER_GPU ? TIER_GPU : TIER_NATIVE;
+    if (!pass->was_foreign && !flag_for_preprocessor(pass->source->cflags)) {
+        status = perform(pass);
+        if (status == KILN_ERR_COMPILE && !pass->was_foreign)
+            return outcome_report(refusal);
+        if (status != KILN_ERR_COMPILE)
+            return status;
+    }
+    pass->reads_outline = true;
+    status = perform(pass);
+    if (status == KILN_ERR_COMPILE && refusal->message)
+        return FAIL(status, "%s\n%s", refusal->message, kiln_last_error());
+    return status;
+}
+
 kiln_status lang_declare(const struct lang_source *source, enum tier tier, struct declarations *out,
                          struct outcome *refusal)
 {
     /* A GPU's code is then checked against what the host sees. */
     struct pass pass = {
         .source = source, .tier = tier == TIER_GPU ? TIER_AHEAD : tier, .declarations = out};
-    kiln_status status = perform(&pass);
-    if (status != KILN_ERR_COMPILE || !may_suit_a_compiler(&pass))
-        return status;
-    outcome_keep(refusal, status);
-    pass.tier = tier == TIER_GPU ? TIER_GPU : TIER_NATIVE;
-    if (!pass.was_foreign && !flag_for_preprocessor(source->cflags)) {
-        status = perform(&pass);
-        if (status == KILN_ERR_COMPILE && !pass.was_foreign)
-            return outcome_report(refusal);
-        if (status != KILN_ERR_COMPILE)
-            return status;
-    }
-    pass.reads_outline = true;
-    status = perform(&pass);
-    if (status == KILN_ERR_COMPILE && refusal->message)
-        return FAIL(status, "%s\n%s", refusal->message, kiln_last_error());
-    return status;
+    TRY(declare(&pass, tier, refusal));
+    out->has_one_thread = pass.reads_outline || flag_for_preprocessor(source->cflags);
+    if (tier == TIER_GPU || out->has_one_thread || !pass.tested_cpu_tier)
+        return KILN_OK;
+    const kiln_status status = perform(&(struct pass){.source = source, .tier = TIER_NATIVE});
+    out->has_one_thread = status == KILN_ERR_COMPILE;
+    return out->has_one_thread ? KILN_OK : status;
 }
 
 kiln_status lang_emit(const struct lang_source *source, const struct lang_build *build,

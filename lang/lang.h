@@ -13,7 +13,7 @@
 #include "lang/tier.h"
 
 /* Raised by any change to what is emitted. Cache keys hold it. */
-#define LANG_VERSION 1
+#define LANG_VERSION 2
 
 struct lang_source {
     const struct snapshot *snapshot;
@@ -31,7 +31,7 @@ struct lang_build {
     const kiln_declarations *expected; /* what it must declare; null if anything will do */
     const char *kernel;                /* null for all; TIER_TCC takes one */
     const void *values;                /* the parameters' bytes; null to bake nothing */
-    int threads;                       /* of a GPU's block */
+    int threads;                       /* of a block; 0 ahead of time, where the grid says */
     const char *symbol;                /* that the text round an ahead-of-time build defines */
     bool is_checked;                   /* TIER_NATIVE, for check=on */
 };

@@ -10,4 +10,7 @@
 #define LAYOUT_MAX_PARAMETER_BYTES (1 << 20)
 #define LAYOUT_MAX_ALIGNMENT ((size_t)64)
 
+#define BLOCK_MAX_THREADS 1024
+#define BLOCK_USUAL_THREADS 256
+
 #endif

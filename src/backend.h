@@ -61,7 +61,7 @@ struct launch {
     struct dispatch dispatch;
     void *code; /* from choose_grid() */
     int64_t blocks;
-    int32_t index;
+    int32_t threads, index;
     bool is_aliased;  /* an argument that is written may overlap another */
     const void *args; /* routine->kernel->arguments.bytes of them, to be copied */
 };

@@ -12,7 +12,7 @@ kiln_status grid_choose_on_cpu(struct engine *engine, struct routine *routine, k
                                void **code)
 {
     const int64_t most = MAX(AUTO_BLOCKS, AUTO_BLOCKS_PER_THREAD * engine->threads);
-    grid->threads = 1;
+    TRY(routine_choose_threads(routine, grid->threads, &grid->threads));
     if (grid->blocks == 0)
         grid->blocks = routine->bounds.forced_blocks;
     const int64_t each = MAX(ITEMS_PER_BLOCK, routine->freedom.block_items);

@@ -16,7 +16,8 @@ static inline struct kiln_block_ grid_describe(const struct launch *launch, cons
                                 .kiln_params = launch->routine->values,
                                 .kiln_constant = constant,
                                 .kiln_index = launch->index,
-                                .kiln_aliased = launch->is_aliased};
+                                .kiln_threads = launch->threads,
+.kiln_aliased = launch->is_aliased};
 }
 
 #endif

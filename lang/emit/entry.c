@@ -53,8 +53,11 @@ static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool ha
         text_format(out,
                     "    kiln_here.kiln_floor = (uintptr_t)__builtin_frame_address(0) - %ld;\n",
                     (long)STACK_BUDGET);
+    text_format(out, "    kiln_here.kiln_span = %s;\n",
+                kernel->spans_blocks ? "kiln_end - kiln_first" : "1");
     text_format(out,
-                "    for (; kiln_first < kiln_end%s; kiln_first++) {\n        kiln_here.kiln_id = "
+                "    for (; kiln_first < kiln_end%s; kiln_first += kiln_here.kiln_span) {\n        "
+                "kiln_here.kiln_id = "
                 "kiln_first;\n",
                 may_fail ? " && !kiln_here.kiln_failed" : "");
     if (has_two_bodies) {

@@ -291,26 +291,32 @@ static void put_builtin(struct flat *f, const struct expr *expr)
         [BUILTIN_RANGE_INDEX] = offsetof(struct kiln_block_, kiln_index),
         [BUILTIN_CONSTANT_MEMORY] = offsetof(struct kiln_block_, kiln_constant),
         [BUILTIN_PARAMS] = offsetof(struct kiln_block_, kiln_params),
+        [BUILTIN_GRID_THREADS] = offsetof(struct kiln_block_, kiln_threads),
+        [BUILTIN_SPAN] = offsetof(struct kiln_block_, kiln_span),
+        [BUILTIN_CALLER] = offsetof(struct kiln_block_, kiln_caller),
         [BUILTIN_FAILED] = offsetof(struct kiln_block_, kiln_failed)};
+    static const char *const functions[BUILTIN_COUNT] = {[BUILTIN_RAISE] = "kiln_raise_",
+                                                         [BUILTIN_FAIL] = "kiln_fail_",
+                                                         [BUILTIN_LACKS_STACK] =
+                                                             "kiln_lacks_stack_",
+                                                         [BUILTIN_FENCE] = "kiln_fence_"};
     if (builtins[expr->op].form == FORM_ATOMIC) {
         put_atomic(f, expr);
         return;
     }
-    if (expr->op == BUILTIN_RAISE) {
-        open_import(f, "void", "kiln_raise_", "char *, long, long, long, long");
-    } else if (expr->op == BUILTIN_FAIL) {
-        open_import(f, "void", "kiln_fail_", "char *, char *");
-    } else if (expr->op == BUILTIN_LACKS_STACK) {
-        open_import(f, "int", "kiln_lacks_stack_", "char *, long");
-    } else if (expr->op == BUILTIN_FENCE) {
-        open_import(f, "void", "kiln_fence_", "void");
-    } else {
+    const char *name = expr->op >= BUILTIN_SHARE ? builtins[expr->op].name : functions[expr->op];
+    if (!name) {
         put_field(f, expr->a, expr->type, fields[expr->op]);
         return;
     }
+    const char *types = expr->a ? "char *" : "";
+    for (size_t i = 0; i < expr->argument_count; i++)
+        types = job_format(f->job, "%s%s%s", types, *types ? ", " : "",
+                           name_of_type(expr->arguments[i]->type));
+    open_import(f, name_of_type(expr->type), name, types);
     if (expr->a)
         put_value(f, expr->a);
-    put_arguments(f, expr, true);
+    put_arguments(f, expr, expr->a != NULL);
 }
 
 static void put_assignment(struct flat *f, const struct expr *target, const struct expr *value)
@@ -370,33 +376,6 @@ static void put_between(struct flat *f, const char *before, const struct expr *e
     if (expr)
         put_value(f, expr);
     put(f, after);
-}
-
-static void put_share(struct flat *f, const struct stmt *loop)
-{
-    const size_t i = loop->variable->number;
-    put_name(f, "{ long n", i);
-    put_between(f, " = ", loop->a, ";\n");
-    if (loop->inner) {
-        const size_t x = loop->inner->number;
-        put_name(f, "long n", x);
-        put_between(f, " = ", loop->b, ";\n");
-        text_format(f->out, "for (v%zu = 0; v%zu < n%zu; v%zu++) ", i, i, i, i);
-        text_format(f->out, "for (v%zu = 0; v%zu < n%zu; v%zu++) ", x, x, x, x);
-    } else if (loop->share == SHARE_THREADS) {
-        text_format(f->out, "for (v%zu = 0; v%zu < n%zu; v%zu++) ", i, i, i, i);
-    } else {
-        for (int edge = 0; edge < 2; edge++) {
-            put_name(f, edge == 0 ? "v" : "n", i);
-            put(f, " = ");
-            open_import(f, "long", "kiln_share_", "char *, long, long, int");
-            put_value(f, loop->context);
-            text_format(f->out, ", n%zu, %d, %d);\n", i, edge, loop->share == SHARE_GRID);
-        }
-        text_format(f->out, "for (; v%zu < n%zu; v%zu++) ", i, i, i);
-    }
-    put_stmt(f, loop->body);
-    put(f, "}\n");
 }
 
 /* libtcc's own arrays of variable length corrupt the stack, so these lie in the entry's frame. */
@@ -489,12 +468,10 @@ static void put_stmt(struct flat *f, const struct stmt *stmt)
     case STMT_EXPR: put_between(f, "", stmt->a, ";\n"); break;
     case STMT_IF: put_if(f, stmt); break;
     case STMT_LOOP: put_loop(f, stmt); break;
-    case STMT_SHARE: put_share(f, stmt); break;
-    case STMT_ONCE: put_stmt(f, stmt->body); break;
     case STMT_CASE: put_case(f, stmt); break;
     case STMT_BREAK: put(f, "break;\n"); break;
     case STMT_CONTINUE: put(f, "continue;\n"); break;
-    case STMT_RETURN: put_return(f, stmt->a); break;
+    default: put_return(f, stmt->a);
     }
     /* clang-format on */
 }
@@ -588,7 +565,11 @@ static void put_entry(struct flat *f, const struct kernel *kernel, int64_t array
                     "char arrays[%ld];\nhere[%zu] = (long)arrays;\nhere[%zu] = (long)here - %ld;\n",
                     (long)array_bytes + 1, offsetof(struct kiln_block_, kiln_arrays) / 8,
                     offsetof(struct kiln_block_, kiln_floor) / 8, (long)STACK_BUDGET);
-    text_format(f->out, "for (; first < end; first++) {\nhere[%zu] = first;\nv%zu((char *)here",
+    text_format(f->out, "long span = here[%zu] = %s;\n",
+                offsetof(struct kiln_block_, kiln_span) / 8,
+                kernel->spans_blocks ? "end - first" : "1");
+    text_format(f->out,
+                "for (; first < end; first += span) {\nhere[%zu] = first;\nv%zu((char *)here",
                 offsetof(struct kiln_block_, kiln_id) / 8, kernel->function->number);
     for (size_t i = 0; i < kernel->arguments.list.count; i++) {
         const struct type *type = kernel->function->parameters.items[i + 1]->type;
@@ -614,7 +595,7 @@ void emit_flat(const struct emission *emission, struct string_list *imports)
         .job = job, .out = emission->out, .prototypes = emission->out, .imports = imports};
     for (size_t i = 0; i < reach->functions.count; i++) {
         const struct variable *function = reach->functions.items[i];
-        if (function != &reach->anyone &&
+        if (function != &reach->anyone && !function->facts->is_unused &&
             (function->facts->may_fail || function->facts->is_address_taken)) {
             put_head(&f, function);
             put(&f, ";\n");
@@ -629,7 +610,8 @@ void emit_flat(const struct emission *emission, struct string_list *imports)
             put_static(&f, reach->statics.items[i], true);
     f.out = body;
     for (size_t i = 0; i < reach->functions.count; i++)
-        if (reach->functions.items[i] != &reach->anyone)
+        if (reach->functions.items[i] != &reach->anyone &&
+            !reach->functions.items[i]->facts->is_unused)
             put_function(&f, reach->functions.items[i]);
     put_entry(&f, emission->kernels[0], emission->array_bytes);
     f.out = emission->out;

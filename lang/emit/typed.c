@@ -86,7 +86,9 @@ static void put_variable_array(struct typed *t, const struct stmt *stmt)
                job_format(t->job, "kiln_%zu_array[%s ? %s : 1]", variable->number, count, count)));
     put(t, spell_alignment(t, element, variable->alignment));
     text_format(t->out, "; %s = kiln_%zu_array;",
-                spell_declaration(t, variable->type, spell_variable(t, variable)),
+                variable->storage == STORAGE_TEMPORARY
+                    ? spell_variable(t, variable)
+                    : spell_declaration(t, variable->type, spell_variable(t, variable)),
                 variable->number);
 }
 
@@ -120,7 +122,7 @@ static void put_unroll(struct typed *t, const struct stmt *loop)
 static void put_loop(struct typed *t, const struct stmt *loop)
 {
     static const char *const macros[] = {"KILN_FOR(", "KILN_FOR_BLOCKS(", "KILN_FOR_THREADS(",
-                                         "KILN_FOR_THREADS_2D("};
+                                         "KILN_FOR_THREADS_2D(", "KILN_FOR_2D("};
     put_unroll(t, loop);
     if (loop->kind == STMT_DO) {
         put(t, "do ");
@@ -181,6 +183,7 @@ static void put_stmt(struct typed *t, const struct stmt *stmt)
     case STMT_EXPR: put_between(t, "", stmt->a, ";"); break;
     case STMT_IF: put_if(t, stmt); break;
     case STMT_LOOP: case STMT_DO: case STMT_SHARE: put_loop(t, stmt); break;
+    case STMT_LANES: break;
     case STMT_CASE: put_case(t, stmt); break;
     case STMT_LABEL: text_format(t->out, "kiln_%zu:;", stmt->label->number); break;
     case STMT_GOTO: text_format(t->out, "goto kiln_%zu;", stmt->label->number); break;
@@ -277,8 +280,9 @@ static void put_functions(struct typed *t, bool defines)
     const struct reach *reach = t->emission->reach;
     for (size_t i = 0; i < reach->functions.count; i++) {
         struct variable *function = reach->functions.items[i];
-        if (function == &reach->anyone || (t->is_aliased && function->kernel &&
-                                           !kernel_has_two_bodies(t->emission, function->kernel)))
+        if (function == &reach->anyone || function->facts->is_unused ||
+            (t->is_aliased && function->kernel &&
+             !kernel_has_two_bodies(t->emission, function->kernel)))
             continue;
         if (defines) {
             put_function(t, function);

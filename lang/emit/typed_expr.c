@@ -238,14 +238,17 @@ static void put_call(struct typed *t, const struct expr *call)
 
 static void put_builtin(struct typed *t, const struct expr *expr)
 {
-    const bool names_context = builtins[expr->op].form == FORM_HIDDEN && expr->a;
+    const bool names_context = builtins[expr->op].form >= FORM_HIDDEN && expr->a;
     if (expr->type->kind == TYPE_POINTER)
         put_cast(t, expr->type);
     put(t, builtins[expr->op].name);
     put(t, "(");
     if (names_context)
         put_expr(t, expr->a);
-    put_arguments(t, expr, names_context, t->emission->tier == TIER_GPU);
+    if (expr->op == BUILTIN_BITS)
+        put(t, spell_declaration(t, expr->type, ""));
+    put_arguments(t, expr, names_context || expr->op == BUILTIN_BITS,
+                  t->emission->tier == TIER_GPU);
 }
 
 static void put_address(struct typed *t, const struct expr *expr)

@@ -1,15 +1,10 @@
 /* Normalising statements and functions. */
+#include "lang/lower/normalise.h"
+
 #include "lang/diagnostic.h"
-#include "lang/lower/lowering.h"
 
 #define MAX_ARRAY_BYTES ((int64_t)(4 * MIB))
 #define CALL_BYTES 256 /* that a frame takes besides its variables */
-
-bool takes_failure_parameters(const struct reach *reach, const struct variable *function)
-{
-    return function->facts->may_fail ||
-           (function->facts->is_address_taken && reach->anyone.facts->may_fail);
-}
 
 static struct stmt *lower_scope(struct lowering *l, const struct stmt *first)
 {
@@ -158,10 +153,14 @@ static void lower_statement(struct lowering *l, const struct stmt *stmt)
         break;
     case STMT_DECLARE:
         note_local(l, stmt->variable);
-        if (stmt->a)
+        if (stmt->a && !l->is_again) {
             lower_variable_array(l, stmt);
-        else
-            add_stmt(l, STMT_DECLARE, NULL)->variable = stmt->variable;
+            break;
+        }
+        made = add_stmt(l, STMT_DECLARE, stmt->a);
+        made->variable = stmt->variable;
+        made->b = stmt->b;
+        made->context = stmt->context;
         break;
     case STMT_IF:
         lower_if(l, stmt);
@@ -176,6 +175,7 @@ static void lower_statement(struct lowering *l, const struct stmt *stmt)
     case STMT_ONCE:
     case STMT_SWITCH:
         made = add_stmt(l, stmt->kind, stmt->a ? lower_value(l, stmt->a) : NULL);
+        made->context = stmt->context;
         made->body = lower_scope(l, stmt->body);
         break;
     case STMT_RETURN:
@@ -214,10 +214,6 @@ static void lower_function(struct lowering *l, struct variable *function)
     l->place = function->place;
     l->run = fails ? add_parameter(l, l->program->context_type) : NULL;
     l->array_bytes = fails ? add_parameter(l, &type_long) : NULL;
-    function->facts->frame_bytes = CALL_BYTES;
-    for (size_t i = 0; i < function->parameters.count; i++) /* a struct is in both frames */
-        function->facts->frame_bytes +=
-            2 * roundup(type_bytes(function->parameters.items[i]->type), 8);
     open_list(l, &list);
     const struct stmt *last = function->body;
     for (; last->next; last = last->next)
@@ -228,9 +224,31 @@ static void lower_function(struct lowering *l, struct variable *function)
     function->body = close_list(l, NULL);
 }
 
+void normalise_again(struct lowering *l, struct variable *function)
+{
+    if (!l->form.is_flat)
+        return;
+    l->function = function;
+    l->is_again = true;
+    function->body = lower_scope(l, function->body);
+}
+
+int64_t frame_bytes_of(const struct variable *function)
+{
+    const variable_list *locals = &function->facts->locals;
+    int64_t bytes = CALL_BYTES;
+    for (size_t i = 0; i < function->parameters.count; i++) /* a struct is in both frames */
+        bytes += 2 * roundup(type_bytes(function->parameters.items[i]->type), 8);
+    for (size_t i = 0; i < locals->count; i++)
+        bytes += roundup(type_bytes(locals->items[i]->type), 8) +
+                 MAX(locals->items[i]->alignment, type_alignment(locals->items[i]->type)) / 16 * 16;
+    return bytes;
+}
+
 static void measure_stack(struct lowering *l, const struct variable *function)
 {
     struct function_facts *facts = function->facts;
+    facts->frame_bytes = function->body ? frame_bytes_of(function) : 0;
     for (size_t i = 0; i < facts->callees.count; i++)
         if (!call_may_recurse(function, facts->callees.items[i]))
             facts->stack_bytes =
@@ -243,26 +261,29 @@ static void measure_stack(struct lowering *l, const struct variable *function)
             function->name->text, (long)facts->stack_bytes);
 }
 
-int64_t normalise(struct job *job, struct program *program, struct reach *reach,
-                  struct normal_form form)
+struct lowering *normalise(struct job *job, struct program *program, struct reach *reach,
+                           struct normal_form form)
 {
-    struct lowering l = {.job = job,
-                         .program = program,
-                         .reach = reach,
-                         .form = form,
-                         .array_budget = expr_integer(job, &type_long, 0)};
+    struct lowering *l = NEW(job, struct lowering, .job = job, .program = program, .reach = reach,
+                             .form = form, .array_budget = expr_integer(job, &type_long, 0));
     if (form.values && program->params_type && !form.is_flat) {
-        l.baked = variable_make(job, program, STORAGE_STATIC, program->params_type);
-        l.baked->data.bytes.items = (unsigned char *)form.values;
-        l.baked->data.bytes.count = (size_t)program->params.bytes;
+        l->baked = variable_make(job, program, STORAGE_STATIC, program->params_type);
+        l->baked->data.bytes.items = (unsigned char *)form.values;
+        l->baked->data.bytes.count = (size_t)program->params.bytes;
     }
+    for (size_t i = 0; i < reach->functions.count; i++)
+        if (reach->functions.items[i] != &reach->anyone)
+            lower_function(l, reach->functions.items[i]);
+    return l;
+}
+
+int64_t measure_stacks(struct lowering *l)
+{
+    struct reach *reach = l->reach;
     int64_t deepest = 0;
     for (size_t i = 0; i < reach->functions.count; i++) {
-        struct variable *function = reach->functions.items[i];
-        if (function != &reach->anyone)
-            lower_function(&l, function);
-        measure_stack(&l, function);
-        deepest = MAX(deepest, function->facts->stack_bytes);
+        measure_stack(l, reach->functions.items[i]);
+        deepest = MAX(deepest, reach->functions.items[i]->facts->stack_bytes);
     }
     /* A call through a pointer that closes a cycle may reach any function. */
     if (reach->anyone.facts->recurses)
@@ -270,12 +291,12 @@ int64_t normalise(struct job *job, struct program *program, struct reach *reach,
             reach->anyone.facts->stack_bytes =
                 MAX(reach->anyone.facts->stack_bytes,
                     reach->anyone.facts->callees.items[i]->facts->stack_bytes);
-    for (size_t i = 0; i < l.needs.count; i++) {
-        const struct stack_need *need = &l.needs.items[i];
+    for (size_t i = 0; i < l->needs.count; i++) {
+        const struct stack_need *need = &l->needs.items[i];
         need->bytes->integer =
             (uint64_t)(need->caller->facts->frame_bytes + need->callee->facts->stack_bytes);
     }
-    l.array_budget->integer =
+    l->array_budget->integer =
         (uint64_t)MIN(MAX_ARRAY_BYTES + (int64_t)(64 * KIB), STACK_BUDGET - deepest);
-    return reach->has_variable_arrays ? (int64_t)l.array_budget->integer : 0;
+    return reach->has_variable_arrays ? (int64_t)l->array_budget->integer : 0;
 }

@@ -11,26 +11,22 @@
 #ifndef KILN_LANG_LOWER_NORMALISE_H
 #define KILN_LANG_LOWER_NORMALISE_H
 
-#include "lang/lower/reach.h"
+#include "lang/lower/lowering.h"
 
 /* Of the 6 MiB that a block is sure to have. The rest is for the C library and for signals. */
 #define STACK_BUDGET ((int64_t)(5 * MIB + 512 * KIB))
 
-struct normal_form {
-    /* For libtcc, which mistakes the types of truth values and drops code after conditions that
-     * fold in part: no ?: is left, a truth value goes to a variable before it is used as a number,
-     * and no condition holds a constant. A block has one thread. */
-    bool is_flat;
-    bool checks_stack;
-    const unsigned char *values; /* the parameters' bytes, to be baked; or null */
-};
+/* Rewrites all that is reached. The later passes go on with what it returns. */
+struct lowering *normalise(struct job *job, struct program *program, struct reach *reach,
+                           struct normal_form form);
 
-/* Rewrites all that is reached. Returns how many bytes of variable-length arrays a block may have.
- */
-int64_t normalise(struct job *job, struct program *program, struct reach *reach,
-                  struct normal_form form);
+/* Puts a function that another pass has changed back into the flat form, if that is wanted. */
+void normalise_again(struct lowering *l, struct variable *function);
 
-/* Whether the function takes the two parameters by which it fails. */
-bool takes_failure_parameters(const struct reach *reach, const struct variable *function);
+int64_t frame_bytes_of(const struct variable *function);
+
+/* After the last pass: fills in the checks of the stack, and refuses frames that are too large.
+ * Returns how many bytes of variable-length arrays a block may have. */
+int64_t measure_stacks(struct lowering *l);
 
 #endif

@@ -33,9 +33,6 @@ void note_local(struct lowering *l, struct variable *variable)
         return;
     variable->is_listed = true;
     LIST_ADD(l->job, &l->function->facts->locals, variable);
-    l->function->facts->frame_bytes +=
-        roundup(type_bytes(variable->type), 8) +
-        MAX(variable->alignment, type_alignment(variable->type)) / 16 * 16;
 }
 
 struct expr *new_temporary(struct lowering *l, const struct type *type)
@@ -60,6 +57,13 @@ struct expr *keep(struct lowering *l, struct expr *value)
                           (value->kind == EXPR_VARIABLE && value->variable->is_snapshot) ||
                           (value->kind == EXPR_ADDRESS && value->a->kind == EXPR_VARIABLE);
     return is_fixed ? value : copy_value(l, value);
+}
+
+struct expr *thread_count(struct lowering *l, struct expr *context)
+{
+    return l->form.threads > 0
+               ? expr_integer(l->job, &type_int, (uint64_t)l->form.threads)
+               : expr_builtin(l->job, BUILTIN_GRID_THREADS, &type_int, context, NULL, 0);
 }
 
 void add_empty_return(struct lowering *l)

@@ -2,6 +2,7 @@
 
 #include "lang/diagnostic.h"
 #include "lang/tree/library.h"
+#include "lang/tree/walk.h"
 
 #define MAX_CALL_DEPTH 10000
 #define BEING_ORDERED SIZE_MAX

@@ -18,6 +18,13 @@ struct function_facts {
     variable_list locals;
     int64_t frame_bytes;
     int64_t stack_bytes; /* with its deepest callee's, short of recursion */
+
+    /* See lang/flow/traits.h. */
+    unsigned traits;
+    size_t weight;
+    bool is_being_inlined;
+    bool is_rewritten; /* by lang/threads */
+    bool is_unused;    /* every call of it has been inlined */
 };
 
 struct reach {

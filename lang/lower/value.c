@@ -2,6 +2,7 @@
 #include "lang/diagnostic.h"
 #include "lang/lower/lowering.h"
 #include "lang/tree/library.h"
+#include "lang/tree/walk.h"
 
 /* A taller expression is cut up, since compilers limit the nesting of brackets. */
 #define TALLEST 40
@@ -134,6 +135,20 @@ static struct expr *as_number(struct lowering *l, struct expr *truth)
                : expr_convert(l->job, expr_convert(l->job, truth, &type_bool), &type_int);
 }
 
+static void note_access(void *context, const struct expr *expr)
+{
+    *(bool *)context |= expr->kind == EXPR_DEREF;
+}
+
+/* Whether it may stay within an expression that only sometimes evaluates it. */
+static bool may_stay_conditional(const struct lowering *l, const struct expr *value)
+{
+    bool reads_memory = false;
+    if (l->form.has_lanes)
+        expr_visit(value, note_access, &reads_memory);
+    return !reads_memory;
+}
+
 /* a && f()   becomes   t = a != 0; if (t) { u = f(); t = u != 0; } */
 static struct expr *lower_logical(struct lowering *l, struct expr *expr)
 {
@@ -144,7 +159,7 @@ static struct expr *lower_logical(struct lowering *l, struct expr *expr)
     struct stmt_list list = {0}, *outer = open_list(l, &list);
     struct expr *b = lower_condition(l, expr->b);
     l->out = outer;
-    if (!list.first)
+    if (!list.first && may_stay_conditional(l, b))
         return expr_binary(job, expr->op, a, b);
     struct expr *result = copy_value(l, as_number(l, a));
     struct stmt *branch =
@@ -179,7 +194,8 @@ static struct expr *lower_choice(struct lowering *l, struct expr *expr)
         arms[i] = lower_value(l, arms[i]);
     }
     l->out = outer;
-    if (!lists[0].first && !lists[1].first && type_is_scalar(expr->type) && !l->form.is_flat)
+    if (!lists[0].first && !lists[1].first && type_is_scalar(expr->type) && !l->form.is_flat &&
+        may_stay_conditional(l, arms[0]) && may_stay_conditional(l, arms[1]))
         return expr_choice(l->job, test, arms[0], arms[1]);
     struct expr *result = expr->type->kind == TYPE_VOID ? NULL : new_temporary(l, expr->type);
     struct stmt *branch = add_stmt(l, STMT_IF, test);
@@ -287,6 +303,17 @@ static expr_list arrange(struct lowering *l, const struct expr *call, const stru
     return list;
 }
 
+static struct expr *lower_call_again(struct lowering *l, struct expr *expr, bool is_used)
+{
+    struct expr *call = memcpy(job_allocate(l->job, sizeof *expr), expr, sizeof *expr);
+    call->arguments = job_allocate(l->job, expr->argument_count * sizeof(struct expr *));
+    for (size_t i = 0; i < expr->argument_count; i++)
+        call->arguments[i] = lower_value(l, expr->arguments[i]);
+    if (expr->kind == EXPR_CALL && !expr_callee(expr))
+        call->a = lower_value(l, expr->a);
+    return call->has_effects ? perform(l, call, is_used) : call;
+}
+
 static struct expr *lower_call(struct lowering *l, struct expr *expr, bool is_used)
 {
     struct job *job = l->job;
@@ -322,21 +349,25 @@ static struct expr *lower_call(struct lowering *l, struct expr *expr, bool is_us
     return fit(l, result ? result : expr_integer(job, &type_int, 0), expr->type, expr);
 }
 
-/* What a builtin comes to in a block of one thread. False if it does more than that. */
-static bool fold_for_one_thread(struct lowering *l, const struct expr *expr, struct expr **out)
+/* The numbers that follow from a CPU's thread and the size of its block. Null for any other. */
+static struct expr *derive_position(struct lowering *l, struct expr *expr)
 {
-    const enum builtin builtin = (enum builtin)expr->op;
-    const enum builtin_form form = builtins[builtin].form;
-    if (form == FORM_THREAD_NUMBER && builtin != BUILTIN_RANGE_INDEX)
-        *out = expr_integer(l->job, &type_int,
-                            builtin == BUILTIN_THREAD_COUNT || builtin == BUILTIN_WARP_SIZE);
-    else if (builtin == BUILTIN_BLOCK_SCAN || builtin == BUILTIN_WARP_SCAN)
-        *out = expr_convert(l->job, expr_integer(l->job, &type_int, 0), expr->type);
-    else if (form == FORM_COLLECTIVE || form == FORM_BROADCAST)
-        *out = expr->arguments[0];
-    else
-        return form == FORM_BARRIER;
-    return true;
+    struct job *job = l->job;
+    if (builtins[expr->op].form != FORM_THREAD_NUMBER || expr->op == BUILTIN_RANGE_INDEX)
+        return NULL;
+    struct expr *count = thread_count(l, expr->a), *warp = expr_integer(job, &type_int, 32);
+    struct expr *id = l->form.threads == 1
+                          ? expr_integer(job, &type_int, 0)
+                          : expr_builtin(job, BUILTIN_THREAD_ID, &type_int, expr->a, NULL, 0);
+    /* clang-format off */
+    switch (expr->op) {
+    case BUILTIN_THREAD_ID: return id;
+    case BUILTIN_THREAD_COUNT: return count;
+    case BUILTIN_WARP_ID: return expr_binary(job, OP_SHIFT_RIGHT, id, expr_integer(job, &type_int, 5));
+    case BUILTIN_LANE_ID: return expr_binary(job, '&', id, expr_integer(job, &type_int, 31));
+    default: return expr_choice(job, expr_binary(job, '<', count, warp), count, warp);
+    }
+    /* clang-format on */
 }
 
 static struct expr *lower_builtin(struct lowering *l, struct expr *expr, bool is_used)
@@ -348,15 +379,16 @@ static struct expr *lower_builtin(struct lowering *l, struct expr *expr, bool is
         l->baked->is_reached = true;
         return expr_address(job, expr_variable(job, l->baked), expr->type);
     }
-    struct expr *operands[4], *folded = NULL;
+    struct expr *operands[4];
+    struct expr *position = l->form.threads == THREADS_LEFT_OPEN ? NULL : derive_position(l, expr);
+    if (position)
+        return position;
     memcpy(operands, expr->arguments, expr->argument_count * sizeof(struct expr *));
     lower_operands(l, operands, expr->argument_count);
     struct expr *builtin =
         expr_builtin(job, (enum builtin)expr->op, expr->type,
                      expr->op == BUILTIN_FAIL ? l->run : expr->a, operands, expr->argument_count);
     builtin->place = expr->place;
-    if (l->form.is_flat && fold_for_one_thread(l, builtin, &folded))
-        return folded;
     struct expr *result =
         builtin_is_pure((enum builtin)expr->op) ? builtin : perform(l, builtin, is_used);
     if (expr->op == BUILTIN_FAIL)
@@ -403,9 +435,9 @@ static struct expr *lower_any(struct lowering *l, struct expr *expr, bool is_use
     case EXPR_OLD:
         return l->old;
     case EXPR_CALL:
-        return lower_call(l, expr, is_used);
+        return (l->is_again ? lower_call_again : lower_call)(l, expr, is_used);
     case EXPR_BUILTIN:
-        return lower_builtin(l, expr, is_used);
+        return (l->is_again ? lower_call_again : lower_builtin)(l, expr, is_used);
     case EXPR_BLOCK:
         return lower_block(l, expr);
     default:

@@ -46,7 +46,7 @@ void count_local(struct parser *p, const struct variable *variable)
 
 /* `float a[n][m]` is a pointer to n * m floats, which the binding presents as the array. */
 static void define_variable_array(struct parser *p, const struct declarator *declarator,
-                                  struct stmt_list *out)
+                                  bool is_of_block, struct stmt_list *out)
 {
     const struct type *array = declarator->type;
     if (at(p, '='))
@@ -58,6 +58,7 @@ static void define_variable_array(struct parser *p, const struct declarator *dec
     stmt->variable =
         declare_local(p, &declarator->name, type_pointer(p->job, type_fixed_part(array)));
     stmt->variable->alignment = declarator->attributes.alignment;
+    stmt->variable->is_of_block = is_of_block;
     stmt->a = expr_variable(p->job, array->count);
     declarator->name.name->ordinary->array = array;
     stmt_list_add(out, stmt);
@@ -65,20 +66,21 @@ static void define_variable_array(struct parser *p, const struct declarator *dec
     p->function.variable->has_variable_arrays = true;
 }
 
-void define_local(struct parser *p, const struct declarator *declarator, bool is_shared,
+void define_local(struct parser *p, const struct declarator *declarator, enum holder holder,
                   struct stmt_list *out)
 {
     if (declarator->type->count) {
-        define_variable_array(p, declarator, out);
+        define_variable_array(p, declarator, holder != OF_THREAD, out);
         return;
     }
     struct stmt *stmt = make_stmt(p, STMT_DECLARE, declarator->name.place);
     struct variable *variable = stmt->variable =
         declare_local(p, &declarator->name, declarator->type);
     variable->alignment = declarator->attributes.alignment;
-    variable->is_shared = is_shared;
+    variable->is_shared = holder == OF_BLOCK;
+    variable->is_of_block = holder != OF_THREAD;
     stmt_list_add(out, stmt);
-    if (is_shared && at(p, '=') && p->pp.reading.tier == TIER_GPU)
+    if (variable->is_shared && at(p, '=') && p->pp.reading.tier == TIER_GPU)
         fail(p, here(p),
              "KILN_SHARED memory cannot have an initialiser on a GPU: fill it in a loop");
     if (variable->type->kind != TYPE_ARRAY)
@@ -304,7 +306,7 @@ static void declare(struct parser *p, const struct specifiers *specifiers,
     else if (specifiers->is_inferred)
         define_inferred(p, declarator, out);
     else
-        define_local(p, declarator, specifiers->is_shared, out);
+        define_local(p, declarator, specifiers->is_shared ? OF_BLOCK : OF_THREAD, out);
 }
 
 void parse_declaration(struct parser *p, struct stmt_list *out)

@@ -33,6 +33,57 @@ static struct expr *parse_count(struct parser *p)
     return convert_implicitly(p, parse_assignment(p), &type_long, "a loop's bound");
 }
 
+/* 0 for a negative count, whose product with another would be positive. */
+static struct expr *keep_count(struct parser *p, struct expr *count, struct expr **effects)
+{
+    struct job *job = p->job;
+    struct expr *zero = expr_integer(job, &type_long, 0);
+    if (!expr_is_constant(count)) {
+        struct expr *copy =
+            expr_variable(job, variable_make(job, p->program, STORAGE_TEMPORARY, &type_long));
+        *effects = expr_comma(job, *effects, expr_assign(job, copy, count));
+        count = copy;
+    }
+    return expr_choice(job, expr_binary(job, '>', count, zero), count, zero);
+}
+
+/* KILN_FOR_3D(z, nz, y, ny, x, nx) body   is
+ * KILN_FOR_2D(row, nz * ny, x, nx) { long z = row / ny, y = row % ny; body } */
+static void parse_3d(struct parser *p, struct stmt *loop)
+{
+    struct job *job = p->job;
+    struct token names[3];
+    struct expr *counts[3], *effects = NULL;
+    for (size_t i = 0; i < 3; i++) {
+        expect(p, i == 0 ? '(' : ',');
+        names[i] = expect_name(p);
+        counts[i] = parse_count(p);
+        counts[i] = i < 2 ? keep_count(p, counts[i], &effects) : counts[i];
+    }
+    expect(p, ')');
+    scope_enter(p);
+    loop->share = SHARE_GRID_2D;
+    loop->a = expr_comma(job, effects, expr_binary(job, '*', counts[0], counts[1]));
+    loop->b = counts[2];
+    loop->variable = variable_make(job, p->program, STORAGE_LOCAL, &type_long);
+    struct stmt_list list = {0};
+    for (size_t i = 0; i < 2; i++) {
+        struct stmt *declaration = make_stmt(p, STMT_DECLARE, loop->place);
+        declaration->variable = declare_local(p, &names[i], &type_long);
+        stmt_list_add(&list, declaration);
+        add_expression(p, &list,
+                       expr_assign(job, expr_variable(job, declaration->variable),
+                                   expr_binary(job, i == 0 ? '/' : '%',
+                                               expr_variable(job, loop->variable), counts[1])));
+    }
+    loop->inner = declare_local(p, &names[2], &type_long);
+    enclose(p, true);
+    parse_loop_body(p, loop);
+    stmt_list_add(&list, loop->body);
+    loop->body = make_stmt(p, STMT_BLOCK, loop->place);
+    loop->body->body = list.first;
+}
+
 struct stmt *parse_dialect_statement(struct parser *p)
 {
     const struct token word = advance(p);
@@ -43,12 +94,16 @@ struct stmt *parse_dialect_statement(struct parser *p)
         stmt->body = parse_body(p);
         return stmt;
     }
+    if (keyword_of(&word) == KEYWORD_SHARE_GRID_3D) {
+        parse_3d(p, stmt);
+        return stmt;
+    }
     stmt->share = (enum share_kind)(keyword_of(&word) - KEYWORD_SHARE_GRID);
     expect(p, '(');
     const struct token outer = expect_name(p);
     struct token inner = {0};
     stmt->a = parse_count(p);
-    if (stmt->share == SHARE_THREADS_2D) {
+    if (stmt->share >= SHARE_THREADS_2D) {
         expect(p, ',');
         inner = expect_name(p);
         stmt->b = parse_count(p);
@@ -85,7 +140,7 @@ void parse_private(struct parser *p, struct stmt_list *out)
             expr_integer(job, &type_long, (length->integer - 1) / (uint64_t)p->baking.threads + 1);
     declarator.type = make_array(p, element, length, declarator.name.place);
     add_expression(p, out, take_sizes(p));
-    define_local(p, &declarator, false, out);
+    define_local(p, &declarator, OF_ITERATIONS, out);
     expect(p, ';');
 }
 
@@ -198,8 +253,11 @@ static const struct type *type_of_atomic(struct parser *p, const struct token *w
 
 static struct expr *parse_builtin(struct parser *p, const struct token *word, enum builtin builtin)
 {
-    static const size_t counts[] = {
-        [FORM_COLLECTIVE] = 1, [FORM_BROADCAST] = 2, [FORM_RAISE] = 4, [FORM_ATOMIC] = 2};
+    static const size_t counts[] = {[FORM_COLLECTIVE] = 1,
+                                    [FORM_BROADCAST] = 2,
+                                    [FORM_VOTE] = 1,
+                                    [FORM_RAISE] = 4,
+                                    [FORM_ATOMIC] = 2};
     const enum builtin_form form = builtins[builtin].form;
     const size_t count =
         counts[form] + (builtin == BUILTIN_ATOMIC_CAS || builtin == BUILTIN_SHARED_ATOMIC_CAS);
@@ -212,7 +270,10 @@ static struct expr *parse_builtin(struct parser *p, const struct token *word, en
     const struct type *type = form == FORM_BLOCK_NUMBER    ? &type_long
                               : form == FORM_THREAD_NUMBER ? &type_int
                                                            : &type_void;
-    if (count > 0 && form == FORM_ATOMIC)
+    if (count > 0 && form == FORM_VOTE) {
+        type = builtin == BUILTIN_WARP_BALLOT ? &type_uint : &type_int;
+        list.items[0] = convert_implicitly(p, list.items[0], &type_bool, "an argument");
+    } else if (count > 0 && form == FORM_ATOMIC)
         type = type_of_atomic(p, word, list.items);
     else if (count > 0 && form != FORM_RAISE)
         type = type_of_operand(p, word, type_promoted(value_of(p, list.items[0])->type), true);

@@ -15,6 +15,6 @@ void keywords_declare(struct job *job)
         }
     }
     for (int builtin = 0; builtin < BUILTIN_COUNT; builtin++)
-        if (builtins[builtin].form != FORM_HIDDEN)
+        if (builtins[builtin].form < FORM_HIDDEN)
             name_of(job, builtins[builtin].name)->keyword = KEYWORD_BUILTIN + builtin;
 }

@@ -70,10 +70,12 @@
     X(PARAMS, "KILN_PARAMS")                                                                       \
     X(BOUNDS, "KILN_BOUNDS")                                                                       \
     X(PRIVATE, "KILN_PRIVATE")                                                                     \
-    X(SHARE_GRID, "KILN_FOR") /* these four are in the order of enum share_kind */                 \
+    X(SHARE_GRID, "KILN_FOR") /* these five are in the order of enum share_kind */                 \
     X(SHARE_BLOCKS, "KILN_FOR_BLOCKS")                                                             \
     X(SHARE_THREADS, "KILN_FOR_THREADS")                                                           \
     X(SHARE_THREADS_2D, "KILN_FOR_THREADS_2D")                                                     \
+    X(SHARE_GRID_2D, "KILN_FOR_2D")                                                                \
+    X(SHARE_GRID_3D, "KILN_FOR_3D")                                                                \
     X(ONCE, "KILN_ONCE")                                                                           \
     X(PARAM, "KILN_PARAM") /* from here on they start an expression of the dialect */              \
     X(EXTENT, "KILN_EXTENT")                                                                       \

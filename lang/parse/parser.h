@@ -214,7 +214,8 @@ struct expr *take_sizes(struct parser *p);
 /* In a function, it adds the statements that it comes to. */
 void parse_declaration(struct parser *p, struct stmt_list *out);
 void parse_static_assertion(struct parser *p);
-void define_local(struct parser *p, const struct declarator *declarator, bool is_shared,
+enum holder { OF_THREAD, OF_BLOCK, OF_ITERATIONS /* KILN_PRIVATE */ };
+void define_local(struct parser *p, const struct declarator *declarator, enum holder holder,
                   struct stmt_list *out);
 void count_static(struct parser *p, const struct variable *variable);
 void count_local(struct parser *p, const struct variable *variable);

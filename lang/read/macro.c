@@ -411,8 +411,10 @@ void expander_next(struct expander *expander, struct token *token)
             return;
         }
         expander->tier_tests += macro->kind == MACRO_TIER;
-        if (macro->kind == MACRO_TIER && expander->job->tested_tier)
+        if (macro->kind == MACRO_TIER && expander->job->tested_tier) {
             *expander->job->tested_tier = true;
+            *expander->job->tested_cpu_tier |= strcmp(token->name->text, "KILN_ON_GPU") != 0;
+        }
         expand(expander, macro, token);
     }
 }

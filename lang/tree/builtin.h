@@ -4,17 +4,19 @@
 
 #include <stdbool.h>
 
-/* What one takes. All but the last three start with the `kiln` in scope, which is not written. */
+/* What one takes. All up to FORM_RAISE start with the `kiln` in scope, which is not written. */
 enum builtin_form {
     FORM_BLOCK_NUMBER,  /* nothing; it gives an int64_t */
     FORM_THREAD_NUMBER, /* nothing; it gives an int32_t */
     FORM_BARRIER,
     FORM_COLLECTIVE, /* a number */
     FORM_BROADCAST,  /* a number and a thread */
+    FORM_VOTE,       /* a condition */
     FORM_RAISE,
     FORM_FENCE,
     FORM_ATOMIC,
-    FORM_HIDDEN /* the source cannot name it */
+    FORM_HIDDEN, /* the source cannot name these two */
+    FORM_HIDDEN_EFFECT
 };
 
 /* In the order of enum kiln_op_. */
@@ -49,14 +51,37 @@ enum builtin_form {
     X(RAISE, "kiln_raise", RAISE)                                                                  \
     COLLECTIVES(X, BLOCK, "kiln_block")                                                            \
     COLLECTIVES(X, WARP, "kiln_warp")                                                              \
+    X(WARP_SHUFFLE, "kiln_warp_shuffle", BROADCAST)                                                \
+    X(WARP_UP, "kiln_warp_shuffle_up", BROADCAST)                                                  \
+    X(WARP_DOWN, "kiln_warp_shuffle_down", BROADCAST)                                              \
+    X(WARP_XOR, "kiln_warp_shuffle_xor", BROADCAST)                                                \
+    X(WARP_BALLOT, "kiln_warp_ballot", VOTE)                                                       \
+    X(WARP_ANY, "kiln_warp_any", VOTE)                                                             \
+    X(WARP_ALL, "kiln_warp_all", VOTE)                                                             \
     ATOMICS(X, ATOMIC, "kiln_atomic")                                                              \
     ATOMICS(X, SHARED_ATOMIC, "kiln_shared_atomic")                                                \
     X(CONSTANT_MEMORY, "KILN_CONSTANT_MEMORY_", HIDDEN) /* its address, from `kiln` */             \
     X(PARAMS, "KILN_PARAMS_ADDRESS_", HIDDEN)           /* likewise */                             \
-    X(SLOT, "KILN_SLOT_", HIDDEN)     /* where a GPU's thread keeps an iteration's KILN_PRIVATE */ \
-    X(FAIL, "KILN_FAIL_", HIDDEN)     /* ends the block with a message */                          \
-    X(FAILED, "KILN_FAILED_", HIDDEN) /* whether a call has done so */                             \
-    X(LACKS_STACK, "KILN_LACKS_STACK_", HIDDEN) /* whether fewer bytes are left */
+    X(SLOT, "KILN_SLOT_", HIDDEN) /* where a GPU's thread keeps an iteration's KILN_PRIVATE */     \
+    X(FAIL, "KILN_FAIL_", HIDDEN_EFFECT)        /* ends the block with a message */                \
+    X(FAILED, "KILN_FAILED_", HIDDEN)           /* whether a call has done so */                   \
+    X(LACKS_STACK, "KILN_LACKS_STACK_", HIDDEN) /* whether fewer bytes are left */                 \
+    THREAD_BUILTINS(X)
+
+/* Those of lang/threads and lang/lanes. See <kiln/detail/cpu_threads.h> for most. */
+#define THREAD_BUILTINS(X)                                                                         \
+    X(GRID_THREADS, "KILN_GRID_THREADS_", HIDDEN)                                                  \
+    X(SPAN, "KILN_SPAN_", HIDDEN)                                                                  \
+    X(CALLER, "KILN_CALLER_", HIDDEN) /* the thread's number, in a helper that is not inlined */   \
+    X(LANE, "", HIDDEN)               /* the lane's place among those that run together */         \
+    X(BITS, "KILN_BITS_", HIDDEN)     /* its argument's bits, as another type of that size */      \
+    X(SHARE, "kiln_share_", HIDDEN)   /* from here on they are functions of that name */           \
+    X(SET_CALLER, "kiln_set_caller_", HIDDEN_EFFECT)                                               \
+    X(MEET, "kiln_meet_", HIDDEN_EFFECT)                                                           \
+    X(NEXT_STATE, "kiln_next_state_", HIDDEN_EFFECT)                                               \
+    X(ROOM, "kiln_room_", HIDDEN_EFFECT)                                                           \
+    X(FREE_ROOMS, "kiln_free_rooms_", HIDDEN_EFFECT)                                               \
+    X(NOTE, "kiln_note_", HIDDEN_EFFECT)
 
 #define BUILTIN_ENUMERATOR(symbol, name, form) BUILTIN_##symbol,
 enum builtin { BUILTINS(BUILTIN_ENUMERATOR) BUILTIN_COUNT };
@@ -69,8 +94,13 @@ extern const struct builtin_description {
 /* Whether it changes nothing, and may be moved as arithmetic may. */
 static inline bool builtin_is_pure(enum builtin builtin)
 {
-    return builtins[builtin].form <= FORM_THREAD_NUMBER ||
-           (builtins[builtin].form == FORM_HIDDEN && builtin != BUILTIN_FAIL);
+    return builtins[builtin].form <= FORM_THREAD_NUMBER || builtins[builtin].form == FORM_HIDDEN;
+}
+
+/* Whether threads wait for each other in it. */
+static inline bool builtin_is_collective(enum builtin builtin)
+{
+    return builtins[builtin].form >= FORM_BARRIER && builtins[builtin].form <= FORM_VOTE;
 }
 
 #endif

@@ -384,33 +384,3 @@ struct expr *expr_builtin(struct job *job, enum builtin builtin, const struct ty
     expr->has_effects |= !builtin_is_pure(builtin);
     return expr;
 }
-
-/* ---- Walking ---- */
-
-static void expr_visit(const struct expr *expr, void (*visit)(void *, const struct expr *),
-                       void *context)
-{
-    if (!expr)
-        return;
-    visit(context, expr);
-    expr_visit(expr->a, visit, context);
-    expr_visit(expr->b, visit, context);
-    if (expr->kind == EXPR_CHOICE)
-        expr_visit(expr->c, visit, context);
-    if (expr->kind == EXPR_BLOCK)
-        stmt_visit(expr->body, visit, context);
-    if (expr->kind == EXPR_CALL || expr->kind == EXPR_BUILTIN)
-        for (size_t i = 0; i < expr->argument_count; i++)
-            expr_visit(expr->arguments[i], visit, context);
-}
-
-void stmt_visit(const struct stmt *first, void (*visit)(void *context, const struct expr *expr),
-                void *context)
-{
-    for (const struct stmt *stmt = first; stmt; stmt = stmt->next) {
-        expr_visit(stmt->a, visit, context);
-        expr_visit(stmt->b, visit, context);
-        stmt_visit(stmt->body, visit, context);
-        stmt_visit(stmt->other, visit, context);
-    }
-}

@@ -96,9 +96,4 @@ struct variable *variable_make(struct job *job, struct program *program, enum st
 /* A pointer to a new static string. */
 struct expr *expr_text(struct job *job, struct program *program, const char *text);
 
-/* Calls `visit` for each expression in a list of statements, and in those that they hold. A call's
- * visit comes before that of its function. */
-void stmt_visit(const struct stmt *first, void (*visit)(void *context, const struct expr *expr),
-                void *context);
-
 #endif

@@ -55,7 +55,8 @@ struct expr {
 };
 
 enum stmt_kind {
-    STMT_BLOCK,   /* `body` is the first of a list; it is a scope */
+    STMT_BLOCK,   /* `body` is the first of a list; it is a scope. See lang/threads/unfold.h for
+                     `label` */
     STMT_EXPR,    /* a */
     STMT_DECLARE, /* `variable`; with a, it points to that many elements, after b bytes of others */
     STMT_IF,      /* if (a) body else other */
@@ -63,6 +64,7 @@ enum stmt_kind {
     STMT_DO,      /* do body while (a) */
     STMT_SHARE,   /* a shared-out loop of `variable` up to a, and perhaps of `inner` up to b */
     STMT_ONCE,
+    STMT_LANES, /* `variable` from a up to b, where the iterations may run side by side */
     STMT_SWITCH,
     STMT_CASE, /* from the constant a to b; both are null for `default` */
     STMT_LABEL,
@@ -73,7 +75,7 @@ enum stmt_kind {
 };
 
 /* Among whom a loop is shared out. */
-enum share_kind { SHARE_GRID, SHARE_BLOCKS, SHARE_THREADS, SHARE_THREADS_2D };
+enum share_kind { SHARE_GRID, SHARE_BLOCKS, SHARE_THREADS, SHARE_THREADS_2D, SHARE_GRID_2D };
 
 struct stmt {
     enum stmt_kind kind;
@@ -86,6 +88,9 @@ struct stmt {
     struct expr *unroll;  /* of a loop with #pragma unroll; 0 stands for all */
     struct variable *variable, *inner;
     struct label *label;
+    int widest;               /* of STMT_LANES: how many may run together, or 0 for any number */
+    struct stmt_facts *facts; /* see lang/flow/flow.h */
+    struct gang *gang;        /* see lang/lanes/lanes.h */
 };
 
 struct stmt_list {
@@ -94,6 +99,10 @@ struct stmt_list {
 
 struct label {
     size_t number;
+    bool is_return;  /* a thread that goes there has returned from the kernel */
+    bool ends_block; /* all threads stop once one goes there */
+    struct label_facts *facts;
+    struct label *copy; /* in the function that is being inlined */
     /* For the parser. */
     struct name *name;
     bool is_defined;
@@ -129,10 +138,12 @@ struct variable {
     struct place place;
     enum storage storage;
     size_t number;
-    int alignment;   /* that was asked for, or 0 */
-    bool shadows;    /* its name means something else too where it is declared */
-    bool is_shared;  /* KILN_SHARED */
-    bool is_literal; /* a string */
+    int alignment;    /* that was asked for, or 0 */
+    bool shadows;     /* its name means something else too where it is declared */
+    bool is_shared;   /* KILN_SHARED */
+    bool is_of_block; /* one for all of a CPU block's threads, as KILN_PRIVATE is too */
+    bool is_padded;   /* lanes that are off may read it past a row's end, and write that back */
+    bool is_literal;  /* a string */
     bool is_defined, is_initialised, is_internal;
     struct expr *constant;    /* the value of a const number, if that is a constant */
     struct data data;         /* of a static variable */
@@ -140,7 +151,7 @@ struct variable {
 
     /* Of a function. One of the C library's has an `import` in place of a body. */
     const struct import *import;
-    const struct kernel *kernel; /* if it is the body of one */
+    struct kernel *kernel; /* if it is the body of one */
     variable_list parameters;
     struct stmt *body;
     enum inlining inlining;
@@ -154,6 +165,11 @@ struct variable {
     bool is_reached, is_listed;
     bool is_snapshot; /* a temporary that keeps its value while an expression is evaluated */
     const char *spelling;
+    const struct stmt *scope; /* the block that declares it, once it is unfolded */
+    struct usage *usage;      /* see lang/flow/flow.h */
+    int changes;              /* 1 if it gets one value, as a whole, and its address is not taken */
+    struct parts *parts;      /* see lang/threads/scalars.c */
+    struct expr *stand_in;    /* what a pass writes in its place */
 };
 
 /* An argument of a kernel, or a parameter of the file. */
@@ -178,6 +194,7 @@ struct kernel {
     struct field_list arguments;
     kiln_bounds bounds;
     bool has_bounds;
+    bool spans_blocks; /* one call of its body can do the work of a run of blocks */
 };
 
 /* A whole source. */

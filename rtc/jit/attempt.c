@@ -69,7 +69,7 @@ kiln_status attempt_continue(struct attempt *attempt, bool has_news, struct imag
     const kiln_status status = advance(attempt, has_news, out);
     const char *reason = attempt->text.foreign.message;
     /* On a CPU, libtcc's refusal has said the same. */
-    if (status == KILN_ERR_COMPILE && reason && attempt->unit->gpu.threads > 0 &&
+    if (status == KILN_ERR_COMPILE && reason && attempt->unit->gpu.architecture > 0 &&
         strcmp(reason, kiln_last_error()) != 0)
         return FAIL(status, "%s\n%s", reason, kiln_last_error());
     return status;

@@ -9,22 +9,68 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GPU_MAX_THREADS 1024
-#define GPU_USUAL_THREADS 256
+static struct shape *find_shape(struct routine *routine, int32_t threads)
+{
+    struct shape *shape = &routine->usual;
+    while (shape && shape->threads != threads)
+        shape = shape->next;
+    return shape;
+}
 
-static kiln_status need_variant(struct routine *routine, struct variant **out)
+static kiln_status need_shape(struct routine *routine, int32_t threads, struct shape **out)
+{
+    if ((*out = find_shape(routine, threads)))
+        return KILN_OK;
+    pthread_mutex_lock(&routine->lock);
+    if (!(*out = find_shape(routine, threads)) && (*out = malloc(sizeof **out))) {
+        **out = (struct shape){.threads = threads, .next = routine->usual.next};
+        routine->usual.next = *out;
+    }
+    pthread_mutex_unlock(&routine->lock);
+    return *out ? KILN_OK : FAIL_NO_MEMORY();
+}
+
+static kiln_status need_variant(struct routine *routine, int32_t threads, struct variant **out)
 {
     const bool bake = atomic_load_explicit(&routine->module->rtc->bake, memory_order_relaxed);
-    *out = routine->variants[bake];
+    struct shape *shape = NULL;
+    TRY(need_shape(routine, threads, &shape));
+    *out = shape->variants[bake];
     if (*out)
         return KILN_OK;
     struct variant *obtained = NULL;
     TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
-                       routine->bounds, &obtained));
-    if (atomic_compare_exchange_strong(&routine->variants[bake], out, obtained))
+                       (kiln_bounds){threads, routine->bounds.min_blocks, 0}, &obtained));
+    if (atomic_compare_exchange_strong(&shape->variants[bake], out, obtained))
         *out = obtained;
     else
         variant_release(obtained);
+    return KILN_OK;
+}
+
+const struct variant *routine_find_variant(const struct routine *routine, kiln_entry_ *entry)
+{
+    for (const struct shape *shape = &routine->usual; shape; shape = shape->next) {
+        for (size_t i = 0; i < COUNT_OF(shape->variants); i++) {
+            const struct variant *variant = shape->variants[i];
+            if (variant && (variant->tcc_entry == entry || variant->native_entry == entry))
+                return variant;
+        }
+    }
+    return NULL;
+}
+
+static bool has_one_thread(const struct module *module)
+{
+    return module->declarations.has_one_thread && module->rtc->target.processor == PROCESSOR_CPU;
+}
+
+kiln_status routine_choose_threads(const struct routine *routine, int32_t wanted, int32_t *out)
+{
+    *out = wanted == 0 || has_one_thread(routine->module) ? routine->bounds.threads : wanted;
+    if (*out > BLOCK_MAX_THREADS)
+        return FAIL(KILN_ERR_INVALID, "kernel `%s`: a block has 1 to %d threads, not %d",
+                    routine->kernel->name, BLOCK_MAX_THREADS, *out);
     return KILN_OK;
 }
 
@@ -58,17 +104,14 @@ static kiln_status check_for_gpu(const struct routine *routine, int32_t threads)
                     "rtc=%s cannot run kernel `%s` on a GPU, whose code comes from NVRTC alone: "
                     "use rtc=auto or rtc=native",
                     mode == RTC_OFF ? "off" : "tcc", routine->kernel->name);
-    if (threads > GPU_MAX_THREADS)
-        return FAIL(KILN_ERR_INVALID, "kernel `%s`: a GPU's block has 1 to %d threads, not %d",
-                    routine->kernel->name, GPU_MAX_THREADS, threads);
-    return KILN_OK;
+    return routine_choose_threads(routine, threads, &threads);
 }
 
 static kiln_status dispatch_to_gpu(struct routine *routine, struct dispatch *out)
 {
     struct variant *variant = NULL;
     TRY(check_for_gpu(routine, routine->bounds.threads));
-    TRY(need_variant(routine, &variant));
+    TRY(need_variant(routine, routine->bounds.threads, &variant));
     *out = (struct dispatch){.row = variant->row};
     return variant_need_native(variant);
 }
@@ -77,7 +120,7 @@ kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, int32_t t
                                    struct variant **out)
 {
     TRY(check_for_gpu(routine, threads));
-    *out = threads == routine->bounds.threads ? routine->variants[bake] : NULL;
+    *out = threads == routine->bounds.threads ? routine->usual.variants[bake] : NULL;
     if (*out) {
         refcount_retain(&(*out)->entry.owners);
         (*out)->native.users++;
@@ -88,7 +131,7 @@ kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, int32_t t
     return variant_need_native(*out);
 }
 
-kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
+kiln_status routine_dispatch(struct routine *routine, int32_t threads, struct dispatch *out)
 {
     if (routine->module->rtc->target.processor == PROCESSOR_GPU)
         return dispatch_to_gpu(routine, out);
@@ -99,7 +142,7 @@ kiln_status routine_dispatch(struct routine *routine, struct dispatch *out)
                           : FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run kernel `%s`: %s",
                                  routine->kernel->name, routine->aot_absence);
     struct variant *variant = NULL;
-    TRY(need_variant(routine, &variant));
+    TRY(need_variant(routine, threads, &variant));
     out->row = variant->row;
     if (mode != RTC_TCC)
         TRY(variant_look_on_disk(variant));
@@ -117,7 +160,7 @@ kiln_tier routine_tier(struct routine *routine)
     if (mode != RTC_AUTO)
         return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
     struct variant *variant = NULL;
-    if (need_variant(routine, &variant) == KILN_OK && variant_look_on_disk(variant) == KILN_OK &&
+    if (need_variant(routine, routine->bounds.threads, &variant) == KILN_OK && variant_look_on_disk(variant) == KILN_OK &&
         variant->native_entry)
         return KILN_TIER_NATIVE;
     if (routine->aot_entry)
@@ -125,24 +168,29 @@ kiln_tier routine_tier(struct routine *routine)
     return routine->module->tcc_refusal.status != KILN_OK ? KILN_TIER_NATIVE : KILN_TIER_TCC;
 }
 
-kiln_status routine_wait(struct routine *routine)
+static kiln_status wait_for(struct routine *routine, int32_t threads)
 {
     struct dispatch dispatch;
-    TRY(routine_dispatch(routine, &dispatch));
+    TRY(routine_dispatch(routine, threads, &dispatch));
     const kiln_status status = dispatch.upgrade ? variant_need_native(dispatch.upgrade) : KILN_OK;
     if (status != KILN_OK)
         builder_report_failure(&routine->module->rtc->builder, &dispatch.upgrade->native);
     return status;
 }
 
+kiln_status routine_wait(struct routine *routine)
+{
+    for (const struct shape *shape = &routine->usual; shape; shape = shape->next)
+        TRY(wait_for(routine, shape->threads));
+    return KILN_OK;
+}
+
 static const char *name_tier(const struct routine *routine, const struct dispatch *dispatch)
 {
     kiln_entry_ *native = dispatch->upgrade ? dispatch->upgrade->native_entry : NULL;
     kiln_entry_ *entry = native ? native : dispatch->entry;
-    for (size_t i = 0; i < COUNT_OF(routine->variants); i++)
-        if (routine->variants[i] && routine->variants[i]->tcc_entry == entry)
-            return "tcc";
-    return entry == routine->aot_entry ? "aot" : "native";
+    const struct variant *variant = routine_find_variant(routine, entry);
+    return !variant ? "aot" : variant->tcc_entry == entry ? "tcc" : "native";
 }
 
 const char *routine_trace_tier(struct routine *routine, const struct dispatch *dispatch)
@@ -193,7 +241,9 @@ static kiln_status prepare(struct routine *routine, const struct kiln_built_ *bu
     for (; built && built->name && !routine->aot_entry; built++)
         if (strcmp(built->name, routine->kernel->name) == 0)
             routine->aot_entry = built->entry;
-    return routine_dispatch(routine, &(struct dispatch){0});
+    int32_t threads = 0;
+    TRY(routine_choose_threads(routine, 0, &threads));
+    return routine_dispatch(routine, threads, &(struct dispatch){0});
 }
 
 /* The last `bounds=` for the kernel, else its KILN_BOUNDS. */
@@ -209,10 +259,10 @@ static kiln_bounds find_bounds(const struct string_list *given, const kiln_signa
     return kernel->bounds;
 }
 
-kiln_bounds routine_bounds(const struct string_list *given, const kiln_signature *kernel)
+kiln_bounds routine_bounds(const struct module *module, const struct string_list *given, const kiln_signature *kernel)
 {
     kiln_bounds bounds = find_bounds(given, kernel);
-    bounds.threads = bounds.threads > 0 ? bounds.threads : GPU_USUAL_THREADS;
+    bounds.threads = has_one_thread(module) ? 1 : bounds.threads > 0 ? bounds.threads : BLOCK_USUAL_THREADS;
     return bounds;
 }
 
@@ -232,8 +282,9 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
         .owners = 1,
         .module = module,
         .kernel = layout,
-        .bounds = routine_bounds(bounds, layout),
-        .has_own_threads = find_bounds(bounds, layout).threads > 0,
+        .bounds = routine_bounds(module, bounds, layout),
+.usual.threads = routine_bounds(module, bounds, layout).threads,
+        .own_threads = find_bounds(bounds, layout).threads,
         .aot_absence = embedded.absence ? embedded.absence : "its ahead-of-time build lacks it",
         .lock = PTHREAD_MUTEX_INITIALIZER};
     const kiln_status status = prepare(routine, embedded.kernels, params, count);
@@ -250,8 +301,13 @@ void routine_destroy(struct routine *routine)
         next = extra->next;
         extra->destroy(extra);
     }
-    variant_release(routine->variants[0]);
-    variant_release(routine->variants[1]);
+    for (struct shape *shape = &routine->usual, *next; shape; shape = next) {
+        next = shape->next;
+        variant_release(shape->variants[0]);
+        variant_release(shape->variants[1]);
+        if (shape != &routine->usual)
+            free(shape);
+    }
     module_release(routine->module);
     pthread_mutex_destroy(&routine->lock);
     free(routine);

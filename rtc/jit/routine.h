@@ -23,12 +23,19 @@ struct grid_freedom {
     int block_items;    /* fewer than this leave a CPU's block with no work; 0 if that is not so */
 };
 
+/* The code for one number of threads a block. */
+struct shape {
+    int32_t threads;
+    _Atomic(struct variant *) variants[2]; /* by `bake`; null until that is first needed */
+    _Atomic(struct shape *) next;          /* added to under the routine's lock */
+};
+
 struct routine {
     refcount owners; /* the handle, and a back end while launches are queued */
     struct module *module;
     const kiln_signature *kernel;
-    kiln_bounds bounds;          /* with a GPU's usual threads in place of 0 */
-    bool has_own_threads;        /* it was not 0 */
+    kiln_bounds bounds;          /* with the usual threads in place of 0 */
+    int32_t own_threads; /* that the source or an option asks for, or 0 */
     struct grid_freedom freedom; /* set by whoever creates the routine */
     kiln_entry_ *aot_entry;
     const char *aot_absence;
@@ -36,8 +43,8 @@ struct routine {
     size_t queued;
     struct routine *next_unused;
 
-    pthread_mutex_t lock;                   /* for back ends */
-    _Atomic(struct variant *) variants[2];  /* by `bake`; null until that is first needed */
+    pthread_mutex_t lock;                   
+    struct shape usual; /* that of `bounds`, and after it the others that a CPU has launched */
     _Atomic(struct routine_extra *) extras; /* added to under `lock` */
     _Atomic(const char *) traced_tier;      /* of the latest blocks in a trace */
     _Alignas(LAYOUT_MAX_ALIGNMENT) unsigned char values[];
@@ -57,13 +64,19 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
                            const kiln_param *params, size_t count, struct routine **out);
 
 /* What a routine's `bounds` would be. */
-kiln_bounds routine_bounds(const struct string_list *given, const kiln_signature *kernel);
+kiln_bounds routine_bounds(const struct module *module, const struct string_list *given, const kiln_signature *kernel);
 
 /* For the owner whose refcount_release() returned true. It may unload code, which is slow. */
 void routine_destroy(struct routine *routine);
 
+/* How many threads a block gets where the grid asks for `wanted`, which may be 0. */
+kiln_status routine_choose_threads(const struct routine *routine, int32_t wanted, int32_t *out);
+
 /* Picks the code for a launch under the device's present mode, compiling it if need be. */
-kiln_status routine_dispatch(struct routine *routine, struct dispatch *out);
+kiln_status routine_dispatch(struct routine *routine, int32_t threads, struct dispatch *out);
+
+/* The variant that has this code on any tier, or null. */
+const struct variant *routine_find_variant(const struct routine *routine, kiln_entry_ *entry);
 
 /* On a GPU: the variant for a number of threads, with its native image. The caller releases *out,
  * also on failure. */

@@ -45,10 +45,7 @@ void store_identify(struct stored_source source, struct unit *unit)
     key_add(&key, unit->values, unit->params ? unit->params->bytes : 0);
     unit->storable = source.storable;
     const struct toolchain *toolchain = unit->toolchain;
-    if (unit->gpu.threads > 0)
-        key_add(&key,
-                (const int32_t[]){unit->gpu.architecture, unit->gpu.threads, unit->gpu.min_blocks},
-                sizeof(int32_t[3]));
+    key_add(&key, (const int32_t[]){unit->gpu.architecture, unit->threads, unit->gpu.min_blocks}, sizeof(int32_t[3]));
     unit->id.request = key;
     key_add_string(&key, key_format(toolchain->recipe).text);
     key_add_string(&key, key_format(toolchain->identity).text);
@@ -142,10 +139,9 @@ static json_t *describe(const struct unit *unit)
                  json_pack("{so ss#}", "path", document_string(toolchain->compiler->real_path),
                            "id", key_format(toolchain->identity).text, 8));
     document_set(&about, "cpu", json_string(toolchain->compiler->machine));
-    if (unit->gpu.threads > 0) {
-        document_set(&about, "threads", json_integer(unit->gpu.threads));
+    document_set(&about, "threads", json_integer(unit->threads));
+    if (unit->gpu.architecture > 0)
         document_set(&about, "min_blocks", json_integer(unit->gpu.min_blocks));
-    }
     return about;
 }
 

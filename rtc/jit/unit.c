@@ -12,6 +12,7 @@ EMBED_FILE(dialect_abi, "include/kiln/detail/abi.h");
 EMBED_FILE(dialect_meanings, "include/kiln/detail/meanings.h");
 EMBED_FILE(dialect_declare, "include/kiln/detail/declare.h");
 EMBED_FILE(dialect_ops, "include/kiln/detail/cpu_ops.h");
+EMBED_FILE(dialect_threads, "include/kiln/detail/cpu_threads.h");
 EMBED_FILE(dialect_unfused, "include/kiln/detail/unfused.h");
 EMBED_FILE(dialect_libc, "include/kiln/detail/cpu_libc.h");
 EMBED_FILE(dialect_kernel, "include/kiln/kernel.h");
@@ -42,6 +43,7 @@ static const struct {
     {"detail/cpu_libc.h", dialect_libc, NATIVE},
     {"kernel.h", dialect_kernel, ALL},
     {"detail/gpu_dialect.h", dialect_gpu, GPU},
+    {"detail/cpu_threads.h", dialect_threads, NATIVE},
     {"detail/meanings.h", dialect_meanings, ALL},
     {"detail/check_dialect.h", dialect_check, CHECKED},
     {"detail/check_strings.h", dialect_check_strings, CHECKED},
@@ -55,7 +57,7 @@ static void open_gpu_unit(const struct unit *unit, struct text *out)
     text_format(out,
                 "#define KILN_THREADS_ %" PRId32 "\n#define KILN_MIN_BLOCKS_ %" PRId32
                 "\nnamespace kiln_unit_ {\n",
-                unit->gpu.threads, unit->gpu.min_blocks);
+                unit->threads, unit->gpu.min_blocks);
     text_append(out, limits, (size_t)(strstr(limits, "/* <math.h> */") - limits));
 }
 
@@ -70,7 +72,7 @@ static kiln_status emit(const struct unit *unit, enum dialect dialect, struct la
                              .expected = unit->declarations,
                              .kernel = unit->kernel,
                              .values = unit->params ? unit->values : NULL,
-                             .threads = unit->gpu.threads,
+                             .threads = unit->threads,
                              .is_checked = dialect == DIALECT_GNU && unit->source->options.checked},
         out);
 }
@@ -112,11 +114,11 @@ kiln_status unit_write_for_readers(const struct unit *unit, struct text *out)
 {
     struct lang_output code;
     const kiln_status status =
-        emit(unit, unit->gpu.threads > 0 ? DIALECT_CUDA : DIALECT_GNU, &code);
+        emit(unit, unit->gpu.architecture > 0 ? DIALECT_CUDA : DIALECT_GNU, &code);
     if (status == KILN_OK) {
         put_switches(unit, &code, out);
-        text_format(out, "#include <kiln/kernel.h>\n#include <kiln/detail/meanings.h>\n%s",
-                    code.text.data);
+        text_format(out, "#include <kiln/kernel.h>\n%s#include <kiln/detail/meanings.h>\n%s",
+                    unit->gpu.architecture > 0 ? "" : "#include <kiln/detail/cpu_threads.h>\n", code.text.data);
     }
     lang_output_free(&code);
     return status == KILN_OK ? text_check(out) : status;

@@ -11,7 +11,7 @@
 
 /* What a GPU's code is built for, besides its source and values. Zeroed in a unit for a CPU. */
 struct gpu_build {
-    int32_t architecture, threads, min_blocks;
+    int32_t architecture, min_blocks;
 };
 
 /* A compiler of native builds, with the hashes that stand for it in the disk cache. */
@@ -31,6 +31,7 @@ struct unit {
     const char *kernel;
     const kiln_field_list *params; /* with `values`, what to bake; null to bake nothing */
     const void *values;
+    int32_t threads; /* of a block */
     struct gpu_build gpu;
     struct entry_id id; /* these two are set by store_identify() */
     bool storable;

@@ -13,6 +13,7 @@ struct request {
     const kiln_signature *kernel;
     const void *values;
     size_t bytes;
+    int32_t threads;
     struct gpu_build gpu;
 };
 
@@ -95,7 +96,7 @@ static struct cache_entry *make(void *context)
                             .kernel = request->kernel->name,
                             .params = request->bytes > 0 ? &module->declarations.all.params : NULL,
                             .values = variant->values,
-                            .gpu = request->gpu},
+                            .threads = request->threads, .gpu = request->gpu},
                    .owner = &variant->entry,
                    .accept = accept_native,
                    .unproven = &module->unproven},
@@ -114,17 +115,15 @@ kiln_status variant_obtain(struct module *module, const kiln_signature *kernel, 
 {
     struct rtc *rtc = module->rtc;
     struct request request = {
-        module, kernel, values, values ? module->declarations.all.params.bytes : 0, {0}};
+        module, kernel, values, values ? module->declarations.all.params.bytes : 0, bounds.threads, {0}};
     /* The compiler and the CPU are the same for all of one device's cache. The values are in the
      * order of their declaration, whatever order they were given in. */
     struct key key = module->entry.key;
     key_add_string(&key, kernel->name);
     key_add(&key, values, request.bytes);
-    if (rtc->target.processor == PROCESSOR_GPU) {
-        request.gpu =
-            (struct gpu_build){rtc->target.architecture, bounds.threads, bounds.min_blocks};
-        key_add(&key, (const int32_t[]){bounds.threads, bounds.min_blocks}, sizeof(int32_t[2]));
-    }
+    if (rtc->target.processor == PROCESSOR_GPU)
+        request.gpu = (struct gpu_build){rtc->target.architecture, bounds.min_blocks};
+    key_add(&key, (const int32_t[]){bounds.threads, request.gpu.min_blocks}, sizeof(int32_t[2]));
 
     struct cache_entry *entry = NULL;
     bool found = false;

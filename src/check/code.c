@@ -98,9 +98,7 @@ struct code *code_obtain(struct routine *routine, kiln_entry_ *entry)
     for (struct routine_extra *extra = routine->extras; extra; extra = extra->next)
         if (CONTAINER_OF(extra, struct code, extra)->entry == entry)
             return CONTAINER_OF(extra, struct code, extra);
-    const struct variant *baked = routine->variants[true];
-    const struct variant *variant =
-        baked && baked->native_entry == entry ? baked : routine->variants[false];
+    const struct variant *variant = routine_find_variant(routine, entry);
     struct code *code = malloc(sizeof *code);
     if (!code)
         return NULL;

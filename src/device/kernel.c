@@ -24,7 +24,7 @@ kiln_status kiln_kernel_wait(kiln_kernel *kernel)
 kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
 {
     TRY(kiln_kernel_wait(kernel));
-    const struct variant *variant = kernel->routine->variants[kernel->device->rtc.bake];
+    const struct variant *variant = kernel->routine->usual.variants[kernel->device->rtc.bake];
     if (!variant)
         return FAIL(KILN_ERR_UNAVAILABLE, "rtc=off builds nothing");
     *key = variant->native.unit.id.key;
@@ -33,14 +33,14 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
 
 const struct image *kernel_native_image(const kiln_kernel *kernel)
 {
-    const struct variant *variant = kernel->routine->variants[kernel->device->rtc.bake];
+    const struct variant *variant = kernel->routine->usual.variants[kernel->device->rtc.bake];
     return variant ? variant->native_image : NULL;
 }
 
 kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out, json_t **foreign)
 {
     struct rtc *rtc = &kernel->device->rtc;
-    const struct variant *variant = kernel->routine->variants[rtc->bake];
+    const struct variant *variant = kernel->routine->usual.variants[rtc->bake];
     if (!variant || rtc->target.processor != PROCESSOR_CPU)
         return FAIL(KILN_ERR_UNAVAILABLE, "only a CPU's native builds have vectorised loops");
     return loops_list(&rtc->cc, &variant->native.unit, out, foreign);
@@ -135,10 +135,11 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     struct launch launch = {.routine = kernel->routine,
                             .code = code,
                             .blocks = grid.blocks,
-                            .index = grid.index,
+                            .threads = grid.threads,
+.index = grid.index,
                             .args = packed};
     TRY(memory_check_arguments(device, layout, args, &launch.is_aliased));
-    TRY(routine_dispatch(kernel->routine, &launch.dispatch));
+    TRY(routine_dispatch(kernel->routine, grid.threads, &launch.dispatch));
     if (log_wants(&device->log, KILN_LOG_DEBUG))
         log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,
                   grid.blocks);

@@ -186,9 +186,10 @@ kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_p
                         .declarations = declarations,
                         .kernel = kernel,
                         .params = module->rtc->bake ? &declarations->params : NULL,
-                        .values = values};
+                        .values = values,
+.threads = routine_bounds(module, &program->bounds, signature).threads};
     if (module->rtc->target.processor == PROCESSOR_GPU)
-        unit.gpu.threads = routine_bounds(&program->bounds, signature).threads;
+        unit.gpu.architecture = module->rtc->target.architecture;
     kiln_status status =
         values ? values_pack_params(declarations, params, count, values) : FAIL_NO_MEMORY();
     if (status == KILN_OK)

@@ -22,7 +22,8 @@ kiln_status snippet_compile(const char *source, struct image **out)
         const struct lang_build build = {.tier = TIER_TCC,
                                          .expected = &declared.all,
                                          .kernel = declared.all.kernels[0].name,
-                                         .values = declared.all.defaults};
+                                         .values = declared.all.defaults,
+.threads = BLOCK_USUAL_THREADS};
         status = lang_emit(&input, &build, &output);
     }
     if (status == KILN_OK && output.text.length > 0) {

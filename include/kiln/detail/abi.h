@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* Raised by any change to this file. Code built for another version is never run. */
-#define KILN_ABI_VERSION_ 2
+#define KILN_ABI_VERSION_ 3
 
 /* One block's view of its launch. */
 struct kiln_block_ {
@@ -17,16 +17,19 @@ struct kiln_block_ {
     uint64_t kiln_step; /* 2^63 / kiln_count, rounded up: spares KILN_FOR two divisions */
     const void *kiln_params, *kiln_constant;
     int32_t kiln_index;
+    int32_t kiln_threads;
     int32_t kiln_aliased; /* an argument that is written may overlap another */
 
     /* Reports kiln_raise()'s four values or, if they are null, a failure such as an assert's. */
     void (*kiln_report)(void *sink, int64_t block, const int64_t *values, const char *failure);
     void *kiln_sink;
 
-    /* The entry point's own, in a kernel that may fail. They come as zeros. */
+    /* The entry point's own. They come as zeros. */
+    int64_t kiln_span;     /* how many blocks this call of the body stands for */
     uintptr_t kiln_floor;  /* the lowest address that the stack may reach */
     uintptr_t kiln_arrays; /* room for arrays of variable length, under libtcc */
     int32_t kiln_failed;
+    int32_t kiln_caller; /* the thread that has called a helper which is not inlined */
 };
 
 /* Runs the blocks first..end-1. Only pointers and integers cross, on which all compilers agree. */
@@ -42,6 +45,39 @@ enum kiln_op_ {
     KILN_OP_EXCHANGE_,
     KILN_OP_CAS_,
     KILN_OP_PLAIN_ = 8 /* added to another: the memory is the block's own */
+};
+
+/* For <kiln/detail/cpu_threads.h>. */
+enum kiln_meeting_ {
+    KILN_MEET_BARRIER_,
+    KILN_MEET_SUM_,
+    KILN_MEET_MIN_,
+    KILN_MEET_MAX_,
+    KILN_MEET_SCAN_,
+    KILN_MEET_TAKE_,
+    KILN_MEET_BALLOT_,
+    KILN_MEET_WARP_ = 8 /* added to another: each warp does it by itself */
+};
+
+enum kiln_kind_ {
+    KILN_KIND_I32_,
+    KILN_KIND_U32_,
+    KILN_KIND_F32_,
+    KILN_KIND_I64_,
+    KILN_KIND_U64_,
+    KILN_KIND_F64_
+};
+
+/* A thread's state is 0 while it keeps up with its block, and positive if it goes its own way. */
+enum kiln_state_ {
+    KILN_STATE_STUCK_ = -2,
+    KILN_STATE_GONE_ = -1,       /* it has returned */
+    KILN_STATE_WAITS_ = 1 << 30, /* added to a positive one: at a barrier */
+};
+
+struct kiln_room_ {
+    void *kiln_start;
+    int64_t kiln_bytes;
 };
 
 /* The three lists below each end in an item of zeros. */

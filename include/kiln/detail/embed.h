@@ -92,6 +92,7 @@
 
 #include <kiln/kernel.h>
 
+#include <kiln/detail/cpu_threads.h>
 #include <kiln/detail/meanings.h>
 
 /* The emitted code's numbers, which any pointer may reach. For gcc, a pragma above says so. */

@@ -125,6 +125,11 @@ KILN_INLINE_ int64_t kiln_step_(int64_t x, int64_t nx)
 #undef kiln_warp_max
 #undef kiln_warp_scan
 #undef kiln_warp_broadcast
+#undef kiln_warp_shuffle_up
+#undef kiln_warp_shuffle_down
+#undef kiln_warp_shuffle_xor
+#undef kiln_warp_ballot
+#undef kiln_warp_all
 #define kiln_block_sum(v) kiln_block_reduce_(kiln_add_(), +(v))
 #define kiln_block_min(v) kiln_block_reduce_(kiln_min_(), +(v))
 #define kiln_block_max(v) kiln_block_reduce_(kiln_max_(), +(v))
@@ -134,7 +139,14 @@ KILN_INLINE_ int64_t kiln_step_(int64_t x, int64_t nx)
 #define kiln_warp_min(v) kiln_warp_reduce_(kiln_min_(), +(v))
 #define kiln_warp_max(v) kiln_warp_reduce_(kiln_max_(), +(v))
 #define kiln_warp_scan(v) kiln_warp_scan_(+(v))
-#define kiln_warp_broadcast(v, lane) kiln_warp_broadcast_(+(v), lane)
+#define kiln_warp_broadcast(v, lane) kiln_warp_take_(+(v), (lane) & 31)
+#define kiln_warp_shuffle_up(v, n) kiln_warp_take_(+(v), kiln_lane_id() - (unsigned)(n))
+#define kiln_warp_shuffle_down(v, n) kiln_warp_take_(+(v), kiln_lane_id() + (unsigned)(n))
+#define kiln_warp_shuffle_xor(v, n) kiln_warp_take_(+(v), kiln_lane_id() ^ (n))
+#define kiln_warp_ballot(condition) __ballot_sync(kiln_mask_(), (condition) ? 1 : 0)
+#define kiln_warp_all(condition) ((int)(kiln_warp_ballot(!(condition)) == 0))
+#undef kiln_warp_any
+#define kiln_warp_any(condition) ((int)(kiln_warp_ballot(condition) != 0))
 
 /* ---- Atomics: the same functions serve shared memory ---- */
 

@@ -79,6 +79,11 @@ template <class T> KILN_INLINE_ T kiln_warp_broadcast_(T value, int lane)
     return __shfl_sync(kiln_mask_(), value, lane);
 }
 
+template <class T> KILN_INLINE_ T kiln_warp_take_(T value, unsigned lane)
+{
+    return kiln_warp_broadcast_(value, lane < kiln_lanes_() ? lane : kiln_thread_() % 32);
+}
+
 template <class Op, class T> KILN_INLINE_ T kiln_warp_reduce_(Op, T value)
 {
     const int lane = kiln_thread_() % 32;

@@ -6,6 +6,7 @@
 #include <kiln/detail/abi.h>
 #include <kiln/detail/cpu_libc.h>
 #include <kiln/detail/cpu_ops.h>
+#include <kiln/detail/cpu_threads.h>
 #include <kiln/detail/meanings.h>
 #include <stdlib.h>
 
@@ -67,6 +68,7 @@ static const struct {
     void (*address)(void);
 } functions[] = {
     ONE(kiln_share_), ONE(kiln_fence_), ONE(kiln_raise_), ONE(kiln_fail_), ONE(kiln_lacks_stack_),
+    ONE(kiln_meet_), ONE(kiln_next_state_), ONE(kiln_set_caller_), ONE(kiln_room_), ONE(kiln_free_rooms_),
     ONE(memcpy), ONE(memmove), ONE(memset), ONE(kiln_get_bits_), ONE(kiln_put_bits_),
     WIDE(kiln_divide_), WIDE(kiln_remainder_), WIDE(kiln_update_), ONE(kiln_update_f32_),
     ONE(kiln_update_f64_), ALL(kiln_f32_to_), ALL(kiln_f64_to_), ALL(kiln_wide_to_),

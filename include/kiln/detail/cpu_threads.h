@@ -1,0 +1,180 @@
+/* What a CPU's block calls between its loops over threads. It follows <kiln/kernel.h>. Not for
+ * users.
+ *
+ * Collectives join values in the order that <kiln/detail/gpu_ops.h> does, so they give its bits.
+ * libtcc's code calls the library's copies of these functions. */
+#ifndef KILN_DETAIL_CPU_THREADS_H
+#define KILN_DETAIL_CPU_THREADS_H
+
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
+
+#define KILN_GRID_THREADS_(context) ((context)->kiln_threads)
+#define KILN_SPAN_(context) ((context)->kiln_span)
+#define KILN_CALLER_(context) ((context)->kiln_caller)
+#define KILN_BITS_(type, x) (((union { __typeof__((x) + 0) kiln_from; type kiln_to; }){x}).kiln_to)
+
+/* The arguments that choose among its cases are constants. */
+#define KILN_FOLDED_ __attribute__((__always_inline__, __unused__)) static inline
+
+/* The block is the entry point's own copy. */
+KILN_INLINE_ void kiln_set_caller_(const struct kiln_block_ *block, int thread)
+{
+    ((struct kiln_block_ *)(uintptr_t)block)->kiln_caller = thread;
+}
+
+/* The lowest positive state, or 0 if there is none. It is GONE if all threads are, and STUCK if they
+ * wait at different barriers. */
+KILN_INLINE_ int kiln_next_state_(const int *states, int threads)
+{
+    uint32_t lowest = UINT32_MAX;
+    int highest = KILN_STATE_GONE_;
+    for (int i = 0; i < threads; i++) {
+        lowest = (uint32_t)states[i] - 1 < lowest ? (uint32_t)states[i] - 1 : lowest;
+        highest = states[i] > highest ? states[i] : highest;
+    }
+    const int next = highest > 0 ? (int)lowest + 1 : highest;
+    return next >= KILN_STATE_WAITS_ && next != highest ? KILN_STATE_STUCK_ : next;
+}
+
+/* ---- Memory for arrays by thread that are too large for the stack ---- */
+
+KILN_INLINE_ char *kiln_room_(void *rooms, int64_t which, int64_t bytes, int64_t alignment)
+{
+    struct kiln_room_ *room = (struct kiln_room_ *)rooms + which;
+    if (room->kiln_bytes < bytes + alignment) {
+        __builtin_free(room->kiln_start);
+        room->kiln_bytes = bytes + alignment;
+        room->kiln_start = __builtin_malloc((size_t)room->kiln_bytes);
+    }
+    return room->kiln_start ? (char *)room->kiln_start + -(uintptr_t)room->kiln_start % (uintptr_t)alignment : 0;
+}
+
+KILN_INLINE_ void kiln_free_rooms_(void *rooms, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        __builtin_free(((struct kiln_room_ *)rooms)[i].kiln_start);
+}
+
+/* ---- Collectives ---- */
+
+/* A bit for each lane of the warp at `first` that takes part. */
+KILN_FOLDED_ uint32_t kiln_present_(const int *states, int state, int first, int threads)
+{
+    if (!states)
+        return threads % 32 == 0 || threads - first >= 32 ? UINT32_MAX : (1U << (threads - first)) - 1;
+    uint32_t present = 0;
+    for (int lane = 0; lane < 32 && first + lane < threads; lane++)
+        present |= (uint32_t)(states[first + lane] == state) << lane;
+    return present;
+}
+
+#define KILN_IS_PRESENT_(lane) (present == UINT32_MAX || present >> (lane) & 1)
+
+/* Sums are of the type `sum`, so that integers wrap. min and max pass over a NaN. */
+#define KILN_MEETINGS_(suffix, type, sum) \
+    KILN_FOLDED_ type kiln_join_##suffix(int op, type a, type b) \
+    { \
+        return op == KILN_MEET_MIN_ ? ((b < a) | (a != a) ? b : a) \
+             : op == KILN_MEET_MAX_ ? ((b > a) | (a != a) ? b : a) : (type)((sum)a + (sum)b); \
+    } \
+    /* Each lane takes in the one that is 16 further on, then 8, and so on. */ \
+    KILN_FOLDED_ type kiln_reduce_warp_##suffix(int op, const type *values, uint32_t present) \
+    { \
+        type own[32]; \
+        if (present == UINT32_MAX) { \
+            for (int lane = 0; lane < 16; lane++) own[lane] = kiln_join_##suffix(op, values[lane], values[lane + 16]); \
+            for (int lane = 0; lane < 8; lane++) own[lane] = kiln_join_##suffix(op, own[lane], own[lane + 8]); \
+            for (int lane = 0; lane < 4; lane++) own[lane] = kiln_join_##suffix(op, own[lane], own[lane + 4]); \
+            return kiln_join_##suffix(op, kiln_join_##suffix(op, own[0], own[2]), kiln_join_##suffix(op, own[1], own[3])); \
+        } \
+        for (int lane = 0; lane < 32; lane++) \
+            own[lane] = present >> lane & 1 ? values[lane] : 0; \
+        for (int step = 16; step > 0; present |= present >> step, step /= 2) \
+            for (int lane = 0; lane < step; lane++) \
+                if (present >> (lane + step) & 1) \
+                    own[lane] = present >> lane & 1 ? kiln_join_##suffix(op, own[lane], own[lane + step]) : own[lane + step]; \
+        return own[0]; \
+    } \
+    /* Sets sums[i + 1] to that of the lanes up to i, in steps of 1, 2, 4, 8 and 16. */ \
+    KILN_FOLDED_ void kiln_scan_warp_##suffix(const type *values, uint32_t present, type *sums) \
+    { \
+        for (int lane = 0; lane < 32; lane++) \
+            sums[lane + 1] = KILN_IS_PRESENT_(lane) ? values[lane] : 0; \
+        for (int step = 1; step < 32; step *= 2) \
+            for (int lane = 32; lane > step; lane--) \
+                sums[lane] = kiln_join_##suffix(KILN_MEET_SUM_, sums[lane - step], sums[lane]); \
+        sums[0] = 0; \
+    } \
+    KILN_FOLDED_ void kiln_meet_warp_##suffix(int op, type *values, const int *sources, uint32_t present) \
+    { \
+        type results[33]; \
+        uint32_t ballot = 0; \
+        if (op == KILN_MEET_SCAN_) \
+            kiln_scan_warp_##suffix(values, present, results); \
+        for (int lane = 0; lane < 32 && op == KILN_MEET_TAKE_; lane++) \
+            if (KILN_IS_PRESENT_(lane)) \
+                results[lane] = values[(uint32_t)sources[lane] < 32 && KILN_IS_PRESENT_(sources[lane]) ? sources[lane] : lane]; \
+        for (int lane = 0; lane < 32 && op == KILN_MEET_BALLOT_; lane++) \
+            ballot |= (uint32_t)(KILN_IS_PRESENT_(lane) && values[lane] != 0) << lane; \
+        const type common = op < KILN_MEET_SCAN_ ? kiln_reduce_warp_##suffix(op, values, present) : (type)ballot; \
+        for (int lane = 0; lane < 32; lane++) \
+            if (KILN_IS_PRESENT_(lane)) \
+                values[lane] = op == KILN_MEET_SCAN_ || op == KILN_MEET_TAKE_ ? results[lane] : common; \
+    } \
+    KILN_FOLDED_ void kiln_meet_##suffix(int op, type *values, const int *sources, type *result, \
+                                         const int *states, int state, int threads) \
+    { \
+        type so_far = 0, sums[33]; \
+        for (int first = 0, has_begun = 0; first < threads; first += 32) { \
+            const uint32_t present = kiln_present_(states, state, first, threads); \
+            if (present == 0) \
+                continue; \
+            if (op & KILN_MEET_WARP_) { \
+                kiln_meet_warp_##suffix(op - KILN_MEET_WARP_, values + first, sources ? sources + first : 0, present); \
+            } else if (op == KILN_MEET_SCAN_) { \
+                kiln_scan_warp_##suffix(values + first, present, sums); \
+                for (int lane = 0; lane < 32; lane++) \
+                    if (KILN_IS_PRESENT_(lane)) \
+                        values[first + lane] = kiln_join_##suffix(op, so_far, sums[lane]); \
+                so_far = kiln_join_##suffix(op, so_far, sums[32]); \
+            } else if (op == KILN_MEET_TAKE_) { \
+                const int asker = first + __builtin_ctz(present), source = sources[asker]; \
+                so_far = values[source >= 0 && source < threads && (!states || states[source] == state) ? source : asker]; \
+                break; \
+            } else { \
+                const type part = kiln_reduce_warp_##suffix(op, values + first, present); \
+                so_far = has_begun++ ? kiln_join_##suffix(op, so_far, part) : part; \
+            } \
+        } \
+        if (result) \
+            *result = so_far; \
+    }
+KILN_MEETINGS_(i32_, int32_t, uint32_t)
+KILN_MEETINGS_(u32_, uint32_t, uint32_t)
+KILN_MEETINGS_(f32_, float, float)
+KILN_MEETINGS_(i64_, int64_t, uint64_t)
+KILN_MEETINGS_(u64_, uint64_t, uint64_t)
+KILN_MEETINGS_(f64_, double, double)
+
+/* An enum kiln_meeting_ on numbers of an enum kiln_kind_, among the threads that are in `state`, or
+ * all if `states` is null. A result that is the whole block's goes to *result; the others replace
+ * `values`. A thread that takes from one that is absent keeps its own. */
+KILN_FOLDED_ void kiln_meet_(int op, int kind, void *values, const void *sources, void *result,
+                             const int *states, int state, int threads)
+{
+#define KILN_MEET_AS_(KIND, suffix, type) \
+    if (kind == KIND) \
+        kiln_meet_##suffix(op, (type *)values, (const int *)sources, (type *)result, states, state, threads);
+    KILN_MEET_AS_(KILN_KIND_I32_, i32_, int32_t)
+    KILN_MEET_AS_(KILN_KIND_U32_, u32_, uint32_t)
+    KILN_MEET_AS_(KILN_KIND_F32_, f32_, float)
+    KILN_MEET_AS_(KILN_KIND_I64_, i64_, int64_t)
+    KILN_MEET_AS_(KILN_KIND_U64_, u64_, uint64_t)
+    KILN_MEET_AS_(KILN_KIND_F64_, f64_, double)
+}
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+/* clang-format on */
+
+#endif

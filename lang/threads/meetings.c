@@ -1,0 +1,106 @@
+#include "lang/threads/meetings.h"
+
+#include <kiln/detail/abi.h>
+#include <kiln/detail/check_abi.h>
+
+enum { OP, KIND, VALUES, SOURCES, RESULT, STATES, STATE, THREADS, ARGUMENTS };
+
+static int operation_of(enum builtin builtin)
+{
+    if (builtin == BUILTIN_BARRIER)
+        return KILN_MEET_BARRIER_;
+    if (builtin <= BUILTIN_BLOCK_BROADCAST)
+        return KILN_MEET_SUM_ + (int)(builtin - BUILTIN_BLOCK_SUM);
+    if (builtin <= BUILTIN_WARP_BROADCAST)
+        return KILN_MEET_WARP_ + KILN_MEET_SUM_ + (int)(builtin - BUILTIN_WARP_SUM);
+    return KILN_MEET_WARP_ +
+           (builtins[builtin].form == FORM_VOTE ? KILN_MEET_BALLOT_ : KILN_MEET_TAKE_);
+}
+
+/* The thread or the lane whose value a thread takes. */
+static struct expr *source_of(struct lowering *l, const struct expr *collective)
+{
+    struct expr *given = collective->arguments[1], *last = make_int(l, 31);
+    struct expr *lane = make_op(l, make_thread_id(l), '&', last);
+    /* clang-format off */
+    switch (collective->op) {
+    case BUILTIN_BLOCK_BROADCAST: return given;
+    case BUILTIN_WARP_UP: return make_op(l, lane, '-', given);
+    case BUILTIN_WARP_DOWN: return make_op(l, lane, '+', given);
+    case BUILTIN_WARP_XOR: return make_op(l, lane, '^', given);
+    default: return make_op(l, given, '&', last);
+    }
+    /* clang-format on */
+}
+
+static struct expr *add_operand(struct lowering *l, struct expr *value)
+{
+    struct expr *array = make_thread_array(l, value->type);
+    add_assignment(l, make_element(l, array, make_thread_id(l)), value);
+    return array;
+}
+
+struct expr *add_meeting(struct lowering *l, struct expr *collective)
+{
+    struct job *job = l->job;
+    const enum builtin builtin = (enum builtin)collective->op;
+    const struct type *type = collective->type, *pointer = type_pointer(job, &type_void);
+    const int op = operation_of(builtin);
+    struct expr *null = expr_integer(job, pointer, 0), *result = NULL;
+    struct expr *arguments[] = {
+        make_int(l, op),
+        make_int(l, (type->bytes == 8 ? KILN_KIND_I64_ : 0) +
+                        (type->kind == TYPE_REAL ? KILN_KIND_F32_ : !type->is_signed)),
+        null, null, null};
+    if (collective->argument_count > 0) {
+        struct expr *operand = collective->arguments[0];
+        struct expr *values =
+            add_operand(l, builtin == BUILTIN_WARP_ALL ? expr_unary(job, '!', operand) : operand);
+        arguments[VALUES] = make_pointer_to(l, values);
+        result = make_element(l, values, make_thread_id(l));
+    }
+    if (collective->argument_count > 1)
+        arguments[SOURCES] = make_pointer_to(l, add_operand(l, source_of(l, collective)));
+    if (result && !(op & KILN_MEET_WARP_) && op != KILN_MEET_SCAN_) {
+        result = make_block_variable(l, type_array(job, type, 1));
+        arguments[RESULT] = make_pointer_to(l, result);
+        result = expr_element(job, result, 0);
+    }
+    add_builtin(l, BUILTIN_MEET, NULL, arguments, COUNT_OF(arguments));
+    if (builtin == BUILTIN_WARP_ANY || builtin == BUILTIN_WARP_ALL)
+        return make_op(l, result, builtin == BUILTIN_WARP_ANY ? OP_UNEQUAL : OP_EQUAL,
+                       make_int(l, 0));
+    return result;
+}
+
+struct expr *meeting_of_one(struct lowering *l, struct expr *collective)
+{
+    if (collective->op == BUILTIN_BLOCK_SCAN || collective->op == BUILTIN_WARP_SCAN)
+        return expr_convert(l->job, make_int(l, 0), collective->type);
+    return collective->argument_count > 0 ? collective->arguments[0] : NULL;
+}
+
+struct expr *add_misplaced_meeting(struct lowering *l, struct expr *collective)
+{
+    if (operation_of((enum builtin)collective->op) & KILN_MEET_WARP_)
+        return add_meeting(l, collective);
+    add_note(l, KILN_NOTE_BARRIER_, NULL);
+    return meeting_of_one(l, collective);
+}
+
+void add_meeting_call(struct lowering *l, const struct stmt *meeting, struct expr *states,
+                      struct expr *state)
+{
+    struct expr *arguments[ARGUMENTS];
+    memcpy(arguments, meeting->a->arguments, STATES * sizeof(struct expr *));
+    l->place = meeting->place;
+    if (!(arguments[OP]->integer & KILN_MEET_WARP_))
+        add_note(l, KILN_NOTE_BARRIER_, NULL);
+    if (arguments[OP]->integer == KILN_MEET_BARRIER_)
+        return;
+    arguments[STATES] = states ? make_pointer_to(l, states)
+                               : expr_integer(l->job, type_pointer(l->job, &type_int), 0);
+    arguments[STATE] = state;
+    arguments[THREADS] = thread_count(l, make_context(l));
+    add_builtin(l, BUILTIN_MEET, NULL, arguments, ARGUMENTS);
+}

@@ -1,0 +1,23 @@
+/* Barriers and collectives. Each thread leaves its operand in an array, one call does the work of
+ * the whole block, and each takes its result:
+ *
+ *     s = kiln_warp_sum(x);      values[tid] = x;  kiln_meet_(..., values, ...);  s = values[tid];
+ */
+#ifndef KILN_LANG_THREADS_MEETINGS_H
+#define KILN_LANG_THREADS_MEETINGS_H
+
+#include "lang/threads/build.h"
+
+/* These three return the result, or null for a barrier. */
+struct expr *add_meeting(struct lowering *l, struct expr *collective);
+struct expr *meeting_of_one(struct lowering *l, struct expr *collective);
+
+/* For the checking device, which reports one that stands where not all threads come. */
+struct expr *add_misplaced_meeting(struct lowering *l, struct expr *collective);
+
+/* Completes a statement from add_meeting(), for the threads whose element of `states` is `state`,
+ * or for all if the array is null. */
+void add_meeting_call(struct lowering *l, const struct stmt *meeting, struct expr *states,
+                      struct expr *state);
+
+#endif
