@@ -10,6 +10,8 @@ struct setting {
     const char *cache;                  /* the folder of Kiln's disk cache; null for none */
     const char *rtc;                    /* Kiln's option; null for `native` */
     const char *const *program_options; /* Kiln's, in place of `math` */
+    const char *target;                 /* ISPC's */
+    bool optional; /* OpenCL's `open` gives null, and does not stop, if it cannot build the twin */
 };
 
 /* An entry is a contestant made ready for one problem. */
@@ -28,7 +30,8 @@ struct contestant {
     void (*leave)(void *entry);
 };
 
-extern const struct contestant on_kiln, on_openmp, on_openmp_runtime, on_tbb, on_pocl, on_cc;
+extern const struct contestant on_kiln, on_openmp, on_openmp_runtime, on_tbb, on_pocl, on_intel,
+    on_cc;
 
 /* The compiler that Kiln uses, and so the peers too. */
 const char *compiler_name(void);
@@ -45,6 +48,7 @@ struct kiln_entry {
     const struct problem *problem;
     kiln_device *device;
     struct launcher launcher;
+    double build_time; /* milliseconds from the source to its kernels */
 };
 
 #endif

@@ -2,6 +2,8 @@
 #include "bench/fresh.h"
 #include "bench/report.h"
 #include "bench/rows.h"
+#include "bench/suite/on_ispc.h"
+#include "bench/suite/table.h"
 #include "bench/workloads.h"
 
 #include <getopt.h>
@@ -11,27 +13,29 @@
 #include <unistd.h>
 
 #define ROUNDS 7
+#define NAMES_BYTES 1024
 #define EXIT_USAGE 2
 
 static const struct {
     const char *name;
     void (*run)(const struct plan *plan);
 } rows[] = {
-    {"cold", row_cold},     {"warm", row_warm},
-    {"launch", row_launch}, {"queued", row_queued},
-    {"steady", row_steady}, {"bandwidth", row_bandwidth},
-    {"job", row_job},       {"memory", row_memory},
-    {"growth", row_growth}, {"team", row_team},
-    {"sweep", row_sweep},   {"scaling", row_scaling},
-    {"uneven", row_uneven}, {"oversubscribed", row_oversubscribed},
+    {"cold", row_cold},       {"warm", row_warm},
+    {"launch", row_launch},   {"queued", row_queued},
+    {"steady", row_steady},   {"bandwidth", row_bandwidth},
+    {"job", row_job},         {"memory", row_memory},
+    {"growth", row_growth},   {"team", row_team},
+    {"sweep", row_sweep},     {"scaling", row_scaling},
+    {"uneven", row_uneven},   {"oversubscribed", row_oversubscribed},
+    {"untuned", row_untuned}, {"barriers", row_barriers},
 };
 
-static const struct contestant *const peers[] = {
-    &on_openmp, &on_openmp_runtime, &on_tbb, &on_pocl, &on_cc, NULL};
+static const struct contestant *const peers[] = {&on_openmp, &on_openmp_runtime, &on_tbb, &on_pocl,
+                                                 &on_intel,  &on_ispc,           &on_cc,  NULL};
 
 /* The names that the options take, with commas between them. */
 static struct {
-    char rows[256], kernels[256], peers[256];
+    char rows[NAMES_BYTES], kernels[NAMES_BYTES], peers[NAMES_BYTES];
 } known;
 
 bool is_listed(const char *list, const char *name)
@@ -50,10 +54,11 @@ bool plan_includes(const struct plan *plan, const struct contestant *contestant)
            (is_listed(plan->peers, contestant->key) && !contestant->absence());
 }
 
-static void add_name(char list[256], const char *name)
+static void add_name(char list[NAMES_BYTES], const char *name)
 {
     const size_t length = strlen(list);
-    snprintf(list + length, 256 - length, "%s%s", length ? "," : "", name);
+    if (!is_listed(list, name))
+        snprintf(list + length, NAMES_BYTES - length, "%s%s", length ? "," : "", name);
 }
 
 static void list_names(void)
@@ -62,6 +67,10 @@ static void list_names(void)
         add_name(known.rows, rows[i].name);
     for (size_t i = 0; workloads[i]; i++)
         add_name(known.kernels, workloads[i]->name);
+    for (const struct suite_case *each = untuned_cases; each->workload.name; each++)
+        add_name(known.kernels, each->workload.name);
+    for (const struct suite_case *each = barrier_cases; each->workload.name; each++)
+        add_name(known.kernels, each->workload.name);
     for (size_t i = 0; peers[i]; i++)
         add_name(known.peers, peers[i]->key);
 }
@@ -78,7 +87,8 @@ __attribute__((noreturn)) static void usage(int status)
             "  --threads N     for every contestant; all usable cores by default\n"
             "  --rounds N      turns that each contestant takes; %d by default\n"
             "  --json FILE     also write the results there\n"
-            "  --quick         only check the outputs, on small problems; PoCL only if named\n"
+            "  --quick         only check the outputs, on small problems; ISPC and OpenCL only if "
+            "named\n"
             "  --long          make 100,000 specialisations, not 10,000 in a tenth of the cache\n"
             "  --first         only a short demonstration on one kernel\n",
             known.rows, known.kernels, known.peers, ROUNDS);
@@ -154,14 +164,15 @@ static int usable_threads(void)
     return (int)MIN(threads, MAX_THREADS);
 }
 
-/* Before PoCL is loaded. The variable for its threads changed its name in version 4. */
-static void configure_pocl(int threads)
+/* Before OpenCL is loaded. The variable for PoCL's threads changed its name in version 4. */
+static void configure_opencl(int threads)
 {
     char *count = format_text("%d", threads), *cache = scratch_folder();
     setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
     setenv("POCL_CPU_MAX_CU_COUNT", count, 1);
     setenv("POCL_CACHE_DIR", cache, 1);
-    /* It binds thread i to CPU i, whatever the affinity mask. */
+    setenv("DPCPP_CPU_NUM_CUS", count, 1); /* Intel's */
+    /* PoCL binds thread i to CPU i, whatever the affinity mask. */
     if (threads == sysconf(_SC_NPROCESSORS_ONLN))
         setenv("POCL_AFFINITY", "1", 0);
     free(count);
@@ -183,7 +194,7 @@ int main(int argc, char **argv)
         first_show(&plan);
         return EXIT_SUCCESS;
     }
-    configure_pocl(plan.threads);
+    configure_opencl(plan.threads);
     report_open(plan.threads, plan.quick);
     for (size_t i = 0; peers[i]; i++)
         if (is_listed(plan.peers, peers[i]->key) && peers[i]->absence())
@@ -191,6 +202,5 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (is_listed(plan.rows, rows[i].name))
             rows[i].run(&plan);
-    report_close(plan.json);
-    return EXIT_SUCCESS;
+    return report_close(plan.json) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -49,7 +49,9 @@ static void *open_entry(const struct problem *problem, const struct setting *set
     entry->problem = problem;
     entry->device = open_device(setting);
     MUST(kiln_stream_create(entry->device, &launcher->stream));
+    const double started = now();
     specialize(entry, setting);
+    entry->build_time = now() - started;
     for (int i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = &problem->buffers[i];
         MUST(kiln_malloc(entry->device, buffer->bytes, &launcher->buffers[i]));
@@ -60,10 +62,25 @@ static void *open_entry(const struct problem *problem, const struct setting *set
     return entry;
 }
 
+static void launch_plainly(const struct launcher *on, const struct problem *problem)
+{
+    kiln_arg arguments[MAX_BUFFERS + MAX_NUMBERS];
+    size_t count = 0;
+    for (int i = 0; i < problem->buffer_count; i++)
+        arguments[count++] = kiln_arg_pointer(on->buffers[i]);
+    for (int i = 0; i < problem->number_count; i++)
+        arguments[count++] = kiln_arg_int(problem->numbers[i]);
+    MUST(kiln_launch(on->stream, on->kernels[0], problem->grid, arguments, count));
+}
+
 static void enqueue(void *opaque)
 {
     const struct kiln_entry *entry = opaque;
-    entry->problem->workload->launch(&entry->launcher, &entry->problem->values);
+    const struct problem *problem = entry->problem;
+    if (problem->workload->launch)
+        problem->workload->launch(&entry->launcher, &problem->values);
+    else
+        launch_plainly(&entry->launcher, problem);
 }
 
 static void finish(void *opaque)

@@ -47,14 +47,6 @@ const char *compiler_name(void)
     return name && *name && strcmp(name, "auto") != 0 ? name : "cc";
 }
 
-static void append(char **text, char *more)
-{
-    char *both = format_text("%s%s", *text, more);
-    free(*text);
-    free(more);
-    *text = both;
-}
-
 void defines_format(const struct values *values, char *defines[DEFINES])
 {
     defines[0] = format_text("-DCOUNT=%" PRId64 "L", values->count);
@@ -63,9 +55,9 @@ void defines_format(const struct values *values, char *defines[DEFINES])
     defines[3] = format_text("-DFLOATS=");
     defines[4] = format_text("-DDOUBLES=");
     for (int i = 0; i < MAX_FLOATS; i++)
-        append(&defines[3], format_text("%af,", values->floats[i]));
+        append_text(&defines[3], format_text("%af,", values->floats[i]));
     for (int i = 0; i < MAX_DOUBLES; i++)
-        append(&defines[4], format_text("%a,", values->doubles[i]));
+        append_text(&defines[4], format_text("%a,", values->doubles[i]));
 }
 
 /* Runs a compiler that prints a library, once for each command. The library stays loaded and its
@@ -77,7 +69,7 @@ static void *build(const char *const *argv, const char *symbol)
         stop("out of memory");
     ENTRY wanted = {format_text("%s", symbol), NULL}, *found = NULL;
     for (int i = 0; argv[i]; i++)
-        append(&wanted.key, format_text(" %s", argv[i]));
+        append_text(&wanted.key, format_text(" %s", argv[i]));
     if (hsearch_r(wanted, FIND, &found, &built)) {
         free(wanted.key);
         return found->data;

@@ -123,7 +123,8 @@ static bool is_close(const struct buffer *buffer, double tolerance)
     return worst <= tolerance * largest;
 }
 
-void problem_check(const struct problem *problem, bool exact, const char *contestant)
+/* Returns -1 if there is none. */
+static int find_wrong_buffer(const struct problem *problem, bool exact)
 {
     for (int i = 0; i < problem->buffer_count; i++) {
         const struct buffer *buffer = &problem->buffers[i];
@@ -131,7 +132,20 @@ void problem_check(const struct problem *problem, bool exact, const char *contes
             continue;
         if (exact || buffer->role == INTEGER_OUTPUT ||
             !is_close(buffer, problem->workload->tolerance))
-            stop("%s gave a wrong result for %s, in buffer %d", contestant, problem->workload->name,
-                 i);
+            return i;
     }
+    return -1;
+}
+
+bool problem_is_solved(const struct problem *problem, bool exact)
+{
+    return find_wrong_buffer(problem, exact) < 0;
+}
+
+void problem_check(const struct problem *problem, bool exact, const char *contestant)
+{
+    const int wrong = find_wrong_buffer(problem, exact);
+    if (wrong >= 0)
+        stop("%s gave a wrong result for %s, in buffer %d", contestant, problem->workload->name,
+             wrong);
 }

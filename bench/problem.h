@@ -6,7 +6,7 @@
 #include "bench/support.h"
 #include "bench/twins/call.h"
 
-enum { MAX_PARAMS = 4, MAX_STEPS = 2, MAX_THREADS = 1024 };
+enum { MAX_PARAMS = 4, MAX_NUMBERS = 3, MAX_TABLE = 81, MAX_STEPS = 2, MAX_THREADS = 1024 };
 
 enum role { INPUT, SCRATCH, INTEGER_OUTPUT, FLOAT_OUTPUT, DOUBLE_OUTPUT };
 
@@ -31,6 +31,11 @@ struct problem {
     size_t param_count;
     struct range ranges[MAX_STEPS]; /* of the kernel with the workload's name, and of `finish` */
     uint32_t random;
+    /* Only for a workload with no `launch`, whose kernel takes the buffers and then the numbers. */
+    kiln_grid grid;
+    int32_t numbers[MAX_NUMBERS];
+    int number_count;
+    float table[MAX_TABLE]; /* what its table parameter points to */
 };
 
 struct launcher {
@@ -69,7 +74,10 @@ void problem_spoil(const struct problem *problem);
 /* Takes the present outputs as the right ones. */
 void problem_expect(struct problem *problem);
 
-/* Stops unless the outputs are right: the same bits if `exact`, else within the tolerance. */
+/* Whether the outputs have the expected bits or, unless `exact`, are within the tolerance. */
+bool problem_is_solved(const struct problem *problem, bool exact);
+
+/* Stops unless they are. */
 void problem_check(const struct problem *problem, bool exact, const char *contestant);
 
 #endif

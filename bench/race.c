@@ -1,6 +1,9 @@
 #include "bench/race.h"
 
 #define MAX_SAMPLES 1000
+#define SHORT_TURNS 3 /* in each round of race_fastest() */
+#define RUNS_A_TURN 3
+#define WARMING_MILLISECONDS 1.5
 
 void entry_run(const struct contestant *contestant, void *entry, int runs)
 {
@@ -66,5 +69,28 @@ void race_run(const struct problem *problem, struct pace pace, struct entrant *e
     for (int i = 0; i < count; i++) {
         entrants[i].time = spread_of(times[i], pace.rounds);
         entrants[i].contestant->close(entries[i]);
+    }
+}
+
+static void take_short_turn(const struct contestant *contestant, void *entry, double *samples)
+{
+    const struct pace single = {.syncs = 1, .queued = 1};
+    time_for(contestant, entry, single, WARMING_MILLISECONDS);
+    for (int i = 0; i < RUNS_A_TURN; i++)
+        samples[i] = time_for(contestant, entry, single, 0);
+    if (contestant->finish) /* it has threads of its own */
+        settle();
+}
+
+void race_fastest(int rounds, struct entrant *entrants, void *const *entries, int count)
+{
+    double samples[MAX_ENTRANTS][MAX_ROUNDS * SHORT_TURNS * RUNS_A_TURN];
+    const int runs = rounds * SHORT_TURNS * RUNS_A_TURN;
+    for (int run = 0; run < runs; run += RUNS_A_TURN)
+        for (int i = 0; i < count; i++)
+            take_short_turn(entrants[i].contestant, entries[i], &samples[i][run]);
+    for (int i = 0; i < count; i++) {
+        spread_of(samples[i], runs); /* sorts them */
+        entrants[i].time = spread_of(samples[i], MAX(1, runs / 10));
     }
 }

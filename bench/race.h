@@ -4,7 +4,7 @@
 
 #include "bench/contestant.h"
 
-enum { MAX_ENTRANTS = 6, MAX_ROUNDS = 99 };
+enum { MAX_ENTRANTS = 8, MAX_ROUNDS = 99 };
 
 struct entrant {
     const struct contestant *contestant;
@@ -23,5 +23,9 @@ void entry_run(const struct contestant *contestant, void *entry, int runs);
 
 /* The outputs of the first and the last round are checked. */
 void race_run(const struct problem *problem, struct pace pace, struct entrant *entrants, int count);
+
+/* For entries that are open and checked already. Each time is that of the fastest tenth of many
+ * single runs, since other work on the machine only ever adds to a run. */
+void race_fastest(int rounds, struct entrant *entrants, void *const *entries, int count);
 
 #endif

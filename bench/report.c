@@ -36,10 +36,10 @@ void report_open(int threads, bool quick)
     getloadavg(&load, 1);
     is_quick = quick;
     document = json_pack(
-        "{s:s, s:o, s:o, s:i, s:f, s:b, s:[], s:[]}", "kiln", kiln_version(), "cpu",
+        "{s:s, s:o, s:o, s:i, s:f, s:b, s:[], s:[], s:[]}", "kiln", kiln_version(), "cpu",
         first_line(OPTIONS("sed", "-n", "s/^model name.*: //p; $a unknown CPU", "/proc/cpuinfo")),
         "compiler", first_line(OPTIONS(compiler_name(), "--version")), "threads", threads, "load",
-        load, "quick", quick, "missing", "rows");
+        load, "quick", quick, "missing", "wrong", "rows");
     if (!document)
         stop("cannot describe this machine");
     printf("Kiln %s on %s, %d thread%s, %s\n", kiln_version(), text_of(document, "cpu"), threads,
@@ -81,6 +81,20 @@ void report_figure(const char *key, const char *label, struct spread figure)
                      figure.median, "low", figure.low, "high", figure.high));
 }
 
+void report_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    json_object_set_new(line, "note", json_vsprintf(format, arguments));
+    va_end(arguments);
+}
+
+void report_wrong(const char *contestant, const char *name)
+{
+    append(document, "wrong", json_pack("{s:s, s:s}", "contestant", contestant, "case", name));
+    printf("  WRONG: the result of %s for %s\n", contestant, name);
+}
+
 void report_case_end(void)
 {
     if (is_quick)
@@ -101,6 +115,8 @@ void report_case_end(void)
                FIGURE_WIDTH - 5 - (int)strlen(ratio), median, percent_spread(figure), ratio);
         free(ratio);
     }
+    if (json_object_get(line, "note"))
+        printf("  %s", text_of(line, "note"));
     putchar('\n');
 }
 
@@ -132,14 +148,19 @@ static void print_targets(const json_t *of_row)
     }
 }
 
-void report_close(const char *path)
+bool report_close(const char *path)
 {
     if (!is_quick)
         puts("\nTargets");
     JSON_EACH(row, document, "rows")
         print_targets(row);
-    puts("Every output was right.");
+    const size_t wrong = json_array_size(json_object_get(document, "wrong"));
+    if (wrong)
+        printf("Wrong results: %zu.\n", wrong);
+    else
+        puts("Every output was right.");
     if (path && json_dump_file(document, path, JSON_INDENT(1) | JSON_REAL_PRECISION(5)) != 0)
         stop("cannot write %s: %m", path);
     json_decref(document);
+    return !wrong;
 }

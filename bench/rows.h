@@ -38,5 +38,7 @@ void row_sweep(const struct plan *plan);
 void row_scaling(const struct plan *plan);
 void row_uneven(const struct plan *plan);
 void row_oversubscribed(const struct plan *plan);
+void row_untuned(const struct plan *plan);
+void row_barriers(const struct plan *plan);
 
 #endif

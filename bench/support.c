@@ -53,6 +53,14 @@ char *format_text(const char *format, ...)
     return text;
 }
 
+void append_text(char **text, char *more)
+{
+    char *both = format_text("%s%s", *text, more);
+    free(*text);
+    free(more);
+    *text = both;
+}
+
 double now(void)
 {
     return (double)clock_now() / (double)MILLISECOND;
@@ -83,7 +91,7 @@ struct spread spread_of(double *samples, int count)
     return (struct spread){samples[count / 4], median, samples[count - 1 - count / 4]};
 }
 
-int run_program(const char *const *argv)
+int try_program(const char *const *argv)
 {
     const int output = memfd_create("output", MFD_CLOEXEC);
     posix_spawn_file_actions_t actions;
@@ -91,10 +99,20 @@ int run_program(const char *const *argv)
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     pid_t child = 0;
     int status = 0;
-    if (posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ) != 0 ||
-        waitpid(child, &status, 0) != child || status != 0)
-        stop("%s failed", argv[0]);
+    const bool worked =
+        posix_spawnp(&child, argv[0], &actions, NULL, (char *const *)argv, environ) == 0 &&
+        waitpid(child, &status, 0) == child && status == 0;
     posix_spawn_file_actions_destroy(&actions);
+    if (!worked)
+        close(output);
+    return worked ? output : -1;
+}
+
+int run_program(const char *const *argv)
+{
+    const int output = try_program(argv);
+    if (output < 0)
+        stop("%s failed", argv[0]);
     return output;
 }
 

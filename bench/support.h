@@ -16,6 +16,9 @@ __attribute__((noreturn, format(printf, 1, 2))) void stop(const char *format, ..
 __attribute__((returns_nonnull)) void *allocate(size_t bytes);
 __attribute__((returns_nonnull, format(printf, 1, 2))) char *format_text(const char *format, ...);
 
+/* Replaces `*text` by itself and `more`, and frees both. */
+void append_text(char **text, char *more);
+
 /* In milliseconds. */
 double now(void);
 
@@ -33,7 +36,10 @@ struct spread spread_of(double *samples, int count);
 /* Runs a program, and returns a file in memory with what it printed. */
 int run_program(const char *const *argv);
 
-/* The same, for a program that prints a line or so. For free(). */
+/* The same, but returns -1 if the program is missing or fails. */
+int try_program(const char *const *argv);
+
+/* The same as run_program(), for a program that prints a line or so. For free(). */
 char *read_program(const char *const *argv);
 
 /* A new, empty folder, for free(). All are removed at exit. */

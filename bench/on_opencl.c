@@ -1,5 +1,5 @@
-/* The CPU device of PoCL, which works in place in the problem's buffers. Its thread count and cache
- * folder come from the environment. */
+/* The CPU devices of PoCL and of Intel's OpenCL, which work in place in the problem's buffers.
+ * Their thread counts and cache folders come from the environment. */
 #include "config.h"
 
 #include "bench/contestant.h"
@@ -10,13 +10,16 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define CHECK(call) check(call, #call)
 #define MAX_PLATFORMS 16
+#define POCL "Portable Computing Language"
+#define INTEL "Intel(R) OpenCL"
 
-struct pocl_entry {
+struct opencl_entry {
     const struct problem *problem;
     cl_context context;
     cl_command_queue queue;
@@ -31,7 +34,7 @@ static void check(cl_int status, const char *call)
         stop("%s: OpenCL error %d", call, status);
 }
 
-static cl_device_id find_device(void)
+static cl_device_id find_device(const char *platform)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
@@ -41,20 +44,32 @@ static cl_device_id find_device(void)
         char name[256] = "";
         cl_device_id device = NULL;
         clGetPlatformInfo(platforms[i], CL_PLATFORM_NAME, sizeof name, name, NULL);
-        if (strcmp(name, "Portable Computing Language") == 0 &&
+        if (strcmp(name, platform) == 0 &&
             clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_CPU, 1, &device, NULL) == CL_SUCCESS)
             return device;
     }
     return NULL;
 }
 
-static const char *absence(void)
+static const char *pocl_absence(void)
 {
-    return find_device() ? NULL : "OpenCL has no CPU device of PoCL's (pocl-opencl-icd)";
+    return find_device(POCL) ? NULL : "OpenCL has no CPU device of PoCL's (pocl-opencl-icd)";
+}
+
+static const char *intel_absence(void)
+{
+    return find_device(INTEL)
+               ? NULL
+               : "OpenCL has no CPU device of Intel's (conda-forge's intel-opencl-rt)";
 }
 
 static char *build_options(const struct problem *problem, bool fast)
 {
+    /* The suite's twins need the collectives of OpenCL 3, and round as Kiln does. */
+    if (!problem->workload->launch)
+        return format_text(
+            "-w -I%s/bench/suite/opencl -cl-std=CL3.0 -cl-fp32-correctly-rounded-divide-sqrt",
+            KILN_SOURCE_DIR);
     char *defines[DEFINES];
     defines_format(&problem->values, defines);
     char *options = format_text("-w -I%s/bench/opencl -DPARTS=%d %s %s %s %s %s %s",
@@ -65,7 +80,8 @@ static char *build_options(const struct problem *problem, bool fast)
     return options;
 }
 
-static void build(struct pocl_entry *entry, cl_device_id device, bool fast)
+/* Prints the log if it fails. */
+static bool build(struct opencl_entry *entry, cl_device_id device, bool fast)
 {
     char *source = format_text("#include \"%s.cl\"\n", entry->problem->workload->name);
     char *options = build_options(entry->problem, fast);
@@ -73,26 +89,47 @@ static void build(struct pocl_entry *entry, cl_device_id device, bool fast)
     entry->program =
         clCreateProgramWithSource(entry->context, 1, (const char **)&source, NULL, &status);
     check(status, "clCreateProgramWithSource");
-    if (clBuildProgram(entry->program, 1, &device, options, NULL, NULL) != CL_SUCCESS) {
+    status = clBuildProgram(entry->program, 1, &device, options, NULL, NULL);
+    if (status != CL_SUCCESS) {
         static char log[64 * KIB];
         clGetProgramBuildInfo(entry->program, device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL);
-        stop("PoCL cannot build %s%s", source, log);
+        fprintf(stderr, "%s%s\n", source, log);
     }
     free(options);
     free(source);
+    return status == CL_SUCCESS;
 }
 
-static void *open_entry(const struct problem *problem, const struct setting *setting)
+static void close_entry(void *opaque)
 {
-    struct pocl_entry *entry = allocate(sizeof *entry);
-    cl_device_id device = find_device();
+    struct opencl_entry *entry = opaque;
+    for (int step = 0; step < MAX_STEPS && entry->kernels[step]; step++)
+        clReleaseKernel(entry->kernels[step]);
+    for (int i = 0; i < MAX_BUFFERS && entry->buffers[i]; i++)
+        clReleaseMemObject(entry->buffers[i]);
+    clReleaseProgram(entry->program);
+    clReleaseCommandQueue(entry->queue);
+    clReleaseContext(entry->context);
+    free(entry);
+}
+
+static void *open_entry(const char *platform, const struct problem *problem,
+                        const struct setting *setting)
+{
+    struct opencl_entry *entry = allocate(sizeof *entry);
+    cl_device_id device = find_device(platform);
     cl_int status = CL_SUCCESS;
     entry->problem = problem;
     entry->context = clCreateContext(NULL, 1, &device, NULL, NULL, &status);
     check(status, "clCreateContext");
     entry->queue = clCreateCommandQueue(entry->context, device, 0, &status);
     check(status, "clCreateCommandQueue");
-    build(entry, device, setting->fast);
+    if (!build(entry, device, setting->fast)) {
+        if (!setting->optional)
+            stop("%s cannot build %s", platform, problem->workload->name);
+        close_entry(entry);
+        return NULL;
+    }
     for (int i = 0; i < problem->buffer_count; i++) {
         entry->buffers[i] =
             clCreateBuffer(entry->context, CL_MEM_USE_HOST_PTR, problem->buffers[i].bytes,
@@ -106,13 +143,26 @@ static void *open_entry(const struct problem *problem, const struct setting *set
         for (int i = 0; i < problem->buffer_count; i++)
             CHECK(clSetKernelArg(entry->kernels[step], (cl_uint)i, sizeof(cl_mem),
                                  &entry->buffers[i]));
+        for (int i = 0; i < problem->number_count; i++)
+            CHECK(clSetKernelArg(entry->kernels[step], (cl_uint)(problem->buffer_count + i),
+                                 sizeof(cl_int), &problem->numbers[i]));
     }
     return entry;
 }
 
+static void *open_pocl(const struct problem *problem, const struct setting *setting)
+{
+    return open_entry(POCL, problem, setting);
+}
+
+static void *open_intel(const struct problem *problem, const struct setting *setting)
+{
+    return open_entry(INTEL, problem, setting);
+}
+
 static void enqueue(void *opaque)
 {
-    const struct pocl_entry *entry = opaque;
+    const struct opencl_entry *entry = opaque;
     for (int step = 0; step < MAX_STEPS && entry->kernels[step]; step++) {
         const struct range *range = &entry->problem->ranges[step];
         const cl_uint dimensions = range->global[2] ? 3 : range->global[1] ? 2 : 1;
@@ -123,25 +173,14 @@ static void enqueue(void *opaque)
 
 static void finish(void *opaque)
 {
-    const struct pocl_entry *entry = opaque;
+    const struct opencl_entry *entry = opaque;
     CHECK(clFinish(entry->queue));
 }
 
-static void close_entry(void *opaque)
-{
-    struct pocl_entry *entry = opaque;
-    for (int step = 0; step < MAX_STEPS && entry->kernels[step]; step++)
-        clReleaseKernel(entry->kernels[step]);
-    for (int i = 0; i < entry->problem->buffer_count; i++)
-        clReleaseMemObject(entry->buffers[i]);
-    clReleaseProgram(entry->program);
-    clReleaseCommandQueue(entry->queue);
-    clReleaseContext(entry->context);
-    free(entry);
-}
-
-const struct contestant on_pocl = {"pocl",  "PoCL",      absence,         open_entry,
+const struct contestant on_pocl = {"pocl",  "PoCL",      pocl_absence,    open_pocl,
                                    enqueue, close_entry, .finish = finish};
+const struct contestant on_intel = {"intel", "Intel's OpenCL", intel_absence,   open_intel,
+                                    enqueue, close_entry,      .finish = finish};
 
 #else
 
@@ -151,5 +190,6 @@ static const char *absence(void)
 }
 
 const struct contestant on_pocl = {"pocl", "PoCL", .absence = absence};
+const struct contestant on_intel = {"intel", "Intel's OpenCL", .absence = absence};
 
 #endif

@@ -4,7 +4,7 @@
 #define COSINE 0.96f
 #define SINE 0.28f
 
-KILN_KERNEL(rotate, KILN_IN(float, image), KILN_OUT(float, out), KILN_VAL(int, height),
+KILN_KERNEL(rotation, KILN_IN(float, image), KILN_OUT(float, out), KILN_VAL(int, height),
             KILN_VAL(int, width))
 {
     KILN_FOR(i, height * width) {
