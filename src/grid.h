@@ -17,7 +17,7 @@ static inline struct kiln_block_ grid_describe(const struct launch *launch, cons
                                 .kiln_constant = constant,
                                 .kiln_index = launch->index,
                                 .kiln_threads = launch->threads,
-.kiln_aliased = launch->is_aliased};
+                                .kiln_aliased = launch->is_aliased};
 }
 
 #endif

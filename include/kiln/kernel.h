@@ -1,9 +1,10 @@
 /* Kiln's kernel dialect: C11 and the names below. Kiln's front end knows them without this file,
- * which gives their meaning in a block of one thread: to readers, to editors, and to a compiler that
- * gets a source as it was written.
+ * which gives their meaning in a block of one thread: to readers, to editors, and to a compiler
+ * that gets a source as it was written.
  *
- * A kernel's body runs once for each thread of each block. Helpers are static functions; one that needs the grid, a
- * parameter or a collective takes `kiln_context kiln` first. Kernels write no static variables. */
+ * A kernel's body runs once for each thread of each block. Helpers are static functions; one that
+ * needs the grid, a parameter or a collective takes `kiln_context kiln` first. Kernels write no
+ * static variables. */
 #ifndef KILN_KERNEL_H
 #define KILN_KERNEL_H
 
@@ -98,14 +99,19 @@ typedef const struct kiln_block_ *kiln_context;
 #define KILN_FOR_BLOCKS(i, n) KILN_SHARE_(i, n, 0)
 
 /* Iterations y * nx + x, and (z * ny + y) * nx + x, of KILN_FOR. */
-#define KILN_FOR_2D(y, ny, x, nx) \
-    for (int64_t kiln_n_##y = (ny), kiln_n_##x = (nx), kiln_go_##x = kiln_n_##x > 0, y, x; kiln_go_##x; kiln_go_##x = 0) \
-        KILN_FOR(kiln_at_##x, kiln_n_##y * kiln_n_##x) \
-            if (y = kiln_at_##x / kiln_n_##x, x = kiln_at_##x % kiln_n_##x, (void)y, (void)x, 0) {} else
-#define KILN_FOR_3D(z, nz, y, ny, x, nx) \
-    for (int64_t kiln_n_##z = (nz), kiln_n_##y = (ny), kiln_go_##y = kiln_n_##y > 0, z, y; kiln_go_##y; kiln_go_##y = 0) \
-        KILN_FOR_2D(kiln_row_##y, kiln_n_##z * kiln_n_##y, x, nx) \
-            if (z = kiln_row_##y / kiln_n_##y, y = kiln_row_##y % kiln_n_##y, (void)z, (void)y, 0) {} else
+#define KILN_FOR_2D(y, ny, x, nx)                                                                  \
+    for (int64_t kiln_n_##y = (ny), kiln_n_##x = (nx), kiln_go_##x = kiln_n_##x > 0, y, x;         \
+         kiln_go_##x; kiln_go_##x = 0)                                                             \
+        KILN_FOR(kiln_at_##x, kiln_n_##y * kiln_n_##x)                                             \
+            if (y = kiln_at_##x / kiln_n_##x, x = kiln_at_##x % kiln_n_##x, (void)y, (void)x, 0) { \
+            } else
+#define KILN_FOR_3D(z, nz, y, ny, x, nx)                                                           \
+    for (int64_t kiln_n_##z = (nz), kiln_n_##y = (ny), kiln_go_##y = kiln_n_##y > 0, z, y;         \
+         kiln_go_##y; kiln_go_##y = 0)                                                             \
+        KILN_FOR_2D(kiln_row_##y, kiln_n_##z * kiln_n_##y, x, nx)                                  \
+            if (z = kiln_row_##y / kiln_n_##y, y = kiln_row_##y % kiln_n_##y, (void)z, (void)y,    \
+                0) {                                                                               \
+            } else
 
 /* Among one block's threads: iteration i runs on thread i % kiln_thread_count(). */
 #define KILN_FOR_THREADS(i, n)                                                                     \
@@ -160,8 +166,8 @@ typedef const struct kiln_block_ *kiln_context;
 #define kiln_warp_scan(v) kiln_block_scan(v)
 #define kiln_warp_broadcast(v, lane) kiln_block_broadcast(v, lane)
 
-/* The value of the lane `lane` % 32; of the lane n below or above; of the lane whose number differs by
- * the bits of n. Where there is no such lane, a thread keeps its own. */
+/* The value of the lane `lane` % 32; of the lane n below or above; of the lane whose number differs
+ * by the bits of n. Where there is no such lane, a thread keeps its own. */
 #define kiln_warp_shuffle(v, lane) kiln_warp_broadcast(v, lane)
 #define kiln_warp_shuffle_up(v, n) kiln_warp_broadcast(v, n)
 #define kiln_warp_shuffle_down(v, n) kiln_warp_broadcast(v, n)

@@ -160,8 +160,8 @@ kiln_tier routine_tier(struct routine *routine)
     if (mode != RTC_AUTO)
         return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
     struct variant *variant = NULL;
-    if (need_variant(routine, routine->bounds.threads, &variant) == KILN_OK && variant_look_on_disk(variant) == KILN_OK &&
-        variant->native_entry)
+    if (need_variant(routine, routine->bounds.threads, &variant) == KILN_OK &&
+        variant_look_on_disk(variant) == KILN_OK && variant->native_entry)
         return KILN_TIER_NATIVE;
     if (routine->aot_entry)
         return KILN_TIER_AOT;
@@ -259,10 +259,13 @@ static kiln_bounds find_bounds(const struct string_list *given, const kiln_signa
     return kernel->bounds;
 }
 
-kiln_bounds routine_bounds(const struct module *module, const struct string_list *given, const kiln_signature *kernel)
+kiln_bounds routine_bounds(const struct module *module, const struct string_list *given,
+                           const kiln_signature *kernel)
 {
     kiln_bounds bounds = find_bounds(given, kernel);
-    bounds.threads = has_one_thread(module) ? 1 : bounds.threads > 0 ? bounds.threads : BLOCK_USUAL_THREADS;
+    bounds.threads = has_one_thread(module) ? 1
+                     : bounds.threads > 0   ? bounds.threads
+                                            : BLOCK_USUAL_THREADS;
     return bounds;
 }
 
@@ -283,7 +286,7 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
         .module = module,
         .kernel = layout,
         .bounds = routine_bounds(module, bounds, layout),
-.usual.threads = routine_bounds(module, bounds, layout).threads,
+        .usual.threads = routine_bounds(module, bounds, layout).threads,
         .own_threads = find_bounds(bounds, layout).threads,
         .aot_absence = embedded.absence ? embedded.absence : "its ahead-of-time build lacks it",
         .lock = PTHREAD_MUTEX_INITIALIZER};

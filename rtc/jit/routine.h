@@ -35,7 +35,7 @@ struct routine {
     struct module *module;
     const kiln_signature *kernel;
     kiln_bounds bounds;          /* with the usual threads in place of 0 */
-    int32_t own_threads; /* that the source or an option asks for, or 0 */
+    int32_t own_threads;         /* that the source or an option asks for, or 0 */
     struct grid_freedom freedom; /* set by whoever creates the routine */
     kiln_entry_ *aot_entry;
     const char *aot_absence;
@@ -43,7 +43,7 @@ struct routine {
     size_t queued;
     struct routine *next_unused;
 
-    pthread_mutex_t lock;                   
+    pthread_mutex_t lock;
     struct shape usual; /* that of `bounds`, and after it the others that a CPU has launched */
     _Atomic(struct routine_extra *) extras; /* added to under `lock` */
     _Atomic(const char *) traced_tier;      /* of the latest blocks in a trace */
@@ -64,7 +64,8 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
                            const kiln_param *params, size_t count, struct routine **out);
 
 /* What a routine's `bounds` would be. */
-kiln_bounds routine_bounds(const struct module *module, const struct string_list *given, const kiln_signature *kernel);
+kiln_bounds routine_bounds(const struct module *module, const struct string_list *given,
+                           const kiln_signature *kernel);
 
 /* For the owner whose refcount_release() returned true. It may unload code, which is slow. */
 void routine_destroy(struct routine *routine);

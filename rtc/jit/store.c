@@ -45,7 +45,8 @@ void store_identify(struct stored_source source, struct unit *unit)
     key_add(&key, unit->values, unit->params ? unit->params->bytes : 0);
     unit->storable = source.storable;
     const struct toolchain *toolchain = unit->toolchain;
-    key_add(&key, (const int32_t[]){unit->gpu.architecture, unit->threads, unit->gpu.min_blocks}, sizeof(int32_t[3]));
+    key_add(&key, (const int32_t[]){unit->gpu.architecture, unit->threads, unit->gpu.min_blocks},
+            sizeof(int32_t[3]));
     unit->id.request = key;
     key_add_string(&key, key_format(toolchain->recipe).text);
     key_add_string(&key, key_format(toolchain->identity).text);

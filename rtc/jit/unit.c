@@ -118,7 +118,8 @@ kiln_status unit_write_for_readers(const struct unit *unit, struct text *out)
     if (status == KILN_OK) {
         put_switches(unit, &code, out);
         text_format(out, "#include <kiln/kernel.h>\n%s#include <kiln/detail/meanings.h>\n%s",
-                    unit->gpu.architecture > 0 ? "" : "#include <kiln/detail/cpu_threads.h>\n", code.text.data);
+                    unit->gpu.architecture > 0 ? "" : "#include <kiln/detail/cpu_threads.h>\n",
+                    code.text.data);
     }
     lang_output_free(&code);
     return status == KILN_OK ? text_check(out) : status;

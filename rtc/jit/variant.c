@@ -96,7 +96,8 @@ static struct cache_entry *make(void *context)
                             .kernel = request->kernel->name,
                             .params = request->bytes > 0 ? &module->declarations.all.params : NULL,
                             .values = variant->values,
-                            .threads = request->threads, .gpu = request->gpu},
+                            .threads = request->threads,
+                            .gpu = request->gpu},
                    .owner = &variant->entry,
                    .accept = accept_native,
                    .unproven = &module->unproven},
@@ -114,8 +115,9 @@ kiln_status variant_obtain(struct module *module, const kiln_signature *kernel, 
                            kiln_bounds bounds, struct variant **out)
 {
     struct rtc *rtc = module->rtc;
-    struct request request = {
-        module, kernel, values, values ? module->declarations.all.params.bytes : 0, bounds.threads, {0}};
+    struct request request = {module,         kernel,
+                              values,         values ? module->declarations.all.params.bytes : 0,
+                              bounds.threads, {0}};
     /* The compiler and the CPU are the same for all of one device's cache. The values are in the
      * order of their declaration, whatever order they were given in. */
     struct key key = module->entry.key;

@@ -176,7 +176,8 @@ kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kil
         grid->threads = routine->bounds.threads;
     struct binding *binding = find_binding(routine, baked, grid->threads);
     if (!binding) {
-        TRY(routine_dispatch(routine, grid->threads, &(struct dispatch){0})); /* the usual variant counts once */
+        TRY(routine_dispatch(routine, grid->threads,
+                             &(struct dispatch){0})); /* the usual variant counts once */
         pthread_mutex_lock(&routine->lock);
         const kiln_status status = bind_locked(engine, routine, baked, grid->threads, &binding);
         pthread_mutex_unlock(&routine->lock);

@@ -136,7 +136,7 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
                             .code = code,
                             .blocks = grid.blocks,
                             .threads = grid.threads,
-.index = grid.index,
+                            .index = grid.index,
                             .args = packed};
     TRY(memory_check_arguments(device, layout, args, &launch.is_aliased));
     TRY(routine_dispatch(kernel->routine, grid.threads, &launch.dispatch));

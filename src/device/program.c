@@ -187,7 +187,7 @@ kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_p
                         .kernel = kernel,
                         .params = module->rtc->bake ? &declarations->params : NULL,
                         .values = values,
-.threads = routine_bounds(module, &program->bounds, signature).threads};
+                        .threads = routine_bounds(module, &program->bounds, signature).threads};
     if (module->rtc->target.processor == PROCESSOR_GPU)
         unit.gpu.architecture = module->rtc->target.architecture;
     kiln_status status =
