@@ -2,6 +2,7 @@
 
 #include "lang/diagnostic.h"
 #include "lang/emit/emit.h"
+#include "lang/lanes/lanes.h"
 #include "lang/parse/parse.h"
 #include "lang/read/snapshot.h"
 #include "lang/threads/threads.h"
@@ -33,6 +34,8 @@ static void lower(struct emission *emission, const struct lang_build *build)
 {
     const bool is_for_cpu = build->tier != TIER_GPU;
     struct normal_form form = {.is_flat = build->tier == TIER_TCC,
+                               .has_lanes = build->tier == TIER_NATIVE && !build->is_checked &&
+                                            build->threads >= WIDEST_VECTOR,
                                .is_checked = build->is_checked,
                                .checks_stack = is_for_cpu,
                                .threads = build->threads > 0 ? build->threads : THREADS_FROM_GRID,
@@ -44,6 +47,8 @@ static void lower(struct emission *emission, const struct lang_build *build)
     struct lowering *l = normalise(emission->job, emission->program, emission->reach, form);
     if (form.threads != THREADS_LEFT_OPEN) {
         threads_apply(l);
+        if (form.has_lanes)
+            lanes_plan(l, NULL);
         threads_finish(l);
     }
     emission->array_bytes = measure_stacks(l);
@@ -74,6 +79,7 @@ static void emit(struct job *job, const struct pass *pass, struct program *progr
         emit_as_written(&emission, reading, build->values);
     } else {
         lower(&emission, build);
+        output->has_lanes = emission.kernel_count > 0 && emission.kernels[0]->has_lanes;
         if (build->tier == TIER_TCC)
             emit_flat(&emission, &output->imports);
         else

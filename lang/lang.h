@@ -13,7 +13,7 @@
 #include "lang/tier.h"
 
 /* Raised by any change to what is emitted. Cache keys hold it. */
-#define LANG_VERSION 2
+#define LANG_VERSION 1
 
 struct lang_source {
     const struct snapshot *snapshot;
@@ -41,6 +41,7 @@ struct lang_output {
     struct text text;           /* see lang/emit/emit.h */
     struct string_list imports; /* of libtcc's text */
     struct string_list kernels;
+    bool has_lanes;         /* the text needs <kiln/detail/lanes.h> */
     struct outcome foreign; /* why the text is the source as it was written, if it is */
 };
 

@@ -17,7 +17,8 @@ bool kernel_has_two_bodies(const struct emission *emission, const struct kernel 
         read += role == KILN_ROLE_IN;
         written += role == KILN_ROLE_OUT || role == KILN_ROLE_INOUT;
     }
-    if (emission->is_checked || kernel_has_other_pointers(emission, kernel) || written == 0)
+    if (emission->is_checked || kernel->is_all_lanes ||
+        kernel_has_other_pointers(emission, kernel) || written == 0)
         return false;
     return emission->tier == TIER_GPU ? read > 0 : read + written > 1;
 }

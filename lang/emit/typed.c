@@ -14,8 +14,7 @@
 
 /* ---- Lines ---- */
 
-/* Starts a statement on the line that the user wrote it on. */
-static void go_to(struct typed *t, struct place place)
+void go_to(struct typed *t, struct place place)
 {
     place = place_in_file(place);
     const struct origin *origin = place.origin;
@@ -110,7 +109,7 @@ static void put_if(struct typed *t, const struct stmt *stmt)
     }
 }
 
-static void put_unroll(struct typed *t, const struct stmt *loop)
+void put_unroll(struct typed *t, const struct stmt *loop)
 {
     const int64_t count = loop->unroll ? (int64_t)loop->unroll->integer : -1;
     if (count == 0 && !t->emission->is_checked)
@@ -183,7 +182,7 @@ static void put_stmt(struct typed *t, const struct stmt *stmt)
     case STMT_EXPR: put_between(t, "", stmt->a, ";"); break;
     case STMT_IF: put_if(t, stmt); break;
     case STMT_LOOP: case STMT_DO: case STMT_SHARE: put_loop(t, stmt); break;
-    case STMT_LANES: break;
+    case STMT_LANES: put_lanes(t, stmt); break;
     case STMT_CASE: put_case(t, stmt); break;
     case STMT_LABEL: text_format(t->out, "kiln_%zu:;", stmt->label->number); break;
     case STMT_GOTO: text_format(t->out, "goto kiln_%zu;", stmt->label->number); break;
@@ -200,7 +199,7 @@ static bool is_restricted(const struct typed *t, const struct variable *function
 {
     const struct kernel *kernel = function->kernel;
     const struct emission *emission = t->emission;
-    if (t->is_aliased || emission->is_checked)
+    if (t->is_aliased || emission->is_checked || (kernel && kernel->is_all_lanes))
         return false;
     if (!kernel || index == 0)
         return index < function->parameters.count &&

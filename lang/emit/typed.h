@@ -24,6 +24,16 @@ static inline void put(struct typed *t, const char *text)
     text_add(t->out, text);
 }
 
+/* ---- typed.c ---- */
+
+/* Starts a statement on the line that the user wrote it on. */
+void go_to(struct typed *t, struct place place);
+void put_unroll(struct typed *t, const struct stmt *loop);
+
+/* ---- vector.c ---- */
+
+void put_lanes(struct typed *t, const struct stmt *lanes);
+
 /* ---- typed_names.c ---- */
 
 const char *spell_variable(struct typed *t, struct variable *variable);

@@ -238,6 +238,10 @@ static void put_call(struct typed *t, const struct expr *call)
 
 static void put_builtin(struct typed *t, const struct expr *expr)
 {
+    if (expr->op == BUILTIN_LANE) { /* as for all that is linear, the first lane's */
+        put(t, "0L");
+        return;
+    }
     const bool names_context = builtins[expr->op].form >= FORM_HIDDEN && expr->a;
     if (expr->type->kind == TYPE_POINTER)
         put_cast(t, expr->type);

@@ -17,8 +17,7 @@ static struct usage *enrol(struct flow *flow, struct variable *variable)
     if (!variable_is_own(variable))
         return NULL;
     if (!flow_usage(flow, variable)) {
-        variable->usage = NEW(flow->job, struct usage, .flow = flow, .slot = flow->variables.count,
-                              .escapes = variable->type->qualifiers & QUALIFIER_VOLATILE);
+        variable->usage = NEW(flow->job, struct usage, .flow = flow, .slot = flow->variables.count);
         LIST_ADD(flow->job, &flow->variables, variable);
     }
     return variable->usage;

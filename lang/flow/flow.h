@@ -27,7 +27,10 @@ struct usage {
     size_t stamp, written_stamp;
     struct expr *places; /* the address of an array that holds it for each thread or lane */
     bool crosses;
-    struct value *value, *storage;
+    struct expr *definition; /* its value, if it has only one */
+    struct progression *progression;
+    int64_t likely_stride;
+    bool is_number; /* it is given something else than 0, 1 or a condition */
 };
 
 enum {
@@ -65,7 +68,7 @@ struct label_facts {
     /* For the passes. */
     int first_jump, last_jump;
     struct expr *state;
-    struct value *parked;
+    size_t number; /* in the text, where a statement may stand several times */
 };
 
 struct flow {
@@ -111,6 +114,9 @@ static inline bool stmt_jumps_apart(const struct stmt *stmt)
 
 /* In bytes, for a pointer. */
 int64_t flow_stride(const struct flow *flow, struct expr *expr);
+
+/* Of an address, in bytes. */
+int64_t flow_stride_of_path(const struct flow *flow, const struct path *path);
 
 /* ---- The steps of flow_analyse() ---- */
 

@@ -14,8 +14,19 @@ static unsigned traits_of_builtin(enum builtin builtin)
     if (form == FORM_BLOCK_NUMBER || form == FORM_RAISE || builtin == BUILTIN_FAIL ||
         builtin == BUILTIN_SHARE)
         return TRAIT_BLOCK;
-    return form == FORM_ATOMIC || builtin == BUILTIN_ROOM || builtin == BUILTIN_NOTE ? TRAIT_COUNTS
-                                                                                     : 0;
+    return form == FORM_ATOMIC || builtin == BUILTIN_NOTE ? TRAIT_COUNTS
+           : builtin == BUILTIN_ROOM                      ? TRAIT_ALLOCATES
+                                                          : 0;
+}
+
+static unsigned traits_of_import(const struct import *import)
+{
+    const char *name = import->name;
+    if (import->is_pure)
+        return 0;
+    if (strcmp(name, "printf") == 0 || starts_with(name, "put"))
+        return TRAIT_COUNTS;
+    return strstr(name, "alloc") ? TRAIT_ALLOCATES : TRAIT_STORES;
 }
 
 unsigned traits_of(const struct expr *expr)
@@ -23,20 +34,33 @@ unsigned traits_of(const struct expr *expr)
     if (expr->kind == EXPR_BUILTIN)
         return traits_of_builtin((enum builtin)expr->op);
     if (expr->kind != EXPR_CALL)
-        return expr->type->qualifiers & QUALIFIER_VOLATILE ? TRAIT_COUNTS | TRAIT_WAITS : 0;
+        return expr->type->qualifiers & QUALIFIER_VOLATILE ? TRAIT_WAITS : 0;
     const struct variable *callee = expr_callee(expr);
-    if (!callee)
-        return ~0U;
-    if (callee->import)
-        return callee->import->is_pure || call_moves_bytes(expr) ? 0 : TRAIT_COUNTS;
-    return callee->facts->traits;
+    return !callee          ? (unsigned)expr->op
+           : callee->import ? traits_of_import(callee->import)
+                            : callee->facts->traits;
+}
+
+struct summing {
+    struct function_facts *facts;
+    unsigned of_anyone;
+};
+
+static void add_store(void *context, const struct mention *mention)
+{
+    struct function_facts *facts = context;
+    if (mention->kind == MENTION_WRITE && !variable_is_own(mention->path->root))
+        facts->traits |= TRAIT_STORES;
 }
 
 static void add_expr(void *context, const struct expr *expr)
 {
-    struct function_facts *facts = context;
+    const struct summing *summing = context;
+    struct function_facts *facts = summing->facts;
     const struct variable *callee = expr->kind == EXPR_CALL ? expr_callee(expr) : NULL;
-    facts->traits |= traits_of(expr);
+    if (expr->kind == EXPR_CALL && !callee) /* it keeps the traits of all that it may call */
+        ((struct expr *)(uintptr_t)expr)->op = (int)summing->of_anyone;
+    facts->traits |= traits_of(expr) & (call_moves_bytes(expr) ? 0 : ~0U);
     if (expr->kind == EXPR_ASSIGN && expr->b->kind == EXPR_BUILTIN &&
         builtins[expr->b->op].form == FORM_ATOMIC)
         facts->traits |= TRAIT_WAITS;
@@ -64,7 +88,11 @@ void traits_find(const struct reach *reach)
             const unsigned before = facts->traits;
             facts->weight = 0;
             stmt_walk(function->body, add_stmt, facts);
-            stmt_visit(function->body, add_expr, facts);
+            stmt_visit(function->body, add_expr,
+                       &(struct summing){facts, reach->anyone.facts->traits});
+            mentions_visit_all(function->body, add_store, facts);
+            for (size_t k = 0; k < facts->callees.count; k++)
+                facts->traits |= facts->callees.items[k]->facts->traits;
             has_grown |= facts->traits != before;
             has_cycle |= facts->recurses;
         }

@@ -7,8 +7,10 @@
 enum trait {
     TRAIT_THREADS = 1, /* it asks which thread runs it, shares work out, or meets other threads */
     TRAIT_BLOCK = 2,   /* it asks which block runs it, or names that in an error */
-    TRAIT_COUNTS = 4,  /* running it twice is not as running it once: an atomic or printf, say */
-    TRAIT_WAITS = 8    /* it may see what another thread does meanwhile, as a lock does */
+    TRAIT_COUNTS = 4,  /* running it twice shows: an atomic, or output */
+    TRAIT_ALLOCATES = 8,
+    TRAIT_STORES = 16, /* to memory that is not its own */
+    TRAIT_WAITS = 32   /* it may see what another thread does meanwhile, as a lock does */
 };
 
 /* Sets each function's `traits`, and its `weight`: how many statements it has with all inlined. */
@@ -19,7 +21,7 @@ unsigned traits_of(const struct expr *expr);
 
 static inline bool action_needs_each_thread(const struct expr *action)
 {
-    return traits_of(action) & (TRAIT_THREADS | TRAIT_COUNTS);
+    return traits_of(action) & (TRAIT_THREADS | TRAIT_COUNTS | TRAIT_ALLOCATES);
 }
 
 #endif

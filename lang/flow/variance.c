@@ -49,7 +49,7 @@ static int64_t scale_stride(int64_t stride, int64_t factor)
                                                              : bounded(stride * factor);
 }
 
-static int64_t stride_of_path(const struct flow *flow, const struct path *path)
+int64_t flow_stride_of_path(const struct flow *flow, const struct path *path)
 {
     const struct usage *usage = flow_usage(flow, path->root);
     int64_t stride = path->pointer            ? flow_stride(flow, path->pointer)
@@ -74,8 +74,7 @@ static int64_t stride_of_object(const struct flow *flow, struct expr *object)
         return usage->stride;
     struct path path;
     path_of_object(object, &path);
-    return stride_of_path(flow, &path) || object->type->qualifiers & QUALIFIER_VOLATILE ? VARYING
-                                                                                        : 0;
+    return flow_stride_of_path(flow, &path) ? VARYING : 0;
 }
 
 static int64_t stride_of_binary(const struct flow *flow, struct expr *expr)
@@ -121,7 +120,7 @@ int64_t flow_stride(const struct flow *flow, struct expr *expr)
     case EXPR_ADDRESS:
     case EXPR_OFFSET:
         path_of_pointer(expr, &path);
-        return stride_of_path(flow, &path);
+        return flow_stride_of_path(flow, &path);
     case EXPR_CONVERT:
         return stride_of_conversion(flow, expr);
     case EXPR_UNARY:

@@ -28,7 +28,29 @@ struct sequence {
     bool writes_memory;
 };
 
-/* ---- Cuts that gain speed ---- */
+static void note_store(void *context, const struct mention *mention)
+{
+    *(bool *)context |= mention->kind == MENTION_WRITE && !variable_is_own(mention->path->root);
+}
+
+static void note_call(void *context, const struct expr *expr)
+{
+    *(bool *)context |=
+        (expr->kind == EXPR_BUILTIN && expr->has_effects) ||
+        (!call_moves_bytes(expr) && traits_of(expr) & (TRAIT_STORES | TRAIT_COUNTS));
+}
+
+static bool writes_memory(const struct stmt *stmt)
+{
+    struct stmt alone = *stmt;
+    bool writes = false;
+    alone.next = NULL;
+    mentions_visit_all(&alone, note_store, &writes);
+    stmt_visit(&alone, note_call, &writes);
+    return writes;
+}
+
+/* ---- Cuts ---- */
 
 /* Whether it is `if (tid < u)` or the like, with no else. Then `bound` is u. */
 static int narrowing_of(const struct cutting *c, const struct stmt *stmt, struct expr **bound)
@@ -90,7 +112,9 @@ static bool mark_cuts(const struct cutting *c, struct stmt *first)
     bool has_any = false;
     for (struct stmt *stmt = first; stmt; stmt = stmt->next) {
         bool is_cut = stmt->facts->holds & HOLDS_MEETING;
-        if (is_parting(stmt)) {
+        if (stmt->kind == STMT_EXPR) { /* a store that all threads make alike is made once */
+            is_cut |= stmt->facts->is_uniform && writes_memory(stmt);
+        } else if (is_parting(stmt)) {
             is_cut = is_cut || is_own_region(c, stmt);
         } else {
             is_cut |= mark_cuts(c, stmt->body);
@@ -122,32 +146,10 @@ static void note_needed_write(void *context, const struct mention *mention)
             (flow_is_live(flow, need->live, usage) && flow_is_live(flow, need->after, usage));
 }
 
-static void note_store(void *context, const struct mention *mention)
-{
-    *(bool *)context |= mention->kind == MENTION_WRITE && !variable_is_own(mention->path->root);
-}
-
-static void note_call(void *context, const struct expr *expr)
-{
-    *(bool *)context |=
-        (expr->kind == EXPR_CALL || expr->kind == EXPR_BUILTIN) && expr->has_effects;
-}
-
-/* These take a statement that stands in no list. */
-static bool writes_memory(struct stmt *stmt)
-{
-    bool writes = false;
-    mentions_visit_all(stmt, note_store, &writes);
-    stmt_visit(stmt, note_call, &writes);
-    return writes;
-}
-
 static bool must_leave_region(const struct cutting *c, struct stmt *stmt, const uint64_t *live)
 {
     struct need need = {c, live, stmt->facts->after, stmt_jumps_together(stmt)};
-    if (stmt->facts->is_uniform &&
-        (stmt->kind == STMT_DECLARE ? stmt->a != NULL
-                                    : c->l->form.is_checked && writes_memory(stmt)))
+    if (stmt->facts->is_uniform && stmt->kind == STMT_DECLARE)
         return true;
     mentions_visit_all(stmt, note_needed_write, &need);
     return need.is_needed && !is_parting(stmt);
@@ -392,15 +394,13 @@ static void survey_stmt(void *context, struct stmt *stmt)
 static bool is_only_a_grid_loop(struct stmt *first)
 {
     for (struct stmt *stmt = first; stmt; stmt = stmt->next) {
-        struct stmt alone = *stmt;
-        alone.next = NULL;
         const bool is =
             stmt->kind == STMT_SHARE
                 ? stmt->facts->is_cut && (stmt->share == SHARE_GRID || stmt->share == SHARE_GRID_2D)
             : stmt->kind == STMT_BLOCK || stmt->kind == STMT_IF
                 ? !is_parting(stmt) && is_only_a_grid_loop(stmt->body) &&
                       is_only_a_grid_loop(stmt->other)
-                : stmt->kind == STMT_DECLARE || (stmt->facts->is_uniform && !writes_memory(&alone));
+                : stmt->kind == STMT_DECLARE || (stmt->facts->is_uniform && !writes_memory(stmt));
         if (!is)
             return false;
     }

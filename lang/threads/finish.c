@@ -71,7 +71,7 @@ static void list_variable(void *context, const struct expr *expr)
 
 static void list_declared(void *context, struct stmt *stmt)
 {
-    if (is_real_declaration(stmt))
+    if (is_real_declaration(stmt) || stmt->kind == STMT_LANES)
         note_local(context, stmt->variable);
 }
 

@@ -174,7 +174,8 @@ void add_region(struct cutting *c, struct stmt *body, const struct stretch *stre
     struct lowering *l = c->l;
     struct expr *thread = make_variable(l, &type_long);
     struct stmt *lanes = NEW(l->job, struct stmt, .kind = STMT_LANES, .place = l->place,
-                             .variable = thread->variable, .a = first, .b = end, .body = body);
+                             .variable = thread->variable, .a = first, .b = end,
+                             .highest = (int)thread_capacity(l), .body = body);
     const bool has_leavers = fill(c, lanes, thread, thread, stretch);
     l->place = lanes->place;
     add_note(l, KILN_NOTE_ENTER_, NULL);

@@ -38,26 +38,54 @@ static void add_clearing(struct lowering *l, struct expr *array)
     lanes->body = close_list(l, outer);
 }
 
+static void note_trait(void *context, const struct expr *expr)
+{
+    *(bool *)context |=
+        traits_of(expr) & (TRAIT_THREADS | TRAIT_COUNTS) || expr_is_builtin(expr, BUILTIN_MEET);
+}
+
+static void note_share(void *context, struct stmt *stmt)
+{
+    *(bool *)context |= stmt->kind == STMT_SHARE;
+}
+
+/* If not, one thread does the work of all. */
+static bool may_threads_differ(struct stmt *root)
+{
+    bool may = false;
+    stmt_walk(root, note_share, &may);
+    stmt_visit(root, note_trait, &may);
+    return may;
+}
+
+static void add_regions(struct cutting *c, struct stmt *root)
+{
+    struct lowering *l = c->l;
+    if (l->form.has_lanes)
+        split_aggregates(l, root);
+    c->flow = flow_analyse(l->job, root, NULL);
+    if (root->facts->holds & HOLDS_MEETING) {
+        stmt_walk(root, unshare_if_cut, l);
+        c->flow = flow_analyse(l->job, root, NULL);
+    }
+    if (recompute_indices(l, c->flow))
+        c->flow = flow_analyse(l->job, root, NULL);
+    add_cut_kernel(c);
+    regions_complete(c);
+}
+
 static void cut_kernel(struct lowering *l)
 {
     struct cutting c = {.l = l, .stop = make_label(l), .checked_threads = make_long(l, INT64_MAX)};
     c.stop->ends_block = true;
     struct stmt *root = unfold_kernel(l, c.stop);
     nest_labels(l->job, root);
-    if (l->form.has_lanes)
-        split_aggregates(l, root);
-    c.flow = flow_analyse(l->job, root, NULL);
-    if (root->facts->holds & HOLDS_MEETING) {
-        stmt_walk(root, unshare_if_cut, l);
-        c.flow = flow_analyse(l->job, root, NULL);
-    }
-    if (recompute_indices(l, c.flow))
-        c.flow = flow_analyse(l->job, root, NULL);
-
     struct stmt_list work = {0}, whole = {0};
     open_list(l, &work);
-    add_cut_kernel(&c);
-    regions_complete(&c);
+    if (may_threads_differ(root))
+        add_regions(&c, root);
+    else
+        add_moved(l, root);
     open_list(l, &whole);
     l->place = l->function->place;
     if (c.states)
@@ -157,7 +185,8 @@ void threads_apply(struct lowering *l)
     for (size_t i = 0; i < functions->count; i++) {
         l->function = functions->items[i];
         l->function->facts->is_unused = true;
-        if (!l->function->kernel || l->form.threads == 1)
+        if (!l->function->kernel || l->form.threads == 1 ||
+            !(l->function->facts->traits & (TRAIT_THREADS | TRAIT_COUNTS)))
             continue;
         cut_kernel(l);
         l->function->facts->is_rewritten = true;

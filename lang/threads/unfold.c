@@ -127,7 +127,8 @@ static bool bind(struct unfolding *u, struct variable *variable, struct expr *va
         path_of_pointer(value, &path);
     const bool is_parameter =
         value->kind == EXPR_VARIABLE && value->variable->storage == STORAGE_LOCAL;
-    if (path.root && path.root->storage != STORAGE_FUNCTION)
+    if (variable_is_own(path.root) ||
+        (path.root && path.root->storage != STORAGE_FUNCTION && u->l->form.has_lanes))
         value = freeze_address(u->l, value);
     else if (!expr_is_constant(value) && !is_parameter)
         return false;

@@ -88,7 +88,9 @@ struct stmt {
     struct expr *unroll;  /* of a loop with #pragma unroll; 0 stands for all */
     struct variable *variable, *inner;
     struct label *label;
-    int widest;               /* of STMT_LANES: how many may run together, or 0 for any number */
+    int highest;    /* of STMT_LANES: a bound on `variable`, which is then not negative; or 0 */
+    int64_t length; /* likewise: b - a, if that is a constant; or 0 */
+    int widest;     /* of STMT_LANES: how many may run together, or 0 for any number */
     struct stmt_facts *facts; /* see lang/flow/flow.h */
     struct gang *gang;        /* see lang/lanes/lanes.h */
 };
@@ -194,6 +196,8 @@ struct kernel {
     struct field_list arguments;
     kiln_bounds bounds;
     bool has_bounds;
+    bool has_lanes;
+    bool is_all_lanes; /* no loop over threads is left for a compiler to vectorise */
     bool spans_blocks; /* one call of its body can do the work of a run of blocks */
 };
 

@@ -1,5 +1,7 @@
 #include "lang/tree/walk.h"
 
+#include <math.h>
+
 void expr_visit(const struct expr *expr, expr_visitor *visit, void *context)
 {
     if (!expr)
@@ -98,6 +100,22 @@ struct expr *expr_substitute(void *context, struct expr *expr)
     if (expr->kind == EXPR_VARIABLE && expr->variable->stand_in)
         return expr->variable->stand_in;
     return expr_map(context, expr, expr_substitute, context);
+}
+
+bool exprs_are_alike(const struct expr *a, const struct expr *b)
+{
+    if (!a || !b)
+        return a == b;
+    if (a->kind != b->kind || a->op != b->op || a->type->name != b->type->name || a->has_effects)
+        return false;
+    if (a->kind == EXPR_CONSTANT)
+        return a->type->kind == TYPE_REAL
+                   ? a->real == b->real && !signbit(a->real) == !signbit(b->real)
+                   : a->integer == b->integer;
+    if (a->kind == EXPR_VARIABLE)
+        return a->variable == b->variable;
+    return (a->kind == EXPR_CONVERT || a->kind == EXPR_UNARY || a->kind == EXPR_BINARY) &&
+           exprs_are_alike(a->a, b->a) && exprs_are_alike(a->b, b->b);
 }
 
 struct expr *stmt_action(const struct stmt *stmt)

@@ -37,6 +37,11 @@ void store_destroy(struct store *store)
 
 /* The request leaves out the dialect's text, so that an export serves later versions too, for as
  * long as the ABI holds. A change that makes old code wrong must raise KILN_ABI_VERSION_. */
+static bool names_threads(const struct unit *unit)
+{
+    return unit->gpu.architecture > 0 || unit->threads != BLOCK_USUAL_THREADS;
+}
+
 void store_identify(struct stored_source source, struct unit *unit)
 {
     struct key key = source.key;
@@ -45,8 +50,10 @@ void store_identify(struct stored_source source, struct unit *unit)
     key_add(&key, unit->values, unit->params ? unit->params->bytes : 0);
     unit->storable = source.storable;
     const struct toolchain *toolchain = unit->toolchain;
-    key_add(&key, (const int32_t[]){unit->gpu.architecture, unit->threads, unit->gpu.min_blocks},
-            sizeof(int32_t[3]));
+    if (names_threads(unit))
+        key_add(&key,
+                (const int32_t[]){unit->gpu.architecture, unit->threads, unit->gpu.min_blocks},
+                sizeof(int32_t[3]));
     unit->id.request = key;
     key_add_string(&key, key_format(toolchain->recipe).text);
     key_add_string(&key, key_format(toolchain->identity).text);
@@ -140,7 +147,8 @@ static json_t *describe(const struct unit *unit)
                  json_pack("{so ss#}", "path", document_string(toolchain->compiler->real_path),
                            "id", key_format(toolchain->identity).text, 8));
     document_set(&about, "cpu", json_string(toolchain->compiler->machine));
-    document_set(&about, "threads", json_integer(unit->threads));
+    if (names_threads(unit))
+        document_set(&about, "threads", json_integer(unit->threads));
     if (unit->gpu.architecture > 0)
         document_set(&about, "min_blocks", json_integer(unit->gpu.min_blocks));
     return about;

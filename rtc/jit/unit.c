@@ -13,6 +13,8 @@ EMBED_FILE(dialect_meanings, "include/kiln/detail/meanings.h");
 EMBED_FILE(dialect_declare, "include/kiln/detail/declare.h");
 EMBED_FILE(dialect_ops, "include/kiln/detail/cpu_ops.h");
 EMBED_FILE(dialect_threads, "include/kiln/detail/cpu_threads.h");
+EMBED_FILE(dialect_lane_targets, "include/kiln/detail/lane_targets.h");
+EMBED_FILE(dialect_lanes, "include/kiln/detail/lanes.h");
 EMBED_FILE(dialect_unfused, "include/kiln/detail/unfused.h");
 EMBED_FILE(dialect_libc, "include/kiln/detail/cpu_libc.h");
 EMBED_FILE(dialect_kernel, "include/kiln/kernel.h");
@@ -25,7 +27,13 @@ EMBED_FILE(dialect_check_runtime, "include/kiln/detail/check_runtime.h");
 EMBED_FILE(dialect_check, "include/kiln/detail/check_dialect.h");
 EMBED_FILE(dialect_check_strings, "include/kiln/detail/check_strings.h");
 
-enum { NATIVE = 1 << DIALECT_GNU, GPU = 1 << DIALECT_CUDA, ALL = NATIVE | GPU, CHECKED = 2 * GPU };
+enum {
+    NATIVE = 1 << DIALECT_GNU,
+    GPU = 1 << DIALECT_CUDA,
+    ALL = NATIVE | GPU,
+    CHECKED = 2 * GPU,
+    LANES = 4 * GPU
+};
 
 static const struct {
     const char *name, *text;
@@ -45,6 +53,8 @@ static const struct {
     {"detail/gpu_dialect.h", dialect_gpu, GPU},
     {"detail/cpu_threads.h", dialect_threads, NATIVE},
     {"detail/meanings.h", dialect_meanings, ALL},
+    {"detail/lane_targets.h", dialect_lane_targets, LANES},
+    {"detail/lanes.h", dialect_lanes, LANES},
     {"detail/check_dialect.h", dialect_check, CHECKED},
     {"detail/check_strings.h", dialect_check_strings, CHECKED},
 };
@@ -95,7 +105,8 @@ kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct lan
     if (dialect == DIALECT_CUDA)
         open_gpu_unit(unit, &text);
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
-        if (!(headers[i].compilers & (1 << dialect | (checked ? CHECKED : 0))))
+        if (!(headers[i].compilers &
+              (1 << dialect | (checked ? CHECKED : 0) | (out->has_lanes ? LANES : 0))))
             continue;
         text_format(&text, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
         text_add(&text, headers[i].text);
@@ -117,8 +128,11 @@ kiln_status unit_write_for_readers(const struct unit *unit, struct text *out)
         emit(unit, unit->gpu.architecture > 0 ? DIALECT_CUDA : DIALECT_GNU, &code);
     if (status == KILN_OK) {
         put_switches(unit, &code, out);
-        text_format(out, "#include <kiln/kernel.h>\n%s#include <kiln/detail/meanings.h>\n%s",
+        text_format(out, "#include <kiln/kernel.h>\n%s#include <kiln/detail/meanings.h>\n%s%s",
                     unit->gpu.architecture > 0 ? "" : "#include <kiln/detail/cpu_threads.h>\n",
+                    code.has_lanes
+                        ? "#include <kiln/detail/lane_targets.h>\n#include <kiln/detail/lanes.h>\n"
+                        : "",
                     code.text.data);
     }
     lang_output_free(&code);
@@ -158,7 +172,8 @@ kiln_status toolchain_init(struct toolchain *toolchain, const struct compiler *c
     *toolchain = (struct toolchain){.compiler = compiler};
     key_add(&toolchain->identity, compiler->identity.data, compiler->identity.length);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
-        if (headers[i].compilers & (dialect == DIALECT_GNU ? NATIVE | CHECKED : 1 << dialect))
+        if (headers[i].compilers &
+            (dialect == DIALECT_GNU ? NATIVE | CHECKED | LANES : 1 << dialect))
             key_add_string(&toolchain->recipe, headers[i].text);
     key_add_string(&toolchain->recipe, headers_prelude());
     key_add(&toolchain->recipe, &(const uint8_t){LANG_VERSION}, 1);

@@ -108,8 +108,7 @@ TEST(the_grid_that_runs_is_the_one_given_or_bounded_or_announced, EVERYWHERE)
     ck_assert_int_eq(run_grid(bounded, (kiln_grid){.blocks = 300, .index = INT32_MAX}).blocks, 300);
     ck_assert_int_eq(run_grid(bounded, kiln_grid_blocks(0)).flags, KILN_GRID_EMPTY);
     ck_assert_int_eq(run_grid(bounded, kiln_grid_items(0)).blocks, 0);
-    ck_assert_int_eq(run_grid(bounded, (kiln_grid){.threads = 64}).threads,
-                     backend->traits & ON_CPU ? 1 : 64);
+    ck_assert_int_eq(run_grid(bounded, (kiln_grid){.threads = 64}).threads, 64);
     ck_assert_int_eq(run_grid(position_with("bounds=position=0,0,11"), kiln_grid_auto()).blocks,
                      11);
 

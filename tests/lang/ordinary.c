@@ -55,7 +55,8 @@ static const struct {
     {"KILN_SHARED int tile[KILN_EXTENT(n)]; KILN_PRIVATE(int, own, 4); *out = 0;"
      "KILN_FOR_THREADS_2D(i, 2, j, 2) tile[2 * i + j] = KILN_AT(own, 2 * i + j) = 1; "
      "kiln_barrier();"
-     "KILN_FOR(i, 4) kiln_atomic_add(out, kiln_block_sum(tile[i] > 0 ? 1 : 0));"
+     "int own_sum = 0; KILN_FOR(i, 4) own_sum += tile[i] > 0 ? 1 : 0;"
+     "own_sum = kiln_block_sum(own_sum); KILN_ONCE kiln_atomic_add(out, own_sum);"
      "KILN_ONCE { if (zero && (KILN_PARAM(on) || KILN_PARAM(taps)[0])) kiln_raise(1, 2, 3, 4); }",
      4},
 };

@@ -23,7 +23,7 @@ kiln_status snippet_compile(const char *source, struct image **out)
                                          .expected = &declared.all,
                                          .kernel = declared.all.kernels[0].name,
                                          .values = declared.all.defaults,
-                                         .threads = BLOCK_USUAL_THREADS};
+                                         .threads = 1};
         status = lang_emit(&input, &build, &output);
     }
     if (status == KILN_OK && output.text.length > 0) {

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* Raised by any change to this file. Code built for another version is never run. */
-#define KILN_ABI_VERSION_ 3
+#define KILN_ABI_VERSION_ 2
 
 /* One block's view of its launch. */
 struct kiln_block_ {

@@ -29,7 +29,7 @@ template <class T> using kiln_same_type_ = T;
         const void *__restrict__ kiln_memory, ##__VA_ARGS__)
 #define KILN_HERE_ \
     struct kiln_block_ kiln_here = {0, 0, kiln_launch.step, kiln_values, kiln_memory, \
-                                    kiln_launch.index, 0, 0, (void *)&kiln_launch};
+                                    kiln_launch.index, KILN_THREADS_, 0, 0, (void *)&kiln_launch};
 
 /* ---- The position in the grid ---- */
 

@@ -44,7 +44,7 @@ END_TEST
 
 START_TEST(the_grid_and_the_device_are_the_users_to_choose)
 {
-    write_kernel("KILN_KERNEL(k, KILN_INOUT(int, x)) { kiln_atomic_add(x, 1); }");
+    write_kernel("KILN_KERNEL(k, KILN_INOUT(int, x)) { KILN_ONCE kiln_atomic_add(x, 1); }");
     ck_assert_str_eq(OUTPUT(KILN("run", "k.c", "k", "x=0", "--blocks", "37", "--print", "x")),
                      "37\n");
     ck_assert_str_eq(OUTPUT(KILN("run", "k.c", "k", "x=0", "--blocks", "0", "--print", "x")),

@@ -1,0 +1,75 @@
+/* What has no vector form. Its operands go to arrays, and a loop takes the lanes that are on:
+ *
+ *     y = f(x + 1);        a = x + 1;  for (each lane that is on) r[lane] = f(a[lane]);  y = r;
+ */
+#include "lang/emit/vector.h"
+
+static const char *element_of(enum vector_kind kind, struct job *job, const char *array)
+{
+    static const char *const types[] = {"int",  "unsigned",      "float", "",
+                                        "long", "unsigned long", "double"};
+    return job_format(job, "((%s *)%s)[kiln_lane]", types[kind], array);
+}
+
+/* The same operand as the lane `kiln_lane` has it. */
+static struct expr *of_lane(void *context, struct expr *expr)
+{
+    struct vectors *v = context;
+    const int64_t stride = flow_stride(v->flow, expr);
+    if (stride == 0)
+        return expr;
+    if (!type_is_scalar(expr->type))
+        return expr_map(v->job, expr, of_lane, v);
+    const char *type = spell_declaration(v->t, type_unqualified(v->job, expr->type), "");
+    if (stride != VARYING)
+        return expr_of_text(v, expr->type,
+                            FORMAT("((%s)((unsigned long)%s + kiln_lane * %ldL))", type,
+                                   define_scalar(v, expr), (long)stride));
+    const struct vector values = vector_of(v, expr);
+    const char *array = new_name(v);
+    text_format(v->t->out, " const kiln_v%s_ %s[] = {", kind_name(values.kind), array);
+    put_pieces(v, values.kind, "$1", &values, ", ");
+    put(v->t, "};");
+    return expr_of_text(v, expr->type,
+                        FORMAT("((%s)%s)", type, element_of(values.kind, v->job, array)));
+}
+
+static struct expr *with_lanes_operands(struct vectors *v, struct expr *expr)
+{
+    if (expr->kind != EXPR_ASSIGN)
+        return expr_map(v->job, expr, of_lane, v);
+    struct expr *value = of_lane(v, expr->b);
+    return expr_assign(v->job, expr_map(v->job, expr->a, of_lane, v), value);
+}
+
+void open_lane_loop(struct vectors *v)
+{
+    if (v->is_masked) {
+        put(v->t, " for (unsigned long kiln_on = ");
+        put_pieces(v, KIND_M32, "(unsigned long)kiln_bits32_($1) << $#", &v->mask, " | ");
+        put(v->t, "; kiln_on; kiln_on &= kiln_on - 1) { const long kiln_lane = "
+                  "__builtin_ctzl(kiln_on); ");
+    } else {
+        text_format(v->t->out,
+                    " KILN_UNROLL_(4) for (long kiln_lane = 0; kiln_lane < %d * KILN_LANES_; "
+                    "kiln_lane++) { ",
+                    v->count);
+    }
+}
+
+struct vector run_by_lane(struct vectors *v, struct expr *expr, bool is_used)
+{
+    const struct expr *scalar = with_lanes_operands(v, expr);
+    const enum vector_kind kind = is_used ? kind_of(expr->type) : KIND_I32;
+    const char *results = new_name(v);
+    if (is_used)
+        text_format(v->t->out, " kiln_v%s_ %s[%d] = {0};", kind_name(kind), results,
+                    v->count * kind_bits(kind) / 32);
+    open_lane_loop(v);
+    if (is_used)
+        text_format(v->t->out, "%s = %s", element_of(kind, v->job, results),
+                    expr->type->kind == TYPE_POINTER ? "(uintptr_t)" : "");
+    (is_used ? put_operand : put_expr)(v->t, scalar);
+    put(v->t, "; }");
+    return is_used ? define_vector(v, kind, FORMAT("%s[$_]", results), NULL) : (struct vector){0};
+}

@@ -1,0 +1,23 @@
+/* Rewritings of a loop over threads that make more of its indices linear, or narrower. */
+#ifndef KILN_LANG_LANES_INDICES_H
+#define KILN_LANG_LANES_INDICES_H
+
+#include "lang/flow/flow.h"
+#include "lang/threads/build.h"
+
+/* Computes in 32 bits what needs no more, such as an index into an array of known size. The context
+ * is the struct lowering. */
+struct expr *narrow_indices(void *context, struct expr *expr);
+
+/* Cuts a loop into runs within which a quotient is uniform, a remainder is linear, and no linear
+ * int wraps as it is widened:
+ *
+ *     for (i = a; i < b; i++)                  for (s = a; s < b; s += n) {
+ *         f(i / w, i % w);                         q = s / w;  r = s % w;  n = min(b - s, w - r);
+ *                                                  for (i = s; i < s + n; i++) f(q, r + (i - s));
+ *                                              }
+ *
+ * Returns the STMT_LANES, which is a new one within the old statement if there are runs. */
+struct stmt *cut_into_runs(struct lowering *l, struct stmt *lanes, const struct flow *flow);
+
+#endif

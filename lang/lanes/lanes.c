@@ -1,0 +1,163 @@
+#include "lang/lanes/lanes.h"
+
+#include "lang/lanes/access.h"
+#include "lang/lanes/indices.h"
+#include "lang/lanes/weigh.h"
+#include "lang/threads/spread.h"
+
+#include <stdlib.h>
+
+/* In operations on one vector. A compiler takes about a millisecond for ten. */
+#define LARGEST_LOOP 20000
+#define LARGEST_GANG 500
+#define LARGEST_UNROLLED 600
+
+#define FEWEST_THREADS 4
+#define MOST_BYTES_SPREAD ((int64_t)(192 * KIB)) /* in a kernel */
+
+struct planning {
+    struct lowering *l;
+    lane_notes *notes;
+    int64_t bytes_spread;
+    bool has_scalar_loop;
+};
+
+static bool needs_spreading(const struct variable *variable)
+{
+    return variable->usage->stride != 0 &&
+           (variable->usage->escapes || type_is_aggregate(variable->type));
+}
+
+static int64_t bytes_to_spread(const struct flow *flow, int vectors)
+{
+    int64_t bytes = 0;
+    for (size_t i = 0; i < flow->variables.count; i++)
+        if (needs_spreading(flow->variables.items[i]))
+            bytes += spread_bytes(flow->variables.items[i], (int64_t)vectors * WIDEST_VECTOR);
+    return bytes;
+}
+
+static void spread_locals(struct planning *p, const struct flow *flow, int vectors)
+{
+    struct lowering *l = p->l;
+    struct spreading spreading = {l, flow, (int64_t)vectors * WIDEST_VECTOR,
+                                  expr_builtin(l->job, BUILTIN_LANE, &type_long, NULL, NULL, 0)};
+    p->bytes_spread += bytes_to_spread(flow, vectors);
+    for (size_t i = 0; i < flow->variables.count; i++) {
+        struct variable *variable = flow->variables.items[i];
+        if ((variable->usage->crosses = needs_spreading(variable)))
+            variable->usage->places = spread_on_stack(l, variable, spreading.count);
+    }
+    stmt_rewrite(flow->root, spread_rewrite, &spreading);
+    stmt_rewrite(flow->root, narrow_indices, l);
+}
+
+static int64_t length_of(const struct stmt *lanes)
+{
+    return expr_is_constant(lanes->a) && expr_is_constant(lanes->b)
+               ? (int64_t)(lanes->b->integer - lanes->a->integer)
+               : lanes->length;
+}
+
+/* More vectors hide the latency of a chain of operations, until the registers run out. */
+static int choose_vectors(const struct stmt *lanes, const struct weight *weight)
+{
+    const int64_t length = length_of(lanes);
+    int vectors = weight->has_parting_loop ? 2 : weight->has_loop || weight->size > 16 ? 4 : 2;
+    if (getenv("KV"))
+        vectors = atoi(getenv("KV"));
+    else
+        while (vectors > 1 &&
+               (vectors * weight->pressure > 26 || vectors * weight->size > LARGEST_GANG))
+            vectors /= 2;
+    while (vectors > 1 && ((lanes->widest > 0 && vectors * WIDEST_VECTOR > lanes->widest) ||
+                           (length > 0 && length < 8 * vectors * WIDEST_VECTOR &&
+                            length % (vectors * WIDEST_VECTOR) != 0)))
+        vectors /= 2;
+    return vectors;
+}
+
+static void note_loop(struct planning *p, struct place place, enum lane_fate fate, const char *text)
+{
+    if (p->notes && place.origin)
+        LIST_ADD(p->l->job, p->notes, (struct lane_note){place, fate, text});
+}
+
+static const char *reason_to_stay(const struct planning *p, const struct flow *flow,
+                                  const struct weight *weight)
+{
+    if (weight->size > LARGEST_LOOP)
+        return "it is too large";
+    if (p->bytes_spread + bytes_to_spread(flow, 1) > MOST_BYTES_SPREAD)
+        return "its local arrays are too large to have one for each lane";
+    if (weight->as_vectors > weight->as_scalars && !getenv("KV"))
+        return "vectors would be slower, as most of its work is gathered or done lane by lane";
+    return NULL;
+}
+
+static void plan_loop(struct planning *p, struct stmt *stmt)
+{
+    struct lowering *l = p->l;
+    struct weight weight;
+    if ((stmt->widest > 0 && stmt->widest < WIDEST_VECTOR) ||
+        (length_of(stmt) != 0 && length_of(stmt) < FEWEST_THREADS))
+        return;
+    stmt_rewrite(stmt->body, narrow_indices, l);
+    struct flow *flow = lanes_analyse(l->job, stmt);
+    weigh_lanes(flow, &weight, NULL);
+    if (weight.obstacle) {
+        p->has_scalar_loop = true;
+        note_loop(p, weight.obstacle_place.origin ? weight.obstacle_place : stmt->place,
+                  FATE_SCALAR, weight.obstacle);
+        return;
+    }
+    struct stmt *lanes = cut_into_runs(l, stmt, flow);
+    flow = lanes_analyse(l->job, lanes);
+    weigh_lanes(flow, &weight, NULL);
+    const char *reason = weight.obstacle ? weight.obstacle : reason_to_stay(p, flow, &weight);
+    if (reason) {
+        p->has_scalar_loop = true;
+        note_loop(p, lanes->place, FATE_SCALAR, reason);
+        weigh_lanes(flow, &weight, p->notes);
+        return;
+    }
+    int vectors = choose_vectors(lanes, &weight);
+    while (vectors > 1 && p->bytes_spread + bytes_to_spread(flow, vectors) > MOST_BYTES_SPREAD / 8)
+        vectors /= 2;
+    const int64_t length = length_of(lanes), gang = (int64_t)vectors * WIDEST_VECTOR;
+    const bool has_rest = length == 0 || length % gang != 0;
+    l->function->kernel->has_lanes = true;
+    lanes->gang = NEW(l->job, struct gang, vectors,
+                      !has_rest || vectors > 1 || weight.size <= LARGEST_GANG, has_rest);
+    note_loop(p, lanes->place, FATE_VECTORS,
+              job_format(l->job, "threads run as lanes, %d vector%s at a time", vectors,
+                         vectors > 1 ? "s" : ""));
+    weigh_lanes(flow, &weight, p->notes);
+    unroll_short_loops(flow, LARGEST_UNROLLED / vectors);
+    spread_locals(p, flow, vectors);
+}
+
+static void plan_list(struct planning *p, struct stmt *first)
+{
+    for (struct stmt *stmt = first; stmt; stmt = stmt->next) {
+        if (stmt->kind == STMT_LANES) {
+            plan_loop(p, stmt);
+        } else {
+            plan_list(p, stmt->body);
+            plan_list(p, stmt->other);
+        }
+    }
+}
+
+void lanes_plan(struct lowering *l, lane_notes *notes)
+{
+    for (size_t i = 0; i < l->reach->functions.count; i++) {
+        l->function = l->reach->functions.items[i];
+        struct kernel *kernel = l->function->kernel;
+        struct planning planning = {.l = l, .notes = notes};
+        if (!kernel)
+            continue;
+        plan_list(&planning, l->function->body);
+        kernel->is_all_lanes = kernel->has_lanes && !planning.has_scalar_loop;
+    }
+}

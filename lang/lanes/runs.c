@@ -1,0 +1,277 @@
+#include "lang/lanes/indices.h"
+
+#include "lang/lanes/lanes.h"
+
+/* Runs of another constant length would leave too many lanes off. */
+#define SHORTEST_ODD_RUN 48
+#define LARGEST_STRIDE 4096
+
+/* An integer within a run: `start` in its first iteration, and `stride` more in each next. */
+struct progression {
+    struct expr *start; /* null if it is no such thing */
+    int64_t stride;
+    int64_t most; /* it stays from 0 to this; -1 if that is not known */
+};
+
+struct cutter {
+    struct lowering *l;
+    const struct flow *flow;
+    struct stmt *lanes;
+    struct expr *start; /* of the run */
+    struct expr *room;  /* how many iterations may follow its first, unsigned */
+    bool has_cuts;
+    int64_t period; /* of the cuts, if they are all at its multiples; else -1 */
+    LIST_OF(struct known {
+        const struct expr *expr;
+        struct progression value;
+    })
+    known;
+};
+
+static const struct progression unknown = {NULL, 0, -1};
+
+static struct expr *as_unsigned(struct cutter *c, struct expr *value)
+{
+    return expr_convert(c->l->job, value, &type_ulong);
+}
+
+static struct expr *largest_of(struct cutter *c, const struct type *type)
+{
+    return expr_integer(c->l->job, type, UINT64_MAX >> (64 - 8 * type->bytes + type->is_signed));
+}
+
+static void limit_room(struct cutter *c, struct expr *room, int64_t period)
+{
+    room = add_snapshot(c->l, as_unsigned(c, room));
+    add_assignment(c->l, c->room, make_min(c->l, c->room, room));
+    const bool is_nested = period > 0 && c->period >= 0 &&
+                           (!c->has_cuts || MAX(period, c->period) % MIN(period, c->period) == 0);
+    c->period = !is_nested ? -1 : c->has_cuts ? MIN(period, c->period) : period;
+    c->has_cuts = true;
+}
+
+/* Ends the run before the value wraps. */
+static void limit_to_type(struct cutter *c, struct progression value)
+{
+    struct lowering *l = c->l;
+    const struct type *type = value.start->type;
+    struct expr *top = largest_of(c, type), *at = as_unsigned(c, value.start);
+    if (value.most >= 0 || value.stride == 0)
+        return;
+    struct expr *distance = value.stride > 0
+                                ? make_op(l, as_unsigned(c, top), '-', at)
+                                : make_op(l, at, '-', as_unsigned(c, expr_unary(l->job, '~', top)));
+    limit_room(
+        c,
+        make_op(l, distance, '/',
+                as_unsigned(c, make_long(l, value.stride > 0 ? value.stride : -value.stride))),
+        -1);
+}
+
+static bool is_run_start(const struct cutter *c, const struct expr *expr)
+{
+    while (expr->kind == EXPR_CONVERT)
+        expr = expr->a;
+    return expr == c->start;
+}
+
+/* The constant that the operation takes multiples of; 0 if that is known only at run time; else -1.
+ */
+static int64_t divisor_of(int op, const struct expr *b)
+{
+    const int64_t value = expr_is_constant(b) ? (int64_t)b->integer : 0;
+    if (op == '/' || op == '%')
+        return !expr_is_constant(b) ? 0 : value > 0 ? value : -1;
+    if (op == OP_SHIFT_RIGHT)
+        return value > 0 && value < 31 ? (int64_t)1 << value : -1;
+    return op == '&' && value > 0 && value < INT32_MAX && (value & (value + 1)) == 0 ? value + 1
+                                                                                     : -1;
+}
+
+static struct progression divide(struct cutter *c, struct expr *expr, struct progression a,
+                                 struct progression b)
+{
+    struct lowering *l = c->l;
+    const struct type *type = expr->type;
+    const int64_t divisor = divisor_of(expr->op, b.start);
+    if (a.stride != 1 || b.stride != 0 || divisor < 0 ||
+        (divisor % WIDEST_VECTOR != 0 && divisor < SHORTEST_ODD_RUN))
+        return unknown;
+    const bool truncates = expr->op == '/' || expr->op == '%',
+               is_rest = expr->op == '%' || expr->op == '&';
+    struct expr *zero = expr_integer(l->job, type, 0),
+                *whole = truncates ? b.start : expr_integer(l->job, type, (uint64_t)divisor);
+    struct expr *last = make_op(l, whole, '-', expr_integer(l->job, type, 1));
+    struct expr *rest =
+        add_copy(l, truncates ? make_op(l, a.start, '%', whole) : make_op(l, a.start, '&', last));
+    struct expr *room = make_op(l, last, '-', rest);
+    if (truncates && a.most < 0) /* below 0 a remainder rises to 0, and not from it */
+        room = expr_choice(l->job, make_op(l, a.start, '<', zero), expr_unary(l->job, '-', rest),
+                           room);
+    limit_room(c, expr_choice(l->job, make_op(l, whole, '>', zero), room, zero),
+               is_run_start(c, a.start) && a.most >= 0 && divisor > 0 ? divisor : -1);
+    if (truncates)
+        limit_to_type(c, a);
+    if (is_rest)
+        return (struct progression){
+            rest, 1,
+            divisor > 0 && divisor <= INT32_MAX && (a.most >= 0 || !truncates) ? divisor - 1 : -1};
+    return (struct progression){add_copy(l, make_op(l, a.start, expr->op, b.start)), 0,
+                                divisor > 0 && a.most >= 0 ? a.most / divisor : -1};
+}
+
+static struct progression combine(struct cutter *c, struct expr *expr, struct progression a,
+                                  struct progression b)
+{
+    const struct progression *constant = expr_is_constant(a.start)   ? &a
+                                         : expr_is_constant(b.start) ? &b
+                                                                     : NULL;
+    const int64_t factor = constant ? (int64_t)constant->start->integer : 0;
+    const bool is_bounded = a.most >= 0 && b.most >= 0;
+    struct progression made = {NULL, 0, -1};
+    if (expr->op == '+' || expr->op == '-') {
+        made.stride = expr->op == '+' ? a.stride + b.stride : a.stride - b.stride;
+        made.most = is_bounded && expr->op == '+' ? a.most + b.most : -1;
+    } else if (expr->op == '*' && constant && factor >= -LARGEST_STRIDE &&
+               factor <= LARGEST_STRIDE) {
+        made.stride = (a.stride + b.stride) * factor;
+        made.most = is_bounded ? a.most * b.most : -1;
+    } else if (a.stride != 0 || b.stride != 0) {
+        return divide(c, expr, a, b);
+    }
+    made.most = made.most <= INT32_MAX ? made.most : -1;
+    if (made.stride >= -LARGEST_STRIDE && made.stride <= LARGEST_STRIDE)
+        made.start = make_op(c->l, a.start, expr->op, b.start);
+    return made;
+}
+
+static struct progression progression_of(struct cutter *c, struct expr *expr);
+
+static struct progression progression_of_variable(struct cutter *c, struct expr *expr)
+{
+    struct usage *usage = flow_usage(c->flow, expr->variable);
+    if (expr->variable == c->lanes->variable)
+        return (struct progression){c->start, 1, c->lanes->highest > 0 ? c->lanes->highest : -1};
+    if (!usage || usage->escapes)
+        return unknown;
+    if (usage->writes == 0)
+        return (struct progression){expr, 0, -1};
+    if (!usage->progression) {
+        usage->progression =
+            NEW(c->l->job, struct progression, .most = -1); /* in case it leads back here */
+        if (usage->definition)
+            *usage->progression = progression_of(c, usage->definition);
+        if (usage->progression->start && usage->progression->start->height > 2)
+            usage->progression->start = add_copy(c->l, usage->progression->start);
+    }
+    return *usage->progression;
+}
+
+static struct progression convert(struct cutter *c, struct expr *expr)
+{
+    struct progression value = progression_of(c, expr->a);
+    if (!value.start || (value.stride != 0 && expr->type->bytes < 4))
+        return unknown;
+    if (expr->type->bytes > expr->a->type->bytes)
+        limit_to_type(c, value);
+    value.start = expr_convert(c->l->job, value.start, expr->type);
+    value.most = expr->type->bytes < 4 ? -1 : value.most;
+    return value;
+}
+
+static bool is_widening(const struct expr *expr)
+{
+    return expr->kind == EXPR_CONVERT && expr->type->bytes == 8 && expr->a->type->bytes == 4;
+}
+
+static bool may_cut(const struct expr *expr)
+{
+    return type_is_integer(expr->type) &&
+           (is_widening(expr) || (expr->kind == EXPR_BINARY && divisor_of(expr->op, expr->b) >= 0));
+}
+
+static struct progression find_progression(struct cutter *c, struct expr *expr)
+{
+    if (expr->kind == EXPR_CONVERT)
+        return convert(c, expr);
+    if (expr->kind != EXPR_BINARY || expr_is_truth(expr))
+        return unknown;
+    const struct progression a = progression_of(c, expr->a),
+                             b = a.start ? progression_of(c, expr->b) : unknown;
+    return b.start ? combine(c, expr, a, b) : unknown;
+}
+
+static struct progression progression_of(struct cutter *c, struct expr *expr)
+{
+    if (expr->type->kind != TYPE_INTEGER)
+        return unknown;
+    if (expr_is_constant(expr))
+        return (struct progression){expr, 0,
+                                    expr->integer <= INT32_MAX ? (int64_t)expr->integer : -1};
+    if (expr->kind == EXPR_VARIABLE)
+        return progression_of_variable(c, expr);
+    for (size_t i = 0; i < c->known.count && may_cut(expr); i++)
+        if (exprs_are_alike(c->known.items[i].expr, expr))
+            return c->known.items[i].value;
+    const struct progression value = find_progression(c, expr);
+    if (value.start && may_cut(expr) && c->known.count < 64)
+        LIST_ADD(c->l->job, &c->known, (struct known){expr, value});
+    return value;
+}
+
+static struct expr *rewrite(void *context, struct expr *expr)
+{
+    struct cutter *c = context;
+    struct lowering *l = c->l;
+    /* A rising int as an index needs no cut: see flow_stride_of_path(). */
+    if (expr->kind == EXPR_OFFSET && is_widening(expr->b) &&
+        expr->b->a->type->name == type_int.name && progression_of(c, expr->b->a).stride >= 0)
+        return expr_offset(l->job, rewrite(c, expr->a), as_long(l, rewrite(c, expr->b->a)));
+    const struct progression value =
+        may_cut(expr) && flow_stride(c->flow, expr) == VARYING ? progression_of(c, expr) : unknown;
+    if (!value.start)
+        return expr_map(l->job, expr, rewrite, c);
+    struct expr *start = add_snapshot(l, value.start);
+    if (value.stride == 0)
+        return start;
+    struct expr *steps = expr_convert(
+        l->job, make_op(l, expr_variable(l->job, c->lanes->variable), '-', c->start), start->type);
+    return make_op(
+        l, start, '+',
+        make_op(l, steps, '*', expr_integer(l->job, start->type, (uint64_t)value.stride)));
+}
+
+struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct flow *flow)
+{
+    struct stmt *lanes = memcpy(job_allocate(l->job, sizeof *stmt), stmt, sizeof *stmt);
+    struct cutter c = {.l = l,
+                       .flow = flow,
+                       .lanes = lanes,
+                       .start = make_variable(l, &type_long),
+                       .room = make_variable(l, &type_ulong)};
+    struct stmt_list whole = {0}, run = {0}, *outer = open_list(l, &run);
+    struct expr *one = make_long(l, 1), *end = stmt->b;
+    l->place = stmt->place;
+    add_assignment(l, c.room, as_unsigned(&c, make_op(l, make_op(l, end, '-', c.start), '-', one)));
+    stmt_rewrite(lanes->body, rewrite, &c);
+    if (c.has_cuts) {
+        const bool is_even = c.period > 0 && expr_is_integer(stmt->a, 0) && expr_is_constant(end) &&
+                             (int64_t)end->integer % c.period == 0;
+        lanes->length = is_even ? c.period : 0;
+        lanes->a = c.start;
+        lanes->b = add_copy(l, make_op(l, c.start, '+',
+                                       is_even ? make_long(l, c.period)
+                                               : make_op(l, as_long(l, c.room), '+', one)));
+    }
+    add_moved(l, lanes);
+    if (c.has_cuts)
+        add_assignment(l, c.start, lanes->b);
+    struct stmt *body = close_list(l, &whole);
+    add_assignment(l, c.start, stmt->a);
+    add_stmt(l, c.has_cuts ? STMT_LOOP : STMT_BLOCK,
+             c.has_cuts ? make_op(l, c.start, '<', end) : NULL)
+        ->body = body;
+    *stmt = (struct stmt){.kind = STMT_BLOCK, .next = stmt->next, .body = whole.first};
+    l->out = outer;
+    return lanes;
+}

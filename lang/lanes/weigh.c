@@ -1,0 +1,234 @@
+#include "lang/lanes/weigh.h"
+
+#include "lang/flow/traits.h"
+#include "lang/lanes/access.h"
+
+/* In cycles, for one vector's threads. */
+#define SCALAR_OPERATION (WIDEST_VECTOR / 2.0)
+#define SCALAR_BRANCH                                                                              \
+    (WIDEST_VECTOR * 2.0) /* one that threads take differently is often mispredicted */
+#define GATHER 20
+#define BY_LANE (WIDEST_VECTOR * 1.5)
+#define ROUNDS 8
+#define IDLE_LANES 1.4 /* by which a loop of differing lengths takes longer */
+
+struct scales {
+    const struct flow *flow;
+    struct weight *weight;
+    lane_notes *notes;
+    struct place place;
+    double rounds, idleness;
+    int depth;
+};
+
+static void note(struct scales *s, enum lane_fate fate, const char *text)
+{
+    if (s->notes)
+        LIST_ADD(s->flow->job, s->notes, (struct lane_note){s->place, fate, text});
+}
+
+static void object(struct scales *s, const char *obstacle)
+{
+    if (!s->weight->obstacle)
+        s->weight->obstacle_place = s->place;
+    s->weight->obstacle = s->weight->obstacle ? s->weight->obstacle : obstacle;
+}
+
+static void charge(struct scales *s, double as_vectors, int size)
+{
+    s->weight->as_vectors += as_vectors * s->rounds * s->idleness;
+    s->weight->as_scalars += SCALAR_OPERATION * s->rounds;
+    s->weight->size += size;
+}
+
+static const char *name_of_memory(struct job *job, const struct path *path)
+{
+    const struct variable *variable = path->root ? path->root
+                                      : path->pointer->kind == EXPR_VARIABLE
+                                          ? path->pointer->variable
+                                          : NULL;
+    return variable && variable->name ? job_format(job, "`%s`", variable->name->text) : "memory";
+}
+
+static void note_access(struct scales *s, const struct access *access, bool stores)
+{
+    struct job *job = s->flow->job;
+    const struct variable *root = access->path.root;
+    const char *what =
+        job_format(job, "%s %s", stores ? "writes" : "reads", name_of_memory(job, &access->path));
+    const int64_t stride = flow_stride_of_path(s->flow, &access->path);
+    if (root && access->kind <= ACCESS_STEPPED && (root->is_padded || !root->name))
+        return;
+    if (access->kind == ACCESS_UNIFORM)
+        note(s, FATE_UNIFORM, job_format(job, "%s once for all lanes", what));
+    else if (access->kind == ACCESS_BY_LANE)
+        note(s, FATE_BY_LANE,
+             job_format(job, "%s: %s", what,
+                        stride == 0 ? "all lanes store to one place"
+                                    : "a bit-field or a large struct"));
+    else if (access->kind == ACCESS_LIKELY)
+        note(s, FATE_CONTIGUOUS,
+             job_format(job, "%s where a test finds the index even, and else lane by lane", what));
+    else if (access->kind == ACCESS_STEPPED && access->step <= 1)
+        note(s, FATE_CONTIGUOUS,
+             job_format(job, "%s%s", what, access->step < 0 ? " backwards" : ""));
+    else if (access->kind == ACCESS_STEPPED)
+        note(s, FATE_STRIDED,
+             job_format(job, "%s in steps of %d elements", what, (int)access->step));
+    else if (stride != VARYING)
+        note(s, FATE_GATHERED,
+             job_format(job, "%s: neighbouring threads are %ld bytes apart", what, (long)stride));
+    else
+        note(
+            s, FATE_GATHERED,
+            job_format(job, "%s: the index is no constant step from one thread to the next", what));
+}
+
+static void weigh_expr(struct scales *s, struct expr *expr);
+
+static void weigh_access(struct scales *s, struct expr *object, bool stores)
+{
+    struct access access;
+    const struct usage *usage = NULL;
+    access_of(s->flow, object, stores, &access);
+    const double halves = type_bytes(object->type) == 8 ? 2 : 1;
+    if ((usage = flow_usage(s->flow, access.path.root)) &&
+        usage->stride != 0) { /* it is yet to be spread */
+        bool is_even = !usage->escapes && usage->grain > 0;
+        for (size_t i = 0; i < access.path.term_count; i++)
+            is_even &= flow_stride(s->flow, access.path.terms[i].index) == 0;
+        access.kind = is_even ? ACCESS_STEPPED : ACCESS_GATHERED;
+        access.step = 1;
+    }
+    const double costs[] = {1, halves * (double)MAX(access.step, 1), 6 * halves,
+                            stores ? 2 * GATHER : GATHER, BY_LANE};
+    charge(s, costs[access.kind], (int)MIN(costs[access.kind], 8));
+    if (s->notes)
+        note_access(s, &access, stores);
+    weigh_expr(s, access.path.pointer);
+    for (size_t i = 0; i < access.path.term_count; i++)
+        if (access.kind >= ACCESS_LIKELY || usage || s->notes)
+            weigh_expr(s, access.path.terms[i].index);
+}
+
+static void weigh_expr(struct scales *s, struct expr *expr)
+{
+    if (!expr || expr_is_constant(expr) || expr_is_register(expr) || expr->kind == EXPR_ADDRESS)
+        return;
+    if (expr_is_object(expr)) {
+        weigh_access(s, expr, false);
+        return;
+    }
+    const bool varies = flow_stride(s->flow, expr) == VARYING,
+               is_free = expr->kind == EXPR_CONVERT && expr->type->kind != TYPE_REAL;
+    const char *reason = varies ? reason_for_turns(s->flow->job, expr) : NULL;
+    if (reason)
+        note(s, FATE_BY_LANE, reason);
+    if (reason && expr->kind == EXPR_CALL) /* its own work, the same either way */
+        s->weight->as_scalars += BY_LANE * s->rounds, s->weight->as_vectors += BY_LANE * s->rounds;
+    if (!is_free)
+        charge(s,
+               reason                   ? BY_LANE
+               : !varies                ? 0.25
+               : expr->type->bytes == 8 ? 1
+                                        : 0.5,
+               !varies  ? 0
+               : reason ? 4
+                        : 1 + (expr->type->bytes == 8));
+    weigh_expr(s, expr->a);
+    weigh_expr(s, expr->b);
+    weigh_expr(s, expr->kind == EXPR_CHOICE ? expr->c : NULL);
+    for (size_t i = 0;
+         (expr->kind == EXPR_CALL || expr->kind == EXPR_BUILTIN) && i < expr->argument_count; i++)
+        weigh_expr(s, expr->arguments[i]);
+}
+
+static void find_obstacle(void *context, const struct expr *expr)
+{
+    struct scales *s = context;
+    if (expr->type->kind == TYPE_REAL && expr->type->bytes > 8)
+        object(s, "it uses long double");
+    if (expr_is_builtin(expr, BUILTIN_SET_CALLER))
+        object(s, "a helper that cannot be inlined asks which thread runs it");
+    const bool awaits_atomic = s->depth > 0 && expr->kind == EXPR_ASSIGN &&
+                               expr->b->kind == EXPR_BUILTIN &&
+                               builtins[expr->b->op].form == FORM_ATOMIC;
+    if (traits_of(expr) & TRAIT_WAITS || awaits_atomic)
+        object(s, "it may wait for another thread, on an atomic's result or a volatile");
+}
+
+static int count_live_vectors(const struct flow *flow, const uint64_t *set)
+{
+    int count = 0;
+    for (size_t i = 0; i < flow->words; i++) {
+        for (uint64_t bits = set[i]; bits; bits &= bits - 1) {
+            const struct variable *variable =
+                flow->variables.items[64 * i + (size_t)__builtin_ctzll(bits)];
+            count += variable->usage->stride == VARYING
+                         ? (int)MIN(howmany(type_bytes(variable->type), 4), 16)
+                         : 0;
+        }
+    }
+    return count;
+}
+
+static void weigh_list(struct scales *s, struct stmt *first);
+
+static void weigh_loop(struct scales *s, struct stmt *loop)
+{
+    const struct scales outer = *s;
+    const bool parts = loop->facts->parts || stmt_jumps_apart(loop);
+    if (parts)
+        note(s, FATE_MASKED,
+             "threads leave the loop at different times, and a gang stays until its last one does");
+    else
+        note(s, FATE_UNIFORM, "all lanes go round the loop together");
+    s->weight->has_loop = true;
+    s->weight->has_parting_loop |= parts;
+    s->weight->pressure =
+        MAX(s->weight->pressure, count_live_vectors(s->flow, loop->facts->before));
+    s->rounds *= ROUNDS;
+    s->idleness *= parts ? IDLE_LANES : 1;
+    s->depth++;
+    weigh_expr(s, loop->a);
+    weigh_list(s, loop->body);
+    weigh_list(s, loop->other);
+    *s = outer;
+}
+
+static void weigh_list(struct scales *s, struct stmt *first)
+{
+    for (struct stmt *stmt = first; stmt; stmt = stmt->next) {
+        s->place = stmt->place.origin ? stmt->place : s->place;
+        expr_visit(stmt->a, find_obstacle, s);
+        if (stmt->kind == STMT_DECLARE && stmt->a)
+            object(s, "it has an array of variable length");
+        if (stmt->kind == STMT_LOOP) {
+            weigh_loop(s, stmt);
+            continue;
+        }
+        const bool assigns = stmt->a && stmt->a->kind == EXPR_ASSIGN;
+        weigh_expr(s, assigns ? stmt->a->b : stmt->a);
+        if (assigns && !expr_is_register(stmt->a->a) && !stmt->facts->is_uniform)
+            weigh_access(s, stmt->a->a, true);
+        if (stmt->kind == STMT_IF && stmt->facts->parts) {
+            note(s, FATE_MASKED, "threads may take different branches");
+            charge(s, 2, 3);
+            s->weight->as_scalars += (SCALAR_BRANCH - SCALAR_OPERATION) / 2 * s->rounds;
+        }
+        weigh_list(s, stmt->body);
+        weigh_list(s, stmt->other);
+    }
+}
+
+void weigh_lanes(const struct flow *flow, struct weight *out, lane_notes *notes)
+{
+    struct scales s = {.flow = flow, .weight = out, .notes = notes, .rounds = 1, .idleness = 1};
+    *out = (struct weight){0};
+    if (flow->is_blind)
+        object(&s, flow->root->facts->holds & HOLDS_LABEL
+                       ? "a goto or a case leads backwards or into a statement"
+                       : "it is too large");
+    else
+        weigh_list(&s, flow->root);
+}

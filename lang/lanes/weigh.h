@@ -1,0 +1,26 @@
+/* What a loop over threads would cost in vectors and without, and what speaks against them. */
+#ifndef KILN_LANG_LANES_WEIGH_H
+#define KILN_LANG_LANES_WEIGH_H
+
+#include "lang/flow/flow.h"
+#include "lang/lanes/lanes.h"
+
+struct weight {
+    const char *obstacle; /* why it cannot be vectors at all, or null */
+    struct place obstacle_place;
+
+    /* Rough cycles for one vector's threads. Each loop counts as a few rounds. */
+    double as_vectors, as_scalars;
+
+    int64_t size; /* of its code, in operations on one vector */
+    int pressure; /* the most vectors that are live in any loop */
+    bool has_loop, has_parting_loop;
+};
+
+/* `notes` may be null. */
+void weigh_lanes(const struct flow *flow, struct weight *out, lane_notes *notes);
+
+/* Asks for the short loops of constant length to be unrolled, as far as `budget` operations go. */
+void unroll_short_loops(const struct flow *flow, int64_t budget);
+
+#endif
