@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* A batch's first kernels loop over their rows, so that compilers may vectorise them. */
-enum { KERNELS = 100, LOOPED = 4, ROWS = 16, BATCHES = 3 };
+/* A batch's first kernels run their rows as lanes: under a mask, and as a whole gang. */
+enum { KERNELS = 100, LOOPED = 12, ROWS = 16, BATCHES = 3 };
 
 union cell {
     uint64_t whole;
@@ -43,18 +43,21 @@ static void write_source(struct text *out, int batch)
         struct number slots[SLOTS];
         for (int slot = 0; slot < SLOTS; slot++)
             slots[slot] = (struct number){.kind = slot_kind(slot)};
-        text_format(
-            out, "\n__attribute__((noinline)) static void k%d(union cell *c, int row) { %s { LOAD ",
-            k, k < LOOPED ? "for (row = 0; row < 16; row++)" : "");
+        text_format(out,
+                    "\n__attribute__((noinline)) static void k%d(kiln_context kiln, union cell *c, "
+                    "int row) { %s { LOAD ",
+                    k,
+                    k >= LOOPED ? ""
+                    : k % 2     ? "KILN_FOR(row, 16)"
+                                : "KILN_FOR_THREADS(row, 16)");
         invent_statements(seed_of(batch, k), slots, out);
         text_add(out, " STORE } }");
     }
-    text_format(
-        out, "\nKILN_KERNEL(k, KILN_INOUT(union cell, c)) { for (int row = 0; row < %d; row++) {",
-        ROWS);
+    text_add(out, "\nKILN_KERNEL(k, KILN_INOUT(union cell, c)) {");
     for (int k = 0; k < KERNELS; k++)
-        text_format(out, " %sk%d(c + %d, row);", k < LOOPED ? "if (!row) " : "", k,
-                    k * SLOTS * ROWS);
+        text_format(out, "%s k%d(kiln, c + %d, %s);",
+                    k == LOOPED ? " for (int row = 0; row < 16; row++) {" : "", k, k * SLOTS * ROWS,
+                    k < LOOPED ? "0" : "row");
     text_add(out, " } }\n");
 }
 
@@ -117,8 +120,7 @@ END_TEST
 
 TEST_GROUP(random)
 {
-    char *rest = getenv("KILN_TEST_SEEDS");
-    const int first = rest ? (int)strtol(rest, &rest, 10) : 0;
-    const int count = rest && *rest ? (int)strtol(rest + 1, NULL, 10) : BATCHES;
+    int first = 0, count = BATCHES;
+    test_choose_seeds(&first, &count);
     tcase_add_loop_test(group, every_tier_agrees_with_the_oracle, first, first + count);
 }

@@ -174,3 +174,10 @@ uint64_t test_random(uint64_t *state)
     z = (z ^ z >> 27) * 0x94d049bb133111ebU;
     return z ^ z >> 31;
 }
+
+void test_choose_seeds(int *first, int *count)
+{
+    char *rest = getenv("KILN_TEST_SEEDS");
+    *first = rest ? (int)strtol(rest, &rest, 10) : *first;
+    *count = rest && *rest ? (int)strtol(rest + 1, NULL, 10) : *count;
+}

@@ -85,6 +85,9 @@ void test_use_decimal_comma(void);
 const char *test_source_path(const char *relative);
 const char *test_build_path(const char *relative);
 
+/* Takes them from KILN_TEST_SEEDS=FIRST,COUNT, if that is set. */
+void test_choose_seeds(int *first, int *count);
+
 /* A seeded generator (SplitMix64). */
 uint64_t test_random(uint64_t *state);
 

@@ -1,0 +1,1 @@
+#include "tests/threads/tiers.h"
