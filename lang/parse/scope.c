@@ -81,11 +81,20 @@ static void parse_library_source(struct parser *p, const char *source)
     p->sizes = outer.sizes;
 }
 
+static void declare_as(struct parser *p, struct name *name, const char *other)
+{
+    const struct binding *meaning = look_up_in_library(p, name_of(p->job, other));
+    if (meaning && meaning->variable)
+        bind_in_library(p, &name->ordinary, (struct binding){.variable = meaning->variable});
+}
+
 static void declare_from_library(struct parser *p, struct name *name)
 {
     const struct library_entry entry = library_lookup(name);
     if (entry.kind == LIBRARY_SOURCE) {
         parse_library_source(p, entry.source);
+    } else if (entry.is_own && p->pp.reading.tier != TIER_TCC) {
+        declare_as(p, name, job_format(p->job, "kiln_%s_", name->text));
     } else if (entry.kind == LIBRARY_IMPORT) {
         struct variable *function =
             variable_make(p->job, p->program, STORAGE_FUNCTION, library_type(p->job, &entry));
@@ -94,10 +103,7 @@ static void declare_from_library(struct parser *p, struct name *name)
             memcpy(job_allocate(p->job, sizeof entry.import), &entry.import, sizeof entry.import);
         bind_in_library(p, &name->ordinary, (struct binding){.variable = function});
     } else if (starts_with(name->text, BUILTIN_PREFIX)) {
-        const struct binding *plain =
-            look_up_in_library(p, name_of(p->job, name->text + strlen(BUILTIN_PREFIX)));
-        if (plain && plain->variable)
-            bind_in_library(p, &name->ordinary, (struct binding){.variable = plain->variable});
+        declare_as(p, name, name->text + strlen(BUILTIN_PREFIX));
     }
 }
 

@@ -1,6 +1,8 @@
 #include "lang/tree/library.h"
 
-enum { PURE = 1, ORDER = 2, STDLIB = 4 };
+#include "lang/tree/maths.h"
+
+enum { PURE = 1, ORDER = 2, STDLIB = 4, OWN = 8 };
 
 /* A signature is a letter for the result and one for each parameter: see type_of_letter(). A name
  * whose signature has `r` or `R` stands for the double function, and for its float twin in `f`.
@@ -11,10 +13,13 @@ static const struct {
     int flags;
     const char *names;
 } imports[] = {
-    {"rr", PURE, " sqrt fabs exp log sin cos floor ceil tan acos asin atan acosh asinh atanh cosh sinh"
-                 " tanh exp2 expm1 log10 log1p log2 logb cbrt erf erfc lgamma tgamma nearbyint rint"
-                 " round trunc "},
-    {"rrr", PURE, " fmin fmax pow atan2 hypot fmod remainder copysign nextafter fdim "},
+    {"rr", PURE, " sqrt fabs floor ceil acosh asinh atanh logb lgamma tgamma nearbyint rint round"
+                 " trunc "},
+    {"rr", PURE | OWN, " exp log sin cos tan acos asin atan cosh sinh tanh exp2 expm1 log10 log1p"
+                       " log2 cbrt erf erfc rsqrt "},
+    {"rrr", PURE | OWN, " pow atan2 hypot "},
+    {"vrRR", OWN, " sincos "},
+    {"rrr", PURE, " fmin fmax fmod remainder copysign nextafter fdim "},
     {"rrrr", PURE, " fma "},
     {"ir", PURE, " ilogb "},
     {"lr", PURE, " lrint lround "},
@@ -64,6 +69,11 @@ static const struct {
     {"uu", PURE, " __builtin_bswap32 "},
     {"zz", PURE, " __builtin_bswap64 "},
     {"lll", PURE, " __builtin_expect "},
+    {"uf", PURE, " kiln_f32_bits_ "},
+    {"fu", PURE, " kiln_bits_f32_ "},
+    {"zd", PURE, " kiln_f64_bits_ "},
+    {"dz", PURE, " kiln_bits_f64_ "},
+    {"u", PURE, " kiln_zero_ "},
 };
 
 /* These give the width for 0, where gcc leaves the result open. */
@@ -139,7 +149,7 @@ static const char foreign_names[] =
     " strxfrm strtok strerror atoll strtold rand srand aligned_alloc atexit at_quick_exit getenv"
     " quick_exit system mblen mbtowc wctomb mbstowcs wcstombs alloca strtoimax strtoumax nexttoward"
     " nexttowardf nexttowardl math_errhandling HUGE_VALL FP_ILOGB0 FP_ILOGBNAN DECIMAL_DIG LDBL_MAX"
-    " LDBL_MIN LDBL_EPSILON LDBL_DIG LDBL_MANT_DIG WCHAR_MIN WCHAR_MAX sincos sincosf exp10 exp10f"
+    " LDBL_MIN LDBL_EPSILON LDBL_DIG LDBL_MANT_DIG WCHAR_MIN WCHAR_MAX exp10 exp10f"
     " bcmp bzero stpcpy stpncpy mempcpy memccpy strdup strndup strtok_r strerror_r ";
 /* clang-format on */
 
@@ -162,11 +172,10 @@ static struct library_entry find_import(const char *name, size_t length)
         if (is_twin && last == 'l')
             return (struct library_entry){.kind = LIBRARY_FOREIGN};
         if (is_twin || lists(imports[i].names, name, length))
-            return (struct library_entry){LIBRARY_IMPORT,
-                                          {name, flags & PURE, flags & ORDER, flags & STDLIB},
-                                          signature,
-                                          is_twin,
-                                          NULL};
+            return (struct library_entry){
+                LIBRARY_IMPORT, {name, flags & PURE, flags & ORDER, flags & STDLIB},
+                signature,      is_twin,
+                flags & OWN,    NULL};
     }
     return (struct library_entry){.kind = LIBRARY_NONE};
 }
@@ -185,6 +194,8 @@ struct library_entry library_lookup(const struct name *name)
     struct library_entry entry = find_import(text, strlen(text));
     if (entry.kind == LIBRARY_NONE && lists(foreign_names, text, name->length))
         entry.kind = LIBRARY_FOREIGN;
+    if (entry.kind == LIBRARY_NONE && (entry.source = maths_find(name)))
+        entry.kind = LIBRARY_SOURCE;
     return entry;
 }
 

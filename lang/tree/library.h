@@ -25,7 +25,8 @@ struct library_entry {
     struct import import;
     const char *signature; /* see library_type() */
     bool is_float;
-    const char *source; /* one declaration, which uses no macro */
+    bool is_own; /* only libtcc imports it; the others compile kiln_NAME_, a LIBRARY_SOURCE */
+    const char *source; /* starts with its declaration, which uses no macro */
 };
 
 struct library_entry library_lookup(const struct name *name);

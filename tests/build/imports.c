@@ -33,7 +33,7 @@ static const struct layer {
     {"lang/lower/", BELOW_PASSES "lang/tree/"},
     {"lang/emit/", BELOW_PASSES "lang/read/ lang/tree/ lang/lower/"},
     {"lang/", "base/"},
-    {"rtc/compilers/tcc/", "base/ rtc/compilers/compiler. rtc/compilers/image."},
+    {"rtc/compilers/tcc/", "base/ kernels-src/maths/ rtc/compilers/compiler. rtc/compilers/image."},
     {"rtc/compilers/cc/", "base/ rtc/compilers/compiler. rtc/compilers/image."},
     {"rtc/compilers/nvrtc/",
      "base/ rtc/compilers/compiler. rtc/compilers/image. rtc/compilers/target."},

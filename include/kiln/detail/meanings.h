@@ -105,6 +105,20 @@ KILN_REAL_MEANINGS_(wide, long double, __builtin_fabsl)
 KILN_HIDDEN_(f32, float, uint32_t)
 KILN_HIDDEN_(f64, double, uint64_t)
 
+/* A number's bits, and the number that has them. */
+#define KILN_BIT_CASTS_(from, real, bits) \
+    KILN_INLINE_ bits kiln_##from##_bits_(real x) { union { real value; bits word; } both = {x}; return both.word; } \
+    KILN_INLINE_ real kiln_bits_##from##_(bits x) { union { bits word; real value; } both = {x}; return both.value; }
+KILN_BIT_CASTS_(f32, float, uint32_t)
+KILN_BIT_CASTS_(f64, double, uint64_t)
+
+/* 0, which under math=fast the compiler does not know: see kernels-src/maths/steps.h. */
+#ifdef KILN_FAST_
+KILN_INLINE_ uint32_t kiln_zero_(void) { return (uint32_t)((uint64_t)"" >> 62); }
+#else
+KILN_INLINE_ uint32_t kiln_zero_(void) { return 0; }
+#endif
+
 /* x / 0 is 0 and x % 0 is x, and the least integer over -1 wraps: so a == a / b * b + a % b. */
 #define KILN_DIVISION_(suffix, type, bits, is_signed) \
     KILN_INLINE_ type kiln_divide_##suffix##_(type a, type b) \

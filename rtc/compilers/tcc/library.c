@@ -1,6 +1,7 @@
 #include "rtc/compilers/tcc/library.h"
 
 #include "base/common.h"
+#include "rtc/compilers/tcc/maths.h"
 
 #define KILN_UNIT_ /* for the plain forms of the maths functions */
 #include <kiln/detail/abi.h>
@@ -72,10 +73,8 @@ static const struct {
     ONE(kiln_update_f64_), ALL(kiln_f32_to_), ALL(kiln_f64_to_), ALL(kiln_wide_to_),
     ONE(kiln_u64_to_f32_), ONE(kiln_u64_to_f64_), ONE(kiln_u64_to_wide_),
 
-    REAL(acos), REAL(asin), REAL(atan), REAL(cos), REAL(sin), REAL(tan), REAL(atan2), REAL(acosh),
-    REAL(asinh), REAL(atanh), REAL(cosh), REAL(sinh), REAL(tanh), REAL(exp), REAL(exp2), REAL(expm1),
-    REAL(log), REAL(log10), REAL(log1p), REAL(log2), REAL(logb), REAL(cbrt), REAL(fabs), REAL(sqrt),
-    REAL(hypot), REAL(pow), REAL(erf), REAL(erfc), REAL(lgamma), REAL(tgamma), REAL(ceil),
+    REAL(acosh), REAL(asinh), REAL(atanh), REAL(logb), REAL(fabs), REAL(sqrt), REAL(lgamma),
+    REAL(tgamma), REAL(ceil),
     REAL(floor), REAL(nearbyint), REAL(rint), REAL(round), REAL(trunc), REAL(fmod), REAL(remainder),
     REAL(copysign), REAL(nextafter), REAL(fdim), REAL(ilogb), REAL(lrint), REAL(lround),
     REAL(llrint), REAL(llround), REAL(frexp), REAL(ldexp), REAL(scalbn), REAL(scalbln), REAL(fma),
@@ -90,7 +89,8 @@ static const struct {
 
     BITS(popcount), BITS(parity), BITS(ffs), BUILTIN(bswap16), BUILTIN(bswap32), BUILTIN(bswap64),
     BUILTIN(expect), ONE(kiln_sign_), ONE(kiln_clz_), ONE(kiln_ctz_), ONE(kiln_clzll_),
-    ONE(kiln_ctzll_),
+    ONE(kiln_ctzll_), ONE(kiln_f32_bits_), ONE(kiln_bits_f32_), ONE(kiln_f64_bits_),
+    ONE(kiln_bits_f64_), ONE(kiln_zero_),
 };
 
 /* NOLINTEND(bugprone-macro-parentheses) */
@@ -101,5 +101,9 @@ const void *tcc_library_find(const char *name)
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         if (strcmp(functions[i].name, name) == 0)
             return (const void *)functions[i].address;
-    return NULL;
+#if defined(__x86_64__)
+    if (!__builtin_cpu_supports("fma"))
+        return tcc_maths_find_plain(name);
+#endif
+    return tcc_maths_find_fused(name);
 }
