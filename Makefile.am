@@ -59,6 +59,7 @@ include packaging/local.am
 include bench/local.am
 include bench/cache/local.am
 include bench/check/local.am
+include bench/maths/local.am
 include bench/reco/local.am
 include bench/cuda/local.am
 include tests/local.am

@@ -168,10 +168,10 @@ static inline float kiln_asin_polyf_(float x)
 static inline float kiln_atan_polyf_(float x)
 {
     const float xx = x * x;
-    float p = 0x1.6527a6p-7f, q = -0x1.d5546ap-10f;
+    float p = 0x1.6527a6p-7f, q = -0x1.d5546ep-10f;
     p = fmaf(p, xx, 0x1.da89d2p-5f);
     p = fmaf(p, xx, 0x1.c092dcp-4f);
-    q = fmaf(q, xx, -0x1.fe56fap-6f);
+    q = fmaf(q, xx, -0x1.fe56eep-6f);
     q = fmaf(q, xx, -0x1.5820e8p-4f);
     p = fmaf(q, x, p);
     p = fmaf(p, x, -0x1.2420fap-3f);
@@ -403,19 +403,19 @@ static inline double kiln_asin_poly_(double x)
 static inline double kiln_atan_poly_(double x)
 {
     const double xx = x * x;
-    double p = -0x1.3ee2e977a320fp-13, q = 0x1.bb6a3add2ce9cp-17;
-    p = fma(p, xx, -0x1.79f2c9effb412p-9);
-    p = fma(p, xx, -0x1.c75ce0d10cc95p-7);
-    p = fma(p, xx, -0x1.e9e2b5e91ba59p-6);
-    p = fma(p, xx, -0x1.59a019cf9626fp-5);
-    p = fma(p, xx, -0x1.ae5df732ebe06p-5);
-    p = fma(p, xx, -0x1.110e4e7e1e487p-4);
-    q = fma(q, xx, 0x1.b398c332881cdp-11);
-    q = fma(q, xx, 0x1.d772d0a7350c2p-8);
-    q = fma(q, xx, 0x1.6820fdd1e04b9p-6);
-    q = fma(q, xx, 0x1.2c26bc8638c2dp-5);
-    q = fma(q, xx, 0x1.82d9496f446dap-5);
-    q = fma(q, xx, 0x1.e1bb88f0d5359p-5);
+    double p = -0x1.3ee2e9776d4d5p-13, q = 0x1.bb6a3adccd2fp-17;
+    p = fma(p, xx, -0x1.79f2c9efd91e2p-9);
+    p = fma(p, xx, -0x1.c75ce0d0fc0acp-7);
+    p = fma(p, xx, -0x1.e9e2b5e917181p-6);
+    p = fma(p, xx, -0x1.59a019cf95cbbp-5);
+    p = fma(p, xx, -0x1.ae5df732ebddp-5);
+    p = fma(p, xx, -0x1.110e4e7e1e488p-4);
+    q = fma(q, xx, 0x1.b398c33250eb8p-11);
+    q = fma(q, xx, 0x1.d772d0a718a81p-8);
+    q = fma(q, xx, 0x1.6820fdd1d919cp-6);
+    q = fma(q, xx, 0x1.2c26bc8637b3dp-5);
+    q = fma(q, xx, 0x1.82d9496f44581p-5);
+    q = fma(q, xx, 0x1.e1bb88f0d5354p-5);
     p = fma(q, x, p);
     p = fma(p, x, 0x1.3b13663f88e2ap-4);
     p = fma(p, x, -0x1.745d11a5de7bfp-4);

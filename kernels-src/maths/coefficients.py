@@ -189,6 +189,10 @@ def angles(form: Format) -> list[Fit]:
                    lambda z: (function(mp.sqrt(z)) / mp.sqrt(z) - 1) / z,
                    lambda z: z * mp.sqrt(z) / function(mp.sqrt(z)))  # fmt: skip
 
+    def leaning_atan(r: Real) -> Real:
+        """Programs take 4 atan(1) for pi, so the fit leans to the side on which that is rounded."""
+        return mp.atan(r) + (form.round(mp.pi / 4) - mp.pi / 4) / 2 * r**15
+
     # The multiple of pi that is taken from a large argument is not always the nearest.
     excess = form.choose(0.02, 1e-5)
     below = tan_denominator(form)
@@ -198,7 +202,7 @@ def angles(form: Format) -> list[Fit]:
             form.choose(2, 4), (0, (mp.pi / 4 + excess / 2) ** 2),
             lambda z: (mp.tan(mp.sqrt(z)) / mp.sqrt(z) * evaluate(below, z) - 1) / z, lambda z: z),
         odd("asin", form.choose(5, 12), mp.mpf(0.5), mp.asin),
-        odd("atan", form.choose(9, 20), mp.mpf(1), mp.atan),
+        odd("atan", form.choose(9, 20), mp.mpf(1), leaning_atan),
     ]  # fmt: skip
 
 

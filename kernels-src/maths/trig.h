@@ -115,7 +115,8 @@ static inline float kiln_tanf_(float x)
         low = (float)(angle.high - r);
         parity = (uint32_t)(angle.parity >> 32);
     }
-    return kiln_flipf_(kiln_tangentf_(r, low, parity), parity ^ kiln_f32_bits_(x));
+    const float y = kiln_flipf_(kiln_tangentf_(r, low, parity), parity ^ kiln_f32_bits_(x));
+    return a < 0x1p-30f ? x : y; /* math=fast would lose the sign of a zero */
 }
 
 static inline double kiln_tan_(double x)
@@ -133,7 +134,8 @@ static inline double kiln_tan_(double x)
         low = angle.low;
         parity = angle.parity;
     }
-    return kiln_flip_(kiln_tangent_(r, low, parity), parity ^ kiln_f64_bits_(x));
+    const double y = kiln_flip_(kiln_tangent_(r, low, parity), parity ^ kiln_f64_bits_(x));
+    return a < 0x1p-60 ? x : y;
 }
 
 #endif

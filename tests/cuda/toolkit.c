@@ -59,6 +59,14 @@ START_TEST(every_shipped_kernel_compiles_for_a_gpu)
 }
 END_TEST
 
+START_TEST(kilns_maths_functions_compile_for_a_gpu)
+{
+    const char *path = test_source_path("tests/conformance/kernels/functions.c");
+    ASSERT_CONTAINS(output_of(BUILD(path, "floats")), "built in");
+    ASSERT_CONTAINS(output_of(BUILD(path, "doubles", "--math", "fast")), "built in");
+}
+END_TEST
+
 START_TEST(a_cubin_is_kept_by_architecture_values_and_bounds)
 {
     write_kernel("KILN_PARAMS(KILN_SCALAR(int, n, 1))\n"
@@ -115,6 +123,7 @@ TEST_GROUP(toolkit)
     ADD_UNLESS(test_has_program("nvcc") ? NULL : "there is no nvcc",
                kilns_declarations_are_the_toolkits, 1);
     ADD_UNLESS(nvrtc_absence(), every_shipped_kernel_compiles_for_a_gpu, 1);
+    ADD_UNLESS(nvrtc_absence(), kilns_maths_functions_compile_for_a_gpu, 1);
     ADD_UNLESS(nvrtc_absence(), a_cubin_is_kept_by_architecture_values_and_bounds, 1);
     ADD_UNLESS(nvrtc_absence(), an_error_that_only_nvrtc_sees_has_its_file_and_line, 1);
     ADD_UNLESS(nvrtc_absence(), a_layout_that_differs_on_the_gpu_is_refused, 6);

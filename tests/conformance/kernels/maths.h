@@ -1,15 +1,13 @@
-/* The cases of maths.c, as lists that the host expands too. */
+/* The cases of maths.c, as lists that the host expands too. These are the platform's functions;
+ * Kiln's own are in functions.c. */
 #ifndef KILN_TESTS_MATHS_H
 #define KILN_TESTS_MATHS_H
 
 /* clang-format off */
 #define MATHS_UNARY(X) \
-    X(acos) X(asin) X(atan) X(cos) X(sin) X(tan) X(acosh) X(asinh) X(atanh) X(cosh) X(sinh) \
-    X(tanh) X(exp) X(exp2) X(expm1) X(log) X(log10) X(log1p) X(log2) X(logb) X(cbrt) X(fabs) \
-    X(sqrt) X(erf) X(erfc) X(lgamma) X(tgamma) X(ceil) X(floor) X(nearbyint) X(rint) X(round) \
-    X(trunc) X(ilogb) X(lrint) X(llrint) X(lround) X(llround)
-#define MATHS_BINARY(X) \
-    X(atan2) X(hypot) X(pow) X(fmod) X(remainder) X(copysign) X(nextafter) X(fdim)
+    X(acosh) X(asinh) X(atanh) X(logb) X(fabs) X(sqrt) X(lgamma) X(tgamma) X(ceil) X(floor) \
+    X(nearbyint) X(rint) X(round) X(trunc) X(ilogb) X(lrint) X(llrint) X(lround) X(llround)
+#define MATHS_BINARY(X) X(fmod) X(remainder) X(copysign) X(nextafter) X(fdim)
 
 /* X(x, y). A compiler that folds a call rounds correctly, which libm often does not. */
 #define MATHS_CONSTANTS(X) \

@@ -79,11 +79,11 @@ START_TEST(a_report_names_the_call_that_keeps_a_loop_scalar)
     stock_prepare();
     setenv("KILN_CC", "gcc", 1);
     test_write("exp.c", "KILN_KERNEL(k, KILN_INOUT(float, y), KILN_VAL(int, n))\n{\n"
-                        "    KILN_FOR(i, n) y[i] = expf(y[i]);\n}\n");
+                        "    KILN_FOR(i, n) y[i] = tgammaf(y[i]);\n}\n");
     const char *remark = NULL;
     unpack_json(OUTPUT(KILN("build", "exp.c", "--report", "--json")), "{s:[{s:[{s:s}]}]}",
                 "kernels", "loops", "remark", &remark);
-    ASSERT_CONTAINS(remark, "expf");
+    ASSERT_CONTAINS(remark, "tgammaf");
 }
 END_TEST
 
