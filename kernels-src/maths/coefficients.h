@@ -12,7 +12,7 @@ static const float kiln_pi_lowf_ = -0x1.777a5cp-24f;
 static const float kiln_pi_lowestf_ = -0x1.ee59dap-49f;
 static const float kiln_inverse_pif_ = 0x1.45f306p-2f;
 
-/* Their first parts times any exponent are exact, and their second parts are positive. */
+/* A first part times any exponent is exact, and a second part is positive. */
 static const float kiln_short_ln2f_ = 0x1.62e4p-1f;
 static const float kiln_short_ln2_lowf_ = 0x1.7f7d1cp-20f;
 static const float kiln_short_log10_2f_ = 0x1.344p-2f;
@@ -239,7 +239,7 @@ static const double kiln_pi_low_ = 0x1.1a62633145c07p-53;
 static const double kiln_pi_lowest_ = -0x1.f1976b7ed8fbcp-109;
 static const double kiln_inverse_pi_ = 0x1.45f306dc9c883p-2;
 
-/* Their first parts times any exponent are exact, and their second parts are positive. */
+/* A first part times any exponent is exact, and a second part is positive. */
 static const double kiln_short_ln2_ = 0x1.62e42fefa38p-1;
 static const double kiln_short_ln2_low_ = 0x1.ef35793c7673p-45;
 static const double kiln_short_log10_2_ = 0x1.34413509f7p-2;

@@ -1,7 +1,6 @@
-#!/usr/bin/env python3
 """Writes coefficients.h, and each fit's error to stderr. It needs mpmath.
 
-    python3 kernels-src/maths/coefficients.py >kernels-src/maths/coefficients.h
+python3 kernels-src/maths/coefficients.py >kernels-src/maths/coefficients.h
 """
 
 import sys
@@ -45,7 +44,7 @@ DOUBLE = Format("double", "", 53)
 
 @dataclass(frozen=True)
 class Fit:
-    """A polynomial for `target` on `interval`. An error in it counts `weight` times in the result."""
+    """A polynomial for `target` on `interval`, whose error counts `weight` times in the result."""
 
     name: str
     formula: str
@@ -154,9 +153,10 @@ def logarithms(form: Format) -> list[Fit]:
 
     around_one = (mp.sqrt(0.5) - 1, mp.sqrt(2) - 1)
     squares = (0, (3 - mp.sqrt(8)) ** 2)
-    third = form.round(mp.mpf(2) / 3)
+    two_thirds = form.round(mp.mpf(2) / 3)
     power = Fit("pow", "(2 atanh(s) / s - 2) / x - 2 / 3 as it is rounded, where x = s^2",
-                form.choose(4, 9), squares, lambda z: atanh_tail(z) - third, lambda z: z / 2)  # fmt: skip
+                form.choose(4, 9), squares, lambda z: atanh_tail(z) - two_thirds,
+                lambda z: z / 2)  # fmt: skip
     if form == DOUBLE:
         return [
             Fit("log", "(2 atanh(s) / s - 2) / x, where x = s^2", 7, squares, atanh_tail,
@@ -258,7 +258,7 @@ def constants(form: Format) -> list[str]:
             *rounded("pi", mp.pi, 3),
             constant("inverse_pi", 1 / mp.pi),
         ]),
-        "/* Their first parts times any exponent are exact, and their second parts are positive. */\n"
+        "/* A first part times any exponent is exact, and a second part is positive. */\n"
         + "".join(cut("short_ln2", mp.ln2, form.choose(16, 42))
                   + cut("short_log10_2", mp.log10(2), form.choose(16, 42))),
         "/* Their product is much nearer to pi / 2 than any one number is. */\n"
@@ -279,10 +279,8 @@ def inverse_pi_table() -> str:
 
 
 def main() -> None:
-    parts = [
-        "/* Written by coefficients.py: do not edit. */\n"
-        "#ifndef KILN_MATHS_COEFFICIENTS_H\n#define KILN_MATHS_COEFFICIENTS_H\n"
-    ]
+    guard = "KILN_MATHS_COEFFICIENTS_H"
+    parts = [f"/* Written by coefficients.py: do not edit. */\n#ifndef {guard}\n#define {guard}\n"]
     for form in FLOAT, DOUBLE:
         parts += constants(form)
         for fit in exponentials(form) + logarithms(form) + angles(form) + error_functions(form):

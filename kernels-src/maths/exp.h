@@ -14,7 +14,7 @@ typedef struct {
     uint64_t n; /* in its last 13 bits */
 } kiln_octaves_;
 
-/* `bias` is added to n. */
+/* `bias` is added to n, to make an exponent field of it. */
 static inline kiln_octavesf_ kiln_to_octavesf_(float x, float bias)
 {
     const float t = fmaf(x, kiln_log2_ef_, kiln_rounderf_ + bias);
@@ -82,7 +82,7 @@ static inline double kiln_exp_(double x)
     return kiln_from_octaves_(kiln_to_octaves_(kiln_clamp_(x, -1000, 1000), 2046));
 }
 
-/* 2^x = r 2^(n - bias). */
+/* Here r is a factor: 2^x = r 2^(n - bias). */
 static inline kiln_octavesf_ kiln_exp2_partsf_(float x, float bias)
 {
     const float t = kiln_pinf_(x + (kiln_rounderf_ + bias));

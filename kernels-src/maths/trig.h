@@ -8,8 +8,9 @@
 static const float kiln_huge_anglef_ = 0x1p18f;
 static const double kiln_huge_angle_ = 0x1p32;
 
-/* The sine of a + halves pi / 2, negated if the top bit of `sign` is set. The angle less n pi lies
- * within pi / 2, and the last bit of t is the parity of what it loses. */
+/* The sine of a + halves pi / 2, negated if the top bit of `sign` is set. r = a - n pi lies within
+ * pi / 2, and the sine is that of r, negated if the last bit of t is set. Near pi / 2 the
+ * polynomial may pass 1. */
 static inline float kiln_sinef_(float a, float n, float t, uint64_t halves, uint32_t sign)
 {
     float r = fmaf(n, -kiln_pi_lowestf_, fmaf(n, -kiln_pi_lowf_, fmaf(n, -kiln_pif_, a)));

@@ -78,19 +78,18 @@ static void add_calls(struct text *statements, const char *names, const char *ar
     }
 }
 
-START_TEST(math_functions_are_the_systems)
+/* Those that are Kiln's own are tested in tests/maths and tests/conformance/functions.c. */
+START_TEST(the_other_math_functions_are_the_systems)
 {
     struct text statements = {0};
     text_add(&statements, "int n; double d; float f; volatile double x = 0.7, y = 2.6;");
-    add_calls(&statements, "acos asin atanh", "x");
+    add_calls(&statements, "atanh", "x");
     add_calls(
         &statements,
-        "atan cos sin tan acosh asinh cosh sinh tanh exp exp2 expm1 log log10 log1p log2 logb "
-        "cbrt fabs sqrt erf erfc lgamma tgamma ceil floor nearbyint rint round trunc ilogb "
+        "acosh asinh logb fabs sqrt lgamma tgamma ceil floor nearbyint rint round trunc ilogb "
         "lrint lround llrint llround __builtin_sqrt",
         "y");
-    add_calls(&statements, "atan2 hypot pow fmod remainder copysign nextafter fdim fmin fmax",
-              "y, -x");
+    add_calls(&statements, "fmod remainder copysign nextafter fdim fmin fmax", "y, -x");
     add_calls(&statements, "ldexp scalbn scalbln", "x, 3");
     add_calls(&statements, "frexp", "y, &n");
     add_calls(&statements, "remquo", "y, x, &n");
@@ -170,7 +169,7 @@ TEST_GROUP(library)
 {
     tcase_add_test(group, macros_have_the_systems_types_and_values);
     tcase_add_test(group, types_are_the_systems);
-    tcase_add_test(group, math_functions_are_the_systems);
+    tcase_add_test(group, the_other_math_functions_are_the_systems);
     tcase_add_test(group, numbers_are_classified_as_0_or_1);
     tcase_add_test(group, string_and_output_functions_are_the_systems);
     tcase_add_test(group, builtins_and_conversions_are_the_compilers);

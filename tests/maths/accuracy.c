@@ -108,10 +108,16 @@ START_TEST(well_known_values_are_correctly_rounded)
         {"cos", pi, 0, -1},
         {"exp", -INFINITY, 0, 0},
         {"erfc", INFINITY, 0, 0},
-        {"rsqrt", 4, 0, 0.5}, {"atan", 1, 0, M_PI_4}, {"atan2", 1, -1, 0x1.2d97c7f3321d2p1}, {"exp", 1, 0, M_E}, {"log", 2, 0, M_LN2}, {"log", 10, 0, M_LN10},
+        {"rsqrt", 4, 0, 0.5},
+        {"atan", 1, 0, M_PI_4},
+        {"atan2", 1, -1, 0x1.2d97c7f3321d2p1},
+        {"exp", 1, 0, M_E},
+        {"log", 2, 0, M_LN2},
+        {"log", 10, 0, M_LN10},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_exact(cases[i].name, is_float, cases[i].x, cases[i].y, is_float ? (float)cases[i].result : cases[i].result);
+        assert_exact(cases[i].name, is_float, cases[i].x, cases[i].y,
+                     is_float ? (float)cases[i].result : cases[i].result);
 }
 END_TEST
 

@@ -33,7 +33,7 @@ static inline int64_t error_of(float result, double truth)
     memcpy(&ulps, &ulps_bits, sizeof ulps);
     const double got = result, rounded = (float)truth;
     const int64_t error = bits_of(fabs(got - truth) * ulps) & INT64_MAX, wrong = bits_of(INFINITY);
-    const int64_t of_number = (fabs(rounded) == INFINITY) & (got == rounded) ? 0 : error;
+    const int64_t of_number = fabs(got) == INFINITY && got == rounded ? 0 : error;
     const int64_t of_signed = (bits_of(got) ^ bits_of(truth)) < 0 ? wrong : of_number;
     return truth == truth ? of_signed : got == got ? wrong : 0;
 }

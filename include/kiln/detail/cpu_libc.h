@@ -55,6 +55,25 @@
 #define memmove(...) __builtin_memmove(__VA_ARGS__)
 #define memset(...) __builtin_memset(__VA_ARGS__)
 
+/* Where the compiler is not told of FMA hardware, as is usual ahead of time, fma() is a call, and
+ * Kiln's maths functions make tens of them. Under math=fast, clang would even round the product. */
+#if defined(__x86_64__) && !defined(__FMA__) && (!defined(KILN_UNIT_) || defined(KILN_FAST_))
+#define KILN_FUSED_(name, type, instruction)                                                       \
+    __attribute__((__unused__)) static inline type kiln_##name##_(type a, type b, type c)          \
+    {                                                                                              \
+        if (__builtin_expect(!__builtin_cpu_supports("fma"), 0))                                   \
+            return (*(__typeof__(&(name)) volatile[]){name})(a, b, c);                             \
+        __asm__ volatile(instruction " {%2, %1, %0|%0, %1, %2}" : "+x"(c) : "x"(a), "x"(b));       \
+        return c;                                                                                  \
+    }
+KILN_FUSED_(fma, double, "vfmadd231sd")
+KILN_FUSED_(fmaf, float, "vfmadd231ss")
+#undef fma
+#undef fmaf
+#define fma(...) kiln_fma_(__VA_ARGS__)
+#define fmaf(...) kiln_fmaf_(__VA_ARGS__)
+#endif
+
 /* C lets these yield any value but 0 for "true", and compilers differ. */
 #undef isinf
 #undef signbit

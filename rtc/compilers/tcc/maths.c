@@ -1,4 +1,4 @@
-/* The makefile compiles this twice, the second time through maths_fused.c. */
+/* maths_fused.c compiles this a second time. */
 #include "rtc/compilers/tcc/maths.h"
 
 #include "base/common.h"

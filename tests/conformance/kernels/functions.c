@@ -3,6 +3,10 @@
  * and builds in half the time. */
 #include <kiln/kernel.h>
 
+/* C has had these only since C23. */
+float rsqrtf(float x);
+double rsqrt(double x);
+
 #define HALVES(real, f)                                                                            \
     static real sine##f(real x)                                                                    \
     {                                                                                              \
