@@ -54,31 +54,29 @@ static inline double kiln_acos_(double x)
     return fma(u, z * kiln_asin_poly_(z), kiln_turn_(turn, u));
 }
 
-/* For |t| <= 1. */
-static inline float kiln_small_atanf_(float t)
+/* n right angles and atan(t), for |t| <= 1. The first sum is exact where the second is large. */
+static inline float kiln_turned_atanf_(float n, float t)
 {
-    const float z = kiln_pinf_(t * t);
-    return fmaf(t, z * kiln_atan_polyf_(z), t);
+    const float z = kiln_pinf_(t * t), start = kiln_pinf_(fmaf(n, kiln_pif_ / 2, t));
+    return start + kiln_pinf_(fmaf(t, z * kiln_atan_polyf_(z), n * (kiln_pi_lowf_ / 2)));
 }
 
-static inline double kiln_small_atan_(double t)
+static inline double kiln_turned_atan_(double n, double t)
 {
-    const double z = kiln_pin_(t * t);
-    return fma(t, z * kiln_atan_poly_(z), t);
+    const double z = kiln_pin_(t * t), start = kiln_pin_(fma(n, kiln_pi_ / 2, t));
+    return start + kiln_pin_(fma(t, z * kiln_atan_poly_(z), n * (kiln_pi_low_ / 2)));
 }
 
 static inline float kiln_atanf_(float x)
 {
     const float a = fabsf(x), inverse = -1 / kiln_pinf_(a);
-    const float angle = kiln_small_atanf_(a > 1 ? inverse : a);
-    return copysignf(kiln_turnf_(a > 1 ? kiln_right_angle_af_ : 0, angle), x);
+    return copysignf(kiln_turned_atanf_(a > 1 ? 1.0f : 0, a > 1 ? inverse : a), x);
 }
 
 static inline double kiln_atan_(double x)
 {
     const double a = fabs(x), inverse = -1 / kiln_pin_(a);
-    const double angle = kiln_small_atan_(a > 1 ? inverse : a);
-    return copysign(kiln_turn_(a > 1 ? kiln_right_angle_a_ : 0, angle), x);
+    return copysign(kiln_turned_atan_(a > 1 ? 1.0 : 0, a > 1 ? inverse : a), x);
 }
 
 static inline float kiln_atan2f_(float y, float x)
@@ -87,9 +85,9 @@ static inline float kiln_atan2f_(float y, float x)
     const int is_steep = b > a, is_left = (int32_t)kiln_f32_bits_(x) < 0;
     float t = kiln_pinf_((is_steep ? -a : b) / (is_steep ? b : a));
     if (a == b) /* two zeros or two infinities have no quotient */
-        t = a == 0 ? 0 : 1;
-    const float turn = is_steep ? kiln_right_angle_af_ : is_left ? 2 * kiln_right_angle_af_ : 0;
-    return copysignf(kiln_turnf_(turn, kiln_small_atanf_(kiln_flipf_(t, kiln_f32_bits_(x)))), y);
+        t = a == 0 ? 0 : 1.0f;
+    const float n = is_steep ? 1 : is_left ? 2.0f : 0;
+    return copysignf(kiln_turned_atanf_(n, kiln_flipf_(t, kiln_f32_bits_(x))), y);
 }
 
 static inline double kiln_atan2_(double y, double x)
@@ -98,9 +96,9 @@ static inline double kiln_atan2_(double y, double x)
     const int is_steep = b > a, is_left = (int64_t)kiln_f64_bits_(x) < 0;
     double t = kiln_pin_((is_steep ? -a : b) / (is_steep ? b : a));
     if (a == b) /* two zeros or two infinities have no quotient */
-        t = a == 0 ? 0 : 1;
-    const double turn = is_steep ? kiln_right_angle_a_ : is_left ? 2 * kiln_right_angle_a_ : 0;
-    return copysign(kiln_turn_(turn, kiln_small_atan_(kiln_flip_(t, kiln_f64_bits_(x)))), y);
+        t = a == 0 ? 0 : 1.0;
+    const double n = is_steep ? 1 : is_left ? 2.0 : 0;
+    return copysign(kiln_turned_atan_(n, kiln_flip_(t, kiln_f64_bits_(x))), y);
 }
 
 #endif

@@ -403,19 +403,19 @@ static inline double kiln_asin_poly_(double x)
 static inline double kiln_atan_poly_(double x)
 {
     const double xx = x * x;
-    double p = -0x1.3ee2e9776d4d5p-13, q = 0x1.bb6a3adccd2fp-17;
-    p = fma(p, xx, -0x1.79f2c9efd91e2p-9);
-    p = fma(p, xx, -0x1.c75ce0d0fc0acp-7);
-    p = fma(p, xx, -0x1.e9e2b5e917181p-6);
-    p = fma(p, xx, -0x1.59a019cf95cbbp-5);
-    p = fma(p, xx, -0x1.ae5df732ebddp-5);
-    p = fma(p, xx, -0x1.110e4e7e1e488p-4);
-    q = fma(q, xx, 0x1.b398c33250eb8p-11);
-    q = fma(q, xx, 0x1.d772d0a718a81p-8);
-    q = fma(q, xx, 0x1.6820fdd1d919cp-6);
-    q = fma(q, xx, 0x1.2c26bc8637b3dp-5);
-    q = fma(q, xx, 0x1.82d9496f44581p-5);
-    q = fma(q, xx, 0x1.e1bb88f0d5354p-5);
+    double p = -0x1.3ee2e977a320fp-13, q = 0x1.bb6a3add2ce9cp-17;
+    p = fma(p, xx, -0x1.79f2c9effb412p-9);
+    p = fma(p, xx, -0x1.c75ce0d10cc95p-7);
+    p = fma(p, xx, -0x1.e9e2b5e91ba59p-6);
+    p = fma(p, xx, -0x1.59a019cf9626fp-5);
+    p = fma(p, xx, -0x1.ae5df732ebe06p-5);
+    p = fma(p, xx, -0x1.110e4e7e1e487p-4);
+    q = fma(q, xx, 0x1.b398c332881cdp-11);
+    q = fma(q, xx, 0x1.d772d0a7350c2p-8);
+    q = fma(q, xx, 0x1.6820fdd1e04b9p-6);
+    q = fma(q, xx, 0x1.2c26bc8638c2dp-5);
+    q = fma(q, xx, 0x1.82d9496f446dap-5);
+    q = fma(q, xx, 0x1.e1bb88f0d5359p-5);
     p = fma(q, x, p);
     p = fma(p, x, 0x1.3b13663f88e2ap-4);
     p = fma(p, x, -0x1.745d11a5de7bfp-4);
@@ -467,33 +467,34 @@ static inline double kiln_erf_far_poly_(double x)
     return fma(p, x, -0x1.558eada6637f3p1);
 }
 
-/* erfc(a) exp(a^2) (1.625 a + 0.9375) - 1, where x = (a - 4) / (a + 4) */
+/* erfc(a) exp(a^2) (1.625 a + 0.9375) - 1, where x = (a - 3) / (a + 3) */
 static inline double kiln_erfc_poly_(double x)
 {
     const double xx = x * x;
-    double p = -0x1.76dfbbfc3e12fp-27, q = -0x1.82d7aa9523f7ap-30;
-    p = fma(p, xx, 0x1.89ece76372189p-24);
-    p = fma(p, xx, -0x1.65acf88618d41p-21);
-    p = fma(p, xx, 0x1.34520b783544dp-18);
-    p = fma(p, xx, -0x1.50a3a73712b7cp-16);
-    p = fma(p, xx, -0x1.3ed0569a69b91p-13);
-    p = fma(p, xx, 0x1.0565585ff871dp-8);
-    p = fma(p, xx, 0x1.d47835748da7cp-6);
-    q = fma(q, xx, -0x1.d3bda7b3756bp-28);
-    q = fma(q, xx, 0x1.d464ef655bbfap-25);
-    q = fma(q, xx, 0x1.c0db182e45082p-23);
-    q = fma(q, xx, -0x1.25aaa340211b4p-17);
-    q = fma(q, xx, 0x1.f579b28975b31p-14);
-    q = fma(q, xx, -0x1.4439ba1e1e866p-11);
-    q = fma(q, xx, -0x1.9e9e1d1d2b093p-7);
+    double p = -0x1.57491560b0579p-28, q = -0x1.9dae95e365761p-31;
+    p = fma(p, xx, 0x1.118601c0402cfp-25);
+    p = fma(p, xx, -0x1.da0bca04b365dp-24);
+    p = fma(p, xx, 0x1.1a43ad311f59dp-22);
+    p = fma(p, xx, -0x1.d7d9cd1a41c09p-22);
+    p = fma(p, xx, 0x1.95fd8c52360ebp-19);
+    q = fma(q, xx, -0x1.5e81f13194dc4p-28);
+    q = fma(q, xx, 0x1.3b206ad347418p-24);
+    q = fma(q, xx, -0x1.0654c2255b404p-21);
+    q = fma(q, xx, 0x1.750cb27cd2291p-19);
+    q = fma(q, xx, -0x1.0d85894ebc444p-16);
     p = fma(q, x, p);
-    p = fma(p, x, -0x1.9971d69ca6ea3p-5);
-    p = fma(p, x, 0x1.17a1b556c38bcp-4);
-    p = fma(p, x, -0x1.1878078862814p-4);
-    p = fma(p, x, 0x1.1d0dd2361e7cp-5);
-    p = fma(p, x, 0x1.4655fe90b3c32p-5);
-    p = fma(p, x, -0x1.2aa6a53e294e4p-3);
-    return fma(p, x, 0x1.3634b66905f15p-6);
+    p = fma(p, x, 0x1.a393f135cae3ep-14);
+    p = fma(p, x, -0x1.44c9a9cfeff3p-14);
+    p = fma(p, x, -0x1.493aece46cab4p-11);
+    p = fma(p, x, 0x1.7eb61f73286aep-10);
+    p = fma(p, x, 0x1.18f74077a1d59p-9);
+    p = fma(p, x, -0x1.33b09d82b17a1p-6);
+    p = fma(p, x, 0x1.adae28d79c28ep-5);
+    p = fma(p, x, -0x1.683ff5b95712bp-4);
+    p = fma(p, x, 0x1.629987d182c3bp-4);
+    p = fma(p, x, -0x1.044e2b9e1ead1p-7);
+    p = fma(p, x, -0x1.353076bfaee86p-3);
+    return fma(p, x, 0x1.4b519dd64c652p-5);
 }
 
 /* (The denominator of a convergent of tan(r), less 1) / x, where x = r^2 */

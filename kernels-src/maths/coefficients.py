@@ -99,7 +99,7 @@ def polynomial(name: str, formula: str, coefficients: list[Real], form: Format) 
     if len(terms) - 1 <= LONGEST_CHAIN:
         lines = [f"{real} p = {terms.pop()};"]
     else:
-        large = len(terms) // 3
+        large = len(terms) // (2 if len(terms) > 20 else 3)
         even, odd = terms[large::2], terms[large + 1 :: 2]
         lines = [f"const {real} xx = x * x;", f"{real} p = {even.pop()}, q = {odd.pop()};"]
         lines += [f"p = {fma}(p, xx, {term});" for term in reversed(even)]
@@ -190,8 +190,8 @@ def angles(form: Format) -> list[Fit]:
                    lambda z: z * mp.sqrt(z) / function(mp.sqrt(z)))  # fmt: skip
 
     def leaning_atan(r: Real) -> Real:
-        """Programs take 4 atan(1) for pi, so the fit leans to the side on which that is rounded."""
-        return mp.atan(r) + (form.round(mp.pi / 4) - mp.pi / 4) / 2 * r**15
+        """Programs take 4 atan(1) for pi, and a float's fit must lean for that to be so."""
+        return mp.atan(r) + form.choose(0.5, 0) * (form.round(mp.pi / 4) - mp.pi / 4) * r**15
 
     # The multiple of pi that is taken from a large argument is not always the nearest.
     excess = form.choose(0.02, 1e-5)
@@ -207,7 +207,7 @@ def angles(form: Format) -> list[Fit]:
 
 
 def error_functions(form: Format) -> list[Fit]:
-    pivot = form.choose(2, 4)
+    pivot = form.choose(2, 3)
 
     def scaled_erfc(q: Real) -> Real:
         a = pivot * (1 + q) / (1 - q)
@@ -222,7 +222,7 @@ def error_functions(form: Format) -> list[Fit]:
             lambda x: mp.erfc(1 + x) * mp.ln2 + mp.ldexp(1, -form.bits)),
         Fit("erfc",
             f"erfc(a) exp(a^2) (1.625 a + 0.9375) - 1, where x = (a - {pivot}) / (a + {pivot})",
-            form.choose(11, 23), (-1, mp.mpf(last - pivot) / (last + pivot)), scaled_erfc,
+            form.choose(11, 24), (-1, mp.mpf(last - pivot) / (last + pivot)), scaled_erfc,
             lambda q: 1),
     ]  # fmt: skip
 

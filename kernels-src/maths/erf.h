@@ -33,7 +33,7 @@ static inline float kiln_erfc_variablef_(float a)
 
 static inline double kiln_erfc_variable_(double a)
 {
-    const double pivot = 4, inverse = kiln_pin_(1 / kiln_pin_(a + pivot));
+    const double pivot = 3, inverse = kiln_pin_(1 / kiln_pin_(a + pivot));
     const double above = fma(-2 * pivot, inverse, 2), q = kiln_pin_(above - 1);
     return fma(fma(-q, a, fma(above, -pivot, a)), inverse, q);
 }

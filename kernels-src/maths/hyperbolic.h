@@ -49,16 +49,18 @@ static inline double kiln_hyperbolic_sum_(double start, double even, double odd,
 static inline float kiln_sinhf_(float x)
 {
     const kiln_hyperbolicf_ a = kiln_hyperbolic_partsf_(x);
-    const float even = a.up - a.down, odd = kiln_pinf_(a.up + a.down);
-    const float y = 2 * kiln_hyperbolic_sumf_(even, even, odd, a.r);
+    const float even = kiln_pinf_(a.up - a.down), odd = kiln_pinf_(a.up + a.down);
+    const float lost = kiln_pinf_(a.up - even) - a.down;
+    const float y = 2 * kiln_pinf_(even + kiln_hyperbolic_sumf_(lost, even, odd, a.r));
     return fabsf(x) < 0x1p-30f ? x : copysignf(y, x);
 }
 
 static inline double kiln_sinh_(double x)
 {
     const kiln_hyperbolic_ a = kiln_hyperbolic_parts_(x);
-    const double even = a.up - a.down, odd = kiln_pin_(a.up + a.down);
-    const double y = 2 * kiln_hyperbolic_sum_(even, even, odd, a.r);
+    const double even = kiln_pin_(a.up - a.down), odd = kiln_pin_(a.up + a.down);
+    const double lost = kiln_pin_(a.up - even) - a.down;
+    const double y = 2 * kiln_pin_(even + kiln_hyperbolic_sum_(lost, even, odd, a.r));
     return fabs(x) < 0x1p-60 ? x : copysign(y, x);
 }
 
