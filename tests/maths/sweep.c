@@ -4,6 +4,8 @@
 #ifndef FUNCTION
 #define FUNCTION exp
 #endif
+
+#ifdef COMPUTE
 #define PASTE(a, b) a##b
 #define FOR_FLOAT(name) PASTE(name, f)
 
@@ -13,7 +15,7 @@ KILN_KERNEL(compute, KILN_OUT(float, results), KILN_IN(float, x), KILN_VAL(int64
         results[i] = FOR_FLOAT(FUNCTION)(x[i]);
 }
 
-#ifndef COMPUTE /* It is built as written, so its functions are the platform's, and in vector      \
+#else /* It is built as written, so its functions are the platform's, and in vector                \
                    form. */
 #define rsqrt(x) (1 / sqrt(x))
 
