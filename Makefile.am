@@ -40,6 +40,7 @@ sealed.lo: libcore.a
 include include/local.am
 include base/local.am
 include cache/local.am
+include kernels-src/maths/local.am
 include lang/local.am
 include rtc/jit/local.am
 include rtc/compilers/local.am
@@ -58,6 +59,7 @@ include packaging/local.am
 include bench/local.am
 include bench/cache/local.am
 include bench/check/local.am
+include bench/maths/local.am
 include bench/reco/local.am
 include bench/cuda/local.am
 include tests/local.am
