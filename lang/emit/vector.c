@@ -218,9 +218,12 @@ static void put_goto(struct vectors *v, const struct stmt *stmt, const char *res
 
 static void put_list(struct vectors *v, const struct stmt *first, const char *resume)
 {
+    const size_t remembered = v->remembered_count;
     for (const struct stmt *stmt = first, *last = NULL; stmt; stmt = stmt->next) {
         if (stmt->kind == STMT_DECLARE)
             continue;
+        if (stmt->kind == STMT_LOOP)
+            forget_gathers(v, NULL);
         go_to(v->t, stmt->place);
         v->is_masked = v->is_rest || stmt->facts->is_divergent;
         if ((last = store_fields(v, stmt)))
@@ -235,12 +238,19 @@ static void put_list(struct vectors *v, const struct stmt *first, const char *re
             put_block(v, stmt, resume);
         else
             put_goto(v, stmt, resume);
+        if (stmt->kind == STMT_EXPR)
+            forget_gathers(v, !stmt_action(stmt) && expr_is_register(stmt->a->a)
+                                  ? stmt->a->a->variable
+                                  : NULL);
+        else if (stmt->kind == STMT_LOOP)
+            forget_gathers(v, NULL);
         const bool has_joined = stmt->kind == STMT_BLOCK
                                     ? stmt->label && stmt->label->facts->is_divergent
                                     : stmt->kind != STMT_GOTO && stmt->facts->parts;
         if (has_joined && stmt_jumps_apart(stmt))
             put_skip_if_none(v, resume);
     }
+    v->remembered_count = remembered;
 }
 
 /* ---- Gangs ---- */

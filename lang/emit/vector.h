@@ -18,6 +18,8 @@ struct vector {
     bool is_single;   /* or the name itself stands for every piece */
 };
 
+#define MOST_REMEMBERED 16
+
 struct vectors {
     struct typed *t;
     struct job *job;
@@ -26,6 +28,13 @@ struct vectors {
     bool is_rest;       /* lanes may be off from the start */
     bool is_masked;     /* lanes may be off in the present statement */
     struct vector mask; /* a variable: the lanes that are on */
+
+    /* Gathers that are still good, since compilers do not merge two under different masks. */
+    struct gathered {
+        struct expr *object; /* null once it is not */
+        struct vector value;
+    } remembered[MOST_REMEMBERED];
+    size_t remembered_count;
 };
 
 static inline int kind_bits(enum vector_kind kind)
@@ -91,6 +100,9 @@ struct vector vector_of_variable(struct vectors *v, struct variable *variable);
 
 struct vector load_vector(struct vectors *v, struct expr *object);
 void store_vector(struct vectors *v, struct expr *object, struct expr *value);
+
+/* Forgets the gathers whose address depends on a variable; or all, if that is null. */
+void forget_gathers(struct vectors *v, const struct variable *variable);
 
 /* If the statements from `first` on fill each thread's struct, or its like, field by field, it
  * writes them as whole vectors and returns the last. Else it returns null. */

@@ -41,8 +41,42 @@ struct vector vector_of_variable(struct vectors *v, struct variable *variable)
 
 /* ---- Conditions ---- */
 
+/* `index < u` and its like, where the index has 64 bits and rises by 1, needs no 64-bit vectors:
+ * the distance to u says which lanes hold. False if the comparison is of another kind. */
+static bool compare_index(struct vectors *v, struct expr *expr, struct vector *out)
+{
+    const bool is_left = flow_stride(v->flow, expr->b) == 0;
+    struct expr *index = is_left ? expr->a : expr->b, *bound = is_left ? expr->b : expr->a;
+    if (kind_of(index->type) != KIND_I64 || flow_stride(v->flow, index) != 1 ||
+        flow_stride(v->flow, bound) != 0)
+        return false;
+    const int op = expr->op;
+    const bool is_ordered = op != OP_EQUAL && op != OP_UNEQUAL,
+               is_below = is_left == (op == '<' || op == OP_AT_MOST);
+    if (is_ordered && !is_counter(v->flow, index))
+        return false;
+    const char *first = define_scalar(v, index), *last = define_scalar(v, bound);
+    const struct vector distance =
+        splat(v, KIND_I32,
+              FORMAT(is_ordered ? "kiln_distance_(%s, %s)" : "kiln_wrapped_distance_(%s, %s)",
+                     first, last));
+    const char *name = op == OP_EQUAL           ? "equal"
+                       : op == OP_UNEQUAL       ? "unequal"
+                       : op == '<' || op == '>' ? "less"
+                                                : "at_most";
+    *out = define_vector(v, KIND_M32,
+                         FORMAT(is_below ? "kiln_%s_i32_(kiln_iota32_ + $#, $1)"
+                                         : "kiln_%s_i32_($1, kiln_iota32_ + $#)",
+                                name),
+                         &distance);
+    return true;
+}
+
 static struct vector compare(struct vectors *v, struct expr *expr)
 {
+    struct vector mask;
+    if (compare_index(v, expr, &mask))
+        return mask;
     const bool swaps = expr->op == '>' || expr->op == OP_AT_LEAST;
     const struct vector a = vector_of(v, expr->a), b = vector_of(v, expr->b);
     const char *name = expr->op == OP_EQUAL                 ? "equal"

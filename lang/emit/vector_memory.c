@@ -272,13 +272,46 @@ static struct vector load_raw(struct vectors *v, const struct site *site)
     return result;
 }
 
+struct dependence {
+    const struct variable *variable;
+    bool is_found;
+};
+
+static void note_variable(void *context, const struct expr *expr)
+{
+    struct dependence *dependence = context;
+    dependence->is_found |= expr->kind == EXPR_VARIABLE && expr->variable == dependence->variable;
+}
+
+void forget_gathers(struct vectors *v, const struct variable *variable)
+{
+    for (struct gathered *item = v->remembered; item < v->remembered + v->remembered_count;
+         item++) {
+        struct dependence dependence = {variable, !variable};
+        expr_visit(item->object, note_variable, &dependence);
+        item->object = dependence.is_found ? NULL : item->object;
+    }
+}
+
+static struct vector load_raw_once(struct vectors *v, const struct site *site)
+{
+    for (size_t i = 0; i < v->remembered_count; i++)
+        if (exprs_are_alike(v->remembered[i].object, site->object))
+            return v->remembered[i].value;
+    const struct vector raw = load_raw(v, site);
+    if (v->remembered_count < MOST_REMEMBERED &&
+        (site->access.kind != ACCESS_STEPPED || site->access.step != 1))
+        v->remembered[v->remembered_count++] = (struct gathered){site->object, raw};
+    return raw;
+}
+
 struct vector load_vector(struct vectors *v, struct expr *object)
 {
     struct site site;
     open_site(v, object, false, &site);
     if (site.access.kind == ACCESS_BY_LANE)
         return run_by_lane(v, object, true);
-    const struct vector raw = load_raw(v, &site);
+    const struct vector raw = load_raw_once(v, &site);
     const enum vector_kind kind = kind_of(object->type);
     if (site.bytes < 4 && object->type->is_signed)
         return define_vector(

@@ -51,25 +51,39 @@ void open_lane_loop(struct vectors *v)
                   "__builtin_ctzl(kiln_on); ");
     } else {
         text_format(v->t->out,
-                    " KILN_UNROLL_(4) for (long kiln_lane = 0; kiln_lane < %d * KILN_LANES_; "
+                    " KILN_UNROLL_(8) for (long kiln_lane = 0; kiln_lane < %d * KILN_LANES_; "
                     "kiln_lane++) { ",
                     v->count);
     }
+}
+
+static void put_turns(struct vectors *v, const struct expr *scalar, const char *target)
+{
+    open_lane_loop(v);
+    if (target)
+        text_format(v->t->out, "%s = %s", target,
+                    scalar->type->kind == TYPE_POINTER ? "(uintptr_t)" : "");
+    (target ? put_operand : put_expr)(v->t, scalar);
+    put(v->t, "; }");
 }
 
 struct vector run_by_lane(struct vectors *v, struct expr *expr, bool is_used)
 {
     const struct expr *scalar = with_lanes_operands(v, expr);
     const enum vector_kind kind = is_used ? kind_of(expr->type) : KIND_I32;
-    const char *results = new_name(v);
+    const char *results = new_name(v), *target = is_used ? element_of(kind, v->job, results) : NULL;
     if (is_used)
         text_format(v->t->out, " kiln_v%s_ %s[%d] = {0};", kind_name(kind), results,
                     v->count * kind_bits(kind) / 32);
-    open_lane_loop(v);
-    if (is_used)
-        text_format(v->t->out, "%s = %s", element_of(kind, v->job, results),
-                    expr->type->kind == TYPE_POINTER ? "(uintptr_t)" : "");
-    (is_used ? put_operand : put_expr)(v->t, scalar);
-    put(v->t, "; }");
+    if (v->is_masked && !v->is_rest) { /* a counted loop is quicker than one over bits */
+        put(v->t, " if (");
+        put_all(v, v->mask);
+        put(v->t, ")");
+        v->is_masked = false;
+        put_turns(v, scalar, target);
+        v->is_masked = true;
+        put(v->t, " else");
+    }
+    put_turns(v, scalar, target);
     return is_used ? define_vector(v, kind, FORMAT("%s[$_]", results), NULL) : (struct vector){0};
 }

@@ -92,6 +92,14 @@ struct flow *lanes_analyse(struct job *job, struct stmt *lanes)
     return flow;
 }
 
+bool is_counter(const struct flow *flow, const struct expr *expr)
+{
+    const struct usage *usage =
+        expr->kind == EXPR_VARIABLE ? flow_usage(flow, expr->variable) : NULL;
+    return usage &&
+           (expr->variable == flow->lane || (expr->variable->is_counter && usage->writes == 1));
+}
+
 /* ---- Accesses ---- */
 
 static int64_t likely_of_path(const struct flow *flow, const struct path *path)

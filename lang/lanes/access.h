@@ -31,6 +31,9 @@ static inline bool expr_is_register(const struct expr *expr)
            type_is_scalar(expr->type);
 }
 
+/* Whether a linear value is sure not to wrap within a gang. */
+bool is_counter(const struct flow *flow, const struct expr *expr);
+
 /* For an object that is no such variable. */
 void access_of(const struct flow *flow, struct expr *object, bool stores, struct access *out);
 

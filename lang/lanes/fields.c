@@ -40,6 +40,9 @@ static bool is_field_store(const struct flow *flow, const struct stmt *stmt, str
     bool reads_memory = false; /* which an earlier one of the stores might change */
     expr_visit(stmt->a->b, note_memory, &reads_memory);
     access_of(flow, stmt->a->a, true, access);
+    expr_visit(access->path.pointer, note_memory, &reads_memory);
+    for (size_t i = 0; i < access->path.term_count; i++)
+        expr_visit(access->path.terms[i].index, note_memory, &reads_memory);
     take_out_constants(&access->path);
     return !reads_memory && access->kind == ACCESS_STEPPED && access->step > 1;
 }

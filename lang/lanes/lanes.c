@@ -9,7 +9,7 @@
 
 /* In operations on one vector. A compiler takes about a millisecond for ten. */
 #define LARGEST_LOOP 20000
-#define LARGEST_GANG 500
+#define LARGEST_GANG 700
 #define LARGEST_UNROLLED 600
 
 #define FEWEST_THREADS 4
@@ -63,7 +63,7 @@ static int64_t length_of(const struct stmt *lanes)
 static int choose_vectors(const struct stmt *lanes, const struct weight *weight)
 {
     const int64_t length = length_of(lanes);
-    int vectors = weight->has_parting_loop ? 2 : weight->has_loop || weight->size > 16 ? 4 : 2;
+    int vectors = weight->has_parting_loop && !weight->has_gather ? 2 : 4;
     if (getenv("KV"))
         vectors = atoi(getenv("KV"));
     else
@@ -133,7 +133,8 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
               job_format(l->job, "threads run as lanes, %d vector%s at a time", vectors,
                          vectors > 1 ? "s" : ""));
     weigh_lanes(flow, &weight, p->notes);
-    unroll_short_loops(flow, LARGEST_UNROLLED / vectors);
+    if (!getenv("KU"))
+        unroll_short_loops(flow, LARGEST_UNROLLED / vectors);
     spread_locals(p, flow, vectors);
 }
 

@@ -227,8 +227,10 @@ static struct expr *rewrite(void *context, struct expr *expr)
     if (expr->kind == EXPR_OFFSET && is_widening(expr->b) &&
         expr->b->a->type->name == type_int.name && progression_of(c, expr->b->a).stride >= 0)
         return expr_offset(l->job, rewrite(c, expr->a), as_long(l, rewrite(c, expr->b->a)));
-    const struct progression value =
-        may_cut(expr) && flow_stride(c->flow, expr) == VARYING ? progression_of(c, expr) : unknown;
+    /* Compilers do not move a division out of a loop, even if it is uniform. */
+    const bool is_worth_it = may_cut(expr) && (flow_stride(c->flow, expr) == VARYING ||
+                                               expr->op == '/' || expr->op == '%');
+    const struct progression value = is_worth_it ? progression_of(c, expr) : unknown;
     if (!value.start)
         return expr_map(l->job, expr, rewrite, c);
     struct expr *start = add_snapshot(l, value.start);

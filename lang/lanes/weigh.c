@@ -102,6 +102,7 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
     }
     const double costs[] = {1, halves * (double)MAX(access.step, 1), 6 * halves,
                             stores ? 2 * GATHER : GATHER, BY_LANE};
+    s->weight->has_gather |= access.kind == ACCESS_GATHERED;
     charge(s, costs[access.kind], (int)MIN(costs[access.kind], 8));
     if (s->notes)
         note_access(s, &access, stores);
@@ -183,7 +184,6 @@ static void weigh_loop(struct scales *s, struct stmt *loop)
              "threads leave the loop at different times, and a gang stays until its last one does");
     else
         note(s, FATE_UNIFORM, "all lanes go round the loop together");
-    s->weight->has_loop = true;
     s->weight->has_parting_loop |= parts;
     s->weight->pressure =
         MAX(s->weight->pressure, count_live_vectors(s->flow, loop->facts->before));

@@ -14,7 +14,7 @@ struct weight {
 
     int64_t size; /* of its code, in operations on one vector */
     int pressure; /* the most vectors that are live in any loop */
-    bool has_loop, has_parting_loop;
+    bool has_gather, has_parting_loop;
 };
 
 /* `notes` may be null. */

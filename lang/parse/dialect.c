@@ -42,9 +42,13 @@ static struct expr *keep_count(struct parser *p, struct expr *count, struct expr
         struct expr *copy =
             expr_variable(job, variable_make(job, p->program, STORAGE_TEMPORARY, &type_long));
         *effects = expr_comma(job, *effects, expr_assign(job, copy, count));
-        count = copy;
+        *effects = expr_comma(
+            job, *effects,
+            expr_assign(job, copy,
+                        expr_choice(job, expr_binary(job, '>', copy, zero), copy, zero)));
+        return copy;
     }
-    return expr_choice(job, expr_binary(job, '>', count, zero), count, zero);
+    return (int64_t)count->integer > 0 ? count : zero;
 }
 
 /* KILN_FOR_3D(z, nz, y, ny, x, nx) body   is

@@ -3,7 +3,7 @@
 #include <kiln/detail/abi.h>
 #include <kiln/detail/check_abi.h>
 
-enum { OP, KIND, VALUES, SOURCES, RESULT, STATES, STATE, THREADS, ARGUMENTS };
+enum { OP, KIND, VALUES, RESULT, STATES, STATE, THREADS, ARGUMENTS };
 
 static int operation_of(enum builtin builtin)
 {
@@ -17,20 +17,43 @@ static int operation_of(enum builtin builtin)
            (builtins[builtin].form == FORM_VOTE ? KILN_MEET_BALLOT_ : KILN_MEET_TAKE_);
 }
 
-/* The thread or the lane whose value a thread takes. */
-static struct expr *source_of(struct lowering *l, const struct expr *collective)
+/* The lane whose value a thread takes, which may be none of the warp's. */
+static struct expr *source_lane(struct lowering *l, enum builtin builtin, struct expr *lane,
+                                struct expr *given)
 {
-    struct expr *given = collective->arguments[1], *last = make_int(l, 31);
-    struct expr *lane = make_op(l, make_thread_id(l), '&', last);
     /* clang-format off */
-    switch (collective->op) {
-    case BUILTIN_BLOCK_BROADCAST: return given;
+    switch (builtin) {
     case BUILTIN_WARP_UP: return make_op(l, lane, '-', given);
     case BUILTIN_WARP_DOWN: return make_op(l, lane, '+', given);
     case BUILTIN_WARP_XOR: return make_op(l, lane, '^', given);
-    default: return make_op(l, given, '&', last);
+    default: return make_op(l, given, '&', make_int(l, 31));
     }
     /* clang-format on */
+}
+
+static struct expr *is_below(struct lowering *l, struct expr *value, struct expr *end)
+{
+    return make_op(l, expr_convert(l->job, value, &type_uint), '<',
+                   expr_convert(l->job, end, &type_uint));
+}
+
+/* After the meeting, a shuffle or a broadcast is a read of another thread's element. */
+static struct expr *add_taking(struct lowering *l, enum builtin builtin, struct expr *values,
+                               struct expr *given)
+{
+    struct expr *id = make_thread_id(l), *count = thread_count(l, make_context(l));
+    if (builtin == BUILTIN_BLOCK_BROADCAST)
+        return make_element(l, values,
+                            expr_choice(l->job, is_below(l, given, count), given, make_int(l, 0)));
+    struct expr *lane = make_op(l, id, '&', make_int(l, 31)),
+                *source = source_lane(l, builtin, lane, given);
+    struct expr *thread = make_op(l, make_op(l, id, '-', lane), '+', source),
+                *exists = is_below(l, source, make_int(l, 32));
+    if (l->form.threads % 32 != 0)
+        exists = make_op(l, exists, OP_AND, is_below(l, thread, count));
+    struct expr *result = add_copy(l, make_element(l, values, id));
+    add_assignment_if(l, exists, result, make_element(l, values, thread));
+    return result;
 }
 
 static struct expr *add_operand(struct lowering *l, struct expr *value)
@@ -46,27 +69,29 @@ struct expr *add_meeting(struct lowering *l, struct expr *collective)
     const enum builtin builtin = (enum builtin)collective->op;
     const struct type *type = collective->type, *pointer = type_pointer(job, &type_void);
     const int op = operation_of(builtin);
-    struct expr *null = expr_integer(job, pointer, 0), *result = NULL;
+    struct expr *null = expr_integer(job, pointer, 0), *result = NULL, *values = NULL;
     struct expr *arguments[] = {
         make_int(l, op),
         make_int(l, (type->bytes == 8 ? KILN_KIND_I64_ : 0) +
                         (type->kind == TYPE_REAL ? KILN_KIND_F32_ : !type->is_signed)),
-        null, null, null};
+        null, null};
     if (collective->argument_count > 0) {
         struct expr *operand = collective->arguments[0];
-        struct expr *values =
+        values =
             add_operand(l, builtin == BUILTIN_WARP_ALL ? expr_unary(job, '!', operand) : operand);
         arguments[VALUES] = make_pointer_to(l, values);
         result = make_element(l, values, make_thread_id(l));
     }
-    if (collective->argument_count > 1)
-        arguments[SOURCES] = make_pointer_to(l, add_operand(l, source_of(l, collective)));
-    if (result && !(op & KILN_MEET_WARP_) && op != KILN_MEET_SCAN_) {
+    struct expr *given =
+        collective->argument_count > 1 ? add_snapshot(l, collective->arguments[1]) : NULL;
+    if (op >= KILN_MEET_SUM_ && op <= KILN_MEET_MAX_) {
         result = make_block_variable(l, type_array(job, type, 1));
         arguments[RESULT] = make_pointer_to(l, result);
         result = expr_element(job, result, 0);
     }
     add_builtin(l, BUILTIN_MEET, NULL, arguments, COUNT_OF(arguments));
+    if (given)
+        return add_taking(l, builtin, values, given);
     if (builtin == BUILTIN_WARP_ANY || builtin == BUILTIN_WARP_ALL)
         return make_op(l, result, builtin == BUILTIN_WARP_ANY ? OP_UNEQUAL : OP_EQUAL,
                        make_int(l, 0));
@@ -96,7 +121,8 @@ void add_meeting_call(struct lowering *l, const struct stmt *meeting, struct exp
     l->place = meeting->place;
     if (!(arguments[OP]->integer & KILN_MEET_WARP_))
         add_note(l, KILN_NOTE_BARRIER_, NULL);
-    if (arguments[OP]->integer == KILN_MEET_BARRIER_)
+    const int op = (int)arguments[OP]->integer & ~KILN_MEET_WARP_;
+    if (op == KILN_MEET_BARRIER_ || (op == KILN_MEET_TAKE_ && !states))
         return;
     arguments[STATES] = states ? make_pointer_to(l, states)
                                : expr_integer(l->job, type_pointer(l->job, &type_int), 0);

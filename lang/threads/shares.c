@@ -38,6 +38,7 @@ static void set_index(struct lowering *l, struct variable *index, struct expr *v
 {
     index->shadows |= index->storage == STORAGE_LOCAL;
     index->storage = STORAGE_TEMPORARY;
+    index->is_counter = true;
     add_assignment(l, expr_variable(l->job, index), value);
 }
 

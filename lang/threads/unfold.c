@@ -3,6 +3,7 @@
 #include "lang/flow/traits.h"
 #include "lang/lower/normalise.h"
 #include "lang/threads/meetings.h"
+#include "lang/threads/rounds.h"
 #include "lang/threads/shares.h"
 
 #include <kiln/detail/check_abi.h>
@@ -29,6 +30,7 @@ struct unfolding {
     LIST_OF(struct label *) returns; /* of the kernel: one for each, so that each block is short */
     size_t weight;
     int64_t bytes;
+    size_t unrolled; /* statements, so far */
     int depth;
     int sharing; /* how many loops among threads and KILN_ONCE it is in, here or in callers */
 };
@@ -40,6 +42,8 @@ static void count_change(void *context, const struct mention *mention)
     struct variable *root = mention->path->root;
     const bool is_whole = mention->object && mention->object->kind == EXPR_VARIABLE;
     (void)context;
+    if (mention->kind == MENTION_ESCAPE)
+        root->is_exposed = true;
     if (root && (mention->kind != MENTION_READ || (type_is_scalar(root->type) && !is_whole)))
         root->changes += mention->kind == MENTION_WRITE && is_whole ? 1 : 2;
 }
@@ -62,6 +66,7 @@ static void reset_variables(struct variable *function)
     for (size_t k = 0; k < COUNT_OF(lists); k++) {
         for (size_t i = 0; i < lists[k]->count; i++) {
             lists[k]->items[i]->stand_in = NULL;
+            lists[k]->items[i]->is_named = false;
             lists[k]->items[i]->changes = k < 2; /* the call sets it */
         }
     }
@@ -85,6 +90,7 @@ static struct variable *clone(struct unfolding *u, struct variable *variable)
         name->claimant = l->function;
     }
     variable->stand_in = expr_variable(l->job, copy);
+    variable->is_named = false;
     return copy;
 }
 
@@ -97,13 +103,18 @@ static struct expr *copy_expr(void *context, struct expr *expr)
 {
     struct unfolding *u = context;
     struct variable *variable = expr->kind == EXPR_VARIABLE ? expr->variable : NULL;
+    if (expr->kind == EXPR_ADDRESS && expr->a->kind == EXPR_VARIABLE &&
+        expr->a->variable->storage > STORAGE_TEMPORARY)
+        return expr;
+    if (variable && variable->storage == STORAGE_STATIC && variable->constant && !expr->has_effects)
+        return variable->constant;
     if (!variable || variable->storage > STORAGE_TEMPORARY)
         return expr_map(u->l->job, expr, copy_expr, u);
     if (!variable->stand_in) { /* a temporary */
         declare(u, variable);
         variable->stand_in->variable->scope = u->frame.scope;
     }
-    variable->changes = 2; /* it is too late to bind it */
+    variable->is_named = true;
     return variable->stand_in;
 }
 
@@ -120,7 +131,7 @@ static struct expr *freeze_address(void *context, struct expr *expr)
 static bool bind(struct unfolding *u, struct variable *variable, struct expr *value)
 {
     struct path path = {0};
-    if (variable->changes != 1 || !variable_is_own(variable) ||
+    if (variable->changes != 1 || variable->is_named || !variable_is_own(variable) ||
         variable->type->qualifiers & QUALIFIER_VOLATILE)
         return false;
     if (value->type->kind == TYPE_POINTER)
@@ -146,6 +157,7 @@ static void pass(struct unfolding *u, struct variable *parameter, struct expr *v
 
 /* ---- Calls ---- */
 
+static void copy_stmt(struct unfolding *u, const struct stmt *stmt);
 static void copy_list(struct unfolding *u, const struct stmt *first);
 
 static void note_own_address(void *context, const struct mention *mention)
@@ -321,12 +333,33 @@ static void copy_loop_body(struct unfolding *u, const struct stmt *from, struct 
     to->unroll = from->unroll;
 }
 
+/* The counter is a constant in each copy of the body. It is set too, for what follows a break. */
+static void copy_rounds(struct unfolding *u, const struct stmt *loop, const struct rounds *rounds)
+{
+    struct lowering *l = u->l;
+    struct expr *counter = rounds->counter->stand_in;
+    for (size_t i = 0; i < rounds->count; i++) {
+        struct label *next = u->frame.continues = make_label(l);
+        rounds_start_anew(loop);
+        rounds->counter->stand_in = rounds->values[i];
+        copy_stmt(u, loop->body);
+        add_label(u, next);
+        add_assignment(l, counter, rounds->values[i + 1]);
+    }
+    rounds->counter->stand_in = counter;
+}
+
 static void copy_loop(struct unfolding *u, const struct stmt *stmt)
 {
     const struct frame outer = u->frame;
     struct expr *test = stmt->a && stmt->kind == STMT_LOOP ? copy_expr(u, stmt->a) : NULL;
+    struct rounds rounds;
     u->frame.breaks = make_label(u->l);
-    copy_loop_body(u, stmt, add_stmt(u->l, STMT_LOOP, test));
+    if (u->l->form.has_lanes &&
+        rounds_find(u->l->job, stmt, test, u->l->out->last, &u->unrolled, &rounds))
+        copy_rounds(u, stmt, &rounds);
+    else
+        copy_loop_body(u, stmt, add_stmt(u->l, STMT_LOOP, test));
     add_label(u, u->frame.breaks);
     u->frame = outer;
 }

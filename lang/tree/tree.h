@@ -145,6 +145,7 @@ struct variable {
     bool is_shared;   /* KILN_SHARED */
     bool is_of_block; /* one for all of a CPU block's threads, as KILN_PRIVATE is too */
     bool is_padded;   /* lanes that are off may read it past a row's end, and write that back */
+    bool is_counter;  /* it counts iterations, so it does not wrap from one thread to the next */
     bool is_literal;  /* a string */
     bool is_defined, is_initialised, is_internal;
     struct expr *constant;    /* the value of a const number, if that is a constant */
@@ -169,7 +170,9 @@ struct variable {
     const char *spelling;
     const struct stmt *scope; /* the block that declares it, once it is unfolded */
     struct usage *usage;      /* see lang/flow/flow.h */
-    int changes;              /* 1 if it gets one value, as a whole, and its address is not taken */
+    int changes;              /* 1 if it gets one value, and that as a whole */
+    bool is_exposed;          /* its address is taken */
+    bool is_named;            /* the copy that is being made has used it */
     struct parts *parts;      /* see lang/threads/scalars.c */
     struct expr *stand_in;    /* what a pass writes in its place */
 };

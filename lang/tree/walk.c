@@ -114,8 +114,10 @@ bool exprs_are_alike(const struct expr *a, const struct expr *b)
                    : a->integer == b->integer;
     if (a->kind == EXPR_VARIABLE)
         return a->variable == b->variable;
-    return (a->kind == EXPR_CONVERT || a->kind == EXPR_UNARY || a->kind == EXPR_BINARY) &&
-           exprs_are_alike(a->a, b->a) && exprs_are_alike(a->b, b->b);
+    if ((a->kind == EXPR_MEMBER && a->member != b->member) ||
+        (a->kind == EXPR_OFFSET && !types_match(a->type, b->type)))
+        return false;
+    return a->kind <= EXPR_BINARY && exprs_are_alike(a->a, b->a) && exprs_are_alike(a->b, b->b);
 }
 
 struct expr *stmt_action(const struct stmt *stmt)

@@ -25,7 +25,8 @@ void stmt_rewrite(struct stmt *first, expr_rewriter *rewrite, void *context);
 /* Replaces each variable that has a `stand_in`. The context is the job. */
 struct expr *expr_substitute(void *context, struct expr *expr);
 
-/* Whether they are the same arithmetic on the same variables and constants. Both may be null. */
+/* Whether they are the same arithmetic and loads, of the same variables and constants. Both may be
+ * null. */
 bool exprs_are_alike(const struct expr *a, const struct expr *b);
 
 /* The call or the builtin that a normalised statement makes for its effect, or null. */

@@ -53,6 +53,7 @@ bool block_run(struct run *run, int64_t block)
     run->stamp.block = (uint32_t)block;
     run->stamp.thread = run->threads == 1 ? SOME_THREAD : EVERY_THREAD;
     run->depth = 0;
+    run->rooms = run->rooms_end = NULL;
     run->knows_thread = run->threads_differ = false;
     const uintptr_t top = (uintptr_t)__builtin_frame_address(0);
     run->stack = (struct extent){top - WORKER_STACK_BYTES, WORKER_STACK_BYTES};

@@ -100,6 +100,11 @@ enum hazard_kind place_find(struct run *run, uintptr_t address, size_t bytes, bo
             return writes && i > 0 ? HAZARD_READ_ONLY : HAZARD_NONE;
         }
     }
+    for (const struct kiln_room_ *room = run->rooms; room != run->rooms_end; room++) {
+        place->extent = (struct extent){(uintptr_t)room->kiln_start, (size_t)room->kiln_bytes};
+        if (extent_holds(place->extent, address, bytes))
+            return HAZARD_NONE;
+    }
     place->area = find_shared(run, address, 0);
     if (!place->area)
         return find_host(run, address, bytes, place);

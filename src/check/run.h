@@ -71,6 +71,8 @@ struct run {
 
     /* The rest is a launch's. */
     struct kiln_block_ grid;
+    struct kiln_room_ *rooms,
+        *rooms_end; /* hold those of the threads' variables that are on the heap */
     struct extent arena, stack, arguments, params;
     struct area *shared; /* one for each of the code's variables */
     struct pointer pointers[LAYOUT_MAX_ARGUMENTS];

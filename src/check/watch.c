@@ -7,6 +7,7 @@
 #include "src/check/run.h"
 #include "src/check/shadow.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define WORD sizeof(uint64_t)
@@ -111,6 +112,8 @@ static void note_atomic(struct run *run, struct area *area, uintptr_t address, s
 __attribute__((noreturn)) static void escape(struct run *run, struct hazard hazard)
 {
     report_add(run, hazard);
+    for (struct kiln_room_ *room = run->rooms; room != run->rooms_end; room++)
+        free(room->kiln_start);
     longjmp(run->escape, 1);
 }
 
@@ -208,6 +211,10 @@ static void note(struct kiln_hooks_ *hooks, int what, int64_t value, uintptr_t s
         run->threads_differ |= what == KILN_NOTE_COLLECTIVE_ && value == 0;
     } else if (what == KILN_NOTE_FENCE_) {
         run->fence_epoch = run_next_epoch(run);
+    } else if (what == KILN_NOTE_ROOM_) {
+        struct kiln_room_ *room = (struct kiln_room_ *)value;
+        run->rooms_end = !run->rooms || room >= run->rooms_end ? room + 1 : run->rooms_end;
+        run->rooms = !run->rooms || room < run->rooms ? room : run->rooms;
     } else if (what == KILN_NOTE_THREAD_) {
         run->knows_thread = true;
         if (run->depth == 0)

@@ -112,7 +112,7 @@ static inline bool is_present(int thread)
         REDUCE_WARP(join, first); \
         if (has[0]) result = seen++ ? join(result, lanes[0]) : lanes[0]; \
     })
-#define TAKE(v, lane) ({ const int from = (lane); TOGETHER(AT_WARP_CALL, v, if (from >= 0 && from < 32 && is_present(base + from)) result = OF(base + from)); })
+#define TAKE(v, lane) ({ const int from = (lane); TOGETHER(AT_WARP_CALL, v, if (from >= 0 && from < 32 && base + from < fiber_count) result = is_present(base + from) ? OF(base + from) : 0); })
 
 #undef kiln_thread_id
 #undef kiln_thread_count

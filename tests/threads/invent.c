@@ -47,7 +47,7 @@ static const char *const words[] = {
     "s[$U % kiln_thread_count()]", "s[T]", "s[T / 16 * 16]", "own[$k * ALL + g]", "(u32)(g % (n / 6))", "(u32)((g - 40) / (int)($V % 90 + 1))"};
 static const char *const real_leaves[] = {"f", "f", "st.y", "1.5f", "-0.0f", "(float)T", "(float)d"};
 static const char *const reals[] = {
-    "($F + $F)", "($F * $F)", "($F - $F)", "($F / $F)", "(-$F)", "sqrtf($F)", "fmaf($F, $F, $F)", "fmaxf($F, $F)", "floorf($F)",
+    "($F + $F)", "($F * $F)", "($F - $F)", "($F / $F)", "(- $F)", "sqrtf($F)", "fmaf($F, $F, $F)", "fmaxf($F, $F)", "floorf($F)",
     "roundf($F)", "($C ? $F : $F)", "(float)($U % 1000)", "(float)(int)$U", "(float)$W", "(float)($D)", "fmodf($F, 3)"};
 static const char *const wide_leaves[] = {"w", "w", "(u64)a", "(u64)(int)b", "(u64)g", "0x9e3779b97f4a7c15u"};
 static const char *const wides[] = {"($W * $W)", "($W + $U)", "($W ^ $W >> 17)", "($C ? $W : $W)", "($W / ($U | 1))", "($W % 1000)"};

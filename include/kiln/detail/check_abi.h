@@ -23,6 +23,7 @@ enum kiln_note_ {
     KILN_NOTE_BARRIER_,
     KILN_NOTE_COLLECTIVE_, /* the value is 0 if each thread gets a result of its own */
     KILN_NOTE_FENCE_,
+    KILN_NOTE_ROOM_,  /* the value is the address of a struct kiln_room_ that is now in use */
     KILN_NOTE_THREAD_ /* the kernel asks for its thread's number, or for their count */
 };
 

@@ -1,8 +1,9 @@
 /* The parts of <kiln/kernel.h> that expand otherwise under `check=on`. It follows that file in a
  * unit. Not for users.
  *
- * A block still has one thread, so results are those of the `cpu` device. But the loops tell which
- * of a GPU's threads would run each iteration. */
+ * The front end's loops over threads tell the library by themselves which thread runs. The macros
+ * here are for blocks of one thread: they tell which of a GPU's threads would run each iteration.
+ */
 #ifndef KILN_DETAIL_CHECK_DIALECT_H
 #define KILN_DETAIL_CHECK_DIALECT_H
 
@@ -71,6 +72,9 @@ __asm__(".pushsection .bss\n" /* so that other variables come first */
 #undef KILN_SHARED
 #define KILN_SHARED \
     static __attribute__((__section__(".bss.kiln_shared"), __aligned__(65536), __used__))
+
+#define kiln_room_(rooms, which, ...) \
+    (kiln_note_(KILN_NOTE_ROOM_, (intptr_t)((struct kiln_room_ *)(rooms) + (which))), kiln_room_(rooms, which, __VA_ARGS__))
 
 /* In brackets, clang would let the index reach one past the end. */
 #undef KILN_AT

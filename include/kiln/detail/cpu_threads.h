@@ -17,6 +17,8 @@
 /* The arguments that choose among its cases are constants. */
 #define KILN_FOLDED_ __attribute__((__always_inline__, __unused__)) static inline
 
+#define KILN_ROLLED_ _Pragma("GCC unroll 1")
+
 /* The block is the entry point's own copy. */
 KILN_INLINE_ void kiln_set_caller_(const struct kiln_block_ *block, int thread)
 {
@@ -106,42 +108,40 @@ KILN_FOLDED_ uint32_t kiln_present_(const int *states, int state, int first, int
                 sums[lane] = kiln_join_##suffix(KILN_MEET_SUM_, sums[lane - step], sums[lane]); \
         sums[0] = 0; \
     } \
-    KILN_FOLDED_ void kiln_meet_warp_##suffix(int op, type *values, const int *sources, uint32_t present) \
+    KILN_FOLDED_ void kiln_meet_warp_##suffix(int op, type *values, uint32_t present) \
     { \
         type results[33]; \
         uint32_t ballot = 0; \
         if (op == KILN_MEET_SCAN_) \
             kiln_scan_warp_##suffix(values, present, results); \
-        for (int lane = 0; lane < 32 && op == KILN_MEET_TAKE_; lane++) \
-            if (KILN_IS_PRESENT_(lane)) \
-                results[lane] = values[(uint32_t)sources[lane] < 32 && KILN_IS_PRESENT_(sources[lane]) ? sources[lane] : lane]; \
         for (int lane = 0; lane < 32 && op == KILN_MEET_BALLOT_; lane++) \
             ballot |= (uint32_t)(KILN_IS_PRESENT_(lane) && values[lane] != 0) << lane; \
         const type common = op < KILN_MEET_SCAN_ ? kiln_reduce_warp_##suffix(op, values, present) : (type)ballot; \
         for (int lane = 0; lane < 32; lane++) \
             if (KILN_IS_PRESENT_(lane)) \
-                values[lane] = op == KILN_MEET_SCAN_ || op == KILN_MEET_TAKE_ ? results[lane] : common; \
+                values[lane] = op == KILN_MEET_SCAN_ ? results[lane] : common; \
     } \
-    KILN_FOLDED_ void kiln_meet_##suffix(int op, type *values, const int *sources, type *result, \
+    KILN_FOLDED_ void kiln_meet_##suffix(int op, type *values, type *result, \
                                          const int *states, int state, int threads) \
     { \
         type so_far = 0, sums[33]; \
-        for (int first = 0, has_begun = 0; first < threads; first += 32) { \
+        if ((op & ~KILN_MEET_WARP_) == KILN_MEET_TAKE_) { \
+            for (int i = 0; i < threads; i++) \
+                values[i] = states[i] == state ? values[i] : 0; \
+            return; \
+        } \
+        KILN_ROLLED_ for (int first = 0, has_begun = 0; first < threads; first += 32) { \
             const uint32_t present = kiln_present_(states, state, first, threads); \
             if (present == 0) \
                 continue; \
             if (op & KILN_MEET_WARP_) { \
-                kiln_meet_warp_##suffix(op - KILN_MEET_WARP_, values + first, sources ? sources + first : 0, present); \
+                kiln_meet_warp_##suffix(op - KILN_MEET_WARP_, values + first, present); \
             } else if (op == KILN_MEET_SCAN_) { \
                 kiln_scan_warp_##suffix(values + first, present, sums); \
                 for (int lane = 0; lane < 32; lane++) \
                     if (KILN_IS_PRESENT_(lane)) \
                         values[first + lane] = kiln_join_##suffix(op, so_far, sums[lane]); \
                 so_far = kiln_join_##suffix(op, so_far, sums[32]); \
-            } else if (op == KILN_MEET_TAKE_) { \
-                const int asker = first + __builtin_ctz(present), source = sources[asker]; \
-                so_far = values[source >= 0 && source < threads && (!states || states[source] == state) ? source : asker]; \
-                break; \
             } else { \
                 const type part = kiln_reduce_warp_##suffix(op, values + first, present); \
                 so_far = has_begun++ ? kiln_join_##suffix(op, so_far, part) : part; \
@@ -159,13 +159,13 @@ KILN_MEETINGS_(f64_, double, double)
 
 /* An enum kiln_meeting_ on numbers of an enum kiln_kind_, among the threads that are in `state`, or
  * all if `states` is null. A result that is the whole block's goes to *result; the others replace
- * `values`. A thread that takes from one that is absent keeps its own. */
-KILN_FOLDED_ void kiln_meet_(int op, int kind, void *values, const void *sources, void *result,
+ * `values`. Before threads take each other's, those of absent threads become 0. */
+KILN_FOLDED_ void kiln_meet_(int op, int kind, void *values, void *result,
                              const int *states, int state, int threads)
 {
 #define KILN_MEET_AS_(KIND, suffix, type) \
     if (kind == KIND) \
-        kiln_meet_##suffix(op, (type *)values, (const int *)sources, (type *)result, states, state, threads);
+        kiln_meet_##suffix(op, (type *)values, (type *)result, states, state, threads);
     KILN_MEET_AS_(KILN_KIND_I32_, i32_, int32_t)
     KILN_MEET_AS_(KILN_KIND_U32_, u32_, uint32_t)
     KILN_MEET_AS_(KILN_KIND_F32_, f32_, float)

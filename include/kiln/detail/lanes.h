@@ -80,6 +80,10 @@ KILN_LANE_ unsigned kiln_bits64_(kiln_vm64_ m) { return (m[0] & 1) | (m[1] & 2);
 #endif
 #define KILN_ALL_BITS_ ((1U << KILN_LANES_) - 1)
 
+/* to - from, as far as a gang's lanes go. The second is for values that may wrap. */
+KILN_LANE_ int kiln_distance_(long from, long to) { return to < from ? -1 : (unsigned long)to - from < 64 ? to - from : 64; }
+KILN_LANE_ int kiln_wrapped_distance_(long from, long to) { return (unsigned long)to - from < 64 ? to - from : 64; }
+
 #ifndef KILN_PICK_i32
 #define KILN_PICK_i32(m, a, b) ((a & m) | (b & ~m))
 #define KILN_PICK_i64 KILN_PICK_i32

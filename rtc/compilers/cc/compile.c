@@ -66,6 +66,10 @@ static const struct {
     {"kiln: fused against -ffp-contract=off", "-DKILN_UNFUSED_"},
     /* clang calls vector functions, whose names start so, without asking whether glibc has them. */
     {"_ZGV", "-fveclib=none"},
+    /* A compiler may drop a builtin that vector code uses. */
+    {"<kiln/detail/lane", "-DKILN_PORTABLE_"},
+    /* gcc 12 trips over about one in a hundred kernels with tangled loops. */
+    {"internal compiler error", "-O1"},
 };
 
 static const struct cc *cc_of(const struct compiler *compiler)

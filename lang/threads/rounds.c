@@ -1,0 +1,109 @@
+#include "lang/threads/rounds.h"
+
+#include "lang/flow/traits.h"
+
+#define LARGEST_ARRAY 512 /* in bytes */
+#define MOST_SPENT 2000
+#define HEAVIEST_LOOP 600
+
+struct survey {
+    const struct variable *counter;
+    size_t weight;
+    bool indexes_array, is_unfit;
+};
+
+static void survey_mention(void *context, const struct mention *mention)
+{
+    struct survey *survey = context;
+    struct path path = *mention->path;
+    survey->is_unfit |= mention->kind == MENTION_WRITE && path.root == survey->counter;
+    if (path.pointer && path.pointer->kind == EXPR_VARIABLE && path.pointer->variable->stand_in)
+        path_of_pointer(path.pointer->variable->stand_in, &path);
+    survey->indexes_array |= mention->path->term_count > 0 && variable_is_own(path.root) &&
+                             type_bytes(path.root->type) <= LARGEST_ARRAY;
+}
+
+static void survey_expr(void *context, const struct expr *expr)
+{
+    struct survey *survey = context;
+    const struct variable *callee = expr->kind == EXPR_CALL ? expr_callee(expr) : NULL;
+    survey->weight += callee && callee->facts ? callee->facts->weight : 0;
+    survey->is_unfit |=
+        traits_of(expr) & TRAIT_THREADS && !expr_is_builtin(expr, BUILTIN_THREAD_ID);
+}
+
+static void survey_stmt(void *context, struct stmt *stmt)
+{
+    struct survey *survey = context;
+    survey->weight++;
+    survey->is_unfit |= stmt->kind == STMT_SHARE || stmt->kind == STMT_ONCE ||
+                        stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE ||
+                        (stmt->kind == STMT_DECLARE && (stmt->a || stmt->variable->is_of_block));
+}
+
+static struct variable *variable_set_by(const struct stmt *stmt)
+{
+    const bool sets = stmt && stmt->kind == STMT_EXPR && stmt->a->kind == EXPR_ASSIGN &&
+                      stmt->a->a->kind == EXPR_VARIABLE;
+    return sets && type_is_integer(stmt->a->type) && !stmt->a->a->has_effects ? stmt->a->a->variable
+                                                                              : NULL;
+}
+
+/* Runs the loop's head on constants. */
+static bool list_values(struct job *job, const struct stmt *loop, struct expr *test,
+                        struct rounds *out)
+{
+    struct expr *own = out->counter->stand_in, *goes_on = NULL;
+    for (out->count = 0; out->count < MOST_ROUNDS && expr_is_constant(out->values[out->count]);
+         out->count++) {
+        out->counter->stand_in = own->variable->stand_in = out->values[out->count];
+        goes_on = expr_substitute(job, test);
+        if (!expr_is_constant(goes_on) || !goes_on->integer)
+            break;
+        out->values[out->count + 1] = expr_substitute(job, loop->other->a->b);
+    }
+    out->counter->stand_in = own;
+    own->variable->stand_in = NULL;
+    return goes_on && expr_is_constant(goes_on) && !goes_on->integer;
+}
+
+bool rounds_find(struct job *job, const struct stmt *loop, struct expr *test,
+                 const struct stmt *previous, size_t *spent, struct rounds *out)
+{
+    struct variable *counter = out->counter =
+        loop->other && !loop->other->next ? variable_set_by(loop->other) : NULL;
+    if (!test || !variable_is_own(counter) || counter->is_exposed || !counter->stand_in ||
+        counter->stand_in->kind != EXPR_VARIABLE ||
+        variable_set_by(previous) != counter->stand_in->variable)
+        return false;
+    out->values[0] = previous->a->b;
+    if (!list_values(job, loop, test, out))
+        return false;
+    struct survey survey = {.counter = counter};
+    stmt_walk(loop->body, survey_stmt, &survey);
+    stmt_visit(loop->body, survey_expr, &survey);
+    mentions_visit_all(loop->body, survey_mention, &survey);
+    const size_t weight = survey.weight * out->count;
+    if (survey.is_unfit || !survey.indexes_array || weight > HEAVIEST_LOOP ||
+        *spent + weight > MOST_SPENT)
+        return false;
+    *spent += weight;
+    return true;
+}
+
+/* A variable from outside the loop gets a value in each round, so none can stand for it. */
+static void forget_value(void *context, const struct mention *mention)
+{
+    struct variable *root = mention->path->root;
+    (void)context;
+    if (mention->kind != MENTION_WRITE || !variable_is_own(root))
+        return;
+    root->is_named = root->storage == STORAGE_LOCAL;
+    if (root->storage == STORAGE_TEMPORARY && type_is_scalar(root->type))
+        root->stand_in = NULL;
+}
+
+void rounds_start_anew(const struct stmt *loop)
+{
+    mentions_visit_all(loop->body, forget_value, NULL);
+}
