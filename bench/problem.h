@@ -49,7 +49,7 @@ struct workload {
     const char *program; /* a path in the source tree, or the name of a program of the library */
     const char *kernels[MAX_STEPS];
     double tolerance; /* where bits may differ; as a share of an output's largest value */
-    bool calls_libm;  /* so that OpenCL's bits differ even under strict maths */
+    bool calls_libm;  /* so that Kiln's and OpenCL's bits differ even under strict maths */
     void (*prepare)(struct problem *problem, double scale);
     void (*launch)(const struct launcher *on, const struct values *values);
     int64_t items; /* at scale 1, where the sweep needs to know */

@@ -50,7 +50,8 @@ static double take_turn(const struct problem *problem, const struct entrant *ent
     if (checked) {
         if (contestant->download)
             contestant->download(entry);
-        const bool own_libm = contestant == &on_pocl && problem->workload->calls_libm;
+        const bool own_libm =
+            (contestant == &on_pocl || contestant == &on_kiln) && problem->workload->calls_libm;
         problem_check(problem, !entrant->setting.fast && !own_libm, contestant->label);
     }
     return time;

@@ -40,14 +40,18 @@ static int64_t compact_range(kiln_context kiln, uint16_t *sources, const ELEMENT
                              const FLAG *flags, ELEMENT *out, int64_t n)
 {
     int64_t kept = 0;
-    if (kiln_thread_count() == 1) { /* the same trick, with no list in between */
-        while (n > 0 && flags[n - 1] == 0)
-            n--;
-        for (int64_t i = 0; i < n; i++) {
-            out[kept] = in[i];
-            kept += flags[i] != 0;
+    if (!KILN_ON_GPU) { /* the same trick with no list in between, which is quicker on a CPU */
+        KILN_ONCE
+        {
+            int64_t end = n;
+            while (end > 0 && flags[end - 1] == 0)
+                end--;
+            for (int64_t i = 0; i < end; i++) {
+                out[kept] = in[i];
+                kept += flags[i] != 0;
+            }
         }
-        return kept;
+        return kiln_block_broadcast(kept, 0);
     }
     for (int64_t at = 0; at < n; at += TILE)
         kept += compact_tile(kiln, sources, in + at, flags + at, out + kept,

@@ -11,23 +11,6 @@
 KILN_PARAMS(KILN_SCALAR(int32_t, radius, 1), KILN_SCALAR(int64_t, width, 1024),
             KILN_TABLE(ACCUMULATOR, taps, (MAX_SPAN * MAX_SPAN)))
 
-/* Sets n results, from windows that start along the row at `src`. */
-static void filter_by_tap(kiln_context kiln, const ELEMENT *src, ACCUMULATOR *dst, int64_t n)
-{
-    const int64_t span = 2 * KILN_PARAM(radius) + 1, width = KILN_PARAM(width);
-    KILN_FOR_THREADS(x, n) {
-        dst[x] = 0;
-    }
-    for (int64_t j = 0; j < span; j++) {
-        for (int64_t i = 0; i < span; i++) {
-            const ACCUMULATOR tap = KILN_PARAM(taps)[j * span + i];
-            KILN_FOR_THREADS(x, n) {
-                dst[x] += (ACCUMULATOR)src[j * width + x + i] * tap;
-            }
-        }
-    }
-}
-
 #define STRIP 4
 
 /* Sets STRIP outputs, from *dst down, where `left` rows of the image remain. Each input is loaded
@@ -39,9 +22,7 @@ static void convolve_strip(kiln_context kiln, const ELEMENT *src, ACCUMULATOR *d
     const int span = 2 * KILN_PARAM(radius) + 1;
     ACCUMULATOR sums[STRIP] = {0};
     if (fits_across)
-#if KILN_ON_GPU /* left to itself, NVRTC unrolls this too late to fold the taps */
-#pragma unroll 12
-#endif
+#pragma unroll 12 /* left to itself, NVRTC unrolls this too late to fold the taps */
         for (int row = 0; row < span + STRIP - 1; row++)
             for (int i = 0; i < span; i++) {
                 const ACCUMULATOR value = row < left ? (ACCUMULATOR)src[row * width + i] : 0;
@@ -54,7 +35,8 @@ static void convolve_strip(kiln_context kiln, const ELEMENT *src, ACCUMULATOR *d
             dst[k * width] = k + span <= left ? sums[k] : 0;
 }
 
-/* For blocks of many threads: loads bound a GPU, and a small image has too few rows to fill it. */
+/* Loads bound a GPU, and a small image has too few rows to fill it. It gives the bits of the plain
+ * form. */
 static void convolve_tiles(kiln_context kiln, const ELEMENT *src, ACCUMULATOR *dst, int64_t rows)
 {
     const int64_t width = KILN_PARAM(width), threads = kiln_thread_count();
@@ -76,27 +58,20 @@ KILN_KERNEL(convolve, KILN_IN(ELEMENT, src), KILN_OUT(ACCUMULATOR, dst), KILN_VA
     if (!require_range(kiln, radius, 0, MAX_RADIUS) || !require_count(kiln, width) ||
         !require_count(kiln, rows))
         return;
-    /* Both ways give the same bits. By pixel is faster, but a CPU's compiler vectorises it only if
-     * it can unroll the window, and clang only if the loop stands here and not in a helper. */
-    const int64_t by_pixel_up_to = KILN_ON_TCC + KILN_ON_GPU > 0 ? MAX_RADIUS : KILN_ON_NATIVE * 3;
-    if (kiln_thread_count() > 1) {
+    if (KILN_ON_GPU) {
         convolve_tiles(kiln, src, dst, rows);
         return;
     }
     const int span = 2 * KILN_PARAM(radius) + 1;
     KILN_FOR_BLOCKS(y, rows) {
         const int64_t filled = y + span <= rows && span <= width ? width - span + 1 : 0;
-        if (radius <= by_pixel_up_to) {
-            KILN_FOR_THREADS(x, filled) {
-                ACCUMULATOR sum = 0;
-                for (int j = 0; j < span; j++)
-                    for (int i = 0; i < span; i++)
-                        sum += (ACCUMULATOR)src[(y + j) * width + x + i] *
-                               KILN_PARAM(taps)[j * span + i];
-                dst[y * width + x] = sum;
-            }
-        } else {
-            filter_by_tap(kiln, src + y * width, dst + y * width, filled);
+        KILN_FOR_THREADS(x, filled) {
+            ACCUMULATOR sum = 0;
+            for (int j = 0; j < span; j++)
+                for (int i = 0; i < span; i++)
+                    sum +=
+                        (ACCUMULATOR)src[(y + j) * width + x + i] * KILN_PARAM(taps)[j * span + i];
+            dst[y * width + x] = sum;
         }
         KILN_FOR_THREADS(x, width - filled) {
             dst[y * width + filled + x] = 0;

@@ -8,8 +8,7 @@
 
 #define MAX_BINS (1 << 30)
 #define MAX_SHARED_BINS 8192 /* more are counted straight in device memory */
-#define TILE 1024
-#define BATCH 8 /* loads that a thread starts before it needs the first */
+#define BATCH 8              /* loads that a GPU's thread starts before it needs the first */
 
 /* Adding a block's counts to the result costs an atomic a bin, so a part holds this many elements
  * a bin. A GPU's atomics are cheap, and it needs many parts. */
@@ -31,14 +30,21 @@ static double place_of(kiln_context kiln, double x)
     return (x - KILN_PARAM(low)) * KILN_PARAM(bins) / (KILN_PARAM(high) - KILN_PARAM(low));
 }
 
-/* With no branch, so that it vectorises. */
+/* Operations on doubles bound a GPU, so it chooses among integers. A CPU's vectors would have to
+ * change their width for each choice. */
 static int32_t slot_of(kiln_context kiln, double x)
 {
-    const double low = KILN_PARAM(low), high = KILN_PARAM(high), bins = KILN_PARAM(bins);
+    const int32_t bins = KILN_PARAM(bins);
+    const bool from_low = x >= KILN_PARAM(low), from_high = x >= KILN_PARAM(high);
+    if (KILN_ON_GPU) {
+        const int32_t outside = bins + (from_high ? ABOVE : x != x ? UNORDERED : BELOW);
+        const int32_t bin = from_low && !from_high ? (int32_t)place_of(kiln, x) : outside;
+        return from_low && !from_high && bin == bins ? bins - 1 : bin;
+    }
     double slot = place_of(kiln, x);
     slot = slot < bins - 1 ? slot : bins - 1; /* rounding can reach `bins` */
-    slot = x < low ? bins + BELOW : slot;
-    slot = x >= high ? bins + ABOVE : slot;
+    slot = x < KILN_PARAM(low) ? bins + BELOW : slot;
+    slot = x >= KILN_PARAM(high) ? bins + ABOVE : slot;
     slot = x != x ? bins + UNORDERED : slot;
     /* A cast would saturate, which no slot needs. Added to 2^52, an integer is the low bits. */
     const union {
@@ -46,16 +52,6 @@ static int32_t slot_of(kiln_context kiln, double x)
         uint64_t bits;
     } shifted = {floor(slot) + 0x1p52};
     return (int32_t)shifted.bits;
-}
-
-/* The same by choosing among integers, since operations on doubles bound a GPU. */
-static int32_t slot_by_cases(kiln_context kiln, double x)
-{
-    const int32_t bins = KILN_PARAM(bins);
-    const bool from_low = x >= KILN_PARAM(low), from_high = x >= KILN_PARAM(high);
-    const int32_t outside = bins + (from_high ? ABOVE : x != x ? UNORDERED : BELOW);
-    const int32_t bin = from_low && !from_high ? (int32_t)place_of(kiln, x) : outside;
-    return from_low && !from_high && bin == bins ? bins - 1 : bin;
 }
 
 static bool require_bins(kiln_context kiln)
@@ -81,40 +77,19 @@ static void add_count(kiln_context kiln, int64_t *counts, int64_t *outside, int6
         kiln_atomic_add(&outside[slot - KILN_PARAM(bins)], count);
 }
 
-static void count_together(kiln_context kiln, uint32_t *tally, const ELEMENT *in, int64_t n)
+static void count_part(kiln_context kiln, uint32_t *tally, const ELEMENT *in, int64_t n)
 {
     const int64_t threads = kiln_thread_count();
     int64_t at = 0;
-    for (; at + BATCH * threads <= n; at += BATCH * threads) {
+    for (; KILN_ON_GPU && at + BATCH * threads <= n; at += BATCH * threads) {
         ELEMENT batch[BATCH];
         for (int k = 0; k < BATCH; k++)
             batch[k] = in[at + k * threads + kiln_thread_id()];
         for (int k = 0; k < BATCH; k++)
-            kiln_shared_atomic_add(&tally[slot_by_cases(kiln, (double)batch[k])], 1U);
+            kiln_shared_atomic_add(&tally[slot_of(kiln, (double)batch[k])], 1U);
     }
     KILN_FOR_THREADS(i, n - at) {
-        kiln_shared_atomic_add(&tally[slot_by_cases(kiln, (double)in[at + i])], 1U);
-    }
-}
-
-static void count_part(kiln_context kiln, uint32_t *tally, const ELEMENT *in, int64_t n)
-{
-    if (kiln_thread_count() > 1) {
-        count_together(kiln, tally, in, n);
-        return;
-    }
-    /* In two loops, so that the first vectorises. */
-    for (int64_t at = 0; at < n; at += TILE) {
-        int32_t slots[TILE];
-        const int64_t count = lesser(TILE, n - at);
-        for (int64_t i = 0; i < count; i++)
-            slots[i] = slot_of(kiln, (double)in[at + i]);
-        int64_t done = 0;
-        for (; done + BATCH <= count; done += BATCH) /* gcc unrolls only a loop of known length */
-            for (int i = 0; i < BATCH; i++)
-                tally[slots[done + i]]++;
-        for (; done < count; done++)
-            tally[slots[done]]++;
+        kiln_shared_atomic_add(&tally[slot_of(kiln, (double)in[at + i])], 1U);
     }
 }
 

@@ -10,17 +10,9 @@
 
 #define LANES 256
 
-/* DEPTH is how many elements a lane takes between two of its stores. A CPU's prefetcher needs the
- * rows read one after another: four at once were up to three times slower. A loop covers SPAN
- * lanes. gcc keeps lanes in registers only if it unrolls that loop, which it does up to 16 vectors.
- */
-#if KILN_ON_GPU
-#define DEPTH 4
-#define SPAN LANES
-#else
-#define DEPTH 1
-#define SPAN 64
-#endif
+/* How many elements a lane takes between two of its stores. A CPU's prefetcher needs the rows read
+ * one after another: four at once were up to three times slower. */
+#define DEPTH (KILN_ON_GPU ? 4 : 1)
 
 enum op { SUM, MIN_OF, MAX_OF };
 
@@ -47,52 +39,23 @@ static ACCUMULATOR combine(enum op op, ACCUMULATOR so_far, ACCUMULATOR value)
     return value > so_far ? value : so_far;
 }
 
-/* The lanes from `used` on hold the identity, so joining them would change no bit. */
-static void halve(kiln_context kiln, enum op op, ACCUMULATOR *lanes, int count, int64_t used)
-{
-    if (used <= count / 2)
-        return;
-    KILN_FOR_THREADS(lane, count / 2) {
-        lanes[lane] = combine(op, lanes[lane], lanes[count / 2 + lane]);
-    }
-    kiln_barrier();
-}
-
-/* Every thread gets the result, and may reuse the lanes at once. gcc would not unroll a loop. */
+/* The lanes from `used` on hold the identity, so joining them would change no bit. Every thread
+ * gets the result, and may reuse the lanes at once. */
 static ACCUMULATOR join_lanes(kiln_context kiln, enum op op, ACCUMULATOR *lanes, int64_t used)
 {
     kiln_barrier();
-    halve(kiln, op, lanes, LANES, used);
-    halve(kiln, op, lanes, LANES / 2, used);
-    halve(kiln, op, lanes, LANES / 4, used);
-    halve(kiln, op, lanes, LANES / 8, used);
-    halve(kiln, op, lanes, LANES / 16, used);
-    halve(kiln, op, lanes, LANES / 32, used);
-    halve(kiln, op, lanes, LANES / 64, used);
-    halve(kiln, op, lanes, LANES / 128, used);
+#pragma unroll 8
+    for (int half = LANES / 2; half > 0; half /= 2) {
+        if (used <= half)
+            continue;
+        KILN_FOR_THREADS(lane, half) {
+            lanes[lane] = combine(op, lanes[lane], lanes[half + lane]);
+        }
+        kiln_barrier();
+    }
     const ACCUMULATOR result = lanes[0];
     kiln_barrier();
     return result;
-}
-
-static void add_span(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in,
-                     int first)
-{
-    if (first >= LANES)
-        return;
-    KILN_FOR_THREADS(i, SPAN) {
-        ACCUMULATOR value = lanes[first + i];
-        for (int64_t row = 0; row < DEPTH; row++)
-            value = combine(op, value, (ACCUMULATOR)in[row * LANES + first + i]);
-        lanes[first + i] = value;
-    }
-}
-
-/* A lane is another thread's in a loop over a span than in one over all lanes. */
-static void change_spans(kiln_context kiln)
-{
-    if (SPAN < LANES)
-        kiln_barrier();
 }
 
 static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes, const ELEMENT *in,
@@ -102,15 +65,15 @@ static ACCUMULATOR reduce_part(kiln_context kiln, enum op op, ACCUMULATOR *lanes
     KILN_FOR_THREADS(lane, LANES) {
         lanes[lane] = nothing;
     }
-    change_spans(kiln);
     int64_t done = 0;
     for (; done + DEPTH * LANES <= n; done += DEPTH * LANES) {
-        add_span(kiln, op, lanes, in + done, 0);
-        add_span(kiln, op, lanes, in + done, SPAN);
-        add_span(kiln, op, lanes, in + done, 2 * SPAN);
-        add_span(kiln, op, lanes, in + done, 3 * SPAN);
+        KILN_FOR_THREADS(lane, LANES) {
+            ACCUMULATOR value = lanes[lane];
+            for (int64_t row = 0; row < DEPTH; row++)
+                value = combine(op, value, (ACCUMULATOR)in[done + row * LANES + lane]);
+            lanes[lane] = value;
+        }
     }
-    change_spans(kiln);
     for (; done < n; done += LANES) {
         KILN_FOR_THREADS(lane, lesser(LANES, n - done)) {
             lanes[lane] = combine(op, lanes[lane], (ACCUMULATOR)in[done + lane]);

@@ -53,7 +53,7 @@ KILN_KERNEL(spmv, KILN_IN(INDEX, offsets), KILN_IN(INDEX, indices), KILN_IN(ELEM
             first = end;
         }
         RESULT sum = 0;
-        while (kiln_thread_count() > 1 && first < end &&
+        while (KILN_ON_GPU && first < end &&
                add_batch(indices + first, values + first, x, columns,
                          end - first < BATCH ? (int)(end - first) : BATCH, &sum))
             first += BATCH;

@@ -30,6 +30,21 @@ static const char *flag_for_preprocessor(char *const *flags)
     return NULL;
 }
 
+static void plan_lanes(struct lowering *l, struct lang_remarks remarks)
+{
+    static const char *const kinds[] = {"vectorised", "scalar",   "uniform",      "contiguous",
+                                        "strided",    "gathered", "lane by lane", "masked"};
+    lane_notes notes = {0};
+    lanes_plan(l, remarks.take ? &notes : NULL);
+    for (size_t i = 0; i < notes.count && remarks.take; i++) {
+        const struct place place = place_in_file(notes.items[i].place);
+        if (place.origin)
+            remarks.take(remarks.context,
+                         &(struct lang_remark){place.origin->path, place.line,
+                                               kinds[notes.items[i].fate], notes.items[i].text});
+    }
+}
+
 static void lower(struct emission *emission, const struct lang_build *build)
 {
     const bool is_for_cpu = build->tier != TIER_GPU;
@@ -47,8 +62,8 @@ static void lower(struct emission *emission, const struct lang_build *build)
     struct lowering *l = normalise(emission->job, emission->program, emission->reach, form);
     if (form.threads != THREADS_LEFT_OPEN) {
         threads_apply(l);
-        if (form.has_lanes)
-            lanes_plan(l, NULL);
+        if (build->tier == TIER_NATIVE)
+            plan_lanes(l, build->remarks);
         threads_finish(l);
     }
     emission->array_bytes = measure_stacks(l);

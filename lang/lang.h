@@ -26,6 +26,19 @@ struct lang_source {
 kiln_status lang_declare(const struct lang_source *source, enum tier tier, struct declarations *out,
                          struct outcome *refusal);
 
+/* What becomes of a line of the source on a CPU's vectors. */
+struct lang_remark {
+    const char *path;
+    uint32_t line;
+    const char *kind; /* a word or two, such as "gathered" */
+    const char *text;
+};
+
+struct lang_remarks {
+    void (*take)(void *context, const struct lang_remark *remark); /* null if none are wanted */
+    void *context;
+};
+
 struct lang_build {
     enum tier tier;
     const kiln_declarations *expected; /* what it must declare; null if anything will do */
@@ -34,6 +47,7 @@ struct lang_build {
     int threads;                       /* of a block; 0 ahead of time, where the grid says */
     const char *symbol;                /* that the text round an ahead-of-time build defines */
     bool is_checked;                   /* TIER_NATIVE, for check=on */
+    struct lang_remarks remarks;
 };
 
 /* Zeroed, it is empty. */

@@ -262,8 +262,9 @@ static void put_gangs(struct vectors *v, const struct stmt *lanes, const char *i
     if (v->is_rest)
         text_format(v->t->out, "for (; %s < %s; %s += KILN_LANES_) {", index, end, index);
     else
-        text_format(v->t->out, "for (; %s - %s >= %d * KILN_LANES_; %s += %d * KILN_LANES_) {", end,
-                    index, v->count, index, v->count);
+        text_format(v->t->out, "%sfor (; %s - %s >= %d * KILN_LANES_; %s += %d * KILN_LANES_) {",
+                    lanes->gang->unrolls ? "KILN_UNROLL_(8) " : "", end, index, v->count, index,
+                    v->count);
     v->mask = declare_vector(v, KIND_M32, new_name(v));
     set_vector(v, v->mask,
                v->is_rest ? FORMAT("kiln_less_i32_(kiln_iota32_, kiln_all_i32_(%s - %s < "

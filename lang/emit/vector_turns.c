@@ -18,7 +18,11 @@ static struct expr *of_lane(void *context, struct expr *expr)
     const int64_t stride = flow_stride(v->flow, expr);
     if (stride == 0)
         return expr;
-    if (!type_is_scalar(expr->type))
+    /* An address is worked out as it is used, which scalar code does for nothing. */
+    const bool is_address = expr->kind == EXPR_OFFSET ||
+                            (expr->kind == EXPR_CONVERT && expr->type->bytes == 8 &&
+                             expr->type->kind != TYPE_REAL && expr->a->type->kind != TYPE_REAL);
+    if (!type_is_scalar(expr->type) || (is_address && stride == VARYING))
         return expr_map(v->job, expr, of_lane, v);
     const char *type = spell_declaration(v->t, type_unqualified(v->job, expr->type), "");
     if (stride != VARYING)

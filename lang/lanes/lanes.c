@@ -5,14 +5,16 @@
 #include "lang/lanes/weigh.h"
 #include "lang/threads/spread.h"
 
-#include <stdlib.h>
-
 /* In operations on one vector. A compiler takes about a millisecond for ten. */
 #define LARGEST_LOOP 20000
-#define LARGEST_GANG 700
+#define LARGEST_GANG 1000
 #define LARGEST_UNROLLED 600
 
+#define SMALL_LOOP 200
+
 #define FEWEST_THREADS 4
+#define MOST_LIVE_VECTORS 26
+#define MOST_LIVE_MASKS 8
 #define MOST_BYTES_SPREAD ((int64_t)(192 * KIB)) /* in a kernel */
 
 struct planning {
@@ -64,12 +66,10 @@ static int choose_vectors(const struct stmt *lanes, const struct weight *weight)
 {
     const int64_t length = length_of(lanes);
     int vectors = weight->has_parting_loop && !weight->has_gather ? 2 : 4;
-    if (getenv("KV"))
-        vectors = atoi(getenv("KV"));
-    else
-        while (vectors > 1 &&
-               (vectors * weight->pressure > 26 || vectors * weight->size > LARGEST_GANG))
-            vectors /= 2;
+    while (vectors > 1 &&
+           (vectors * weight->pressure > MOST_LIVE_VECTORS ||
+            vectors * weight->masks > MOST_LIVE_MASKS || vectors * weight->size > LARGEST_GANG))
+        vectors /= 2;
     while (vectors > 1 && ((lanes->widest > 0 && vectors * WIDEST_VECTOR > lanes->widest) ||
                            (length > 0 && length < 8 * vectors * WIDEST_VECTOR &&
                             length % (vectors * WIDEST_VECTOR) != 0)))
@@ -83,14 +83,17 @@ static void note_loop(struct planning *p, struct place place, enum lane_fate fat
         LIST_ADD(p->l->job, p->notes, (struct lane_note){place, fate, text});
 }
 
-static const char *reason_to_stay(const struct planning *p, const struct flow *flow,
-                                  const struct weight *weight)
+static const char *reason_to_stay(const struct planning *p, const struct stmt *lanes,
+                                  const struct flow *flow, const struct weight *weight)
 {
     if (weight->size > LARGEST_LOOP)
         return "it is too large";
     if (p->bytes_spread + bytes_to_spread(flow, 1) > MOST_BYTES_SPREAD)
         return "its local arrays are too large to have one for each lane";
-    if (weight->as_vectors > weight->as_scalars && !getenv("KV"))
+    if (length_of(lanes) > 0 && length_of(lanes) < WIDEST_VECTOR && weight->size < 8 &&
+        !weight->has_loop)
+        return "it is too short to gain from a mask";
+    if (weight->as_vectors > weight->as_scalars)
         return "vectors would be slower, as most of its work is gathered or done lane by lane";
     return NULL;
 }
@@ -99,24 +102,32 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
 {
     struct lowering *l = p->l;
     struct weight weight;
-    if ((stmt->widest > 0 && stmt->widest < WIDEST_VECTOR) ||
-        (length_of(stmt) != 0 && length_of(stmt) < FEWEST_THREADS))
+    if (!l->form.has_lanes) {
+        note_loop(p, stmt->place, FATE_SCALAR,
+                  l->form.is_checked ? "the checking device has no vectors"
+                                     : "a block of fewer than 16 threads has no lanes");
+        return;
+    }
+    if (stmt->widest == 1 || (length_of(stmt) != 0 && length_of(stmt) < FEWEST_THREADS))
         return;
     stmt_rewrite(stmt->body, narrow_indices, l);
     struct flow *flow = lanes_analyse(l->job, stmt);
     weigh_lanes(flow, &weight, NULL);
     if (weight.obstacle) {
         p->has_scalar_loop = true;
-        note_loop(p, weight.obstacle_place.origin ? weight.obstacle_place : stmt->place,
-                  FATE_SCALAR, weight.obstacle);
+        const struct place place = place_in_file(weight.obstacle_place);
+        note_loop(p, stmt->place, FATE_SCALAR,
+                  place.origin ? job_format(l->job, "%s (line %u)", weight.obstacle, place.line)
+                               : weight.obstacle);
         return;
     }
     struct stmt *lanes = cut_into_runs(l, stmt, flow);
     flow = lanes_analyse(l->job, lanes);
     weigh_lanes(flow, &weight, NULL);
-    const char *reason = weight.obstacle ? weight.obstacle : reason_to_stay(p, flow, &weight);
+    const char *reason =
+        weight.obstacle ? weight.obstacle : reason_to_stay(p, lanes, flow, &weight);
     if (reason) {
-        p->has_scalar_loop = true;
+        p->has_scalar_loop |= length_of(lanes) == 0 || length_of(lanes) >= WIDEST_VECTOR;
         note_loop(p, lanes->place, FATE_SCALAR, reason);
         weigh_lanes(flow, &weight, p->notes);
         return;
@@ -128,13 +139,14 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
     const bool has_rest = length == 0 || length % gang != 0;
     l->function->kernel->has_lanes = true;
     lanes->gang = NEW(l->job, struct gang, vectors,
-                      !has_rest || vectors > 1 || weight.size <= LARGEST_GANG, has_rest);
+                      !has_rest || vectors > 1 || weight.size <= LARGEST_GANG, has_rest,
+                      !has_rest && length <= 256 &&
+                          weight.size * length / WIDEST_VECTOR <= SMALL_LOOP && !weight.has_loop);
     note_loop(p, lanes->place, FATE_VECTORS,
               job_format(l->job, "threads run as lanes, %d vector%s at a time", vectors,
                          vectors > 1 ? "s" : ""));
     weigh_lanes(flow, &weight, p->notes);
-    if (!getenv("KU"))
-        unroll_short_loops(flow, LARGEST_UNROLLED / vectors);
+    unroll_short_loops(flow, LARGEST_UNROLLED / vectors);
     spread_locals(p, flow, vectors);
 }
 

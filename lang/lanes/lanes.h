@@ -13,6 +13,7 @@ struct gang {
     int vectors;
     bool has_whole; /* there may be enough threads to fill a gang */
     bool has_rest;  /* some may be left over, which run one vector at a time, under a mask */
+    bool unrolls; /* the gangs are few and short, and arrays by thread may then stay in registers */
 };
 
 /* What becomes of a line of the source. */

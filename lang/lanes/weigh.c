@@ -19,11 +19,12 @@ struct scales {
     struct place place;
     double rounds, idleness;
     int depth;
+    bool is_in_library; /* in one of Kiln's own functions, of which the user need not hear */
 };
 
 static void note(struct scales *s, enum lane_fate fate, const char *text)
 {
-    if (s->notes)
+    if (s->notes && !s->is_in_library)
         LIST_ADD(s->flow->job, s->notes, (struct lane_note){s->place, fate, text});
 }
 
@@ -108,7 +109,7 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
         note_access(s, &access, stores);
     weigh_expr(s, access.path.pointer);
     for (size_t i = 0; i < access.path.term_count; i++)
-        if (access.kind >= ACCESS_LIKELY || usage || s->notes)
+        if (access.kind >= ACCESS_LIKELY || usage)
             weigh_expr(s, access.path.terms[i].index);
 }
 
@@ -127,6 +128,8 @@ static void weigh_expr(struct scales *s, struct expr *expr)
         note(s, FATE_BY_LANE, reason);
     if (reason && expr->kind == EXPR_CALL) /* its own work, the same either way */
         s->weight->as_scalars += BY_LANE * s->rounds, s->weight->as_vectors += BY_LANE * s->rounds;
+    if (varies && expr->kind == EXPR_BINARY && op_compares(expr->op) && expr->a->type->bytes == 8)
+        s->weight->masks = MAX(s->weight->masks, 4); /* two halves, and the next two on their way */
     if (!is_free)
         charge(s,
                reason                   ? BY_LANE
@@ -158,19 +161,22 @@ static void find_obstacle(void *context, const struct expr *expr)
         object(s, "it may wait for another thread, on an atomic's result or a volatile");
 }
 
-static int count_live_vectors(const struct flow *flow, const uint64_t *set)
+static void count_live(struct scales *s, const uint64_t *set)
 {
-    int count = 0;
+    const struct flow *flow = s->flow;
+    int vectors = 0, masks = 0;
     for (size_t i = 0; i < flow->words; i++) {
         for (uint64_t bits = set[i]; bits; bits &= bits - 1) {
             const struct variable *variable =
                 flow->variables.items[64 * i + (size_t)__builtin_ctzll(bits)];
-            count += variable->usage->stride == VARYING
-                         ? (int)MIN(howmany(type_bytes(variable->type), 4), 16)
-                         : 0;
+            if (variable->usage->stride != VARYING || !type_is_scalar(variable->type))
+                continue;
+            masks += !variable->usage->is_number;
+            vectors += variable->usage->is_number ? (int)howmany(type_bytes(variable->type), 4) : 0;
         }
     }
-    return count;
+    s->weight->pressure = MAX(s->weight->pressure, vectors);
+    s->weight->masks = MAX(s->weight->masks, masks);
 }
 
 static void weigh_list(struct scales *s, struct stmt *first);
@@ -184,9 +190,8 @@ static void weigh_loop(struct scales *s, struct stmt *loop)
              "threads leave the loop at different times, and a gang stays until its last one does");
     else
         note(s, FATE_UNIFORM, "all lanes go round the loop together");
+    s->weight->has_loop = true;
     s->weight->has_parting_loop |= parts;
-    s->weight->pressure =
-        MAX(s->weight->pressure, count_live_vectors(s->flow, loop->facts->before));
     s->rounds *= ROUNDS;
     s->idleness *= parts ? IDLE_LANES : 1;
     s->depth++;
@@ -199,8 +204,11 @@ static void weigh_loop(struct scales *s, struct stmt *loop)
 static void weigh_list(struct scales *s, struct stmt *first)
 {
     for (struct stmt *stmt = first; stmt; stmt = stmt->next) {
-        s->place = stmt->place.origin ? stmt->place : s->place;
+        const struct origin *origin = place_in_file(stmt->place).origin;
+        s->is_in_library = origin ? origin->is_kilns : s->is_in_library;
+        s->place = origin && !origin->is_kilns ? stmt->place : s->place;
         expr_visit(stmt->a, find_obstacle, s);
+        count_live(s, stmt->facts->before);
         if (stmt->kind == STMT_DECLARE && stmt->a)
             object(s, "it has an array of variable length");
         if (stmt->kind == STMT_LOOP) {

@@ -12,9 +12,9 @@ struct weight {
     /* Rough cycles for one vector's threads. Each loop counts as a few rounds. */
     double as_vectors, as_scalars;
 
-    int64_t size; /* of its code, in operations on one vector */
-    int pressure; /* the most vectors that are live in any loop */
-    bool has_gather, has_parting_loop;
+    int64_t size;        /* of its code, in operations on one vector */
+    int pressure, masks; /* the most vectors that are live at once, and the most masks */
+    bool has_loop, has_gather, has_parting_loop;
 };
 
 /* `notes` may be null. */

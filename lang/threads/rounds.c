@@ -9,7 +9,7 @@
 struct survey {
     const struct variable *counter;
     size_t weight;
-    bool indexes_array, is_unfit;
+    bool indexes_array, has_threads, is_unfit;
 };
 
 static void survey_mention(void *context, const struct mention *mention)
@@ -28,7 +28,7 @@ static void survey_expr(void *context, const struct expr *expr)
     struct survey *survey = context;
     const struct variable *callee = expr->kind == EXPR_CALL ? expr_callee(expr) : NULL;
     survey->weight += callee && callee->facts ? callee->facts->weight : 0;
-    survey->is_unfit |=
+    survey->has_threads |=
         traits_of(expr) & TRAIT_THREADS && !expr_is_builtin(expr, BUILTIN_THREAD_ID);
 }
 
@@ -36,8 +36,8 @@ static void survey_stmt(void *context, struct stmt *stmt)
 {
     struct survey *survey = context;
     survey->weight++;
-    survey->is_unfit |= stmt->kind == STMT_SHARE || stmt->kind == STMT_ONCE ||
-                        stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE ||
+    survey->has_threads |= stmt->kind == STMT_SHARE || stmt->kind == STMT_ONCE;
+    survey->is_unfit |= stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE ||
                         (stmt->kind == STMT_DECLARE && (stmt->a || stmt->variable->is_of_block));
 }
 
@@ -84,8 +84,9 @@ bool rounds_find(struct job *job, const struct stmt *loop, struct expr *test,
     stmt_visit(loop->body, survey_expr, &survey);
     mentions_visit_all(loop->body, survey_mention, &survey);
     const size_t weight = survey.weight * out->count;
-    if (survey.is_unfit || !survey.indexes_array || weight > HEAVIEST_LOOP ||
-        *spent + weight > MOST_SPENT)
+    const bool is_wanted = loop->unroll ? loop->unroll->integer - 1 >= out->count - 1
+                                        : survey.indexes_array && !survey.has_threads;
+    if (survey.is_unfit || !is_wanted || weight > HEAVIEST_LOOP || *spent + weight > MOST_SPENT)
         return false;
     *spent += weight;
     return true;

@@ -1,5 +1,5 @@
 /* Finds the loops that are worth unrolling while a kernel is unfolded: the short ones that index a
- * small local array. Its indices are then constants, and its elements become variables. */
+ * small local array, whose elements then become variables, and those that #pragma unroll names. */
 #ifndef KILN_LANG_THREADS_ROUNDS_H
 #define KILN_LANG_THREADS_ROUNDS_H
 

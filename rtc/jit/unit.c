@@ -83,6 +83,7 @@ static kiln_status emit(const struct unit *unit, enum dialect dialect, struct la
                              .kernel = unit->kernel,
                              .values = unit->params ? unit->values : NULL,
                              .threads = unit->threads,
+                             .remarks = unit->remarks,
                              .is_checked = dialect == DIALECT_GNU && unit->source->options.checked},
         out);
 }

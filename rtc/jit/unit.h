@@ -33,6 +33,7 @@ struct unit {
     const void *values;
     int32_t threads; /* of a block */
     struct gpu_build gpu;
+    struct lang_remarks remarks;
     struct entry_id id; /* these two are set by store_identify() */
     bool storable;
 };

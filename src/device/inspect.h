@@ -43,8 +43,8 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key);
 /* The native build that the kernel would run, or null if there is none yet. */
 const struct image *kernel_native_image(const kiln_kernel *kernel);
 
-/* The loops of the kernel's native build, as loops_list() gives them. */
-kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out, json_t **foreign);
+/* What report_lanes() says of the kernel's native build. */
+kiln_status kernel_report_lanes(kiln_kernel *kernel, json_t **out);
 
 /* Writes the C file that defines `const kiln_embedded symbol`. */
 kiln_status program_embed(kiln_program *program, const char *symbol, struct text *out);

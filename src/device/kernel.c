@@ -1,5 +1,5 @@
 /* Kernel handles, grids and launches. */
-#include "rtc/jit/loops.h"
+#include "rtc/jit/report.h"
 #include "rtc/jit/values.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
@@ -37,13 +37,13 @@ const struct image *kernel_native_image(const kiln_kernel *kernel)
     return variant ? variant->native_image : NULL;
 }
 
-kiln_status kernel_list_loops(kiln_kernel *kernel, json_t **out, json_t **foreign)
+kiln_status kernel_report_lanes(kiln_kernel *kernel, json_t **out)
 {
     struct rtc *rtc = &kernel->device->rtc;
     const struct variant *variant = kernel->routine->usual.variants[rtc->bake];
     if (!variant || rtc->target.processor != PROCESSOR_CPU)
         return FAIL(KILN_ERR_UNAVAILABLE, "only a CPU's native builds have vectorised loops");
-    return loops_list(&rtc->cc, &variant->native.unit, out, foreign);
+    return report_lanes(&variant->native.unit, out);
 }
 
 void kiln_kernel_destroy(kiln_kernel *kernel)

@@ -35,6 +35,30 @@ TEST(collectives_work_on_every_type, EVERYWHERE)
     assert_verdict(verdict);
 }
 
+TEST(locals_outlive_barriers_and_warps_shuffle_and_vote, EVERYWHERE)
+{
+    kiln_kernel *kernel = kernel_of(blocks_file, "warps");
+    for (int32_t threads = 0; threads <= 43; threads += 43) {
+        void *verdict = new_verdict();
+        OK(KILN_LAUNCH(stream, kernel, ((kiln_grid){.blocks = 2, .threads = threads}), verdict));
+        assert_verdict(verdict);
+    }
+}
+
+TEST(loops_in_two_and_three_dimensions_cover_each_cell_once, EVERYWHERE)
+{
+    enum { DEPTH = 3, HEIGHT = 7, WIDTH = 45, CELLS = DEPTH * HEIGHT * WIDTH };
+    kiln_kernel *kernel = kernel_of(blocks_file, "volume");
+    int32_t *cells = device_zeros(CELLS * sizeof *cells);
+    OK(KILN_LAUNCH(stream, kernel, kiln_grid_blocks(4), cells, DEPTH, HEIGHT, WIDTH));
+    OK(KILN_LAUNCH(stream, kernel, kiln_grid_blocks(4), cells, -1, -2, WIDTH));
+    OK(KILN_LAUNCH(stream, kernel, kiln_grid_blocks(4), cells, 1, -2, -3));
+    const int32_t *got = download(cells, CELLS * sizeof *cells);
+    for (int i = 0; i < CELLS; i++)
+        ck_assert_int_eq(got[i], i < HEIGHT * WIDTH ? 1 + 10 * (i / WIDTH)
+                                                    : 1 + 1000 * (i / (HEIGHT * WIDTH)));
+}
+
 TEST(atomics_return_the_old_value, EVERYWHERE)
 {
     void *verdict = new_verdict();

@@ -5,8 +5,6 @@
 #include "tests/threads/invent.h"
 #include "tests/threads/tiers.h"
 
-#include <stdlib.h>
-
 enum { KERNELS = 4, BATCHES = TIER_COUNT };
 
 struct launch {
@@ -105,8 +103,6 @@ START_TEST(every_tier_agrees_with_fibers)
         launches[k].kernel = test_format("%s", source.data + start);
         text_format(&source, "KILN_BOUNDS(k%d, %d, 0, 0)\n", k, launches[k].threads);
     }
-    if (getenv("KEEP"))
-        test_write(getenv("KEEP"), source.data);
     const uint32_t *expected = predict(source.data, launches, in);
     try_on(ON_TCC, source.data, launches, in, expected);
     try_on(_i % TIER_COUNT == ON_TCC ? FIRST_NATIVE : _i % TIER_COUNT, source.data, launches, in,

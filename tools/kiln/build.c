@@ -20,8 +20,7 @@ struct target {
     kiln_kernel *kernel;
     struct key key;
     struct outcome outcome;
-    json_t *foreign; /* why it goes to the compiler as it was written, or null */
-    json_t *loops;   /* with --report */
+    json_t *report; /* with --report */
 };
 
 struct batch {
@@ -131,10 +130,11 @@ static json_t *target_to_json(const struct target *target)
         return json_pack("{s:o, s:o}", "kernel", document_string(target->name), "error",
                          document_string(target->outcome.message));
     const struct image *image = kernel_native_image(target->kernel);
-    return json_pack("{s:o, s:s, s:b, s:f, s:O*, s:O*}", "kernel", document_string(target->name),
-                     "key", key_format(target->key).text, "built", !image->from_disk,
-                     "compile_seconds", (double)image->compile_time / SECOND, "loops",
-                     target->loops, "as_written", target->foreign);
+    json_t *entry = json_pack("{s:o, s:s, s:b, s:f}", "kernel", document_string(target->name),
+                              "key", key_format(target->key).text, "built", !image->from_disk,
+                              "compile_seconds", (double)image->compile_time / SECOND);
+    json_object_update(entry, target->report);
+    return entry;
 }
 
 static kiln_status print_json(const struct batch *batch)
@@ -147,24 +147,25 @@ static kiln_status print_json(const struct batch *batch)
                   "folder", document_string(batch->catalog.cache.folder.path), "kernels", kernels));
 }
 
-static kiln_status print_loops(const struct target *target)
+static kiln_status print_report(const struct target *target)
 {
-    SCOPED(table) table = {.columns = "llll"};
+    SCOPED(table) table = {.columns = "lll"};
+    const char *foreign = json_string_value(json_object_get(target->report, "as_written"));
     size_t index = 0;
-    json_t *loop = NULL;
-    json_array_foreach(target->loops, index, loop) {
-        table_add(&table, "  %s:%d", json_string_value(json_object_get(loop, "file")),
-                  (int)json_integer_value(json_object_get(loop, "line")));
-        table_add(&table, "%s",
-                  json_is_true(json_object_get(loop, "vectorised")) ? "vectorised" : "scalar");
-        table_add(&table, "%.48s", json_string_value(json_object_get(loop, "text")));
-        table_add(&table, "%.100s", json_string_value(json_object_get(loop, "remark")));
+    json_t *note = NULL;
+    json_array_foreach(json_object_get(target->report, "notes"), index, note) {
+        table_add(&table, "  %s:%d", report_text_at(note, "file"),
+                  (int)json_integer_value(json_object_get(note, "line")));
+        table_add(&table, "%s", report_text_at(note, "kind"));
+        table_add(&table, "%s", report_text_at(note, "remark"));
     }
-    printf("\n%s:%s\n", target->name, index > 0 ? "" : " the compiler spoke of no loop");
+    printf("\n%s:%s\n", target->name,
+           index > 0 || foreign ? "" : " it has no loop over threads, and runs as scalar code");
     TRY(table_print(&table));
-    if (target->foreign)
-        printf("  It is compiled as it was written, with C's own meanings:\n%s\n",
-               json_string_value(target->foreign));
+    if (foreign)
+        printf("  It is compiled as it was written, with one thread a block and C's own "
+               "meanings:\n%s\n",
+               foreign);
     return KILN_OK;
 }
 
@@ -183,8 +184,8 @@ static kiln_status print_text(const struct batch *batch)
     }
     TRY(table_print(&table));
     for (size_t i = 0; i < batch->count; i++)
-        if (batch->targets[i].loops)
-            TRY(print_loops(&batch->targets[i]));
+        if (batch->targets[i].report)
+            TRY(print_report(&batch->targets[i]));
     return KILN_OK;
 }
 
@@ -240,8 +241,7 @@ static kiln_status build_steps(struct batch *batch)
     build_all(batch);
     for (size_t i = 0; i < batch->count && batch->request->values[FLAG_REPORT]; i++)
         if (batch->targets[i].outcome.status == KILN_OK)
-            TRY(kernel_list_loops(batch->targets[i].kernel, &batch->targets[i].loops,
-                                  &batch->targets[i].foreign));
+            TRY(kernel_report_lanes(batch->targets[i].kernel, &batch->targets[i].report));
     TRY(batch->request->values[FLAG_JSON] ? print_json(batch) : print_text(batch));
     return report_failures(batch);
 }
@@ -253,8 +253,7 @@ static kiln_status build(struct request *request)
     for (size_t i = 0; i < batch.count; i++) {
         kiln_kernel_destroy(batch.targets[i].kernel);
         outcome_clear(&batch.targets[i].outcome);
-        json_decref(batch.targets[i].loops);
-        json_decref(batch.targets[i].foreign);
+        json_decref(batch.targets[i].report);
     }
     free(batch.targets);
     bindings_free(&batch.bindings);

@@ -45,7 +45,7 @@ static const struct flag {
     [FLAG_LIMIT] = {0, "limit", "N", "show the first N only"},
     [FLAG_SOURCE] = {0, "source", NULL, "print the specialised source, with its headers"},
     [FLAG_DISASSEMBLE] = {0, "disassemble", NULL, "print the machine code; needs objdump"},
-    [FLAG_REPORT] = {0, "report", NULL, "show which loops the compiler vectorised"},
+    [FLAG_REPORT] = {0, "report", NULL, "show, by line, what runs in vectors and why"},
     [FLAG_EMIT] = {0, "emit", NULL, "build nothing, and print the C that the compiler would get"},
     [FLAG_REPAIR] = {0, "repair", NULL, "remove or reset what is damaged"},
     [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},

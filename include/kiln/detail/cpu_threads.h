@@ -101,12 +101,15 @@ KILN_FOLDED_ uint32_t kiln_present_(const int *states, int state, int first, int
     /* Sets sums[i + 1] to that of the lanes up to i, in steps of 1, 2, 4, 8 and 16. */ \
     KILN_FOLDED_ void kiln_scan_warp_##suffix(const type *values, uint32_t present, type *sums) \
     { \
+        const int is_exact = (type)0.5 == 0; /* so that any order will do */ \
+        sums[0] = 0; \
         for (int lane = 0; lane < 32; lane++) \
             sums[lane + 1] = KILN_IS_PRESENT_(lane) ? values[lane] : 0; \
-        for (int step = 1; step < 32; step *= 2) \
+        for (int lane = 0; lane < 32 && is_exact; lane++) \
+            sums[lane + 1] = kiln_join_##suffix(KILN_MEET_SUM_, sums[lane], sums[lane + 1]); \
+        for (int step = 1; step < 32 && !is_exact; step *= 2) \
             for (int lane = 32; lane > step; lane--) \
                 sums[lane] = kiln_join_##suffix(KILN_MEET_SUM_, sums[lane - step], sums[lane]); \
-        sums[0] = 0; \
     } \
     KILN_FOLDED_ void kiln_meet_warp_##suffix(int op, type *values, uint32_t present) \
     { \

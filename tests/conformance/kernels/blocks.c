@@ -80,3 +80,38 @@ KILN_KERNEL(read_constant, KILN_OUT(uint8_t, out), KILN_VAL(int64_t, n))
     KILN_FOR(i, n)
         out[i] = KILN_CONSTANT(uint8_t)[i];
 }
+
+KILN_KERNEL(warps, KILN_INOUT(struct verdict, verdict))
+{
+    KILN_SHARED int32_t ring[1024];
+    const int32_t own = kiln_thread_id(), count = kiln_thread_count(), lane = kiln_lane_id();
+    const int32_t first = own - lane, lanes = count - first < 32 ? count - first : 32;
+    int32_t passed = own;
+    for (int32_t step = 0; step < 3; step++) {
+        ring[own] = passed;
+        kiln_barrier();
+        passed = ring[(own + 1) % count];
+        kiln_barrier();
+    }
+    EXPECT(passed == (own + 3) % count);
+    EXPECT(kiln_warp_shuffle(own, 32 + lanes - 1) == first + lanes - 1);
+    EXPECT(kiln_warp_shuffle_up(own * 0.5, 3) == (lane < 3 ? own : own - 3) * 0.5);
+    EXPECT(kiln_warp_shuffle_down((int64_t)own, 5) == (lane + 5 < lanes ? own + 5 : own));
+    EXPECT(kiln_warp_shuffle_xor((float)own, 9) == (float)((lane ^ 9) < lanes ? own ^ 9 : own));
+    EXPECT(kiln_warp_ballot(lane % 2 == 0) == (0x55555555U & ~0U >> (32 - lanes)));
+    EXPECT(kiln_warp_any(lane == lanes - 1) == 1);
+    EXPECT(kiln_warp_any(lane == 32) == 0);
+    EXPECT(kiln_warp_all(0.5F) == 1);
+    EXPECT(kiln_warp_all(lane > 0) == 0);
+}
+
+KILN_KERNEL(volume, KILN_INOUT(int32_t, cells), KILN_VAL(int32_t, depth), KILN_VAL(int32_t, height),
+            KILN_VAL(int32_t, width))
+{
+    KILN_FOR_3D(z, depth, y, height, x, width) {
+        kiln_atomic_add(&cells[(z * height + y) * width + x], (int32_t)(1 + 1000 * z));
+    }
+    KILN_FOR_2D(y, height, x, width) {
+        kiln_atomic_add(&cells[y * width + x], (int32_t)(10 * y));
+    }
+}

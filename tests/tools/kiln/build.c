@@ -1,3 +1,4 @@
+#include "base/common.h"
 #include "tests/tools/kiln/stock.h"
 
 #include <stdlib.h>
@@ -55,35 +56,47 @@ END_TEST
 START_TEST(a_report_tells_vectorised_loops_from_scalar_ones)
 {
     stock_prepare();
-    setenv("KILN_CC", _i ? "clang" : "gcc", 1);
     test_write("a: b.c",
                "KILN_KERNEL(k, KILN_IN(float, x), KILN_OUT(float, y), KILN_VAL(int, n))\n{\n"
                "    KILN_FOR(i, n) y[i] = 2 * x[i];\n"
-               "    for (int i = 1; i < n; i++) y[i] = y[i - 1] * y[i] + 1;\n}\n");
+               "    KILN_FOR(i, n) y[i] += 1.0L / x[i];\n}\n");
     int lines[2] = {0}, vectorised[2] = {0, 1};
-    const char *text = NULL;
+    const char *text = NULL, *remark = NULL;
     unpack_json(OUTPUT(KILN("build", "a: b.c", "--report", "--json")),
-                "{s:[{s:[{s:i, s:b, s:s}, {s:i, s:b}!]}]}", "kernels", "loops", "line", &lines[0],
-                "vectorised", &vectorised[0], "text", &text, "line", &lines[1], "vectorised",
-                &vectorised[1]);
+                "{s:[{s:[{s:i, s:b, s:s}, {s:i, s:b, s:s}!]}]}", "kernels", "loops", "line",
+                &lines[0], "vectorised", &vectorised[0], "text", &text, "line", &lines[1],
+                "vectorised", &vectorised[1], "remark", &remark);
     ck_assert(lines[0] == 3 && vectorised[0] && lines[1] == 4 && !vectorised[1]);
     ck_assert_str_eq(text, "KILN_FOR(i, n) y[i] = 2 * x[i];");
+    ASSERT_CONTAINS(remark, "long double");
     const char *table = OUTPUT(KILN("build", "a: b.c", "--report"));
-    ASSERT_CONTAINS(table, "a: b.c:3  vectorised  KILN_FOR");
-    ASSERT_CONTAINS(table, "a: b.c:4  scalar      for");
+    ASSERT_CONTAINS(table, "a: b.c:3  vectorised  threads run as lanes");
+    ASSERT_CONTAINS(table, "a: b.c:4  scalar      it uses long double");
 }
 END_TEST
 
-START_TEST(a_report_names_the_call_that_keeps_a_loop_scalar)
+START_TEST(a_report_says_what_becomes_of_each_line)
 {
+    static const char *const lines[][2] = {
+        {"float s = x[n];", "uniform       reads `x` once"},
+        {"s += expf(x[i]) + sinf(s);", "contiguous    reads `x`"},
+        {"s += x[3 * i];", "strided       reads `x` in steps of 3"},
+        {"s += x[(int)s];", "gathered      reads `x`: the index"},
+        {"s += x[100 * i];", "gathered      reads `x`: neighbouring threads are 400 bytes apart"},
+        {"s += x[i % n] + x[i / n];", "uniform       reads `x` once"},
+        {"while (s > 9) s /= 2;", "masked        threads leave the loop"},
+        {"s = tgammaf(s);", "lane by lane  tgammaf has no vector form"},
+        {"y[n - i] = s;", "contiguous    writes `y` backwards"}};
+    const char *source = "KILN_KERNEL(k, KILN_IN(float, x), KILN_OUT(float, y), KILN_VAL(int, n)) "
+                         "{ KILN_FOR(i, n) {";
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        source = test_format("%s%s\n", source, lines[i][0]);
     stock_prepare();
-    setenv("KILN_CC", "gcc", 1);
-    test_write("exp.c", "KILN_KERNEL(k, KILN_INOUT(float, y), KILN_VAL(int, n))\n{\n"
-                        "    KILN_FOR(i, n) y[i] = tgammaf(y[i]);\n}\n");
-    const char *remark = NULL;
-    unpack_json(OUTPUT(KILN("build", "exp.c", "--report", "--json")), "{s:[{s:[{s:s}]}]}",
-                "kernels", "loops", "remark", &remark);
-    ASSERT_CONTAINS(remark, "tgammaf");
+    test_write("k.c", test_format("%s} }", source));
+    const char *table = OUTPUT(KILN("build", "k.c", "--report"));
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        ASSERT_CONTAINS(table, test_format("k.c:%zu  %s", i + 1, lines[i][1]));
+    ck_assert_ptr_null(strstr(table, "kiln_"));
 }
 END_TEST
 
@@ -101,9 +114,8 @@ END_TEST
 TEST_GROUP(build)
 {
     tcase_add_test(group, emit_prints_the_text_and_each_kernel_has_its_own_assumptions);
-    tcase_add_test(group, a_report_names_the_call_that_keeps_a_loop_scalar);
-    tcase_add_loop_test(group, a_report_tells_vectorised_loops_from_scalar_ones, 0,
-                        1 + test_has_program("clang"));
+    tcase_add_test(group, a_report_says_what_becomes_of_each_line);
+    tcase_add_test(group, a_report_tells_vectorised_loops_from_scalar_ones);
     tcase_add_test(group, what_was_built_runs_natively_with_no_compiler);
     tcase_add_test(group, a_build_that_does_not_reach_the_disk_fails_with_the_reason);
     tcase_add_test(group, wrong_names_are_refused_before_anything_is_built);
