@@ -16,7 +16,7 @@ struct pass {
     struct lang_output *output;
     struct declarations *declarations;
 
-    bool was_foreign, tested_tier, tested_cpu_tier;
+    bool was_foreign, tested_tier, tested_cpu_tier, has_undefined;
 };
 
 static const char *flag_for_preprocessor(char *const *flags)
@@ -125,6 +125,7 @@ static void run(struct job *job, void *context)
         build && build->symbol ? name_of(job, build->symbol)->external : NULL;
     if (namesake)
         namesake->shadows = true;
+    pass->has_undefined = program->has_undefined;
     if (build)
         emit(job, pass, program, reading);
     else if (pass->declarations)
@@ -176,7 +177,7 @@ kiln_status lang_declare(const struct lang_source *source, enum tier tier, struc
         .source = source, .tier = tier == TIER_GPU ? TIER_AHEAD : tier, .declarations = out};
     TRY(declare(&pass, tier, refusal));
     out->has_one_thread = pass.reads_outline || flag_for_preprocessor(source->cflags);
-    if (tier == TIER_GPU || out->has_one_thread || !pass.tested_cpu_tier)
+    if (tier == TIER_GPU || out->has_one_thread || !(pass.tested_cpu_tier || pass.has_undefined))
         return KILN_OK;
     const kiln_status status = perform(&(struct pass){.source = source, .tier = TIER_NATIVE});
     out->has_one_thread = status == KILN_ERR_COMPILE;

@@ -27,6 +27,7 @@ static void finish_externals(struct parser *p)
             variable->is_defined ? NULL : look_up_in_library(p, variable->name);
         if (library && library->variable && variable->storage == STORAGE_FUNCTION)
             variable->meaning = library->variable;
+        p->program->has_undefined |= !variable->is_defined && !variable->meaning;
         if (!variable->is_defined || variable->storage != STORAGE_STATIC ||
             type_is_complete(variable->type))
             continue;

@@ -212,7 +212,8 @@ struct program {
     struct data defaults;
     LIST_OF(struct record *) records; /* the complete ones, by their numbers */
     const struct type *context_type;  /* kiln_context */
-    size_t last_number;               /* of variables and labels */
+    bool has_undefined; /* it declares a function or a variable that nothing defines */
+    size_t last_number; /* of variables and labels */
 };
 
 static inline void stmt_list_add(struct stmt_list *list, struct stmt *stmt)

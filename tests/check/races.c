@@ -164,7 +164,7 @@ static const struct planted between_threads[] = {
      "        if (round == 2) break;\n"
      "        y[kiln_block_id()]++;\n"
      "    }\n"
-     "    if (round == 2) y[4 + kiln_block_id()] = -1;\n"
+     "    if (round == 2 && kiln_thread_id() == 1) y[4 + kiln_block_id()] = -1;\n"
      "}\n"
      "kiln_barrier();",
      NULL},

@@ -147,9 +147,10 @@ static const char *const deaths[] = {"*(volatile int *)x[0] = 1;", "raise(SIGKIL
 
 START_TEST(a_kernels_printf_outlives_a_crash)
 {
-    write_kernel(test_format("#include <stdio.h>\nint raise(int);\nenum { SIGKILL = 9 };\n"
-                             "KILN_KERNEL(k, KILN_IN(int64_t, x)) { printf(\"got here\"); %s }",
-                             deaths[_i]));
+    write_kernel(
+        test_format("#include <stdio.h>\nint raise(int);\nenum { SIGKILL = 9 };\n"
+                    "KILN_KERNEL(k, KILN_IN(int64_t, x)) { KILN_ONCE printf(\"got here\"); %s }",
+                    deaths[_i]));
     const struct test_run run = KILN("run", "k.c", "k", "x=0", "--blocks=1", "--rtc=native");
     ck_assert_int_eq(run.status, _i == 0 ? 1 : 128 + 9);
     ck_assert_str_eq(run.out, "got here");
