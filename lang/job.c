@@ -4,6 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define STACK_BYTES (64 * MIB) /* only what is touched is memory */
 #define FIRST_BUCKETS 1024
@@ -15,7 +16,7 @@ struct job_text {
 };
 
 struct call {
-    struct job job;
+    struct job *job;
     void (*run)(struct job *job, void *context);
     void *context;
 };
@@ -35,25 +36,52 @@ void job_try(struct job *job, kiln_status status)
 static kiln_status perform(void *context)
 {
     struct call *call = context;
-    if (setjmp(call->job.exit) == 0)
-        call->run(&call->job, call->context);
-    return call->job.status;
+    if (setjmp(call->job->exit) == 0)
+        call->run(call->job, call->context);
+    return call->job->status;
+}
+
+kiln_status job_create(const char *path, struct job **out)
+{
+    struct stack *stack = NULL;
+    TRY(stack_create(STACK_BYTES, &stack));
+    if (!(*out = malloc(sizeof **out))) {
+        stack_destroy(stack);
+        return FAIL_NO_MEMORY();
+    }
+    **out = (struct job){.stack = stack, .path = path};
+    return KILN_OK;
+}
+
+kiln_status job_continue(struct job *job, void (*run)(struct job *job, void *context),
+                         void *context)
+{
+    const kiln_status status =
+        stack_call(job->stack, true, perform, &(struct call){job, run, context});
+    for (const struct job_text *text = job->texts; text; text = text->next)
+        if (text->text.failed)
+            return FAIL_NO_MEMORY();
+    return status;
+}
+
+void job_destroy(struct job *job)
+{
+    if (!job)
+        return;
+    stack_destroy(job->stack);
+    for (struct job_text *text = job->texts; text; text = text->next)
+        text_free(&text->text);
+    chunks_free(&job->memory);
+    free(job);
 }
 
 kiln_status job_perform(const char *path, void (*run)(struct job *job, void *context),
                         void *context)
 {
-    struct call call = {.job.path = path, .run = run, .context = context};
-    struct stack *stack = NULL;
-    TRY(stack_create(STACK_BYTES, &stack));
-    kiln_status status = stack_call(stack, true, perform, &call);
-    stack_destroy(stack);
-    for (struct job_text *text = call.job.texts; text; text = text->next) {
-        if (text->text.failed)
-            status = FAIL_NO_MEMORY();
-        text_free(&text->text);
-    }
-    chunks_free(&call.job.memory);
+    struct job *job = NULL;
+    TRY(job_create(path, &job));
+    const kiln_status status = job_continue(job, run, context);
+    job_destroy(job);
     return status;
 }
 

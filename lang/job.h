@@ -67,7 +67,9 @@ struct job {
     size_t bucket_count, name_count;
     jmp_buf exit;
     kiln_status status;
-    const char *path; /* the source's */
+    struct stack *stack;
+    struct program *program; /* once it has been parsed */
+    const char *path;        /* the source's */
 
     /* See diagnostic.h. */
     struct text *errors;
@@ -83,6 +85,12 @@ struct job {
  * is deep enough for the limits of nesting. */
 kiln_status job_perform(const char *path, void (*run)(struct job *job, void *context),
                         void *context);
+
+/* The same in steps. A job whose run has succeeded may be run again, on any thread. */
+kiln_status job_create(const char *path, struct job **out);
+kiln_status job_continue(struct job *job, void (*run)(struct job *job, void *context),
+                         void *context);
+void job_destroy(struct job *job);
 
 /* Ends the job with the error that has been described: job_end(job, FAIL(...)). */
 _Noreturn void job_end(struct job *job, kiln_status status);

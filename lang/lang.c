@@ -7,6 +7,8 @@
 #include "lang/read/snapshot.h"
 #include "lang/threads/threads.h"
 
+#define LARGEST_KEPT (4 * MIB)
+
 /* One job. */
 struct pass {
     const struct lang_source *source;
@@ -15,6 +17,7 @@ struct pass {
     const struct lang_build *build; /* with `output`; or null, and perhaps with `declarations` */
     struct lang_output *output;
     struct declarations *declarations;
+    struct job *job; /* of the last run, or one that has read the source already */
 
     bool was_foreign, tested_tier, tested_cpu_tier, has_undefined;
 };
@@ -120,7 +123,8 @@ static void run(struct job *job, void *context)
     if (flag && build && build->tier >= TIER_NATIVE)
         report_foreign(job, (struct place){0}, "cflag=%.100s is for the compiler's preprocessor",
                        flag);
-    struct program *program = parse_program(job, reading, baking);
+    struct program *program = job->program =
+        job->program ? job->program : parse_program(job, reading, baking);
     struct variable *namesake =
         build && build->symbol ? name_of(job, build->symbol)->external : NULL;
     if (namesake)
@@ -134,12 +138,35 @@ static void run(struct job *job, void *context)
         reach_find(job, program, program->kernels.items, program->kernels.count);
 }
 
+/* The values of KILN_SIZE parameters shape the tree. */
+static bool is_worth_keeping(const struct job *job)
+{
+    const struct field_list *params = &job->program->params;
+    for (size_t i = 0; i < params->list.count; i++)
+        if (params->list.items[i].role == KILN_ROLE_SIZE)
+            return false;
+    return job->memory.bytes <= LARGEST_KEPT;
+}
+
 static kiln_status perform(struct pass *pass)
 {
     if (pass->declarations)
         declarations_free(pass->declarations);
     pass->was_foreign = false;
-    return job_perform(pass->source->snapshot->files[0]->path, run, pass);
+    if (!pass->job)
+        TRY(job_create(pass->source->snapshot->files[0]->path, &pass->job));
+    const kiln_status status = job_continue(pass->job, run, pass);
+    if (status != KILN_OK || !pass->declarations || pass->tier != TIER_TCC ||
+        !is_worth_keeping(pass->job)) {
+        job_destroy(pass->job);
+        pass->job = NULL;
+    }
+    return status;
+}
+
+void lang_free_reading(struct job *reading)
+{
+    job_destroy(reading);
 }
 
 /* A mistake may lie in a tier's own branch, or be none to a compiler that has other flags. */
@@ -170,12 +197,16 @@ static kiln_status declare(struct pass *pass, enum tier tier, struct outcome *re
 }
 
 kiln_status lang_declare(const struct lang_source *source, enum tier tier, struct declarations *out,
-                         struct outcome *refusal)
+                         struct outcome *refusal, struct job **reading)
 {
     /* A GPU's code is then checked against what the host sees. */
     struct pass pass = {
         .source = source, .tier = tier == TIER_GPU ? TIER_AHEAD : tier, .declarations = out};
     TRY(declare(&pass, tier, refusal));
+    if (reading)
+        *reading = pass.job;
+    else
+        job_destroy(pass.job);
     out->has_one_thread = pass.reads_outline || flag_for_preprocessor(source->cflags);
     if (tier == TIER_GPU || out->has_one_thread || !(pass.tested_cpu_tier || pass.has_undefined))
         return KILN_OK;
@@ -191,7 +222,8 @@ kiln_status lang_emit(const struct lang_source *source, const struct lang_build 
     struct pass pass = {.source = source,
                         .tier = build->is_checked ? TIER_AHEAD : build->tier,
                         .build = build,
-                        .output = out};
+                        .output = out,
+                        .job = build->reading};
     *out = (struct lang_output){0};
     const kiln_status status = perform(&pass);
     if (status != KILN_ERR_COMPILE || build->tier == TIER_TCC || !may_suit_a_compiler(&pass))

@@ -1,8 +1,8 @@
 /* Kiln's front end: what a kernel means. It reads a snapshot with its own preprocessor, parses it
  * to a typed tree, fixes all that C leaves open, and writes plain C for one compiler.
  *
- * It keeps no tree between calls, since reading a typical source again takes a tenth of a
- * millisecond. It has no state, so any threads may call it at once. */
+ * It has no state, so any threads may call it at once. Each call reads the source anew, but that
+ * the first build for libtcc may go on from where lang_declare() has stopped. */
 #ifndef KILN_LANG_LANG_H
 #define KILN_LANG_LANG_H
 
@@ -21,10 +21,15 @@ struct lang_source {
     char *const *cflags;  /* one that changes what the preprocessor sees makes the source foreign */
 };
 
+/* A source that has been read for libtcc, and not yet built. Freeing null does nothing. */
+struct job;
+void lang_free_reading(struct job *reading);
+
 /* Reads the declarations, as `tier` sees them. If only a native compiler can build the source, and
- * Kiln can still read those, it succeeds, and *refusal says why libtcc cannot. */
+ * Kiln can still read those, it succeeds, and *refusal says why libtcc cannot. Unless `reading` is
+ * null, it gets one or null, also on some failures. */
 kiln_status lang_declare(const struct lang_source *source, enum tier tier, struct declarations *out,
-                         struct outcome *refusal);
+                         struct outcome *refusal, struct job **reading);
 
 /* What becomes of a line of the source on a CPU's vectors. */
 struct lang_remark {
@@ -48,6 +53,7 @@ struct lang_build {
     const char *symbol;                /* that the text round an ahead-of-time build defines */
     bool is_checked;                   /* TIER_NATIVE, for check=on */
     struct lang_remarks remarks;
+    struct job *reading; /* from lang_declare(), which the call takes over; or null */
 };
 
 /* Zeroed, it is empty. */

@@ -178,7 +178,7 @@ static struct vector convert(struct vectors *v, struct expr *expr)
                : x.kind == kind      ? x
                                      : call_on(v, x, kind);
     if (to->kind == TYPE_REAL) {
-        x = kind_bits(x.kind) != kind_bits(kind)
+        x = kind_bits(x.kind) == 64 || kind == KIND_F64
                 ? call_on(v, x, kind)
                 : define_vector(v, kind, FORMAT("KILN_AS_($1, v%s)", kind_name(kind)), &x);
         return define_vector(v, kind, FORMAT("kiln_veil_%s_($1)", kind_name(kind)), &x);
@@ -261,16 +261,18 @@ static struct vector choose(struct vectors *v, struct expr *expr)
 static struct vector call(struct vectors *v, struct expr *expr)
 {
     static const char *const lists[] = {"", "$1", "$1, $2", "$1, $2, $3"};
-    const enum vector_kind kind = kind_of(expr->type);
+    const enum vector_kind kind = kind_of(expr->type), given = kind_of(expr->arguments[0]->type);
     struct vector arguments[3];
     for (size_t i = 0; i < expr->argument_count; i++)
         arguments[i] = vector_of(v, expr->arguments[i]);
     if (expr->kind == EXPR_BUILTIN)
         return cast(v, arguments[0], kind); /* NOLINT(*CallAndMessage): BUILTIN_BITS has one */
-    return define_vector(v, kind,
-                         FORMAT("kiln_%s_%s_(%s)", vector_function_of(expr), kind_name(kind),
-                                lists[expr->argument_count]),
-                         arguments);
+    const struct vector result =
+        define_vector(v, given,
+                      FORMAT("kiln_%s_%s_(%s)", vector_function_of(expr), kind_name(given),
+                             lists[expr->argument_count]),
+                      arguments);
+    return given == kind ? result : resize_integer(v, result, kind);
 }
 
 static struct vector address(struct vectors *v, struct expr *pointer)

@@ -71,8 +71,30 @@ static void put_turns(struct vectors *v, const struct expr *scalar, const char *
     put(v->t, "; }");
 }
 
+/* Each lane gets what it would have got, had they taken turns. */
+static struct vector add_jointly(struct vectors *v, struct expr *atomic)
+{
+    const enum vector_kind kind = kind_of(atomic->type);
+    const struct expr *term = of_lane(v, atomic->arguments[1]);
+    const char *before = new_name(v),
+               *sum = define_scalar(v, expr_integer(v->job, atomic->type, 0));
+    text_format(v->t->out, " kiln_v%s_ %s[%d] = {0};", kind_name(kind), before,
+                v->count * kind_bits(kind) / 32);
+    open_lane_loop(v);
+    text_format(v->t->out, "%s = %s; %s += ", element_of(kind, v->job, before), sum, sum);
+    put_expr(v->t, term);
+    put(v->t, "; }");
+    struct expr *const arguments[] = {atomic->arguments[0], expr_of_text(v, atomic->type, sum)};
+    const char *old = define_scalar(
+        v, expr_builtin(v->job, (enum builtin)atomic->op, atomic->type, NULL, arguments, 2));
+    return define_vector(v, kind, FORMAT("%s[$_] + kiln_all_%s_(%s)", before, kind_name(kind), old),
+                         NULL);
+}
+
 struct vector run_by_lane(struct vectors *v, struct expr *expr, bool is_used)
 {
+    if (is_joint_atomic(v->flow, expr))
+        return add_jointly(v, expr);
     const struct expr *scalar = with_lanes_operands(v, expr);
     const enum vector_kind kind = is_used ? kind_of(expr->type) : KIND_I32;
     const char *results = new_name(v), *target = is_used ? element_of(kind, v->job, results) : NULL;

@@ -152,14 +152,26 @@ const char *vector_function_of(const struct expr *call)
         {"fmin", "fmin"},   {"fmax", "fmax"}, {"floor", "floor"},    {"ceil", "ceil"},
         {"trunc", "trunc"}, {"rint", "rint"}, {"nearbyint", "rint"}, {"round", "round"}};
     const struct variable *callee = expr_callee(call);
-    if (!callee || !callee->import || call->type->kind != TYPE_REAL)
+    if (!callee || !callee->import)
         return NULL;
     const char *name = callee->import->name;
+    if (call->type->kind != TYPE_REAL)
+        return starts_with(name, "__builtin_popcount") ? "popcount"
+               : starts_with(name, "kiln_clz")         ? "clz"
+               : starts_with(name, "kiln_ctz")         ? "ctz"
+                                                       : NULL;
     const size_t length = strlen(name) - (call->type->bytes == 4);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         if (strlen(names[i][0]) == length && strncmp(name, names[i][0], length) == 0)
             return names[i][1];
     return NULL;
+}
+
+bool is_joint_atomic(const struct flow *flow, struct expr *expr)
+{
+    return (expr_is_builtin(expr, BUILTIN_ATOMIC_ADD) ||
+            expr_is_builtin(expr, BUILTIN_SHARED_ATOMIC_ADD)) &&
+           type_is_integer(expr->type) && flow_stride(flow, expr->arguments[0]) == 0;
 }
 
 const char *reason_for_turns(struct job *job, const struct expr *expr)

@@ -46,6 +46,9 @@ const struct stmt *find_field_stores(const struct flow *flow, const struct stmt 
  */
 const char *vector_function_of(const struct expr *call);
 
+/* Whether it is an atomic sum of integers at one place, of which a gang can make one. */
+bool is_joint_atomic(const struct flow *flow, struct expr *expr);
+
 /* Why a varying operation, other than an access, runs lane by lane; or null if it does not. */
 const char *reason_for_turns(struct job *job, const struct expr *expr);
 

@@ -121,6 +121,13 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
                                : weight.obstacle);
         return;
     }
+    if (weight.is_all_narrow && weight.size > 0 && length_of(stmt) == 0) {
+        p->has_scalar_loop = true;
+        note_loop(p, stmt->place, FATE_VECTORS,
+                  "it is straight code on 8- and 16-bit values, which the compiler packs more "
+                  "tightly than lanes");
+        return;
+    }
     struct stmt *lanes = cut_into_runs(l, stmt, flow);
     flow = lanes_analyse(l->job, lanes);
     weigh_lanes(flow, &weight, NULL);

@@ -9,6 +9,7 @@
     (WIDEST_VECTOR * 2.0) /* one that threads take differently is often mispredicted */
 #define GATHER 20
 #define BY_LANE (WIDEST_VECTOR * 1.5)
+#define ATOMIC 10
 #define ROUNDS 8
 #define IDLE_LANES 1.4 /* by which a loop of differing lengths takes longer */
 
@@ -87,6 +88,21 @@ static void note_access(struct scales *s, const struct access *access, bool stor
 
 static void weigh_expr(struct scales *s, struct expr *expr);
 
+static void note_int(void *context, const struct expr *expr)
+{
+    *(bool *)context |= expr->type->bytes < 8;
+}
+
+/* An int index may wrap, for all that a compiler knows. */
+static bool is_narrow_stream(const struct access *access, int64_t bytes)
+{
+    bool has_int = false;
+    for (size_t i = 0; i < access->path.term_count; i++)
+        expr_visit(access->path.terms[i].index, note_int, &has_int);
+    return access->kind == ACCESS_STEPPED && access->step >= 1 && access->step <= 4 && bytes <= 2 &&
+           !has_int;
+}
+
 static void weigh_access(struct scales *s, struct expr *object, bool stores)
 {
     struct access access;
@@ -103,6 +119,7 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
     }
     const double costs[] = {1, halves * (double)MAX(access.step, 1), 6 * halves,
                             stores ? 2 * GATHER : GATHER, BY_LANE};
+    s->weight->is_all_narrow &= is_narrow_stream(&access, type_bytes(object->type));
     s->weight->has_gather |= access.kind == ACCESS_GATHERED;
     charge(s, costs[access.kind], (int)MIN(costs[access.kind], 8));
     if (s->notes)
@@ -124,8 +141,14 @@ static void weigh_expr(struct scales *s, struct expr *expr)
     const bool varies = flow_stride(s->flow, expr) == VARYING,
                is_free = expr->kind == EXPR_CONVERT && expr->type->kind != TYPE_REAL;
     const char *reason = varies ? reason_for_turns(s->flow->job, expr) : NULL;
-    if (reason)
+    if (is_joint_atomic(s->flow, expr)) {
+        note(s, FATE_UNIFORM, "the lanes add up their terms, and make one atomic");
+        s->weight->as_scalars += WIDEST_VECTOR * ATOMIC * s->rounds;
+    } else if (reason) {
         note(s, FATE_BY_LANE, reason);
+    }
+    s->weight->is_all_narrow &= !varies || (!reason && type_is_integer(expr->type) &&
+                                            expr->type->bytes <= 4 && expr->kind != EXPR_CALL);
     if (reason && expr->kind == EXPR_CALL) /* its own work, the same either way */
         s->weight->as_scalars += BY_LANE * s->rounds, s->weight->as_vectors += BY_LANE * s->rounds;
     if (varies && expr->kind == EXPR_BINARY && op_compares(expr->op) && expr->a->type->bytes == 8)
@@ -191,6 +214,7 @@ static void weigh_loop(struct scales *s, struct stmt *loop)
     else
         note(s, FATE_UNIFORM, "all lanes go round the loop together");
     s->weight->has_loop = true;
+    s->weight->is_all_narrow = false;
     s->weight->has_parting_loop |= parts;
     s->rounds *= ROUNDS;
     s->idleness *= parts ? IDLE_LANES : 1;
@@ -222,6 +246,7 @@ static void weigh_list(struct scales *s, struct stmt *first)
         if (stmt->kind == STMT_IF && stmt->facts->parts) {
             note(s, FATE_MASKED, "threads may take different branches");
             charge(s, 2, 3);
+            s->weight->is_all_narrow = false;
             s->weight->as_scalars += (SCALAR_BRANCH - SCALAR_OPERATION) / 2 * s->rounds;
         }
         weigh_list(s, stmt->body);
@@ -232,7 +257,7 @@ static void weigh_list(struct scales *s, struct stmt *first)
 void weigh_lanes(const struct flow *flow, struct weight *out, lane_notes *notes)
 {
     struct scales s = {.flow = flow, .weight = out, .notes = notes, .rounds = 1, .idleness = 1};
-    *out = (struct weight){0};
+    *out = (struct weight){.is_all_narrow = true};
     if (flow->is_blind)
         object(&s, flow->root->facts->holds & HOLDS_LABEL
                        ? "a goto or a case leads backwards or into a statement"

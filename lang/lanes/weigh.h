@@ -14,6 +14,7 @@ struct weight {
 
     int64_t size;        /* of its code, in operations on one vector */
     int pressure, masks; /* the most vectors that are live at once, and the most masks */
+    bool is_all_narrow;  /* it is straight integer code on streams of 8- and 16-bit values */
     bool has_loop, has_gather, has_parting_loop;
 };
 

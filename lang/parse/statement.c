@@ -1,5 +1,6 @@
 /* Statements. */
 #include "lang/parse/parser.h"
+#include "lang/tree/walk.h"
 
 #include <stdlib.h>
 
@@ -289,6 +290,27 @@ static struct expr *parse_condition(struct parser *p)
     return condition;
 }
 
+static void note_label(void *context, struct stmt *stmt)
+{
+    *(bool *)context |= stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE;
+}
+
+/* What only an arm that is never taken calls, such as another tier's helpers, is then not reached.
+ */
+static struct stmt *drop_dead_arms(struct stmt *first)
+{
+    for (struct stmt *stmt = first; stmt && stmt->kind == STMT_IF; stmt = stmt->other) {
+        bool is_entered = !expr_is_constant(stmt->a);
+        if (!is_entered)
+            stmt_walk(stmt->a->integer ? stmt->other : stmt->body, note_label, &is_entered);
+        if (!is_entered && stmt->a->integer)
+            stmt->other = NULL;
+        else if (!is_entered)
+            *stmt->body = (struct stmt){.kind = STMT_BLOCK};
+    }
+    return first;
+}
+
 static struct stmt *parse_if(struct parser *p)
 {
     struct stmt *first = NULL, **next = &first;
@@ -301,10 +323,10 @@ static struct stmt *parse_if(struct parser *p)
         stmt->body = parse_body(p);
         next = &stmt->other;
         if (!accept_keyword(p, KEYWORD_ELSE))
-            return first;
+            return drop_dead_arms(first);
     }
     *next = parse_body(p);
-    return first;
+    return drop_dead_arms(first);
 }
 
 static int compare_cases(const void *left, const void *right)

@@ -76,11 +76,15 @@ static int typographic_length(const char *at)
                                                                                                 : 0;
 }
 
-static bool is_in_name(const char *at)
+static bool is_usual_in_name(char c)
 {
-    const char letter = (char)(*at | 0x20);
-    return (letter >= 'a' && letter <= 'z') || *at == '_' || is_digit(*at) || *at == '$' ||
-           (*at == '\\' && (at[1] | 0x20) == 'u') || (*at & 0x80 && !typographic_length(at));
+    return (unsigned char)((c | 0x20) - 'a') < 26 || c == '_' || is_digit(c);
+}
+
+static inline bool is_in_name(const char *at)
+{
+    return is_usual_in_name(*at) || *at == '$' || (*at == '\\' && (at[1] | 0x20) == 'u') ||
+           (*at & 0x80 && !typographic_length(at));
 }
 
 static const char *end_of_number(const char *at)
@@ -110,6 +114,8 @@ static int read_punctuator(const char *at, const char **end)
     static const char digraphs[][4] = {"<:[", ":>]", "<%{", "%>}", "%:#"};
     const int first = (unsigned char)at[0], second = (unsigned char)at[1];
     *end = at + 1;
+    if (first == '(' || first == ')' || first == ',' || first == ';')
+        return first;
     if (!strchr("[](){}.&*+-~!/%<>^|?:;=,#", first)) {
         *end = at + MAX(1, typographic_length(at));
         return TOKEN_STRAY;
@@ -145,8 +151,9 @@ static int read_token(struct lexer *lexer, const char *at, const char **end)
     }
     if (!is_in_name(at))
         return read_punctuator(at, end);
-    for (*end = at; is_in_name(*end);)
-        ++*end;
+    while (is_in_name(at))
+        at++;
+    *end = at;
     return TOKEN_NAME;
 }
 

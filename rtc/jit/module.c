@@ -12,9 +12,15 @@ struct request {
     struct stored_source stored;
 };
 
+void module_drop_reading(struct module *module)
+{
+    lang_free_reading(atomic_exchange(&module->reading, NULL));
+}
+
 static void destroy(struct cache_entry *entry)
 {
     struct module *module = CONTAINER_OF(entry, struct module, entry);
+    module_drop_reading(module);
     declarations_free(&module->declarations);
     outcome_clear(&module->tcc_refusal);
     source_free(&module->source);
@@ -82,10 +88,12 @@ static kiln_status declare(struct module *module)
     const struct rtc *rtc = module->rtc;
     const struct lang_source source = source_for_lang(&module->source);
     const int64_t started = clock_now();
+    struct job *reading = NULL;
     outcome_clear(&module->tcc_refusal);
     const kiln_status status =
         lang_declare(&source, rtc->target.processor == PROCESSOR_GPU ? TIER_GPU : TIER_TCC,
-                     &module->declarations, &module->tcc_refusal);
+                     &module->declarations, &module->tcc_refusal, &reading);
+    lang_free_reading(atomic_exchange(&module->reading, reading));
     unit_trace(&(struct unit){.source = &module->source, .kernel = "(declarations)"}, rtc->log,
                "read", started, 0);
     module->is_declared = status == KILN_OK;

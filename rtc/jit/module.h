@@ -14,7 +14,8 @@ struct module {
     pthread_mutex_t lock;
     atomic_bool is_declared; /* released after the next two, which then never change */
     struct declarations declarations;
-    struct outcome tcc_refusal; /* why only a native compiler can build it, if so */
+    struct outcome tcc_refusal;    /* why only a native compiler can build it, if so */
+    _Atomic(struct job *) reading; /* for the first build by libtcc; or null */
 };
 
 /* Takes over `source`, also on failure. */
@@ -23,5 +24,8 @@ void module_release(struct module *module);
 
 /* Reads the declarations, if that has not been done. */
 kiln_status module_declare(struct module *module);
+
+/* For when the program has been given a kernel, or is gone. */
+void module_drop_reading(struct module *module);
 
 #endif

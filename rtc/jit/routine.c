@@ -291,6 +291,7 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
         .aot_absence = embedded.absence ? embedded.absence : "its ahead-of-time build lacks it",
         .lock = PTHREAD_MUTEX_INITIALIZER};
     const kiln_status status = prepare(routine, embedded.kernels, params, count);
+    module_drop_reading(module);
     if (status == KILN_OK)
         *out = routine;
     else

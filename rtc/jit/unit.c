@@ -84,6 +84,7 @@ static kiln_status emit(const struct unit *unit, enum dialect dialect, struct la
                              .values = unit->params ? unit->values : NULL,
                              .threads = unit->threads,
                              .remarks = unit->remarks,
+                             .reading = unit->reading,
                              .is_checked = dialect == DIALECT_GNU && unit->source->options.checked},
         out);
 }

@@ -34,7 +34,8 @@ struct unit {
     int32_t threads; /* of a block */
     struct gpu_build gpu;
     struct lang_remarks remarks;
-    struct entry_id id; /* these two are set by store_identify() */
+    struct job *reading; /* see struct lang_build */
+    struct entry_id id;  /* these two are set by store_identify() */
     bool storable;
 };
 

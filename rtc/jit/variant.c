@@ -177,7 +177,9 @@ static kiln_status compile_with_tcc(struct variant *variant, struct image **out)
     const struct rtc *rtc = variant->module->rtc;
     struct image *image = NULL;
     TRY(outcome_report(&variant->module->tcc_refusal));
-    TRY(rtc_compile_with_tcc(rtc, &variant->native.unit, &image));
+    struct unit unit = variant->native.unit;
+    unit.reading = atomic_exchange(&variant->module->reading, NULL);
+    TRY(rtc_compile_with_tcc(rtc, &unit, &image));
     count(variant, image, LIVE_TCC);
     variant->tcc_image = image;
     variant->tcc_entry = image->entry;

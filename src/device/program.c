@@ -127,6 +127,8 @@ void kiln_program_destroy(kiln_program *program)
 {
     if (!program || device_is_inherited(program->device))
         return;
+    if (program->module)
+        module_drop_reading(program->module);
     module_release(program->module);
     string_list_free(&program->bounds);
     device_free_handle(program->device, program);

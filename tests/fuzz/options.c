@@ -48,7 +48,7 @@ static void check_defines(struct source *source)
     if (snapshot_add_file(&source->snapshot, "k.c", "#error reached\n") != KILN_OK)
         return;
     const struct lang_source input = source_for_lang(source);
-    const kiln_status status = lang_declare(&input, TIER_TCC, &declared, &refusal);
+    const kiln_status status = lang_declare(&input, TIER_TCC, &declared, &refusal, NULL);
     assert(status != KILN_OK);
     outcome_clear(&refusal);
     declarations_free(&declared);

@@ -31,7 +31,7 @@ void fuzz_source(struct text *input)
     struct outcome refusal = {0};
     const struct lang_source source = {&snapshot, none, none};
     if (snapshot_load_file(&snapshot, "k.c", input->data) == KILN_OK &&
-        lang_declare(&source, TIER_TCC, &declared, &refusal) == KILN_OK &&
+        lang_declare(&source, TIER_TCC, &declared, &refusal, NULL) == KILN_OK &&
         declared.all.kernel_count > 0)
         for (int tier = 0; tier < TIER_COUNT; tier++)
             build(&source, &(struct lang_build){

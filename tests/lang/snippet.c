@@ -15,7 +15,7 @@ kiln_status snippet_compile(const char *source, struct image **out)
     *out = NULL;
     kiln_status status = snapshot_take(&snapshot, "user.c", source, none, none);
     if (status == KILN_OK)
-        status = lang_declare(&input, TIER_TCC, &declared, &refusal);
+        status = lang_declare(&input, TIER_TCC, &declared, &refusal, NULL);
     if (status == KILN_OK)
         status = outcome_report(&refusal);
     if (status == KILN_OK && declared.all.kernel_count > 0) {

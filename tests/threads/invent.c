@@ -38,7 +38,8 @@ static const char *const word_leaves[] = {"a", "b", "c", "a", "b", "u", "$N", "(
 static const char *const words[] = {
     "($U + $U)", "($U - $U)", "($U * $U)", "($U ^ $U)", "($U & $U)", "($U >> $k)", "($U << ($U & 31))", "($U / ($U | 1))",
     "($U % 10)", "(u32)((int)$U / 7)", "(u32)((int)$U % (int)($U % 50 + 1))", "($C ? $U : $U)", "(u32)($C)", "(u32)(int8_t)$U",
-    "(u32)($W >> 29)", "(u32)(int)fminf(fabsf($F), 1e6f)", "bits($F)", "early($U, $U)", "loc[$U % 4]", "loc[$k % 4]",
+    "(u32)($W >> 29)", "(u32)(__builtin_popcountll($W) + __builtin_ctz($U | 1 << 30) * __builtin_clzll($W | 1))",
+    "(u32)(int)fminf(fabsf($F), 1e6f)", "bits($F)", "early($U, $U)", "loc[$U % 4]", "loc[$k % 4]",
     "in[$U % 256]", "in[$V % 256]", "in[(T + $k) % 256]", "in[g & 255]", "in[g / 64 % 256]", "in[clamp(T - $k, 0, 255)]",
     "(T < 256 - 8 ? in[T + $k] : $U)", "(T < 256 ? in[255 - T] : $U)", "(T * 3 + 1 < 256 ? in[T * 3 + 1] : 1)",
     "((u32)T - 3 < 256 ? in[(u32)T - 3] : 2)", "(g + 700 < 1024 ? BYTES[g + 700] : 3u)", "(u32)BYTES[$U % 1024]",
@@ -51,7 +52,7 @@ static const char *const reals[] = {
     "roundf($F)", "($C ? $F : $F)", "(float)($U % 1000)", "(float)(int)$U", "(float)$W", "(float)($D)", "fmodf($F, 3)"};
 static const char *const wide_leaves[] = {"w", "w", "(u64)a", "(u64)(int)b", "(u64)g", "0x9e3779b97f4a7c15u"};
 static const char *const wides[] = {"($W * $W)", "($W + $U)", "($W ^ $W >> 17)", "($C ? $W : $W)", "($W / ($U | 1))", "($W % 1000)"};
-static const char *const doubles[] = {"d", "(d * $F)", "(d + $U)", "($C ? d : $F)", "fmin(d, $F)", "(double)(int64_t)$W", "ceil(d / 3)"};
+static const char *const doubles[] = {"d", "(d * $F)", "(d + $U)", "($C ? d : $F)", "fmin(d, $F)", "(double)(int64_t)$W", "(double)$W", "ceil(d / 3)"};
 static const char *const uniforms[] = {"u", "v", "$N", "(u32)n", "(u32)kiln_block_id()", "(u + v)", "(v * 5 >> 2)", "in[u % 256]"};
 static const char *const conditions[][8] = {
     [BLOCK] = {"$V & 1", "$V % 3 < 2", "$V > $V", "$V & 2", "$V % 5 != 1", "$V & 4", "n > 100", "(u + T / 4096) & 1"},
@@ -63,7 +64,7 @@ static const char *const simple_statements[] = {
     "((uint8_t *)(own + 8 * ALL))[g] = $U;", "((uint16_t *)(own + 9 * ALL))[ALL - 1 - g] = $U;", "((triple *)(own + 12 * ALL))[g].y = 2;",
     "{ u32 p = $U, q = $U; own[15 * ALL + 3 * g + 1] = p; own[15 * ALL + 3 * g] = q; own[15 * ALL + 3 * g + 2] = p - q; }",
     "own[18 * ALL + (g * 7L + 3) % ALL * (ALL % 7 != 0) + g * (ALL % 7 == 0)] = $U;", "((u64 *)(own + 10 * ALL))[g] = $W;",
-    "kiln_atomic_add(&own[19 * ALL + $U % 2 % ALL], $U);"};
+    "kiln_atomic_add(&own[19 * ALL + $U % 2 % ALL], $U);", "kiln_atomic_add(&own[19 * ALL], $U);"};
 static const char *const rare_statements[] = {"b = apart(&c, $U);", "a += apart(&loc[1], b);", "c += deep(kiln, $U % 3);",
     "{ u32 many[a % 3 + 1]; many[a % 3] = $U; b ^= many[a % 3]; }"};
 static const char *const warp_statements[] = {

@@ -210,8 +210,30 @@ KILN_WIDENING_(i32, i64) KILN_WIDENING_(u32, i64) KILN_WIDENING_(i32, f64) KILN_
     { \
         return (kiln_v##to##_)kiln_both_((kiln_hi32_)KILN_AS_(low, h##to), (kiln_hi32_)KILN_AS_(high, h##to)); \
     }
-KILN_NARROWING_(kiln_vi64_to_f32_, i64, f32) KILN_NARROWING_(kiln_vu64_to_f32_, u64, f32) KILN_NARROWING_(kiln_vf64_to_f32_, f64, f32)
+KILN_NARROWING_(kiln_round_i64_, i64, f32) KILN_NARROWING_(kiln_round_u64_, u64, f32) KILN_NARROWING_(kiln_vf64_to_f32_, f64, f32)
 KILN_NARROWING_(kiln_truncate_i32_, f64, i32) KILN_NARROWING_(kiln_truncate_u32_, f64, u32)
+
+#if KILN_X86_ == 256 || KILN_X86_ == 128 /* which convert no integers of 64 bits */
+/* Each half of the integer is made the low bits of a double, and their sum rounds once. */
+#define KILN_FROM_LONGS_(t, bias) \
+    KILN_LANE_ kiln_vf64_ kiln_v##t##_to_f64_(kiln_v##t##_ x) \
+    { \
+        const kiln_vf64_ low = (kiln_vf64_)(((kiln_vu64_)x & 0xffffffff) | 0x4330000000000000); \
+        const kiln_vf64_ high = (kiln_vf64_)((kiln_vu64_)x >> 32 ^ (0x4530000000000000 + bias)); \
+        return kiln_veil_f64_(high - (0x1p84 + 0x1p52 + 0x1p32 * bias)) + low; \
+    } \
+    KILN_LANE_ kiln_vf32_ kiln_v##t##_to_f32_(kiln_v##t##_ low, kiln_v##t##_ high) \
+    { \
+        if (kiln_bits64_(kiln_unequal_i64_((kiln_vi64_)((kiln_vu64_)(low | high) >> 31), kiln_all_i64_(0)))) \
+            return kiln_round_##t##_(low, high); \
+        return KILN_AS_(kiln_vi64_to_i32_((kiln_vi64_)low, (kiln_vi64_)high), vf32); \
+    }
+#else
+#define KILN_FROM_LONGS_(t, bias) \
+    KILN_LANE_ kiln_vf64_ kiln_v##t##_to_f64_(kiln_v##t##_ x) { return KILN_AS_(x, vf64); } \
+    KILN_LANE_ kiln_vf32_ kiln_v##t##_to_f32_(kiln_v##t##_ low, kiln_v##t##_ high) { return kiln_round_##t##_(low, high); }
+#endif
+KILN_FROM_LONGS_(i64, 0x80000000) KILN_FROM_LONGS_(u64, 0)
 
 /* These saturate, and a NaN gives 0. `end` is the first power of two that the integer cannot hold. */
 #define KILN_SATURATING_(name, from, to, least, end, most) \
@@ -246,6 +268,37 @@ KILN_LANE_ kiln_vf64_ kiln_confine_(kiln_vf64_ x, double least, double most)
         return kiln_truncate_##to##_(kiln_confine_(low, least, most), kiln_confine_(high, least, most)); \
     }
 KILN_FROM_DOUBLES_(i32, INT32_MIN, INT32_MAX) KILN_FROM_DOUBLES_(u32, 0, UINT32_MAX)
+
+/* ---- Counting bits ---- */
+
+#if KILN_X86_ == 512 && defined(__AVX512VPOPCNTDQ__) && !defined(__clang__)
+#define KILN_POPCOUNT_(t, bits, x) (kiln_v##t##_)KILN_POPCOUNT##bits##_((kiln_vi##bits##_)x)
+#define KILN_POPCOUNT32_ __builtin_ia32_vpopcountd_v16si
+#define KILN_POPCOUNT64_ __builtin_ia32_vpopcountq_v8di
+#elif defined(__clang__) /* which makes one operation of them */
+#define KILN_POPCOUNT_(t, bits, x) ((kiln_v##t##_){KILN_EACH##bits##_(KILN_APPLIED_, KILN_POPCOUNT##bits##_, x)})
+#define KILN_POPCOUNT32_ __builtin_popcount
+#define KILN_POPCOUNT64_ __builtin_popcountll
+#else
+#define KILN_POPCOUNT_(t, bits, x) \
+    ({ \
+        const __typeof__(x[0] + 0) all = -1; \
+        kiln_v##t##_ sum = x - (x >> 1 & all / 3); \
+        sum = (sum & all / 5) + (sum >> 2 & all / 5); \
+        sum = (sum + (sum >> 4)) & all / 17; \
+        for (int step = 8; step < bits; step *= 2) sum += sum >> step; \
+        sum & 127; \
+    })
+#endif
+#define KILN_COUNTING_(t, bits) \
+    KILN_LANE_ kiln_v##t##_ kiln_popcount_##t##_(kiln_v##t##_ x) { return KILN_POPCOUNT_(t, bits, x); } \
+    KILN_LANE_ kiln_v##t##_ kiln_ctz_##t##_(kiln_v##t##_ x) { return kiln_popcount_##t##_(~x & (x - 1)); } \
+    KILN_LANE_ kiln_v##t##_ kiln_clz_##t##_(kiln_v##t##_ x) \
+    { \
+        for (int step = 1; step < bits; step *= 2) x |= x >> step; \
+        return kiln_popcount_##t##_(~x); \
+    }
+KILN_COUNTING_(u32, 32) KILN_COUNTING_(u64, 64)
 
 /* ---- Division of 32-bit integers ---- */
 
