@@ -346,13 +346,40 @@ static const char *spell_narrowed(struct vectors *v, const struct site *site, co
     return site->bytes < 4 ? FORMAT("kiln_narrow_%s_(%s)", site->raw, text) : text;
 }
 
+/* Where masked stores are cheap, each puts some of the values in their places. It opens an `else`.
+ */
+static void open_spaced_stores(struct vectors *v, const struct site *site, const char *first,
+                               int step, struct vector x)
+{
+    put(v->t, " if (KILN_X86_ == 512");
+    if (v->is_masked) {
+        put(v->t, " && ");
+        put_all(v, v->mask);
+    }
+    put(v->t, ") {");
+    for (int j = 0; j < step; j++) {
+        const char *value =
+            spell_narrowed(v, site, FORMAT("KILN_SPACED_(%d, $1, %d, %d)", site->bits, step, j));
+        put_pieces(v, site->kind,
+                   FORMAT(" kiln_write_%s_(%s + ($# * %d + %d * KILN_COUNT%d_) * %d, %s, "
+                          "KILN_SPACING_(%d, %d, %d));",
+                          site->raw, first, step, j, site->bits, site->bytes, value, site->bits,
+                          step, j),
+                   &x, "");
+    }
+    put(v->t, " } else {");
+}
+
 static void store_steps(struct vectors *v, const struct site *site, const char *first, int64_t step,
                         struct vector x)
 {
     const char *value = spell_narrowed(v, site, "$1");
+    if (step > 1)
+        open_spaced_stores(v, site, first, (int)step, x);
     if (step > 1 || (step < 0 && v->is_masked)) {
         const struct spots spots = spots_of_steps(v, first, step * site->bytes);
         scatter(v, site, &spots, x);
+        put(v->t, step > 1 ? " }" : "");
     } else if (step < 0) {
         x = define_vector(v, site->kind,
                           FORMAT("KILN_REVERSED_(%d, kiln_vi%d_, $1)", site->bits, site->bits), &x);

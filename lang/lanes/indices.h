@@ -1,4 +1,5 @@
-/* Rewritings of a loop over threads that make more of its indices linear, or narrower. */
+/* Rewritings of a loop over threads that make more of its indices linear or narrower, and fewer of
+ * its stores masked. */
 #ifndef KILN_LANG_LANES_INDICES_H
 #define KILN_LANG_LANES_INDICES_H
 
@@ -8,6 +9,16 @@
 /* Computes in 32 bits what needs no more, such as an index into an array of known size. The context
  * is the struct lowering. */
 struct expr *narrow_indices(void *context, struct expr *expr);
+
+/* A loop's index over a small constant: the gang's first is divided once, and the rest in 32 bits.
+ */
+void narrow_divisions(struct lowering *l, const struct flow *flow);
+
+/* Where both arms of an `if` end in a store to one place, it makes one store, which needs no mask:
+ *
+ *     if (c) y[i] = a; else y[i] = b;          y[i] = c ? a : b;
+ */
+void join_arms(struct lowering *l, struct stmt *body);
 
 /* Cuts a loop into runs within which a quotient is uniform, a remainder is linear, and no linear
  * int wraps as it is widened:

@@ -98,6 +98,19 @@ static const char *reason_to_stay(const struct planning *p, const struct stmt *l
     return NULL;
 }
 
+/* Why the C compiler's own vectors will be better than lanes, or null. */
+static const char *advantage_of_compiler(const struct stmt *lanes, const struct weight *weight)
+{
+    if (!weight->is_plain || weight->size == 0 || (length_of(lanes) != 0 && length_of(lanes) < 64))
+        return NULL;
+    if (!weight->has_wide)
+        return "by the compiler, which packs straight code on 8- and 16-bit values more tightly "
+               "than lanes";
+    return weight->has_spaced_store
+               ? "by the compiler, which can join its stores where arguments do not overlap"
+               : NULL;
+}
+
 static void plan_loop(struct planning *p, struct stmt *stmt)
 {
     struct lowering *l = p->l;
@@ -111,7 +124,10 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
     if (stmt->widest == 1 || (length_of(stmt) != 0 && length_of(stmt) < FEWEST_THREADS))
         return;
     stmt_rewrite(stmt->body, narrow_indices, l);
+    join_arms(l, stmt->body);
     struct flow *flow = lanes_analyse(l->job, stmt);
+    if (!flow->is_blind)
+        unroll_short_loops(flow, LARGEST_UNROLLED / 4);
     weigh_lanes(flow, &weight, NULL);
     if (weight.obstacle) {
         p->has_scalar_loop = true;
@@ -121,14 +137,14 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
                                : weight.obstacle);
         return;
     }
-    if (weight.is_all_narrow && weight.size > 0 && length_of(stmt) == 0) {
+    const char *advantage = advantage_of_compiler(stmt, &weight);
+    if (advantage) {
         p->has_scalar_loop = true;
-        note_loop(p, stmt->place, FATE_VECTORS,
-                  "it is straight code on 8- and 16-bit values, which the compiler packs more "
-                  "tightly than lanes");
+        note_loop(p, stmt->place, FATE_VECTORS, advantage);
         return;
     }
     struct stmt *lanes = cut_into_runs(l, stmt, flow);
+    narrow_divisions(l, lanes_analyse(l->job, lanes));
     flow = lanes_analyse(l->job, lanes);
     weigh_lanes(flow, &weight, NULL);
     const char *reason =

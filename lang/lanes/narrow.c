@@ -1,5 +1,6 @@
 #include "lang/lanes/indices.h"
 
+#include "lang/lanes/access.h"
 #include "lang/tree/library.h"
 
 #define LARGEST_OBJECT INT32_MAX
@@ -70,4 +71,34 @@ struct expr *narrow_indices(void *context, struct expr *expr)
         expr->a->type->kind == TYPE_INTEGER && expr->a->type->bytes == 8)
         return low_bits(l, expr->a, type_promoted(expr->type));
     return expr->kind == EXPR_CALL ? see_through(l, expr) : expr;
+}
+
+struct dividing {
+    struct lowering *l;
+    const struct flow *flow;
+};
+
+static struct expr *narrow_division(void *context, struct expr *expr)
+{
+    const struct dividing *d = context;
+    struct lowering *l = d->l;
+    const bool divides = expr->kind == EXPR_BINARY && (expr->op == '/' || expr->op == '%') &&
+                         expr_is_constant(expr->b) && expr->type->name == type_long.name &&
+                         expr->b->integer - 1 < INT16_MAX;
+    if (!divides || !is_counter(d->flow, expr->a) || flow_stride(d->flow, expr->a) != 1)
+        return expr_map(l->job, expr, narrow_division, context);
+    struct expr *lane = expr_builtin(l->job, BUILTIN_LANE, &type_long, NULL, NULL, 0),
+                *first = make_op(l, expr->a, '-', lane);
+    struct expr *rest =
+        low_bits(l, make_op(l, make_op(l, first, '%', expr->b), '+', lane), &type_uint);
+    rest = as_long(
+        l,
+        expr_convert(l->job, make_op(l, rest, expr->op, expr_convert(l->job, expr->b, &type_uint)),
+                     &type_int));
+    return expr->op == '%' ? rest : make_op(l, make_op(l, first, '/', expr->b), '+', rest);
+}
+
+void narrow_divisions(struct lowering *l, const struct flow *flow)
+{
+    stmt_rewrite(flow->root, narrow_division, &(struct dividing){l, flow});
 }

@@ -64,7 +64,8 @@ static int64_t unroll_list(struct unrolling *u, struct stmt *first, bool is_with
                       : stmt->kind == STMT_BLOCK || stmt->kind == STMT_DECLARE ? u->previous
                                                                                : NULL;
         own += unroll_list(u, stmt->body, is_inside) + unroll_list(u, stmt->other, is_inside);
-        if (rounds > 1 && own * rounds <= u->budget && !stmt->unroll) {
+        if (rounds > 1 && own * rounds <= u->budget &&
+            (!stmt->unroll || stmt->unroll->integer == (uint64_t)rounds)) {
             stmt->unroll = expr_integer(u->flow->job, &type_int, (uint64_t)rounds);
             own *= rounds;
         } else if (stmt->kind ==

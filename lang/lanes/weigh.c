@@ -4,10 +4,11 @@
 #include "lang/lanes/access.h"
 
 /* In cycles, for one vector's threads. */
-#define SCALAR_OPERATION (WIDEST_VECTOR / 2.0)
-#define SCALAR_BRANCH                                                                              \
-    (WIDEST_VECTOR * 2.0) /* one that threads take differently is often mispredicted */
-#define GATHER 20
+#define SCALAR_OPERATION 6
+#define SCALAR_COUNTING 2 /* on what is uniform or linear, which compilers mostly fold away */
+#define SCALAR_BRANCH 24  /* one that threads take differently is often mispredicted */
+#define GATHER 24
+#define SCATTER 60
 #define BY_LANE (WIDEST_VECTOR * 1.5)
 #define ATOMIC 10
 #define ROUNDS 8
@@ -20,6 +21,8 @@ struct scales {
     struct place place;
     double rounds, idleness;
     int depth;
+    const struct stmt *last_field;    /* of the stores that go together, within those */
+    const struct expr *last_gathered; /* a second read of it costs nothing */
     bool is_in_library; /* in one of Kiln's own functions, of which the user need not hear */
 };
 
@@ -36,10 +39,10 @@ static void object(struct scales *s, const char *obstacle)
     s->weight->obstacle = s->weight->obstacle ? s->weight->obstacle : obstacle;
 }
 
-static void charge(struct scales *s, double as_vectors, int size)
+static void charge(struct scales *s, double as_vectors, double as_scalars, int size)
 {
     s->weight->as_vectors += as_vectors * s->rounds * s->idleness;
-    s->weight->as_scalars += SCALAR_OPERATION * s->rounds;
+    s->weight->as_scalars += as_scalars * s->rounds;
     s->weight->size += size;
 }
 
@@ -88,19 +91,26 @@ static void note_access(struct scales *s, const struct access *access, bool stor
 
 static void weigh_expr(struct scales *s, struct expr *expr);
 
+struct int_search {
+    const struct flow *flow;
+    bool is_found;
+};
+
 static void note_int(void *context, const struct expr *expr)
 {
-    *(bool *)context |= expr->type->bytes < 8;
+    struct int_search *search = context;
+    search->is_found |=
+        expr->type->bytes < 8 && flow_stride(search->flow, (struct expr *)(uintptr_t)expr) != 0;
 }
 
 /* An int index may wrap, for all that a compiler knows. */
-static bool is_narrow_stream(const struct access *access, int64_t bytes)
+static bool is_stream(const struct flow *flow, const struct access *access)
 {
-    bool has_int = false;
+    struct int_search search = {flow, false};
     for (size_t i = 0; i < access->path.term_count; i++)
-        expr_visit(access->path.terms[i].index, note_int, &has_int);
-    return access->kind == ACCESS_STEPPED && access->step >= 1 && access->step <= 4 && bytes <= 2 &&
-           !has_int;
+        expr_visit(access->path.terms[i].index, note_int, &search);
+    return access->kind == ACCESS_UNIFORM || (access->kind == ACCESS_STEPPED && access->step >= 1 &&
+                                              access->step <= 4 && !search.is_found);
 }
 
 static void weigh_access(struct scales *s, struct expr *object, bool stores)
@@ -117,17 +127,30 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
         access.kind = is_even ? ACCESS_STEPPED : ACCESS_GATHERED;
         access.step = 1;
     }
-    const double costs[] = {1, halves * (double)MAX(access.step, 1), 6 * halves,
-                            stores ? 2 * GATHER : GATHER, BY_LANE};
-    s->weight->is_all_narrow &= is_narrow_stream(&access, type_bytes(object->type));
+    const double costs[] = {1, halves * (double)MAX(access.step, 1) * (stores ? 2 : 1), 6 * halves,
+                            stores ? SCATTER : GATHER, BY_LANE};
+    const double cost =
+        !stores && exprs_are_alike(s->last_gathered, object) ? 0 : costs[access.kind];
+    s->last_gathered = access.kind == ACCESS_GATHERED ? object : s->last_gathered;
+    s->weight->is_plain &= is_stream(s->flow, &access) && !usage;
+    s->weight->has_wide |= access.kind != ACCESS_UNIFORM && type_bytes(object->type) > 2;
+    s->weight->has_spaced_store |= stores && access.step > 1 && !s->last_field;
     s->weight->has_gather |= access.kind == ACCESS_GATHERED;
-    charge(s, costs[access.kind], (int)MIN(costs[access.kind], 8));
+    charge(s, cost, SCALAR_OPERATION, (int)MIN(cost, 8));
     if (s->notes)
         note_access(s, &access, stores);
     weigh_expr(s, access.path.pointer);
     for (size_t i = 0; i < access.path.term_count; i++)
         if (access.kind >= ACCESS_LIKELY || usage)
             weigh_expr(s, access.path.terms[i].index);
+}
+
+/* By a constant that is no power of two, which compilers multiply for, one lane after the other. */
+static bool divides_longs(const struct expr *expr)
+{
+    return expr->kind == EXPR_BINARY && (expr->op == '/' || expr->op == '%') &&
+           expr->type->kind == TYPE_INTEGER && expr->type->bytes == 8 &&
+           expr_is_constant(expr->b) && (expr->b->integer & (expr->b->integer - 1)) != 0;
 }
 
 static void weigh_expr(struct scales *s, struct expr *expr)
@@ -147,21 +170,21 @@ static void weigh_expr(struct scales *s, struct expr *expr)
     } else if (reason) {
         note(s, FATE_BY_LANE, reason);
     }
-    s->weight->is_all_narrow &= !varies || (!reason && type_is_integer(expr->type) &&
-                                            expr->type->bytes <= 4 && expr->kind != EXPR_CALL);
+    s->weight->is_plain &=
+        !varies || (!reason && expr->kind != EXPR_CALL && expr->kind != EXPR_BUILTIN &&
+                    !(is_free && expr->a->type->kind == TYPE_REAL));
+    s->weight->has_wide |= varies && (expr->type->kind == TYPE_REAL || expr->type->bytes > 4);
     if (reason && expr->kind == EXPR_CALL) /* its own work, the same either way */
         s->weight->as_scalars += BY_LANE * s->rounds, s->weight->as_vectors += BY_LANE * s->rounds;
     if (varies && expr->kind == EXPR_BINARY && op_compares(expr->op) && expr->a->type->bytes == 8)
         s->weight->masks = MAX(s->weight->masks, 4); /* two halves, and the next two on their way */
-    if (!is_free)
-        charge(s,
-               reason                   ? BY_LANE
-               : !varies                ? 0.25
-               : expr->type->bytes == 8 ? 1
-                                        : 0.5,
-               !varies  ? 0
-               : reason ? 4
-                        : 1 + (expr->type->bytes == 8));
+    const int halves = expr->type->bytes == 8 ? 2 : 1;
+    if (!varies)
+        charge(s, is_free ? 0 : 0.25, is_free ? 0 : SCALAR_COUNTING, 0);
+    else if (reason || divides_longs(expr))
+        charge(s, BY_LANE, reason ? SCALAR_OPERATION : BY_LANE, 4);
+    else if (!is_free)
+        charge(s, 0.5 * halves, SCALAR_OPERATION, halves);
     weigh_expr(s, expr->a);
     weigh_expr(s, expr->b);
     weigh_expr(s, expr->kind == EXPR_CHOICE ? expr->c : NULL);
@@ -214,11 +237,12 @@ static void weigh_loop(struct scales *s, struct stmt *loop)
     else
         note(s, FATE_UNIFORM, "all lanes go round the loop together");
     s->weight->has_loop = true;
-    s->weight->is_all_narrow = false;
+    s->weight->is_plain &= loop->unroll != NULL;
     s->weight->has_parting_loop |= parts;
     s->rounds *= ROUNDS;
     s->idleness *= parts ? IDLE_LANES : 1;
     s->depth++;
+    charge(s, 1, parts ? SCALAR_BRANCH / 2.0 : 0, 1);
     weigh_expr(s, loop->a);
     weigh_list(s, loop->body);
     weigh_list(s, loop->other);
@@ -239,15 +263,17 @@ static void weigh_list(struct scales *s, struct stmt *first)
             weigh_loop(s, stmt);
             continue;
         }
+        struct expr *fields[LONGEST_STEP];
+        s->last_field = s->last_field ? s->last_field : find_field_stores(s->flow, stmt, fields);
         const bool assigns = stmt->a && stmt->a->kind == EXPR_ASSIGN;
         weigh_expr(s, assigns ? stmt->a->b : stmt->a);
         if (assigns && !expr_is_register(stmt->a->a) && !stmt->facts->is_uniform)
             weigh_access(s, stmt->a->a, true);
+        s->last_field = s->last_field == stmt ? NULL : s->last_field;
         if (stmt->kind == STMT_IF && stmt->facts->parts) {
             note(s, FATE_MASKED, "threads may take different branches");
-            charge(s, 2, 3);
-            s->weight->is_all_narrow = false;
-            s->weight->as_scalars += (SCALAR_BRANCH - SCALAR_OPERATION) / 2 * s->rounds;
+            charge(s, 2, SCALAR_BRANCH, 3);
+            s->weight->is_plain = false;
         }
         weigh_list(s, stmt->body);
         weigh_list(s, stmt->other);
@@ -257,7 +283,7 @@ static void weigh_list(struct scales *s, struct stmt *first)
 void weigh_lanes(const struct flow *flow, struct weight *out, lane_notes *notes)
 {
     struct scales s = {.flow = flow, .weight = out, .notes = notes, .rounds = 1, .idleness = 1};
-    *out = (struct weight){.is_all_narrow = true};
+    *out = (struct weight){.is_plain = true};
     if (flow->is_blind)
         object(&s, flow->root->facts->holds & HOLDS_LABEL
                        ? "a goto or a case leads backwards or into a statement"

@@ -12,9 +12,11 @@ struct weight {
     /* Rough cycles for one vector's threads. Each loop counts as a few rounds. */
     double as_vectors, as_scalars;
 
-    int64_t size;        /* of its code, in operations on one vector */
-    int pressure, masks; /* the most vectors that are live at once, and the most masks */
-    bool is_all_narrow;  /* it is straight integer code on streams of 8- and 16-bit values */
+    int64_t size;          /* of its code, in operations on one vector */
+    int pressure, masks;   /* the most vectors that are live at once, and the most masks */
+    bool is_plain;         /* it is straight arithmetic on streams, which any compiler vectorises */
+    bool has_wide;         /* values of more than 16 bits in memory, or of 64 or floats at all */
+    bool has_spaced_store; /* that fills only some of each vector */
     bool has_loop, has_gather, has_parting_loop;
 };
 

@@ -20,6 +20,7 @@ struct frame {
     struct label *returns, *breaks, *continues; /* the first is null in the kernel itself */
     const struct stmt *scope;
     bool is_in_share;
+    bool has_labels; /* or cases */
 };
 
 struct unfolding {
@@ -50,7 +51,7 @@ static void count_change(void *context, const struct mention *mention)
 
 static void reset_label(void *context, struct stmt *stmt)
 {
-    (void)context;
+    *(bool *)context |= stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE;
     if (stmt->label)
         stmt->label->copy = NULL;
     if (stmt->kind == STMT_SHARE || (stmt->kind == STMT_DECLARE && stmt->a))
@@ -59,8 +60,10 @@ static void reset_label(void *context, struct stmt *stmt)
         stmt->inner->changes += 2;
 }
 
-static void reset_variables(struct variable *function)
+/* Returns whether it has labels. */
+static bool reset_variables(struct variable *function)
 {
+    bool has_labels = false;
     const variable_list *const lists[] = {&function->parameters, &function->failure_parameters,
                                           &function->facts->locals};
     for (size_t k = 0; k < COUNT_OF(lists); k++) {
@@ -71,7 +74,8 @@ static void reset_variables(struct variable *function)
         }
     }
     mentions_visit_all(function->body, count_change, NULL);
-    stmt_walk(function->body, reset_label, NULL);
+    stmt_walk(function->body, reset_label, &has_labels);
+    return has_labels;
 }
 
 static struct variable *clone(struct unfolding *u, struct variable *variable)
@@ -222,13 +226,14 @@ static struct expr *inline_call(struct unfolding *u, struct expr *call)
     if (result)
         add_stmt(l, STMT_DECLARE, NULL)->variable = result->variable;
     struct stmt_list list = {0}, *outer = open_scope(u, &list);
-    reset_variables(callee);
+    const bool has_labels = reset_variables(callee);
     const size_t given = callee->parameters.count;
     for (size_t i = 0; i < call->argument_count; i++)
         pass(u,
              i < given ? callee->parameters.items[i] : callee->failure_parameters.items[i - given],
              call->arguments[i]);
-    u->frame = (struct frame){.result = result, .returns = make_label(l), .scope = u->scope};
+    u->frame = (struct frame){
+        .result = result, .returns = make_label(l), .scope = u->scope, .has_labels = has_labels};
     callee->facts->is_being_inlined = true;
     note_aggregate(u, callee);
     u->depth++;
@@ -243,6 +248,16 @@ static struct expr *inline_call(struct unfolding *u, struct expr *call)
     struct stmt *scope = close_scope(u, outer);
     stmt_list_add(outer, scope);
     return result;
+}
+
+/* Whether an assignment here is one that all later reads come after. The variable can then be
+ * another from here on, and `sum = kiln_block_sum(sum)` makes it uniform. */
+static bool starts_new_life(const struct unfolding *u, const struct variable *variable)
+{
+    const struct expr *copy = variable->stand_in;
+    return variable->storage == STORAGE_LOCAL && variable_is_own(variable) &&
+           type_is_scalar(variable->type) && variable->is_named && !variable->is_exposed &&
+           !u->frame.has_labels && copy->kind == EXPR_VARIABLE && copy->variable->scope == u->scope;
 }
 
 static void copy_effect(struct unfolding *u, const struct stmt *stmt)
@@ -262,8 +277,11 @@ static void copy_effect(struct unfolding *u, const struct stmt *stmt)
     if (!target)
         return;
     struct variable *variable = target->kind == EXPR_VARIABLE ? target->variable : NULL;
-    if (!variable || !bind(u, variable, value))
-        add_assignment(l, copy_expr(u, target), value);
+    if (variable && bind(u, variable, value))
+        return;
+    if (variable && starts_new_life(u, variable))
+        declare(u, variable);
+    add_assignment(l, copy_expr(u, target), value);
 }
 
 /* ---- Statements ---- */
@@ -502,7 +520,7 @@ struct stmt *unfold_kernel(struct lowering *l, struct label *stop)
     struct stmt_list list = {0}, *outer = open_scope(&u, &list);
     const size_t given = kernel->parameters.count;
     u.frame.scope = u.scope;
-    reset_variables(kernel);
+    u.frame.has_labels = reset_variables(kernel);
     l->place = kernel->place;
     for (size_t i = 0; i < given + kernel->failure_parameters.count; i++) {
         struct variable *parameter =

@@ -73,6 +73,15 @@ KILN_FOLDED_ uint32_t kiln_present_(const int *states, int state, int first, int
 
 #define KILN_IS_PRESENT_(lane) (present == UINT32_MAX || present >> (lane) & 1)
 
+/* kiln_join_*() on the vectors q[a] and q[b], into the first. */
+#define KILN_JOIN_FOUR_(a, b) \
+    if (op == KILN_MEET_SUM_) { \
+        q[a] = (four)((four_sums)q[a] + (four_sums)q[b]); \
+    } else { \
+        const __auto_type takes = (op == KILN_MEET_MIN_ ? q[b] < q[a] : q[b] > q[a]) | (q[a] != q[a]); \
+        q[a] = (four)(((__typeof__(takes))q[b] & takes) | ((__typeof__(takes))q[a] & ~takes)); \
+    }
+
 /* Sums are of the type `sum`, so that integers wrap. min and max pass over a NaN. */
 #define KILN_MEETINGS_(suffix, type, sum) \
     KILN_FOLDED_ type kiln_join_##suffix(int op, type a, type b) \
@@ -85,10 +94,13 @@ KILN_FOLDED_ uint32_t kiln_present_(const int *states, int state, int first, int
     { \
         type own[32]; \
         if (present == UINT32_MAX) { \
-            for (int lane = 0; lane < 16; lane++) own[lane] = kiln_join_##suffix(op, values[lane], values[lane + 16]); \
-            for (int lane = 0; lane < 8; lane++) own[lane] = kiln_join_##suffix(op, own[lane], own[lane + 8]); \
-            for (int lane = 0; lane < 4; lane++) own[lane] = kiln_join_##suffix(op, own[lane], own[lane + 4]); \
-            return kiln_join_##suffix(op, kiln_join_##suffix(op, own[0], own[2]), kiln_join_##suffix(op, own[1], own[3])); \
+            typedef type four __attribute__((__vector_size__(4 * sizeof(type)))); \
+            typedef sum four_sums __attribute__((__vector_size__(4 * sizeof(type)))); \
+            four q[8]; \
+            __builtin_memcpy(q, values, sizeof q); \
+            KILN_JOIN_FOUR_(0, 4) KILN_JOIN_FOUR_(1, 5) KILN_JOIN_FOUR_(2, 6) KILN_JOIN_FOUR_(3, 7) \
+            KILN_JOIN_FOUR_(0, 2) KILN_JOIN_FOUR_(1, 3) KILN_JOIN_FOUR_(0, 1) \
+            return kiln_join_##suffix(op, kiln_join_##suffix(op, q[0][0], q[0][2]), kiln_join_##suffix(op, q[0][1], q[0][3])); \
         } \
         for (int lane = 0; lane < 32; lane++) \
             own[lane] = present >> lane & 1 ? values[lane] : 0; \

@@ -63,6 +63,12 @@ KILN_LANE_ kiln_vi32_ kiln_vi64_to_i32_(kiln_vi64_ low, kiln_vi64_ high)
 #define KILN_WOVEN_(bits, indices, so_far, next, step, j, k) \
     KILN_SHUFFLE_(indices, so_far, next, KILN_EACH##bits##_(KILN_WEAVE_, bits, step, j, k))
 
+/* The same for one field alone: the values of store j, and the mask of their places. */
+#define KILN_SPACE_(lane, bits, step, j) ((j) * KILN_COUNT##bits##_ + (lane)) / (step)
+#define KILN_SPACED_(bits, x, step, j) KILN_SHUFFLE_(kiln_vi##bits##_, x, x, KILN_EACH##bits##_(KILN_SPACE_, bits, step, j))
+#define KILN_SPACING_(bits, step, j) \
+    kiln_equal_i##bits##_((kiln_iota##bits##_ + (j) * KILN_COUNT##bits##_) % (step), kiln_all_i##bits##_(0))
+
 /* ---- Masks ---- */
 
 #if KILN_X86_ != 512
