@@ -37,16 +37,19 @@ static int64_t bounded(int64_t stride)
     return stride >= -LARGEST_STRIDE && stride <= LARGEST_STRIDE ? stride : VARYING;
 }
 
+/* Strides that cancel give no uniform value: it could not be worked out without a thread. */
 static int64_t add_strides(int64_t a, int64_t b)
 {
-    return a == VARYING || b == VARYING ? VARYING : bounded(a + b);
+    return a == VARYING || b == VARYING || (a != 0 && a + b == 0) ? VARYING : bounded(a + b);
 }
 
 static int64_t scale_stride(int64_t stride, int64_t factor)
 {
-    return stride == 0                                       ? 0
-           : stride == VARYING || bounded(factor) == VARYING ? VARYING
-                                                             : bounded(stride * factor);
+    if (stride == 0)
+        return 0;
+    return stride == VARYING || factor == 0 || bounded(factor) == VARYING
+               ? VARYING
+               : bounded(stride * factor);
 }
 
 int64_t flow_stride_of_path(const struct flow *flow, const struct path *path)

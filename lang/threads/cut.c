@@ -195,8 +195,15 @@ static void note_conflict(void *context, const struct mention *mention)
     if (usage)
         conflict->is_found |=
             (mention->kind == MENTION_WRITE ? usage->stamp : usage->written_stamp) == s->stamp;
-    else if (!root || root->storage != STORAGE_STATIC)
+    else if (!root || root->storage != STORAGE_STATIC || mention->path->term_count > 0)
         conflict->is_found |= s->writes_memory;
+}
+
+/* A function may read any memory. */
+static void note_conflicting_call(void *context, const struct expr *expr)
+{
+    struct conflict *conflict = context;
+    conflict->is_found |= expr->kind == EXPR_CALL && conflict->s->writes_memory;
 }
 
 /* Whether a uniform statement may run before the open region, which then goes on past it. */
@@ -204,6 +211,7 @@ static bool may_hoist(const struct sequence *s, struct stmt *stmt)
 {
     struct conflict conflict = {s, stmt->kind != STMT_EXPR || writes_memory(stmt)};
     mentions_visit_all(stmt, note_conflict, &conflict);
+    stmt_visit(stmt, note_conflicting_call, &conflict);
     return !conflict.is_found;
 }
 

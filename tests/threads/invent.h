@@ -4,12 +4,12 @@
 #define KILN_TESTS_THREADS_INVENT_H
 
 #include "base/text.h"
+#include "tests/threads/oracle.h"
 
 #include <stdint.h>
 
-/* A kernel takes `in`, of IN_WORDS words; `own`, of OWN_WORDS for each thread of the grid; `items`,
- * of n words, where n is ROWS times a number; and n. All words have 32 bits. */
-enum { IN_WORDS = 256, OWN_WORDS = 24, ROWS = 6 };
+/* An invented kernel's n is ROWS times a number. */
+enum { ROWS = 6 };
 
 extern const char invented_prelude[];
 

@@ -75,16 +75,16 @@ KILN_OPS_(f64_, double, uint64_t, 1)
 
 /* Where the share of n iterations starts for this block (edge 0) or the next (edge 1). The
  * remainder is spread evenly, so that a few costly iterations do not all fall to one worker. With
- * `align`, the shares of a long loop are whole vectors, so no cache line is written by two either.
- */
+ * `align`, the shares of a long loop are whole vectors, so no cache line is written by two either;
+ * and whole turns of four vectors where a remainder would be much of a share. */
 KILN_INLINE_ int64_t kiln_share_(const struct kiln_block_ *block, int64_t n, int64_t edge,
                                  int align)
 {
     const uint64_t total = n > 0 ? (uint64_t)n : 0, count = (uint64_t)block->kiln_count;
     const uint64_t id = (uint64_t)(block->kiln_id + edge), each = total / count;
     const uint64_t start = each * id + (total % count * (id * block->kiln_step >> 31) >> 32);
-    const uint64_t grain = !align || total < 1024 || id >= count ? 1 : total < 16384 ? 16 : 64;
-    return (int64_t)(start & -grain);
+    const uint64_t grain = total >= 16384 && each < 65536 ? 64 : 16;
+    return (int64_t)(align && total >= 1024 && id < count ? start & -grain : start);
 }
 
 /* Cold, so that a check which never fails is a branch that is not taken, and spills nothing. */
