@@ -131,10 +131,10 @@ static void draw_chart(const json_t *document)
 {
     const json_t *row = NULL, *item = NULL;
     JSON_EACH(row, document, "rows")
-        if (strcmp(text_of(row, "key"), "steady") == 0)
+        if (strcmp(text_of(row, "key"), "untuned") == 0)
             break;
     if (!row)
-        stop("the chart needs the row \"steady\"");
+        stop("the chart needs the row \"untuned\"");
     const int bottom = TOP + LINE * (int)json_array_size(json_object_get(row, "cases"));
     printf("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-size='12' "
            "font-family='sans-serif'>\n<rect width='100%%' height='100%%' fill='#fff'/>\n",

@@ -7,10 +7,9 @@
 struct setting {
     bool fast;
     int threads;
-    const char *cache;                  /* the folder of Kiln's disk cache; null for none */
-    const char *rtc;                    /* Kiln's option; null for `native` */
-    const char *const *program_options; /* Kiln's, in place of `math` */
-    const char *target;                 /* ISPC's */
+    const char *cache;  /* the folder of Kiln's disk cache; null for none */
+    const char *rtc;    /* Kiln's option; null for `native` */
+    const char *target; /* ISPC's */
     bool optional; /* OpenCL's `open` gives null, and does not stop, if it cannot build the twin */
 };
 
@@ -30,8 +29,7 @@ struct contestant {
     void (*leave)(void *entry);
 };
 
-extern const struct contestant on_kiln, on_openmp, on_openmp_runtime, on_tbb, on_pocl, on_intel,
-    on_cc;
+extern const struct contestant on_kiln, on_openmp, on_tbb, on_pocl, on_intel, on_cc;
 
 /* The compiler that Kiln uses, and so the peers too. */
 const char *compiler_name(void);

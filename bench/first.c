@@ -27,13 +27,10 @@ static void show_cold_start(const struct plan *plan)
 
 static void show_steady_state(const struct plan *plan, const struct problem *problem)
 {
-    enum { NATIVE, ONE_THREAD, SCALAR, OPENMP };
-    const char *const *scalar =
-        OPTIONS("cflag=-fno-tree-vectorize", "cflag=-fno-tree-slp-vectorize");
+    enum { NATIVE, ONE_THREAD, OPENMP };
     struct entrant entrants[] = {
         [NATIVE] = {&on_kiln, .setting = {.threads = plan->threads}},
         [ONE_THREAD] = {&on_kiln, .setting = {.threads = 1}},
-        [SCALAR] = {&on_kiln, .setting = {.threads = plan->threads, .program_options = scalar}},
         [OPENMP] = {&on_openmp, .setting = {.threads = plan->threads}},
     };
     const bool has_openmp = plan_includes(plan, &on_openmp);
@@ -42,8 +39,8 @@ static void show_steady_state(const struct plan *plan, const struct problem *pro
     const double native = entrants[NATIVE].time.median, openmp = entrants[OPENMP].time.median;
     printf("Steady state (%dx%d, %d threads)\n", problem->values.width, (int)problem->values.count,
            plan->threads);
-    printf("  Kiln, native       %8.2f ms   vectors give %.1f times, threads %.1f times\n", native,
-           entrants[SCALAR].time.median / native, entrants[ONE_THREAD].time.median / native);
+    printf("  Kiln, native       %8.2f ms   its threads give %.1f times\n", native,
+           entrants[ONE_THREAD].time.median / native);
     if (has_openmp)
         printf("  OpenMP, constants  %8.2f ms   Kiln is %.2f times as fast (target %.1f: %s)\n",
                openmp, openmp / native, STEADY_TARGET, verdict(openmp / native, STEADY_TARGET));

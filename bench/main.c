@@ -30,8 +30,8 @@ static const struct {
     {"untuned", row_untuned}, {"barriers", row_barriers},
 };
 
-static const struct contestant *const peers[] = {&on_openmp, &on_openmp_runtime, &on_tbb, &on_pocl,
-                                                 &on_intel,  &on_ispc,           &on_cc,  NULL};
+static const struct contestant *const peers[] = {&on_openmp, &on_tbb, &on_pocl, &on_intel,
+                                                 &on_ispc,   &on_cc,  NULL};
 
 /* The names that the options take, with commas between them. */
 static struct {
@@ -149,7 +149,7 @@ static struct plan parse_options(int argc, char **argv)
         usage(EXIT_USAGE);
     if (plan.quick) {
         plan.rounds = 1;
-        plan.peers = plan.peers ? plan.peers : "openmp,openmp-runtime,tbb,cc";
+        plan.peers = plan.peers ? plan.peers : "openmp,tbb,cc";
     }
     return plan;
 }

@@ -26,8 +26,7 @@ static void specialize(struct kiln_entry *entry, const struct setting *setting)
 {
     const struct problem *problem = entry->problem;
     const struct workload *workload = problem->workload;
-    const char *const *math = OPTIONS(setting->fast ? "math=fast" : "math=strict");
-    const char *const *options = setting->program_options ? setting->program_options : math;
+    const char *const *options = OPTIONS(setting->fast ? "math=fast" : "math=strict");
     kiln_program *program = NULL;
     if (strchr(workload->program, '/')) {
         char *path = format_text("%s/%s", KILN_SOURCE_DIR, workload->program);

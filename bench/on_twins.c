@@ -90,12 +90,17 @@ static struct twin *open_twin(const struct problem *problem, const struct settin
     char *source = format_text(TWINS "%s.c", problem->workload->name);
     char *defines[DEFINES];
     defines_format(&problem->values, defines);
-    /* Without start files, -ffast-math cannot set flush-to-zero for the other contestants. Strict
-     * maths gets the two freedoms that Kiln takes, which change no value. */
+    /* It gets the freedoms that Kiln takes. -ffast-math would slow some twins, so only its macro is
+     * given, with which glibc offers vector functions. */
+    const bool fast = setting->fast;
     /* clang-format off */
     const char *const *argv = OPTIONS(
         compiler_name(), "-O3", NATIVE_FLAG, openmp_flag, "-fno-math-errno", "-fno-trapping-math",
-        setting->fast ? "-ffast-math" : "-ffp-contract=off", SHARED, "-nostartfiles", source, "-lm",
+        fast ? "-ffp-contract=fast" : "-ffp-contract=off",
+        fast ? "-fassociative-math" : "-fno-associative-math",
+        fast ? "-freciprocal-math" : "-fno-reciprocal-math",
+        fast ? "-fno-signed-zeros" : "-fsigned-zeros",
+        fast ? "-D__FAST_MATH__" : "-U__FAST_MATH__", SHARED, source, "-lm",
         written_in ? defines[0] : NULL, defines[1], defines[2], defines[3], defines[4]);
     /* clang-format on */
     struct twin *twin = allocate(sizeof *twin);
@@ -135,11 +140,6 @@ void twin_solve(struct problem *problem)
 static void *open_openmp(const struct problem *problem, const struct setting *setting)
 {
     return open_twin(problem, setting, true, OPENMP_FLAG);
-}
-
-static void *open_openmp_runtime(const struct problem *problem, const struct setting *setting)
-{
-    return open_twin(problem, setting, false, OPENMP_FLAG);
 }
 
 static void bind_threads(void *entry)
@@ -194,9 +194,6 @@ static const char *cc_absence(void)
 const struct contestant
     on_openmp = {"openmp", "OpenMP", openmp_absence, open_openmp, run_twin, free,
                  .enter = bind_threads, .leave = unbind_caller},
-    on_openmp_runtime = {"openmp-runtime", "OpenMP, run-time sizes", openmp_absence,
-                         open_openmp_runtime, run_twin, free,
-                         .enter = bind_threads, .leave = unbind_caller},
     on_tbb = {"tbb", "TBB", tbb_absence, open_tbb, run_twin, .close = free},
     on_cc = {"cc", "cc + dlopen", cc_absence, open_cc, run_twin, .close = free};
 /* clang-format on */

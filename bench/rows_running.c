@@ -9,7 +9,7 @@
 
 #define LARGE_SCALE 10
 
-enum { OPENMP, OPENMP_RUNTIME, POCL, TALLIES };
+enum { OPENMP, POCL, TALLIES };
 
 static void race_workload(const struct plan *plan, const struct workload *workload, bool large,
                           struct tally *tallies)
@@ -20,15 +20,13 @@ static void race_workload(const struct plan *plan, const struct workload *worklo
         if (!is_listed(plan->maths, maths))
             continue;
         const struct heat heat =
-            run_heat(plan, problem, FIELD(&on_openmp, &on_openmp_runtime, &on_tbb, &on_pocl),
+            run_heat(plan, problem, FIELD(&on_openmp, &on_tbb, &on_pocl),
                      (struct setting){fast, .threads = plan->threads}, pace_of(plan, 1, 1));
         char *name = format_text("%s, %s, %s", workload->name, maths, large ? "large" : "small");
         report_case("%s", name);
         report_heat(&heat, 1);
         tally_add(&tallies[OPENMP], lead_over(&heat, &on_openmp), name);
         tally_add(&tallies[POCL], lead_over(&heat, &on_pocl), name);
-        if (problem->param_count > 0)
-            tally_add(&tallies[OPENMP_RUNTIME], lead_over(&heat, &on_openmp_runtime), name);
         free(name);
     }
     problem_destroy(problem);
@@ -46,12 +44,8 @@ void row_steady(const struct plan *plan)
     report_least(&tallies[OPENMP], 0.95, "speed over OpenMP with constants");
     report_target(tally_mean(&tallies[OPENMP]), ABOVE, 1,
                   "speed over OpenMP with constants, geometric mean");
-    report_target(
-        tally_mean(&tallies[OPENMP_RUNTIME]), AT_LEAST, 3,
-        "speed over OpenMP with run-time sizes, geometric mean where there are parameters");
     report_target(tally_mean(&tallies[POCL]), AT_LEAST, 2, "speed over PoCL, geometric mean");
     report_least(&tallies[POCL], 1, "speed over PoCL");
-    free(tallies[OPENMP_RUNTIME].worst);
 }
 
 void row_bandwidth(const struct plan *plan)

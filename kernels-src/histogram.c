@@ -35,8 +35,8 @@ static double place_of(kiln_context kiln, double x)
 static int32_t slot_of(kiln_context kiln, double x)
 {
     const int32_t bins = KILN_PARAM(bins);
-    const bool from_low = x >= KILN_PARAM(low), from_high = x >= KILN_PARAM(high);
     if (KILN_ON_GPU) {
+        const bool from_low = x >= KILN_PARAM(low), from_high = x >= KILN_PARAM(high);
         const int32_t outside = bins + (from_high ? ABOVE : x != x ? UNORDERED : BELOW);
         const int32_t bin = from_low && !from_high ? (int32_t)place_of(kiln, x) : outside;
         return from_low && !from_high && bin == bins ? bins - 1 : bin;

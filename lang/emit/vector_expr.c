@@ -127,8 +127,8 @@ struct vector mask_of(struct vectors *v, struct expr *expr)
     }
     if (expr->kind == EXPR_VARIABLE)
         return vector_of_variable(v, expr->variable);
-    const bool tests_zero = expr->b && (expr->op == OP_EQUAL || expr->op == OP_UNEQUAL) &&
-                            expr_is_constant(expr->b) && type_is_integer(expr->b->type) &&
+    const bool tests_zero = (expr->op == OP_EQUAL || expr->op == OP_UNEQUAL) &&
+                            expr->b->kind == EXPR_CONSTANT && type_is_integer(expr->b->type) &&
                             expr->b->integer == 0 && is_condition(v, expr->a);
     if (expr->kind == EXPR_CONVERT || (tests_zero && expr->op == OP_UNEQUAL))
         return mask_of(v, expr->a);

@@ -29,6 +29,6 @@ void join_arms(struct lowering *l, struct stmt *body);
  *                                              }
  *
  * Returns the STMT_LANES, which is a new one within the old statement if there are runs. */
-struct stmt *cut_into_runs(struct lowering *l, struct stmt *lanes, const struct flow *flow);
+struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct flow *flow);
 
 #endif

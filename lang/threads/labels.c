@@ -18,7 +18,9 @@ static void note_jump(void *context, struct stmt *stmt)
     struct nesting *nesting = context;
     struct label *label = stmt->label;
     nesting->position++;
-    if (label && !label->facts)
+    if (!label)
+        return;
+    if (!label->facts)
         label->facts = job_allocate(nesting->job, sizeof *label->facts);
     if (stmt->kind != STMT_GOTO)
         return;

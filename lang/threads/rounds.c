@@ -54,16 +54,17 @@ static bool list_values(struct job *job, const struct stmt *loop, struct expr *t
                         struct rounds *out)
 {
     struct expr *own = out->counter->stand_in, *goes_on = NULL;
+    struct variable *copy = own->variable;
     for (out->count = 0; out->count < MOST_ROUNDS && expr_is_constant(out->values[out->count]);
          out->count++) {
-        out->counter->stand_in = own->variable->stand_in = out->values[out->count];
+        out->counter->stand_in = copy->stand_in = out->values[out->count];
         goes_on = expr_substitute(job, test);
         if (!expr_is_constant(goes_on) || !goes_on->integer)
             break;
         out->values[out->count + 1] = expr_substitute(job, loop->other->a->b);
     }
     out->counter->stand_in = own;
-    own->variable->stand_in = NULL;
+    copy->stand_in = NULL;
     return goes_on && expr_is_constant(goes_on) && !goes_on->integer;
 }
 

@@ -52,11 +52,12 @@ struct expr *spread_rewrite(void *context, struct expr *expr)
     if (expr_is_object(expr))
         path_of_object(expr, &path);
     const struct usage *usage = flow_usage(spreading->flow, path.root);
-    if (usage && usage->crosses && expr->kind == EXPR_VARIABLE)
+    if (!path.root || !usage || !usage->crosses)
+        return expr_map(spreading->l->job, expr, spread_rewrite, context);
+    if (expr->kind == EXPR_VARIABLE)
         return spread_object(spreading, path.root);
     /* The checking device needs an array to stay one, to know its bounds. */
-    if (!usage || !usage->crosses || usage->escapes || usage->grain <= 0 ||
-        spreading->l->form.is_checked)
+    if (usage->escapes || usage->grain <= 0 || spreading->l->form.is_checked)
         return expr_map(spreading->l->job, expr, spread_rewrite, context);
     path.offset *= spreading->count;
     for (size_t i = 0; i < path.term_count; i++) {

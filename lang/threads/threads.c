@@ -128,7 +128,7 @@ static void add_lone_meeting(struct lowering *l, const struct stmt *stmt, struct
                                l->function->name->text));
         branch->body = close_list(l, outer);
     }
-    if (stmt->a != collective)
+    if (stmt->a && stmt->a != collective)
         add_assignment(l, stmt->a->a, meeting_of_one(l, collective));
 }
 

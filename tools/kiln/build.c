@@ -281,6 +281,6 @@ const struct command build_command = {
                 "  kiln build kiln:spmv --cache-dir /shared/kiln\n"
                 "  kiln build filter.c --device cuda --arch sm_90\n",
     .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
-             FLAG(OPTION) | FLAG(REPORT) | FLAG(EMIT) | FLAG(JSON),
+             FLAG(OPTION) | FLAG(BLOCK_SIZE) | FLAG(REPORT) | FLAG(EMIT) | FLAG(JSON),
     .run = build,
 };

@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "base/element.h"
 #include "base/options.h"
+#include "lang/limits.h"
 #include "tools/kiln/scoped.h"
 
 #include <getopt.h>
@@ -52,6 +53,7 @@ static const struct flag {
     [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},
     [FLAG_BLOCKS] = {0, "blocks", "N", "run exactly N blocks"},
     [FLAG_ITEMS] = {0, "items", "N", "the size of the work; small work stays on few threads"},
+    [FLAG_BLOCK_SIZE] = {0, "block-size", "N", "give a block N threads"},
     [FLAG_REPEAT] = {0, "repeat", "N", "run N times on the same inputs, and show the median"},
     [FLAG_VERIFY] = {0, "verify", NULL, "run every tier too, and compare their bits"},
     [FLAG_CHECK] = {0, "check", NULL, "run on the checking device (check=on)"},
@@ -266,12 +268,41 @@ const char *request_library_name(const struct request *request)
     return strncmp(file, LIBRARY_PREFIX, length) == 0 ? file + length : NULL;
 }
 
-kiln_status request_program(const struct request *request, kiln_device *device, kiln_program **out)
+static kiln_status open_program(const struct request *request, kiln_device *device,
+                                kiln_program **out)
 {
     const char *name = request_library_name(request);
     const char *const *options = request->program_options.items;
     return name ? kiln_program_from_library(device, name, options, out)
                 : kiln_program_from_file(device, request->operands.items[0], options, out);
+}
+
+/* Each kernel keeps its other bounds. */
+static kiln_status add_bounds(struct words *options, kiln_program *program, int threads)
+{
+    const kiln_declarations *all = NULL;
+    TRY(kiln_program_declarations(program, &all));
+    for (const kiln_signature *kernel = all->kernels; kernel < all->kernels + all->kernel_count;
+         kernel++) {
+        char numbers[sizeof "=1024,2147483647,2147483647"];
+        snprintf(numbers, sizeof numbers, "=%d,%d,%d", threads, kernel->bounds.min_blocks,
+                 kernel->bounds.forced_blocks);
+        TRY(words_add(options, "bounds=", kernel->name, numbers));
+    }
+    return KILN_OK;
+}
+
+kiln_status request_program(struct request *request, kiln_device *device, kiln_program **out)
+{
+    int64_t threads = 0;
+    TRY(request_number(request, FLAG_BLOCK_SIZE, 1, BLOCK_MAX_THREADS, &threads));
+    TRY(open_program(request, device, out));
+    if (threads == 0)
+        return KILN_OK;
+    TRY(add_bounds(&request->program_options, *out, (int)threads));
+    kiln_program_destroy(*out);
+    *out = NULL;
+    return open_program(request, device, out);
 }
 
 void request_print_flags(uint64_t flags)

@@ -35,6 +35,7 @@ enum flag_id {
     FLAG_OPTION,
     FLAG_BLOCKS,
     FLAG_ITEMS,
+    FLAG_BLOCK_SIZE,
     FLAG_REPEAT,
     FLAG_VERIFY,
     FLAG_CHECK,
@@ -83,7 +84,7 @@ kiln_status request_age(struct request *request, enum flag_id flag, int64_t *out
 kiln_status request_expect_operand(struct request *request, const char *name);
 
 /* The first operand as a program: a file, or kiln:NAME. */
-kiln_status request_program(const struct request *request, kiln_device *device, kiln_program **out);
+kiln_status request_program(struct request *request, kiln_device *device, kiln_program **out);
 
 /* The NAME of a first operand kiln:NAME, else null. */
 const char *request_library_name(const struct request *request);

@@ -232,6 +232,7 @@ const struct command run_command = {
                 "  kiln run scale.c scale x=random:1000000 y=zeros:1000000 n=1e6 --repeat 20\n"
                 "  kiln run kiln:spmv\n",
     .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(CFLAG) | DEVICE_FLAGS | FLAG(BLOCKS) |
-             FLAG(ITEMS) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) | FLAG(JSON),
+             FLAG(ITEMS) | FLAG(BLOCK_SIZE) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) |
+             FLAG(JSON),
     .run = run_kernel,
 };

@@ -86,8 +86,8 @@ KILN_FOLDED_ uint32_t kiln_present_(const int *states, int state, int first, int
 #define KILN_MEETINGS_(suffix, type, sum) \
     KILN_FOLDED_ type kiln_join_##suffix(int op, type a, type b) \
     { \
-        return op == KILN_MEET_MIN_ ? ((b < a) | (a != a) ? b : a) \
-             : op == KILN_MEET_MAX_ ? ((b > a) | (a != a) ? b : a) : (type)((sum)a + (sum)b); \
+        return op == KILN_MEET_MIN_ ? (((b < a) | (a != a)) ? b : a) \
+             : op == KILN_MEET_MAX_ ? (((b > a) | (a != a)) ? b : a) : (type)((sum)a + (sum)b); \
     } \
     /* Each lane takes in the one that is 16 further on, then 8, and so on. */ \
     KILN_FOLDED_ type kiln_reduce_warp_##suffix(int op, const type *values, uint32_t present) \

@@ -101,7 +101,7 @@ KILN_KERNEL(warps, KILN_INOUT(struct verdict, verdict))
     EXPECT(kiln_warp_ballot(lane % 2 == 0) == (0x55555555U & ~0U >> (32 - lanes)));
     EXPECT(kiln_warp_any(lane == lanes - 1) == 1);
     EXPECT(kiln_warp_any(lane == 32) == 0);
-    EXPECT(kiln_warp_all(0.5F) == 1);
+    EXPECT(kiln_warp_all(0.5F / (float)lanes) == 1);
     EXPECT(kiln_warp_all(lane > 0) == 0);
 }
 

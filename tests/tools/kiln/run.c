@@ -59,6 +59,19 @@ START_TEST(the_grid_and_the_device_are_the_users_to_choose)
 }
 END_TEST
 
+START_TEST(a_block_size_is_run_and_is_built_ahead)
+{
+    write_kernel(
+        "KILN_KERNEL(k, KILN_INOUT(int, x)) { kiln_atomic_add(x, 1); } KILN_BOUNDS(k, 8, 0, 3)");
+    OUTPUT(KILN("build", "k.c", "--block-size", "50", "--cache-dir", "cache"));
+    ck_assert_str_eq(
+        OUTPUT(KILN("run", "k.c", "k", "x=0", "--block-size", "50", "--cache-dir", "cache", "--rtc",
+                    "native", "--option", "cache_miss=error", "--print", "x")),
+        "150\n");
+    MISUSED(KILN("run", "k.c", "k", "x=0", "--block-size", "1025"), "1024");
+}
+END_TEST
+
 START_TEST(source_as_editors_save_it_runs_from_any_path)
 {
     const char *path = "my \"odd\" dir/it's $(k) \xc3\xa9\\.c";
@@ -253,6 +266,7 @@ TEST_GROUP(run)
     tcase_add_test(group, a_change_of_tier_during_the_run_is_shown);
     tcase_add_test(group, each_repeat_starts_from_the_same_inputs);
     tcase_add_test(group, the_grid_and_the_device_are_the_users_to_choose);
+    tcase_add_test(group, a_block_size_is_run_and_is_built_ahead);
     tcase_add_loop_test(group, source_as_editors_save_it_runs_from_any_path, 0, COUNT_OF(modes));
     tcase_add_loop_test(group, a_mistake_in_the_source_is_shown_at_its_line, 0, COUNT_OF(modes));
     tcase_add_test(group, a_raise_is_shown_with_its_values_and_saves_nothing);
