@@ -6,8 +6,9 @@
 #include "lang/threads/spread.h"
 
 /* In operations on one vector. A compiler takes about a millisecond for ten. */
-#define LARGEST_LOOP 20000
+#define LARGEST_KERNEL 20000
 #define LARGEST_GANG 1000
+#define LARGEST_FAST_KERNEL 2000 /* its further loops take the least code */
 #define LARGEST_UNROLLED 600
 
 #define SMALL_LOOP 200
@@ -20,7 +21,7 @@
 struct planning {
     struct lowering *l;
     lane_notes *notes;
-    int64_t bytes_spread;
+    int64_t bytes_spread, size;
     bool has_scalar_loop;
 };
 
@@ -86,8 +87,8 @@ static void note_loop(struct planning *p, struct place place, enum lane_fate fat
 static const char *reason_to_stay(const struct planning *p, const struct stmt *lanes,
                                   const struct flow *flow, const struct weight *weight)
 {
-    if (weight->size > LARGEST_LOOP)
-        return "it is too large";
+    if (p->size + weight->size > LARGEST_KERNEL)
+        return "the kernel is too large";
     if (p->bytes_spread + bytes_to_spread(flow, 1) > MOST_BYTES_SPREAD)
         return "its local arrays are too large to have one for each lane";
     if (length_of(lanes) > 0 && length_of(lanes) < WIDEST_VECTOR && weight->size < 8 &&
@@ -155,16 +156,18 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
         weigh_lanes(flow, &weight, p->notes);
         return;
     }
-    int vectors = choose_vectors(lanes, &weight);
+    const bool is_late = p->size > LARGEST_FAST_KERNEL;
+    int vectors = is_late ? 1 : choose_vectors(lanes, &weight);
     while (vectors > 1 && p->bytes_spread + bytes_to_spread(flow, vectors) > MOST_BYTES_SPREAD / 8)
         vectors /= 2;
     const int64_t length = length_of(lanes), gang = (int64_t)vectors * WIDEST_VECTOR;
     const bool has_rest = length == 0 || length % gang != 0;
+    const bool has_full = !has_rest || vectors > 1 || (weight.size <= LARGEST_GANG && !is_late);
+    const bool unrolls = !has_rest && !is_late && length <= 256 && !weight.has_loop &&
+                         weight.size * length / WIDEST_VECTOR <= SMALL_LOOP;
+    p->size += weight.size * (unrolls ? length / WIDEST_VECTOR : has_full * vectors + has_rest);
     l->function->kernel->has_lanes = true;
-    lanes->gang = NEW(l->job, struct gang, vectors,
-                      !has_rest || vectors > 1 || weight.size <= LARGEST_GANG, has_rest,
-                      !has_rest && length <= 256 &&
-                          weight.size * length / WIDEST_VECTOR <= SMALL_LOOP && !weight.has_loop);
+    lanes->gang = NEW(l->job, struct gang, vectors, has_full, has_rest, unrolls);
     note_loop(p, lanes->place, FATE_VECTORS,
               job_format(l->job, "threads run as lanes, %d vector%s at a time", vectors,
                          vectors > 1 ? "s" : ""));

@@ -12,6 +12,7 @@
 #define BY_LANE (WIDEST_VECTOR * 1.5)
 #define ATOMIC 10
 #define ROUNDS 8
+#define MOST_WAYS 24   /* that lanes may have parted into, each with a mask */
 #define IDLE_LANES 1.4 /* by which a loop of differing lengths takes longer */
 
 struct scales {
@@ -20,7 +21,7 @@ struct scales {
     lane_notes *notes;
     struct place place;
     double rounds, idleness;
-    int depth;
+    int depth, ways;
     const struct stmt *last_field;    /* of the stores that go together, within those */
     const struct expr *last_gathered; /* a second read of it costs nothing */
     bool is_in_library; /* in one of Kiln's own functions, of which the user need not hear */
@@ -275,8 +276,14 @@ static void weigh_list(struct scales *s, struct stmt *first)
             charge(s, 2, SCALAR_BRANCH, 3);
             s->weight->is_plain = false;
         }
+        const bool parts = stmt->kind == STMT_BLOCK
+                               ? stmt->label && stmt->label->facts->is_divergent
+                               : stmt->facts->parts;
+        if ((s->ways += parts) > MOST_WAYS)
+            object(s, "its threads part into too many cases");
         weigh_list(s, stmt->body);
         weigh_list(s, stmt->other);
+        s->ways -= parts;
     }
 }
 

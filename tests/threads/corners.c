@@ -39,6 +39,9 @@ static const struct {
      "33]; kiln_barrier(); MINE = y + 1;"},
     {"null_pointer_in_lanes_that_are_off", "KILN_FOR(i, n) { const u32 *p = i & 1 ? in + i % 255 : "
                                            "0; items[i] = (p && *p > 5) + (p ? p[1] : 3); }"},
+    {"each_lane_has_a_pointer_of_its_own",
+     "KILN_FOR(i, n) { u32 a = 1, b = 2, *p = in[i % 256] & 1 ? &a : i & 2 ? &b : items + i; *p += "
+     "i; items[i] += a * 100 + b; }"},
     {"bit_fields_and_unions",
      "KILN_FOR(i, n) { struct { unsigned a : 3; int b : 5; } s = {i, i}; union { float f; u32 u; "
      "unsigned char c[4]; } u = {i * 0.37f}; if (i & 4) s.b += 7; u.c[i & 3] ^= 1; items[i] = s.a "
@@ -83,5 +86,6 @@ END_TEST
 
 TEST_GROUP(corners)
 {
-    tcase_add_loop_test(group, odd_kernels_agree_with_fibers, FIRST_NATIVE, FIRST_NATIVE + 2);
+    tcase_add_loop_test(group, odd_kernels_agree_with_fibers, FIRST_NATIVE, FIRST_NATIVE + 1);
+    tcase_add_loop_test(group, odd_kernels_agree_with_fibers, TIER_COUNT - 1, TIER_COUNT);
 }

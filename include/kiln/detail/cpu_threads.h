@@ -136,8 +136,9 @@ KILN_FOLDED_ uint32_t kiln_present_(const int *states, int state, int first, int
             if (KILN_IS_PRESENT_(lane)) \
                 values[lane] = op == KILN_MEET_SCAN_ ? results[lane] : common; \
     } \
-    KILN_FOLDED_ void kiln_meet_##suffix(int op, type *values, type *result, \
-                                         const int *states, int state, int threads) \
+    /* A copy for each of many calls would take long to compile. */ \
+    __attribute__((__unused__)) static void kiln_meet_##suffix(int op, type *values, type *result, \
+                                                               const int *states, int state, int threads) \
     { \
         type so_far = 0, sums[33]; \
         if ((op & ~KILN_MEET_WARP_) == KILN_MEET_TAKE_) { \

@@ -354,7 +354,8 @@ KILN_DIVIDING_(i32, 1) KILN_DIVIDING_(u32, 0)
     KILN_LANE_ void kiln_write_##t##_(char *p, kiln_v##t##_ x, kiln_vm##bits##_ m) { KILN_WRITE_##t(p, x, m); }
 KILN_MASKED_(u8, 32) KILN_MASKED_(u16, 32) KILN_MASKED_(i32, 32) KILN_MASKED_(i64, 64)
 
-/* `values` are of that type, and `bits` is the larger of its size and an index's. */
+/* `values` are of that type, and `bits` is the larger of its size and an index's. `p` is null where
+ * each lane has a pointer of its own, and a compiler takes what is added to null as leading nowhere. */
 #define KILN_GATHER_BY_LANE_(values, bits, p, i, scale, m) \
     ({ \
         values kiln_got = {0}; \
@@ -362,7 +363,7 @@ KILN_MASKED_(u8, 32) KILN_MASKED_(u16, 32) KILN_MASKED_(i32, 32) KILN_MASKED_(i6
         const unsigned kiln_on = kiln_bits##bits##_(m); \
         for (int kiln_k = 0; kiln_k < KILN_COUNT##bits##_; kiln_k++) \
             if (kiln_on >> kiln_k & 1) \
-                kiln_got[kiln_k] = *(const __typeof__(kiln_got[0]) *)((p) + (long)kiln_at[kiln_k] * (scale)); \
+                kiln_got[kiln_k] = *(const __typeof__(kiln_got[0]) *)((uintptr_t)(p) + (long)kiln_at[kiln_k] * (scale)); \
         kiln_got; \
     })
 #define KILN_SCATTER_BY_LANE_(bits, p, i, scale, x, m) \
@@ -372,7 +373,7 @@ KILN_MASKED_(u8, 32) KILN_MASKED_(u16, 32) KILN_MASKED_(i32, 32) KILN_MASKED_(i6
         const unsigned kiln_on = kiln_bits##bits##_(m); \
         for (int kiln_k = 0; kiln_k < KILN_COUNT##bits##_; kiln_k++) \
             if (kiln_on >> kiln_k & 1) \
-                *(__typeof__(kiln_given[0] + 0) *)((p) + (long)kiln_at[kiln_k] * (scale)) = kiln_given[kiln_k]; \
+                *(__typeof__(kiln_given[0] + 0) *)((uintptr_t)(p) + (long)kiln_at[kiln_k] * (scale)) = kiln_given[kiln_k]; \
     })
 #ifndef KILN_GATHER_32_32
 #define KILN_GATHER_32_32(...) KILN_GATHER_BY_LANE_(kiln_vi32_, 32, __VA_ARGS__)

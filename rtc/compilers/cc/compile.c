@@ -117,10 +117,10 @@ static kiln_status list_arguments(const struct compilation *job, struct string_l
         TRY(string_list_add_all(argv,
                                 (const char *const[]){"-mrecip=none", "-fveclib=libmvec", NULL}));
 #endif
+    TRY(add_user_flags(job, argv));
     for (size_t i = 0; i < COUNT_OF(repairs); i++)
         if (job->repairs >> i & 1)
             TRY(string_list_add(argv, repairs[i].cure));
-    TRY(add_user_flags(job, argv));
     if (job->request.checked) {
         TRY(string_list_add_all(argv, is_clang ? clang_check_flags : gcc_check_flags));
         TRY(string_list_add_all(argv, check_flags));
