@@ -30,9 +30,8 @@ static int64_t result_of(kiln_program *program)
     return read_cell(cell);
 }
 
-/* libtcc gives it the size that it has on x86-64, on Arm too. */
-TEST(a_struct_with_an_unnamed_bit_field_has_the_hosts_size_or_is_refused_by_libtcc,
-     FROM_SOURCE | ON_CPU)
+/* That differs between x86-64 and Arm. */
+TEST(a_struct_with_an_unnamed_bit_field_has_the_hosts_size, FROM_SOURCE | ON_CPU)
 {
     const char *source =
         "#include <kiln/kernel.h>\n"
@@ -42,13 +41,6 @@ TEST(a_struct_with_an_unnamed_bit_field_has_the_hosts_size_or_is_refused_by_libt
         int : 9;
     };
     kiln_program *program = NULL;
-#ifndef __x86_64__
-    if (mode->best_tier == KILN_TIER_TCC) {
-        FAILS(kiln_program_from_source(device, "k.c", source, NULL, &program), KILN_ERR_COMPILE,
-              "unnamed bit-field");
-        return;
-    }
-#endif
     OK(kiln_program_from_source(device, "k.c", source, NULL, &program));
     ck_assert_int_eq(result_of(program), sizeof(struct padded));
     kiln_program_destroy(program);

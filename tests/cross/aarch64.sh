@@ -44,4 +44,4 @@ PKG_CONFIG_LIBDIR=$libraries/pkgconfig "$source/configure" --quiet --enable-werr
 make -j"$(nproc)"
 PATH=$PWD/bin:$PATH KILN_TEST_EMULATED=1 \
     make -j"$(nproc)" check EMULATOR="$emulator" VERBOSE=1 \
-    TESTS=tests/conformance/conformance check_PROGRAMS='$(TESTS)' "$@"
+    TESTS=tests/conformance/conformance check_PROGRAMS='$(TESTS)' check_LTLIBRARIES= "$@"
