@@ -143,18 +143,49 @@ static void put_if(struct vectors *v, const struct stmt *stmt, const char *resum
 
 /* ---- Loops and jumps ---- */
 
+static void put_even_loop(struct vectors *v, const struct stmt *loop, const char *resume)
+{
+    put(v->t, " ");
+    put_unroll(v->t, loop);
+    put(v->t, "for (; ");
+    if (loop->a)
+        put_expr(v->t, loop->a);
+    put(v->t, ";) {");
+    put_list(v, loop->body, resume);
+    put_list(v, loop->other, resume);
+    put(v->t, " }");
+}
+
+static void put_tiled_loop(struct vectors *v, const struct stmt *loop, const struct rows *rows,
+                           const char *resume)
+{
+    struct tiling tiling = {rows, v->tiling, NULL, NULL};
+    const bool is_masked = v->is_masked;
+    const size_t remembered = v->remembered_count;
+    const bool may_fail = open_tiling(v, loop, &tiling);
+    open_tile(v, &tiling);
+    v->remembered_count = remembered;
+    v->tiling = &tiling;
+    put_list(v, loop->body, resume);
+    put_list(v, loop->other, resume);
+    v->tiling = tiling.outer;
+    v->is_masked = is_masked;
+    close_tile(v, &tiling);
+    put(v->t, " } else {");
+    if (may_fail)
+        put_even_loop(v, loop, resume);
+    put(v->t, " } }");
+}
+
 static void put_loop(struct vectors *v, const struct stmt *loop, const char *resume)
 {
+    const struct rows *rows = rows_find(v->flow, loop);
+    if (rows) {
+        put_tiled_loop(v, loop, rows, resume);
+        return;
+    }
     if (!loop->facts->parts) {
-        put(v->t, " ");
-        put_unroll(v->t, loop);
-        put(v->t, "for (; ");
-        if (loop->a)
-            put_expr(v->t, loop->a);
-        put(v->t, ";) {");
-        put_list(v, loop->body, resume);
-        put_list(v, loop->other, resume);
-        put(v->t, " }");
+        put_even_loop(v, loop, resume);
         return;
     }
     const char *end = new_name(v);

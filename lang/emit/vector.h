@@ -8,6 +8,7 @@
 
 #include "lang/emit/typed.h"
 #include "lang/lanes/access.h"
+#include "lang/lanes/rows.h"
 
 /* Kinds of 64 bits, masks among them, take two pieces where the others take one. */
 enum vector_kind { KIND_I32, KIND_U32, KIND_F32, KIND_M32, KIND_I64, KIND_U64, KIND_F64, KIND_M64 };
@@ -20,6 +21,13 @@ struct vector {
 
 #define MOST_REMEMBERED 16
 
+/* A loop that is being written with tiles. */
+struct tiling {
+    const struct rows *rows;
+    const struct tiling *outer;
+    const char *name, *rounds;
+};
+
 struct vectors {
     struct typed *t;
     struct job *job;
@@ -28,6 +36,7 @@ struct vectors {
     bool is_rest;       /* lanes may be off from the start */
     bool is_masked;     /* lanes may be off in the present statement */
     struct vector mask; /* a variable: the lanes that are on */
+    const struct tiling *tiling;
 
     /* Gathers that are still good, since compilers do not merge two under different masks. */
     struct gathered {
@@ -107,6 +116,19 @@ void forget_gathers(struct vectors *v, const struct variable *variable);
 /* If the statements from `first` on fill each thread's struct, or its like, field by field, it
  * writes them as whole vectors and returns the last. Else it returns null. */
 const struct stmt *store_fields(struct vectors *v, const struct stmt *first);
+
+/* ---- vector_rows.c ---- */
+
+/* Opens an `if` for a loop that has rounds, and within it one for tiles that meet no other access.
+ * Returns whether the second can fail. */
+bool open_tiling(struct vectors *v, const struct stmt *loop, struct tiling *tiling);
+
+/* What stands before and after the statements of a round. */
+void open_tile(struct vectors *v, const struct tiling *tiling);
+void close_tile(struct vectors *v, const struct tiling *tiling);
+
+/* A format for the raw value that stands for an object in the present round, or null. */
+const char *spell_in_tile(struct vectors *v, const struct expr *object);
 
 /* ---- vector_turns.c ---- */
 

@@ -159,10 +159,12 @@ static struct vector resize_integer(struct vectors *v, struct vector x, enum vec
 static struct vector real_to_integer(struct vectors *v, struct vector x, const struct type *to)
 {
     const enum vector_kind kind = kind_of(to);
+    const int most = to->bytes < 4 ? (1 << (8 * to->bytes - to->is_signed)) - 1 : 0;
+    if (x.kind == KIND_F32 && to->bytes < 4 && !to->is_signed)
+        return define_vector(v, kind, FORMAT("kiln_vf32_to_small_($1, %d)", most), &x);
     x = call_on(v, x.kind == KIND_F32 && kind_bits(kind) == 64 ? call_on(v, x, KIND_F64) : x, kind);
     if (to->bytes >= 4)
         return x;
-    const int most = (1 << (8 * to->bytes - to->is_signed)) - 1;
     x = define_vector(
         v, kind, FORMAT("KILN_MAX_i32($1, kiln_all_i32_(%d))", to->is_signed ? -most - 1 : 0), &x);
     return define_vector(v, kind, FORMAT("KILN_MIN_i32($1, kiln_all_i32_(%d))", most), &x);
@@ -207,6 +209,14 @@ static struct vector shift(struct vectors *v, struct expr *expr)
     return define_vector(v, a.kind, FORMAT("$1 %s ($2 & %d)", op, last), OPERANDS(a, count));
 }
 
+/* Whether a 64-bit integer is from 0 to UINT32_MAX. */
+static bool is_short(const struct expr *expr)
+{
+    return expr_is_constant(expr) ? expr->integer <= UINT32_MAX
+                                  : expr->kind == EXPR_CONVERT && type_is_integer(expr->a->type) &&
+                                        expr->a->type->bytes <= 4 && !expr->a->type->is_signed;
+}
+
 static struct vector operate(struct vectors *v, struct expr *expr)
 {
     if (op_shifts(expr->op))
@@ -219,6 +229,10 @@ static struct vector operate(struct vectors *v, struct expr *expr)
                                                            : FORMAT("%c$1", expr->op),
                              &a);
     const struct vector b = cast(v, vector_of(v, expr->b), a.kind);
+    if (expr->op == '*' && kind_bits(a.kind) == 64 && a.kind != KIND_F64 && is_short(expr->a) &&
+        is_short(expr->b))
+        return define_vector(v, a.kind, FORMAT("(kiln_v%s_)KILN_SHORT_PRODUCT_($1, $2)", name),
+                             OPERANDS(a, b));
     if ((expr->op != '/' && expr->op != '%') || is_safe_divisor(expr->b))
         return define_vector(v, a.kind, FORMAT("$1 %c $2", expr->op), OPERANDS(a, b));
     return define_vector(
@@ -294,6 +308,35 @@ static struct vector address(struct vectors *v, struct expr *pointer)
     return sum;
 }
 
+/* One scalar division serves all lanes if they pass at most one multiple of the divisor. */
+static struct vector divide_in_step(struct vectors *v, struct expr *expr)
+{
+    const enum vector_kind kind = kind_of(expr->type);
+    const char *name = kind_name(kind), *a = define_scalar(v, expr->a),
+               *b = define_scalar(v, expr->b);
+    const struct vector result = declare_vector(v, kind, new_name(v));
+    text_format(v->t->out, " if (__builtin_expect(KILN_DIVIDES_IN_STEP_(%s, %s, %d), 1)) {", a, b,
+                v->count);
+    const struct vector rest = define_vector(
+        v, kind,
+        FORMAT("(kiln_v%s_)(kiln_iota%d_ + $#) + kiln_all_%s_((unsigned)%s %% (unsigned)%s)", name,
+               kind_bits(kind), name, a, b),
+        NULL);
+    const char *below = FORMAT("kiln_less_%s_($1, kiln_all_%s_(%s))", name, name, b);
+    const char *quotient = FORMAT("kiln_all_%s_((unsigned)%s / (unsigned)%s)", name, a, b);
+    set_vector(v, result,
+               expr->op == '%'
+                   ? FORMAT("kiln_pick_%s_(%s, $1, $1 - %s)", name, below, b)
+                   : FORMAT("kiln_pick_%s_(%s, %s, %s + 1)", name, below, quotient, quotient),
+               &rest);
+    put(v->t, " } else {");
+    const struct vector general =
+        kind_bits(kind) == 64 ? run_by_lane(v, expr, true) : operate(v, expr);
+    set_vector(v, result, "$1", &general);
+    put(v->t, " }");
+    return result;
+}
+
 struct vector vector_of(struct vectors *v, struct expr *expr)
 {
     const int64_t stride = flow_stride(v->flow, expr);
@@ -307,6 +350,8 @@ struct vector vector_of(struct vectors *v, struct expr *expr)
             v, kind,
             FORMAT("kiln_pick_%s_($1, kiln_all_%s_(1), kiln_all_%s_(0))", name, name, name), &mask);
     }
+    if (divides_in_step(v->flow, expr))
+        return divide_in_step(v, expr);
     if (reason_for_turns(v->job, expr))
         return run_by_lane(v, expr, true);
     /* clang-format off */

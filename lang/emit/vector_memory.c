@@ -295,6 +295,9 @@ void forget_gathers(struct vectors *v, const struct variable *variable)
 
 static struct vector load_raw_once(struct vectors *v, const struct site *site)
 {
+    const char *in_tile = spell_in_tile(v, site->object);
+    if (in_tile)
+        return define_vector(v, site->kind, in_tile, NULL);
     for (size_t i = 0; i < v->remembered_count; i++)
         if (exprs_are_alike(v->remembered[i].object, site->object))
             return v->remembered[i].value;
@@ -420,6 +423,14 @@ void store_vector(struct vectors *v, struct expr *object, struct expr *value)
         return;
     }
     const struct vector x = raw_value(v, &site, value);
+    const char *in_tile = spell_in_tile(v, object);
+    if (in_tile) {
+        const struct vector mask = mask_for(v, site.bits);
+        put_pieces(v, site.kind,
+                   FORMAT(" %s = kiln_pick_i%d_($1, $2, %s);", in_tile, site.bits, in_tile),
+                   OPERANDS(mask, x), "");
+        return;
+    }
     if (site.access.kind == ACCESS_STEPPED) {
         store_steps(v, &site, define_address(v, object), site.access.step, x);
         return;

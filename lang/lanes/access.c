@@ -174,6 +174,13 @@ bool is_joint_atomic(const struct flow *flow, struct expr *expr)
            type_is_integer(expr->type) && flow_stride(flow, expr->arguments[0]) == 0;
 }
 
+bool divides_in_step(const struct flow *flow, struct expr *expr)
+{
+    return expr->kind == EXPR_BINARY && (expr->op == '/' || expr->op == '%') &&
+           expr->type->kind == TYPE_INTEGER && !expr_is_constant(expr->b) &&
+           flow_stride(flow, expr->a) == 1 && flow_stride(flow, expr->b) == 0;
+}
+
 const char *reason_for_turns(struct job *job, const struct expr *expr)
 {
     const struct variable *callee = expr->kind == EXPR_CALL ? expr_callee(expr) : NULL;

@@ -49,6 +49,9 @@ const char *vector_function_of(const struct expr *call);
 /* Whether it is an atomic sum of integers at one place, of which a gang can make one. */
 bool is_joint_atomic(const struct flow *flow, struct expr *expr);
 
+/* Whether it divides an integer that rises by 1 by a uniform one that is no constant. */
+bool divides_in_step(const struct flow *flow, struct expr *expr);
+
 /* Why a varying operation, other than an access, runs lane by lane; or null if it does not. */
 const char *reason_for_turns(struct job *job, const struct expr *expr);
 

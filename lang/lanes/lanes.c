@@ -1,6 +1,7 @@
 #include "lang/lanes/lanes.h"
 
 #include "lang/lanes/access.h"
+#include "lang/lanes/counters.h"
 #include "lang/lanes/indices.h"
 #include "lang/lanes/weigh.h"
 #include "lang/threads/spread.h"
@@ -12,6 +13,7 @@
 #define LARGEST_UNROLLED 600
 
 #define SMALL_LOOP 200
+#define LONGEST_OVERLAPPED 400
 
 #define FEWEST_THREADS 4
 #define MOST_LIVE_VECTORS 26
@@ -66,9 +68,10 @@ static int64_t length_of(const struct stmt *lanes)
 static int choose_vectors(const struct stmt *lanes, const struct weight *weight)
 {
     const int64_t length = length_of(lanes);
-    int vectors = weight->has_parting_loop && !weight->has_gather ? 2 : 4;
+    int vectors = (weight->has_parting_loop || weight->has_tile) && !weight->has_gather ? 2 : 4;
+    /* The second is worth some spills. */
     while (vectors > 1 &&
-           (vectors * weight->pressure > MOST_LIVE_VECTORS ||
+           ((vectors == 2 ? 1 : vectors) * weight->pressure > MOST_LIVE_VECTORS ||
             vectors * weight->masks > MOST_LIVE_MASKS || vectors * weight->size > LARGEST_GANG))
         vectors /= 2;
     while (vectors > 1 && ((lanes->widest > 0 && vectors * WIDEST_VECTOR > lanes->widest) ||
@@ -84,6 +87,12 @@ static void note_loop(struct planning *p, struct place place, enum lane_fate fat
         LIST_ADD(p->l->job, p->notes, (struct lane_note){place, fate, text});
 }
 
+/* A CPU overlaps one thread's work with the next one's only if that is short. */
+static bool is_slower(const struct weight *weight)
+{
+    return weight->as_vectors > weight->as_scalars * (weight->size > LONGEST_OVERLAPPED ? 2 : 1);
+}
+
 static const char *reason_to_stay(const struct planning *p, const struct stmt *lanes,
                                   const struct flow *flow, const struct weight *weight)
 {
@@ -94,7 +103,7 @@ static const char *reason_to_stay(const struct planning *p, const struct stmt *l
     if (length_of(lanes) > 0 && length_of(lanes) < WIDEST_VECTOR && weight->size < 8 &&
         !weight->has_loop)
         return "it is too short to gain from a mask";
-    if (weight->as_vectors > weight->as_scalars)
+    if (is_slower(weight))
         return "vectors would be slower, as most of its work is gathered or done lane by lane";
     return NULL;
 }
@@ -112,6 +121,15 @@ static const char *advantage_of_compiler(const struct stmt *lanes, const struct 
                : NULL;
 }
 
+/* A compiler would take long to make the slow vectors that Kiln has declined. */
+static void keep_scalar(struct lowering *l, struct stmt *lanes)
+{
+    struct stmt_list list = {0}, *outer = open_list(l, &list);
+    add_builtin(l, BUILTIN_STAY_SCALAR, NULL, NULL, 0);
+    add_moved(l, lanes->body);
+    lanes->body = close_list(l, outer);
+}
+
 static void plan_loop(struct planning *p, struct stmt *stmt)
 {
     struct lowering *l = p->l;
@@ -126,6 +144,7 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
         return;
     stmt_rewrite(stmt->body, narrow_indices, l);
     join_arms(l, stmt->body);
+    split_counters(l, lanes_analyse(l->job, stmt));
     struct flow *flow = lanes_analyse(l->job, stmt);
     if (!flow->is_blind)
         unroll_short_loops(flow, LARGEST_UNROLLED / 4);
@@ -154,6 +173,8 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
         p->has_scalar_loop |= length_of(lanes) == 0 || length_of(lanes) >= WIDEST_VECTOR;
         note_loop(p, lanes->place, FATE_SCALAR, reason);
         weigh_lanes(flow, &weight, p->notes);
+        if (!weight.obstacle && is_slower(&weight))
+            keep_scalar(l, lanes);
         return;
     }
     const bool is_late = p->size > LARGEST_FAST_KERNEL;

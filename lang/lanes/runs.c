@@ -1,5 +1,6 @@
 #include "lang/lanes/indices.h"
 
+#include "lang/lanes/counters.h"
 #include "lang/lanes/lanes.h"
 
 /* Runs of another constant length would leave too many lanes off. */
@@ -243,6 +244,30 @@ static struct expr *rewrite(void *context, struct expr *expr)
         make_op(l, steps, '*', expr_integer(l->job, start->type, (uint64_t)value.stride)));
 }
 
+/* In `for (k = i - r; k <= i + r; k++)` all threads of a run take as many rounds as its first. */
+static void even_out(void *context, const struct counter *counter)
+{
+    struct cutter *c = context;
+    struct expr *test = counter->loop->a;
+    if (!test || test->kind != EXPR_BINARY || !op_compares(test->op))
+        return;
+    const struct expr *side = is_widening(test->a) ? test->a->a : test->a;
+    const struct progression first =
+        side->kind == EXPR_VARIABLE && side->variable == counter->variable
+            ? progression_of(c, counter->start->a->b)
+            : unknown;
+    const struct progression end =
+        first.start && first.stride ? progression_of(c, test->b) : unknown;
+    if (!end.start || end.stride != first.stride || !side->type->is_signed ||
+        !test->b->type->is_signed)
+        return;
+    limit_to_type(c, first);
+    limit_to_type(c, end);
+    struct expr *twin = add_twin_counter(c->l, counter, add_snapshot(c->l, first.start));
+    counter->loop->a = make_op(c->l, expr_convert(c->l->job, twin, test->a->type), test->op,
+                               add_snapshot(c->l, end.start));
+}
+
 struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct flow *flow)
 {
     struct stmt *lanes = memcpy(job_allocate(l->job, sizeof *stmt), stmt, sizeof *stmt);
@@ -255,6 +280,7 @@ struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct f
     struct expr *one = make_long(l, 1), *end = stmt->b;
     l->place = stmt->place;
     add_assignment(l, c.room, as_unsigned(&c, make_op(l, make_op(l, end, '-', c.start), '-', one)));
+    counters_visit(flow, even_out, &c);
     stmt_rewrite(lanes->body, rewrite, &c);
     if (c.has_cuts) {
         const bool is_even = c.period > 0 && expr_is_integer(stmt->a, 0) && expr_is_constant(end) &&

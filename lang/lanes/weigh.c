@@ -2,6 +2,8 @@
 
 #include "lang/flow/traits.h"
 #include "lang/lanes/access.h"
+#include "lang/lanes/latency.h"
+#include "lang/lanes/rows.h"
 
 /* In cycles, for one vector's threads. */
 #define SCALAR_OPERATION 6
@@ -9,6 +11,7 @@
 #define SCALAR_BRANCH 24  /* one that threads take differently is often mispredicted */
 #define GATHER 24
 #define SCATTER 60
+#define TILE 6
 #define BY_LANE (WIDEST_VECTOR * 1.5)
 #define ATOMIC 10
 #define ROUNDS 8
@@ -22,6 +25,7 @@ struct scales {
     struct place place;
     double rounds, idleness;
     int depth, ways;
+    const struct rows *rows;          /* of the present loop */
     const struct stmt *last_field;    /* of the stores that go together, within those */
     const struct expr *last_gathered; /* a second read of it costs nothing */
     bool is_in_library; /* in one of Kiln's own functions, of which the user need not hear */
@@ -128,6 +132,17 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
         access.kind = is_even ? ACCESS_STEPPED : ACCESS_GATHERED;
         access.step = 1;
     }
+    if (rows_tile_of(s->rows, object)) {
+        s->weight->is_plain = false;
+        s->weight->has_tile = true;
+        charge(s, TILE * halves, SCALAR_OPERATION, 8);
+        if (s->notes)
+            note(s, FATE_CONTIGUOUS,
+                 job_format(s->flow->job, "%s %s along each thread's row, and transposes",
+                            stores ? "writes" : "reads",
+                            name_of_memory(s->flow->job, &access.path)));
+        return;
+    }
     const double costs[] = {1, halves * (double)MAX(access.step, 1) * (stores ? 2 : 1), 6 * halves,
                             stores ? SCATTER : GATHER, BY_LANE};
     const double cost =
@@ -164,7 +179,8 @@ static void weigh_expr(struct scales *s, struct expr *expr)
     }
     const bool varies = flow_stride(s->flow, expr) == VARYING,
                is_free = expr->kind == EXPR_CONVERT && expr->type->kind != TYPE_REAL;
-    const char *reason = varies ? reason_for_turns(s->flow->job, expr) : NULL;
+    const char *reason =
+        varies && !divides_in_step(s->flow, expr) ? reason_for_turns(s->flow->job, expr) : NULL;
     if (is_joint_atomic(s->flow, expr)) {
         note(s, FATE_UNIFORM, "the lanes add up their terms, and make one atomic");
         s->weight->as_scalars += WIDEST_VECTOR * ATOMIC * s->rounds;
@@ -238,15 +254,19 @@ static void weigh_loop(struct scales *s, struct stmt *loop)
     else
         note(s, FATE_UNIFORM, "all lanes go round the loop together");
     s->weight->has_loop = true;
-    s->weight->is_plain &= loop->unroll != NULL;
+    s->weight->is_plain = false;
+    s->rows = rows_find(s->flow, loop);
     s->weight->has_parting_loop |= parts;
     s->rounds *= ROUNDS;
     s->idleness *= parts ? IDLE_LANES : 1;
     s->depth++;
     charge(s, 1, parts ? SCALAR_BRANCH / 2.0 : 0, 1);
+    const double least =
+        s->weight->as_scalars + s->rounds * WIDEST_VECTOR * latency_of_round(s->flow, loop);
     weigh_expr(s, loop->a);
     weigh_list(s, loop->body);
     weigh_list(s, loop->other);
+    s->weight->as_scalars = MAX(s->weight->as_scalars, least);
     *s = outer;
 }
 

@@ -17,7 +17,7 @@ struct weight {
     bool is_plain;         /* it is straight arithmetic on streams, which any compiler vectorises */
     bool has_wide;         /* values of more than 16 bits in memory, or of 64 or floats at all */
     bool has_spaced_store; /* that fills only some of each vector */
-    bool has_loop, has_gather, has_parting_loop;
+    bool has_loop, has_gather, has_tile, has_parting_loop;
 };
 
 /* `notes` may be null. */

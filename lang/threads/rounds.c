@@ -3,14 +3,33 @@
 #include "lang/flow/traits.h"
 
 #define LARGEST_ARRAY 512 /* in bytes */
+#define MOST_FOLLOWERS 16
 #define MOST_SPENT 2000
 #define HEAVIEST_LOOP 600
 
 struct survey {
     const struct variable *counter;
-    size_t weight;
+    const struct variable *followers[MOST_FOLLOWERS]; /* the counter, and what is made from it */
+    size_t follower_count, weight;
     bool indexes_array, has_threads, is_unfit;
 };
+
+static struct variable *variable_set_by(const struct stmt *stmt)
+{
+    const bool sets = stmt && stmt->kind == STMT_EXPR && stmt->a->kind == EXPR_ASSIGN &&
+                      stmt->a->a->kind == EXPR_VARIABLE;
+    return sets && type_is_integer(stmt->a->type) && !stmt->a->a->has_effects ? stmt->a->a->variable
+                                                                              : NULL;
+}
+
+static bool follows_counter(const struct survey *survey, const struct expr *expr)
+{
+    for (size_t i = 0; expr && expr->kind == EXPR_VARIABLE && i < survey->follower_count; i++)
+        if (expr->variable == survey->followers[i])
+            return true;
+    return expr && !expr_is_object(expr) &&
+           (follows_counter(survey, expr->a) || follows_counter(survey, expr->b));
+}
 
 static void survey_mention(void *context, const struct mention *mention)
 {
@@ -19,8 +38,11 @@ static void survey_mention(void *context, const struct mention *mention)
     survey->is_unfit |= mention->kind == MENTION_WRITE && path.root == survey->counter;
     if (path.pointer && path.pointer->kind == EXPR_VARIABLE && path.pointer->variable->stand_in)
         path_of_pointer(path.pointer->variable->stand_in, &path);
-    survey->indexes_array |= mention->path->term_count > 0 && variable_is_own(path.root) &&
-                             type_bytes(path.root->type) <= LARGEST_ARRAY;
+    bool is_counted = false;
+    for (size_t i = 0; i < mention->path->term_count; i++)
+        is_counted |= follows_counter(survey, mention->path->terms[i].index);
+    survey->indexes_array |=
+        is_counted && variable_is_own(path.root) && type_bytes(path.root->type) <= LARGEST_ARRAY;
 }
 
 static void survey_expr(void *context, const struct expr *expr)
@@ -35,18 +57,14 @@ static void survey_expr(void *context, const struct expr *expr)
 static void survey_stmt(void *context, struct stmt *stmt)
 {
     struct survey *survey = context;
+    const struct variable *follower =
+        stmt->kind == STMT_LOOP ? variable_set_by(stmt->other) : variable_set_by(stmt);
+    if (follower && survey->follower_count < MOST_FOLLOWERS && follows_counter(survey, stmt->a))
+        survey->followers[survey->follower_count++] = follower;
     survey->weight++;
     survey->has_threads |= stmt->kind == STMT_SHARE || stmt->kind == STMT_ONCE;
     survey->is_unfit |= stmt->kind == STMT_LABEL || stmt->kind == STMT_CASE ||
                         (stmt->kind == STMT_DECLARE && (stmt->a || stmt->variable->is_of_block));
-}
-
-static struct variable *variable_set_by(const struct stmt *stmt)
-{
-    const bool sets = stmt && stmt->kind == STMT_EXPR && stmt->a->kind == EXPR_ASSIGN &&
-                      stmt->a->a->kind == EXPR_VARIABLE;
-    return sets && type_is_integer(stmt->a->type) && !stmt->a->a->has_effects ? stmt->a->a->variable
-                                                                              : NULL;
 }
 
 /* Runs the loop's head on constants. */
@@ -80,7 +98,7 @@ bool rounds_find(struct job *job, const struct stmt *loop, struct expr *test,
     out->values[0] = previous->a->b;
     if (!list_values(job, loop, test, out))
         return false;
-    struct survey survey = {.counter = counter};
+    struct survey survey = {.counter = counter, .followers = {counter}, .follower_count = 1};
     stmt_walk(loop->body, survey_stmt, &survey);
     stmt_visit(loop->body, survey_expr, &survey);
     mentions_visit_all(loop->body, survey_mention, &survey);

@@ -77,6 +77,7 @@ enum builtin_form {
     X(BITS, "KILN_BITS_", HIDDEN)     /* its argument's bits, as another type of that size */      \
     X(SHARE, "kiln_share_", HIDDEN)   /* from here on they are functions of that name */           \
     X(SET_CALLER, "kiln_set_caller_", HIDDEN_EFFECT)                                               \
+    X(STAY_SCALAR, "kiln_stay_scalar_", HIDDEN_EFFECT)                                             \
     X(MEET, "kiln_meet_", HIDDEN_EFFECT)                                                           \
     X(NEXT_STATE, "kiln_next_state_", HIDDEN_EFFECT)                                               \
     X(ROOM, "kiln_room_", HIDDEN_EFFECT)                                                           \

@@ -14,6 +14,7 @@ EMBED_FILE(dialect_declare, "include/kiln/detail/declare.h");
 EMBED_FILE(dialect_ops, "include/kiln/detail/cpu_ops.h");
 EMBED_FILE(dialect_threads, "include/kiln/detail/cpu_threads.h");
 EMBED_FILE(dialect_lane_targets, "include/kiln/detail/lane_targets.h");
+EMBED_FILE(dialect_lane_rows, "include/kiln/detail/lane_rows.h");
 EMBED_FILE(dialect_lanes, "include/kiln/detail/lanes.h");
 EMBED_FILE(dialect_unfused, "include/kiln/detail/unfused.h");
 EMBED_FILE(dialect_libc, "include/kiln/detail/cpu_libc.h");
@@ -55,6 +56,7 @@ static const struct {
     {"detail/meanings.h", dialect_meanings, ALL},
     {"detail/lane_targets.h", dialect_lane_targets, LANES},
     {"detail/lanes.h", dialect_lanes, LANES},
+    {"detail/lane_rows.h", dialect_lane_rows, LANES},
     {"detail/check_dialect.h", dialect_check, CHECKED},
     {"detail/check_strings.h", dialect_check_strings, CHECKED},
 };
@@ -134,6 +136,7 @@ kiln_status unit_write_for_readers(const struct unit *unit, struct text *out)
                     unit->gpu.architecture > 0 ? "" : "#include <kiln/detail/cpu_threads.h>\n",
                     code.has_lanes
                         ? "#include <kiln/detail/lane_targets.h>\n#include <kiln/detail/lanes.h>\n"
+                          "#include <kiln/detail/lane_rows.h>\n"
                         : "",
                     code.text.data);
     }

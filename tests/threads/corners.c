@@ -42,6 +42,13 @@ static const struct {
     {"each_lane_has_a_pointer_of_its_own",
      "KILN_FOR(i, n) { u32 a = 1, b = 2, *p = in[i % 256] & 1 ? &a : i & 2 ? &b : items + i; *p += "
      "i; items[i] += a * 100 + b; }"},
+    {"rows_that_overlap_within_a_thread",
+     "KILN_FOR(i, 300) { u32 *from = own + i * 100, *to = from + i % 64 * (i > 99); for (int k = "
+     "0; k < 36; k++) from[k] = in[k + i % 200]; for (int k = 0; k < n / 30; k++) to[k + 1] = "
+     "from[k] * 3 + to[0]; }"},
+    {"rows_end_with_the_buffer",
+     "KILN_FOR(i, 40) { u32 s = i; for (int k = 0; k < n / 10; k++) ((uint8_t *)items)[i * 100 + "
+     "k] = s += ((const uint8_t *)in)[924 - i * 9 + k]; }"},
     {"bit_fields_and_unions",
      "KILN_FOR(i, n) { struct { unsigned a : 3; int b : 5; } s = {i, i}; union { float f; u32 u; "
      "unsigned char c[4]; } u = {i * 0.37f}; if (i & 4) s.b += 7; u.c[i & 3] ^= 1; items[i] = s.a "

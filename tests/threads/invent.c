@@ -25,6 +25,7 @@ const char invented_prelude[] =
     "#define T kiln_thread_id()\n"
     "#define ALL ((int)kiln_block_count() * kiln_thread_count())\n"
     "#define BYTES ((const uint8_t *)in)\n"
+    "#define ROW(type) ((type *)(own + 24 * ALL) + g * (160 / (int)sizeof(type)))\n"
     "static int clamp(int x, int low, int high) { return x < low ? low : x > high ? high : x; }\n"
     "static u32 bits(float f) { u32 u; memcpy(&u, &f, 4); return f != f ? 1 : u; }\n"
     "static u32 early(u32 x, u32 y) { if (x & 1) return y; for (int i = 0; i < 4; i++) { if (y >> i & 1) return x + i; x *= 3; } return 7; }\n"
@@ -45,7 +46,8 @@ static const char *const words[] = {
     "((u32)T - 3 < 256 ? in[(u32)T - 3] : 2)", "(g + 700 < 1024 ? BYTES[g + 700] : 3u)", "(u32)BYTES[$U % 1024]",
     "(T < 341 ? BYTES[3L * T + 3] : 4u)", "(u32)((const int16_t *)in)[(g + $k) % 512]", "(u32)((const int8_t *)in)[1023 - T]",
     "(u32)(((const u64 *)in)[$U % 128] >> 9)", "(T < 64 ? (u32)(((const u64 *)in)[2 * T + 1] >> 3) : 5)",
-    "s[$U % kiln_thread_count()]", "s[T]", "s[T / 16 * 16]", "own[$k * ALL + g]", "(u32)(g % (n / 6))", "(u32)((g - 40) / (int)($V % 90 + 1))"};
+    "s[$U % kiln_thread_count()]", "s[T]", "s[T / 16 * 16]", "own[$k * ALL + g]", "(u32)(g % (n / 6))", "(u32)((g - 40) / (int)($V % 90 + 1))",
+    "(u32)((T + 0L + $k) % (n + v % 3))", "(u32)((g + v % 999) / (u % 200 + 1))", "(u32)(uint8_t)fminf(fabsf($F), 255)", "(u32)((u64)$U * $N >> 32)"};
 static const char *const real_leaves[] = {"f", "f", "st.y", "1.5f", "-0.0f", "(float)T", "(float)d"};
 static const char *const reals[] = {
     "($F + $F)", "($F * $F)", "($F - $F)", "($F / $F)", "(- $F)", "sqrtf($F)", "fmaf($F, $F, $F)", "fmaxf($F, $F)", "floorf($F)",
@@ -65,6 +67,17 @@ static const char *const simple_statements[] = {
     "{ u32 p = $U, q = $U; own[15 * ALL + 3 * g + 1] = p; own[15 * ALL + 3 * g] = q; own[15 * ALL + 3 * g + 2] = p - q; }",
     "own[18 * ALL + (g * 7L + 3) % ALL * (ALL % 7 != 0) + g * (ALL % 7 == 0)] = $U;", "((u64 *)(own + 10 * ALL))[g] = $W;",
     "kiln_atomic_add(&own[19 * ALL + $U % 2 % ALL], $U);", "kiln_atomic_add(&own[19 * ALL], $U);"};
+static const char *const loop_statements[] = {
+    "for (int j = 0; j < (int)($V % 41); j++) ROW(u32)[j] = a = a * 3 + in[j];",
+    "for (int j = 0; j <= n % 39; j++) ROW(u32)[j + 1] += ROW(u32)[j] ^ $U;",
+    "for (long j = $k; j < 20; j++) { u32 *p = ROW(u32); p[j + u % 21] = p[j] + $U; }",
+    "for (int j = 0; j < 160; j++) { c = c * 3 + ROW(int8_t)[j]; if (c % 5 == 0) continue; b += ROW(uint8_t)[j]; }",
+    "for (size_t j = 0; j < v % 81; j++) { if ($C) ROW(int16_t)[j] = $U; b += ROW(int16_t)[j]; ROW(int16_t)[j] -= b; }",
+    "for (int j = 0; j < 20; j++) { const int at = a % 1 + g % 237 + j; ROW(u64)[j] = w += ROW(u64)[j] + in[at]; }",
+    "for (int j = 0; j < 33; j++) { ROW(uint8_t)[j + u % 99] = b + j; b += ROW(u32)[v % 40] + $U; }",
+    "{ int j; for (j = $k; j < 19; j++) if (in[j + T % 200] % 9 == $U % 9) break; c += j; }",
+    "{ long j = T; while (j < T + 9 && $C) { a += in[j % 256] * j; j += 2; } b ^= j; }",
+    "for (int j = g - 2; j <= g + (long)(u % 4); j++) { b += j * in[j & 255]; if ($C) break; }"};
 static const char *const rare_statements[] = {"b = apart(&c, $U);", "a += apart(&loc[1], b);", "c += deep(kiln, $U % 3);",
     "{ u32 many[a % 3 + 1]; many[a % 3] = $U; b ^= many[a % 3]; }"};
 static const char *const warp_statements[] = {
@@ -261,6 +274,8 @@ static void add_statement(struct inventor *v)
         expand(v, ONE_OF(v, block_statements), 2);
     else if (kind >= 62 && kind < 70 && v->reach <= WARP && !v->is_calm)
         expand(v, ONE_OF(v, warp_statements), 1);
+    else if (kind > 70 && kind < 80)
+        expand(v, ONE_OF(v, loop_statements), 1);
     else
         expand(v, kind == 70 ? ONE_OF(v, rare_statements) : ONE_OF(v, simple_statements), 2);
 }

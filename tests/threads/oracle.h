@@ -6,7 +6,7 @@
 
 /* A kernel takes `in`, of IN_WORDS words; `own`, of OWN_WORDS for each thread of the grid; `items`,
  * of n words; and n. All words have 32 bits. */
-enum { IN_WORDS = 256, OWN_WORDS = 24 };
+enum { IN_WORDS = 256, OWN_WORDS = 64 };
 
 struct launch {
     const char *name;

@@ -19,6 +19,9 @@
 
 #define KILN_ROLLED_ _Pragma("GCC unroll 1")
 
+/* No compiler vectorises a loop that has this. */
+#define kiln_stay_scalar_() __asm__("")
+
 /* The block is the entry point's own copy. */
 KILN_INLINE_ void kiln_set_caller_(const struct kiln_block_ *block, int thread)
 {

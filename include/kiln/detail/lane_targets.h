@@ -98,6 +98,7 @@ typedef unsigned char kiln_vm64_;
 #define KILN_MIN_f64(a, b) __builtin_ia32_minpd512_mask(a, b, a, 0xff, 4)
 #define KILN_MAX_i32(a, b) __builtin_ia32_pmaxsd512_mask(a, b, a, 0xffff)
 #define KILN_MIN_i32(a, b) __builtin_ia32_pminsd512_mask(a, b, a, 0xffff)
+#define KILN_SHORT_PRODUCT_(a, b) __builtin_ia32_pmuludq512_mask((kiln_vi32_)a, (kiln_vi32_)b, (kiln_vi64_){0}, 0xff)
 /* gcc would convert these in pieces. */
 #define KILN_WIDEN_i8(x) __builtin_ia32_pmovsxbd512_mask((kiln_vc8_)x, (kiln_vi32_){0}, 0xffff)
 #define KILN_WIDEN_u8(x) __builtin_ia32_pmovzxbd512_mask((kiln_vc8_)x, (kiln_vi32_){0}, 0xffff)
@@ -188,6 +189,7 @@ typedef kiln_vi64_ kiln_vm64_;
 #define KILN_GATHER_64_32(p, i, scale, m) __builtin_ia32_gathersiv4di((kiln_vi64_){0}, (const void *)(p), i, m, scale)
 #define KILN_GATHER_32_64(p, i, scale, m) __builtin_ia32_gatherdiv4si256((kiln_hi32_){0}, (const void *)(p), i, KILN_HALF_MASK_(m), scale)
 #define KILN_GATHER_64_64(p, i, scale, m) __builtin_ia32_gatherdiv4di((kiln_vi64_){0}, (const void *)(p), i, m, scale)
+#define KILN_SHORT_PRODUCT_(a, b) __builtin_ia32_pmuludq256((kiln_vi32_)a, (kiln_vi32_)b)
 #define KILN_MAX_i32 __builtin_ia32_pmaxsd256
 #define KILN_MIN_i32 __builtin_ia32_pminsd256
 typedef long long kiln_vl128_ __attribute__((__vector_size__(16)));

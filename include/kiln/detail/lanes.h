@@ -263,6 +263,13 @@ KILN_LANE_ kiln_vi32_ kiln_vf32_to_i32_(kiln_vf32_ x)
 KILN_SATURATING_(kiln_vf32_to_i32_, f32, i32, -0x1p31f, 0x1p31f, INT32_MAX)
 #endif
 
+/* To an unsigned type of 8 or 16 bits. */
+KILN_LANE_ kiln_vi32_ kiln_vf32_to_small_(kiln_vf32_ x, float most)
+{
+    const kiln_vf32_ raised = KILN_MAX_f32(x, kiln_all_f32_(0));
+    return KILN_AS_(KILN_MIN_f32(raised, kiln_all_f32_(most)), vi32);
+}
+
 KILN_LANE_ kiln_vf64_ kiln_confine_(kiln_vf64_ x, double least, double most)
 {
     const kiln_vf64_ raised = KILN_MAX_f64(x, kiln_all_f64_(least));
@@ -306,9 +313,17 @@ KILN_FROM_DOUBLES_(i32, INT32_MIN, INT32_MAX) KILN_FROM_DOUBLES_(u32, 0, UINT32_
     }
 KILN_COUNTING_(u32, 32) KILN_COUNTING_(u64, 64)
 
-/* ---- Division of 32-bit integers ---- */
+/* ---- Products and quotients of integers ---- */
 
-/* A double holds the quotient. The half keeps it right under math=fast, which may multiply by 1 / b. */
+/* Of 64-bit values whose upper halves are 0. */
+#ifndef KILN_SHORT_PRODUCT_
+#define KILN_SHORT_PRODUCT_(a, b) (a * b)
+#endif
+
+#define KILN_DIVIDES_IN_STEP_(first, divisor, vectors) \
+    ((unsigned long)first < 1 << 30 && (unsigned long)divisor - vectors * KILN_LANES_ < 1 << 30)
+
+/* A double holds the quotient of 32-bit integers. The half keeps it right under math=fast, which may multiply by 1 / b. */
 #define KILN_DIVIDING_(t, is_signed) \
     KILN_LANE_ kiln_vf64_ kiln_quotient_##t##_(kiln_v##t##_ a, kiln_v##t##_ b, int half) \
     { \

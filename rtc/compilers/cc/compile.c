@@ -112,6 +112,10 @@ static kiln_status list_arguments(const struct compilation *job, struct string_l
     TRY(cpu_features_add_flags(argv));
     TRY(string_list_add_all(argv, job->request.fast_math ? fast_flags : strict_flags));
 #if defined(__x86_64__)
+    /* Its scheduler would undo the interleaving of vectors, which hides their latency. */
+    if (is_clang && !job->request.is_as_written)
+        TRY(string_list_add_all(argv,
+                                (const char *const[]){"-mllvm", "-enable-misched=false", NULL}));
     /* An estimate makes 1 / sqrtf(0) a NaN. For gcc's vector functions, see cpu_libc.h. */
     if (job->request.fast_math && is_clang)
         TRY(string_list_add_all(argv,
