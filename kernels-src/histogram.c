@@ -8,7 +8,8 @@
 
 #define MAX_BINS (1 << 30)
 #define MAX_SHARED_BINS 8192 /* more are counted straight in device memory */
-#define BATCH 8              /* loads that a GPU's thread starts before it needs the first */
+#define TILE 512
+#define BATCH 8 /* loads that a GPU's thread starts before it needs the first */
 
 /* Adding a block's counts to the result costs an atomic a bin, so a part holds this many elements
  * a bin. A GPU's atomics are cheap, and it needs many parts. */
@@ -88,8 +89,15 @@ static void count_part(kiln_context kiln, uint32_t *tally, const ELEMENT *in, in
         for (int k = 0; k < BATCH; k++)
             kiln_shared_atomic_add(&tally[slot_of(kiln, (double)batch[k])], 1U);
     }
-    KILN_FOR_THREADS(i, n - at) {
-        kiln_shared_atomic_add(&tally[slot_of(kiln, (double)in[at + i])], 1U);
+    /* In two loops, so that a CPU's counting does not wait for its vectors. */
+    for (; at < n; at += TILE) {
+        KILN_PRIVATE(int32_t, slots, TILE);
+        KILN_FOR_THREADS(i, lesser(TILE, n - at)) {
+            KILN_AT(slots, i) = slot_of(kiln, (double)in[at + i]);
+        }
+        KILN_FOR_THREADS(i, lesser(TILE, n - at)) {
+            kiln_shared_atomic_add(&tally[KILN_AT(slots, i)], 1U);
+        }
     }
 }
 

@@ -7,8 +7,7 @@
 /* The tracks between one plane and the next. */
 struct running_tile {
     struct kink_tile slopes;
-    double position[5][TILE], chi2[TILE];
-    double hits[TILE]; /* clang does not vectorise if the members' widths differ */
+    double position[5][TILE], chi2[TILE], hits[TILE];
 };
 
 INLINED void slopes_store(const struct gaussian *g, struct kink_tile *tile, int64_t lane)

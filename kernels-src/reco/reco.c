@@ -124,7 +124,6 @@ KILN_KERNEL(tracks_pack)
     }
 }
 
-/* The arrays are arguments, because that tells the vectoriser that they do not overlap. */
 KILN_BOUNDS(tracks_fit, TILE, 0, 0)
 KILN_KERNEL(tracks_fit, KILN_IN(int32_t, track_count), KILN_IN(struct hit_tile, hits),
             KILN_INOUT(struct kink_tile, kinks), KILN_OUT(struct state_tile, states),

@@ -12,6 +12,7 @@
 #define LARGEST_FAST_KERNEL 2000 /* its further loops take the least code */
 #define LARGEST_UNROLLED 600
 
+#define TINY_LOOP 16
 #define SMALL_LOOP 200
 #define LONGEST_OVERLAPPED 400
 
@@ -122,12 +123,14 @@ static const char *advantage_of_compiler(const struct stmt *lanes, const struct 
 }
 
 /* A compiler would take long to make the slow vectors that Kiln has declined. */
-static void keep_scalar(struct lowering *l, struct stmt *lanes)
+static void keep_scalar(struct lowering *l, struct stmt *lanes, const struct weight *weight)
 {
     struct stmt_list list = {0}, *outer = open_list(l, &list);
     add_builtin(l, BUILTIN_STAY_SCALAR, NULL, NULL, 0);
     add_moved(l, lanes->body);
     lanes->body = close_list(l, outer);
+    if (!lanes->unroll && weight->size < TINY_LOOP && !weight->has_loop)
+        lanes->unroll = make_int(l, 8);
 }
 
 static void plan_loop(struct planning *p, struct stmt *stmt)
@@ -174,7 +177,7 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
         note_loop(p, lanes->place, FATE_SCALAR, reason);
         weigh_lanes(flow, &weight, p->notes);
         if (!weight.obstacle && is_slower(&weight))
-            keep_scalar(l, lanes);
+            keep_scalar(l, lanes, &weight);
         return;
     }
     const bool is_late = p->size > LARGEST_FAST_KERNEL;

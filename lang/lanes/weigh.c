@@ -57,7 +57,10 @@ static const char *name_of_memory(struct job *job, const struct path *path)
                                       : path->pointer->kind == EXPR_VARIABLE
                                           ? path->pointer->variable
                                           : NULL;
-    return variable && variable->name ? job_format(job, "`%s`", variable->name->text) : "memory";
+    if (!variable || !variable->name)
+        return "memory";
+    const char *name = variable->name->text, *prefix = "kiln_private_";
+    return job_format(job, "`%s`", name + (starts_with(name, prefix) ? strlen(prefix) : 0));
 }
 
 static void note_access(struct scales *s, const struct access *access, bool stores)
