@@ -112,6 +112,9 @@ static const char *reason_to_stay(const struct planning *p, const struct stmt *l
 /* Why the C compiler's own vectors will be better than lanes, or null. */
 static const char *advantage_of_compiler(const struct stmt *lanes, const struct weight *weight)
 {
+    if (weight->is_plain && weight->has_tile)
+        return "by the compiler, along each thread's row, whose elements do not wait for each "
+               "other";
     if (!weight->is_plain || weight->size == 0 || (length_of(lanes) != 0 && length_of(lanes) < 64))
         return NULL;
     if (!weight->has_wide)

@@ -13,7 +13,7 @@ struct search {
     const struct variable *counter;
     struct rows *rows;
     int counter_writes;
-    bool stores, calls, is_unfit;
+    bool stores, calls, is_unfit, is_narrow;
     bool is_sure; /* the present statement runs in every round */
     int parts;    /* that the present address may still have; below 0 if it cannot be stated */
 };
@@ -117,6 +117,12 @@ static int64_t step_of_path(const struct search *s, const struct path *path)
     return sum;
 }
 
+static void note_narrow_sum(void *context, const struct expr *expr)
+{
+    struct search *s = context;
+    s->is_narrow |= expr->kind == EXPR_BINARY && expr->type->bytes < 8 && names_counter(s, expr);
+}
+
 static const struct variable *base_of(const struct path *path)
 {
     const struct variable *pointer =
@@ -143,6 +149,9 @@ static struct walk describe(struct search *s, const struct mention *mention)
     walk.object = path_object(job, &path, object->type);
     path_of_object(walk.object, &path);
     walk.step = step_of_path(s, &path);
+    s->is_narrow = false;
+    expr_visit(walk.object, note_narrow_sum, s);
+    walk.is_wide = !s->is_narrow;
     struct access access;
     access_of(s->flow, object, mention->kind == MENTION_WRITE, &access);
     walk.has_tile = access.kind == ACCESS_GATHERED && walk.step == object->type->bytes &&

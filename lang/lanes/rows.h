@@ -21,6 +21,7 @@ struct walk {
     bool reads, writes;
     bool is_sure, surely_writes; /* in every round */
     bool has_tile;
+    bool is_wide; /* the counter is added to the address in 64 bits */
     LIST_OF(const struct expr *) mentions;
 };
 

@@ -135,8 +135,9 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
         access.kind = is_even ? ACCESS_STEPPED : ACCESS_GATHERED;
         access.step = 1;
     }
-    if (rows_tile_of(s->rows, object)) {
-        s->weight->is_plain = false;
+    const struct walk *walk = rows_tile_of(s->rows, object);
+    if (walk) {
+        s->weight->is_plain &= walk->is_wide;
         s->weight->has_tile = true;
         charge(s, TILE * halves, SCALAR_OPERATION, 8);
         if (s->notes)
@@ -151,7 +152,8 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
     const double cost =
         !stores && exprs_are_alike(s->last_gathered, object) ? 0 : costs[access.kind];
     s->last_gathered = access.kind == ACCESS_GATHERED ? object : s->last_gathered;
-    s->weight->is_plain &= is_stream(s->flow, &access) && !usage;
+    s->weight->is_plain &=
+        is_stream(s->flow, &access) && !usage && (!s->rows || access.kind == ACCESS_UNIFORM);
     s->weight->has_wide |= access.kind != ACCESS_UNIFORM && type_bytes(object->type) > 2;
     s->weight->has_spaced_store |= stores && access.step > 1 && !s->last_field;
     s->weight->has_gather |= access.kind == ACCESS_GATHERED;
@@ -172,6 +174,18 @@ static bool divides_longs(const struct expr *expr)
            expr_is_constant(expr->b) && (expr->b->integer & (expr->b->integer - 1)) != 0;
 }
 
+/* They give up on conditions of mixed widths, and on what Kiln guards: a division, and a float made
+ * an integer. */
+static bool suits_compilers(const struct expr *expr)
+{
+    if (expr->kind == EXPR_CONVERT)
+        return expr->type->kind == TYPE_REAL || expr->a->type->kind != TYPE_REAL;
+    if (expr->kind != EXPR_BINARY)
+        return expr->kind != EXPR_CALL && expr->kind != EXPR_BUILTIN;
+    const bool divides = (expr->op == '/' || expr->op == '%') && expr->type->kind != TYPE_REAL;
+    return !op_is_logical(expr->op) && (!divides || expr_is_constant(expr->b));
+}
+
 static void weigh_expr(struct scales *s, struct expr *expr)
 {
     if (!expr || expr_is_constant(expr) || expr_is_register(expr) || expr->kind == EXPR_ADDRESS)
@@ -190,9 +204,7 @@ static void weigh_expr(struct scales *s, struct expr *expr)
     } else if (reason) {
         note(s, FATE_BY_LANE, reason);
     }
-    s->weight->is_plain &=
-        !varies || (!reason && expr->kind != EXPR_CALL && expr->kind != EXPR_BUILTIN &&
-                    !(is_free && expr->a->type->kind == TYPE_REAL));
+    s->weight->is_plain &= !varies || (!reason && suits_compilers(expr));
     s->weight->has_wide |= varies && (expr->type->kind == TYPE_REAL || expr->type->bytes > 4);
     if (reason && expr->kind == EXPR_CALL) /* its own work, the same either way */
         s->weight->as_scalars += BY_LANE * s->rounds, s->weight->as_vectors += BY_LANE * s->rounds;
@@ -257,15 +269,16 @@ static void weigh_loop(struct scales *s, struct stmt *loop)
     else
         note(s, FATE_UNIFORM, "all lanes go round the loop together");
     s->weight->has_loop = true;
-    s->weight->is_plain = false;
+    const int latency = latency_of_round(s->flow, loop);
     s->rows = rows_find(s->flow, loop);
+    s->weight->is_plain &=
+        s->rows ? latency <= 1 && !(loop->body->facts->holds & HOLDS_LOOP) : loop->unroll != NULL;
     s->weight->has_parting_loop |= parts;
     s->rounds *= ROUNDS;
     s->idleness *= parts ? IDLE_LANES : 1;
     s->depth++;
     charge(s, 1, parts ? SCALAR_BRANCH / 2.0 : 0, 1);
-    const double least =
-        s->weight->as_scalars + s->rounds * WIDEST_VECTOR * latency_of_round(s->flow, loop);
+    const double least = s->weight->as_scalars + s->rounds * WIDEST_VECTOR * latency;
     weigh_expr(s, loop->a);
     weigh_list(s, loop->body);
     weigh_list(s, loop->other);
