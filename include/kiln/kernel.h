@@ -103,15 +103,15 @@ typedef const struct kiln_block_ *kiln_context;
     for (int64_t kiln_n_##y = (ny), kiln_n_##x = (nx), kiln_go_##x = kiln_n_##x > 0, y, x;         \
          kiln_go_##x; kiln_go_##x = 0)                                                             \
         KILN_FOR(kiln_at_##x, kiln_n_##y * kiln_n_##x)                                             \
-            if (y = kiln_at_##x / kiln_n_##x, x = kiln_at_##x % kiln_n_##x, /* NOLINT */           \
-                (void)y, (void)x, 0) {                                                             \
+            if (y = kiln_at_##x / kiln_n_##x, x = kiln_at_##x % kiln_n_##x, 0) {                   \
+                (void)y, (void)x;                                                                  \
             } else
 #define KILN_FOR_3D(z, nz, y, ny, x, nx)                                                           \
     for (int64_t kiln_n_##z = (nz), kiln_n_##y = (ny), kiln_go_##y = kiln_n_##y > 0, z, y;         \
          kiln_go_##y; kiln_go_##y = 0)                                                             \
         KILN_FOR_2D(kiln_row_##y, kiln_n_##z * kiln_n_##y, x, nx)                                  \
-            if (z = kiln_row_##y / kiln_n_##y, y = kiln_row_##y % kiln_n_##y, (void)z, (void)y,    \
-                0) {                                                                               \
+            if (z = kiln_row_##y / kiln_n_##y, y = kiln_row_##y % kiln_n_##y, 0) {                 \
+                (void)z;                                                                           \
             } else
 
 /* Among one block's threads: iteration i runs on thread i % kiln_thread_count(). */

@@ -69,10 +69,9 @@ static void survey_stmt(void *context, struct stmt *stmt)
 
 /* Runs the loop's head on constants. */
 static bool list_values(struct job *job, const struct stmt *loop, struct expr *test,
-                        struct rounds *out)
+                        struct variable *copy, struct rounds *out)
 {
     struct expr *own = out->counter->stand_in, *goes_on = NULL;
-    struct variable *copy = own->variable;
     for (out->count = 0; out->count < MOST_ROUNDS && expr_is_constant(out->values[out->count]);
          out->count++) {
         out->counter->stand_in = copy->stand_in = out->values[out->count];
@@ -91,12 +90,12 @@ bool rounds_find(struct job *job, const struct stmt *loop, struct expr *test,
 {
     struct variable *counter = out->counter =
         loop->other && !loop->other->next ? variable_set_by(loop->other) : NULL;
-    if (!test || !variable_is_own(counter) || counter->is_exposed || !counter->stand_in ||
-        counter->stand_in->kind != EXPR_VARIABLE ||
-        variable_set_by(previous) != counter->stand_in->variable)
+    struct variable *copy = variable_set_by(previous);
+    if (!test || !copy || !variable_is_own(counter) || counter->is_exposed || !counter->stand_in ||
+        counter->stand_in->kind != EXPR_VARIABLE || counter->stand_in->variable != copy)
         return false;
     out->values[0] = previous->a->b;
-    if (!list_values(job, loop, test, out))
+    if (!list_values(job, loop, test, copy, out))
         return false;
     struct survey survey = {.counter = counter, .followers = {counter}, .follower_count = 1};
     stmt_walk(loop->body, survey_stmt, &survey);
