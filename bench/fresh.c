@@ -124,6 +124,11 @@ void fresh_specialisations(int count, int cache_mib, double megabytes[QUARTERS])
 
 void fresh_main(int count, char **arguments)
 {
+    /* Other OpenCL platforms would add to PoCL's start and to its memory. */
+    const char *vendors = getenv("OCL_ICD_VENDORS");
+    if (vendors)
+        setenv("OPENCL_VENDOR_PATH", vendors, 1);
+    setenv("OCL_ICD_VENDORS", "pocl.icd", 1);
     if (count == JOB_ARGUMENTS)
         run_job(arguments);
     else if (count == 3 && parse_int(arguments[1]) >= QUARTERS)

@@ -8,7 +8,7 @@
 
 #define MAX_BINS (1 << 30)
 #define MAX_SHARED_BINS 8192 /* more are counted straight in device memory */
-#define TILE 512
+#define TILE 128
 #define BATCH 8 /* loads that a GPU's thread starts before it needs the first */
 
 /* Adding a block's counts to the result costs an atomic a bin, so a part holds this many elements

@@ -372,6 +372,11 @@ static void copy_loop(struct unfolding *u, const struct stmt *stmt)
     const struct frame outer = u->frame;
     struct expr *test = stmt->a && stmt->kind == STMT_LOOP ? copy_expr(u, stmt->a) : NULL;
     struct rounds rounds;
+    bool may_run = !test || !expr_is_integer(test, 0);
+    if (!may_run)
+        stmt_walk(stmt->body, note_label, &may_run);
+    if (!may_run)
+        return;
     u->frame.breaks = make_label(u->l);
     if (u->l->form.has_lanes &&
         rounds_find(u->l->job, stmt, test, u->l->out->last, &u->unrolled, &rounds))
