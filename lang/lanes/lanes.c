@@ -70,6 +70,9 @@ static int choose_vectors(const struct stmt *lanes, const struct weight *weight)
 {
     const int64_t length = length_of(lanes);
     int vectors = (weight->has_parting_loop || weight->has_tile) && !weight->has_gather ? 2 : 4;
+    /* A CPU overlaps so short a body by itself, and fetches ahead best for accesses in order. */
+    if (length == 0 && !weight->has_loop && !weight->has_gather && weight->size < TINY_LOOP)
+        return 1;
     /* The second is worth some spills. */
     while (vectors > 1 &&
            ((vectors == 2 ? 1 : vectors) * weight->pressure > MOST_LIVE_VECTORS ||

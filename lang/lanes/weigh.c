@@ -28,6 +28,7 @@ struct scales {
     const struct rows *rows;          /* of the present loop */
     const struct stmt *last_field;    /* of the stores that go together, within those */
     const struct expr *last_gathered; /* a second read of it costs nothing */
+    bool is_masked;
     bool is_in_library; /* in one of Kiln's own functions, of which the user need not hear */
 };
 
@@ -156,6 +157,9 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
         is_stream(s->flow, &access) && !usage && (!s->rows || access.kind == ACCESS_UNIFORM);
     s->weight->has_wide |= access.kind != ACCESS_UNIFORM && type_bytes(object->type) > 2;
     s->weight->has_spaced_store |= stores && access.step > 1 && !s->last_field;
+    s->weight->pressure = MAX(s->weight->pressure, 2 * (int)access.step);
+    if (s->is_masked && halves > 1 && access.kind != ACCESS_UNIFORM)
+        s->weight->masks = MAX(s->weight->masks, 4);
     s->weight->has_gather |= access.kind == ACCESS_GATHERED;
     charge(s, cost, SCALAR_OPERATION, (int)MIN(cost, 8));
     if (s->notes)
@@ -292,6 +296,7 @@ static void weigh_list(struct scales *s, struct stmt *first)
         const struct origin *origin = place_in_file(stmt->place).origin;
         s->is_in_library = origin ? origin->is_kilns : s->is_in_library;
         s->place = origin && !origin->is_kilns ? stmt->place : s->place;
+        s->is_masked = stmt->facts->is_divergent;
         expr_visit(stmt->a, find_obstacle, s);
         count_live(s, stmt->facts->before);
         if (stmt->kind == STMT_DECLARE && stmt->a)
