@@ -9,6 +9,7 @@
 #define SCALAR_OPERATION 6
 #define SCALAR_COUNTING 2 /* on what is uniform or linear, which compilers mostly fold away */
 #define SCALAR_BRANCH 24  /* one that threads take differently is often mispredicted */
+#define SCALAR_STRIDE 24
 #define GATHER 24
 #define SCATTER 60
 #define TILE 6
@@ -161,7 +162,9 @@ static void weigh_access(struct scales *s, struct expr *object, bool stores)
     if (s->is_masked && halves > 1 && access.kind != ACCESS_UNIFORM)
         s->weight->masks = MAX(s->weight->masks, 4);
     s->weight->has_gather |= access.kind == ACCESS_GATHERED;
-    charge(s, cost, SCALAR_OPERATION, (int)MIN(cost, 8));
+    /* A thread that ran a loop alone would use one element of each cache line. */
+    const bool is_shared = s->depth > 0 && access.kind == ACCESS_STEPPED && !access.path.root;
+    charge(s, cost, is_shared ? SCALAR_STRIDE : SCALAR_OPERATION, (int)MIN(cost, 8));
     if (s->notes)
         note_access(s, &access, stores);
     weigh_expr(s, access.path.pointer);
