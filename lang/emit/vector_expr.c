@@ -246,9 +246,7 @@ static struct vector operate(struct vectors *v, struct expr *expr)
 static const char *extreme_of(const struct expr *choice)
 {
     const struct expr *test = choice->a;
-    const enum vector_kind kind = kind_of(choice->type);
-    if (test->kind != EXPR_BINARY || (test->op != '<' && test->op != '>') ||
-        (kind != KIND_I32 && choice->type->kind != TYPE_REAL))
+    if (test->kind != EXPR_BINARY || (test->op != '<' && test->op != '>'))
         return NULL;
     if (exprs_are_alike(test->a, choice->b) && exprs_are_alike(test->b, choice->c))
         return test->op == '<' ? "MIN" : "MAX";

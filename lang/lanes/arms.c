@@ -51,6 +51,23 @@ static void join(struct lowering *l, struct stmt *stmt)
     l->out = outer;
 }
 
+static void choose(struct lowering *l, struct stmt *stmt)
+{
+    const struct stmt *arm = stmt->kind == STMT_IF && !stmt->other ? stmt->body : NULL;
+    while (arm && !arm->next && arm->kind == STMT_BLOCK && !arm->label)
+        arm = arm->body;
+    const struct expr *effect = arm && !arm->next && arm->kind == STMT_EXPR ? arm->a : NULL;
+    if (!effect || effect->kind != EXPR_ASSIGN || !expr_is_register(effect->a) ||
+        !expr_is_register(effect->b) || effect->a->has_effects || effect->b->has_effects ||
+        stmt->a->has_effects)
+        return;
+    *stmt = (struct stmt){
+        .kind = STMT_EXPR,
+        .place = stmt->place,
+        .next = stmt->next,
+        .a = expr_assign(l->job, effect->a, expr_choice(l->job, stmt->a, effect->b, effect->a))};
+}
+
 /* From the inside out, so that a chain of `else if` comes to one store. */
 void join_arms(struct lowering *l, struct stmt *body)
 {
@@ -58,5 +75,6 @@ void join_arms(struct lowering *l, struct stmt *body)
         join_arms(l, stmt->body);
         join_arms(l, stmt->other);
         join(l, stmt);
+        choose(l, stmt);
     }
 }

@@ -17,7 +17,8 @@ void narrow_divisions(struct lowering *l, const struct flow *flow);
 /* Where both arms of an `if` end in a store to one place, it makes one store, which needs no mask:
  *
  *     if (c) y[i] = a; else y[i] = b;          y[i] = c ? a : b;
- */
+ *
+ * Likewise `if (x < least) least = x` becomes a choice, and so a minimum. */
 void join_arms(struct lowering *l, struct stmt *body);
 
 /* Cuts a loop into runs within which a quotient is uniform, a remainder is linear, and no linear

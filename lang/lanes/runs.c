@@ -121,6 +121,26 @@ static struct progression divide(struct cutter *c, struct expr *expr, struct pro
                                 divisor > 0 && a.most >= 0 ? a.most / divisor : -1};
 }
 
+/* A uniform quotient seldom changes from one run to the next, and checking the last is quicker than
+ * dividing. */
+static struct expr *divide_again(struct cutter *c, struct expr *a, int op, struct expr *b)
+{
+    struct lowering *l = c->l;
+    struct stmt *kernel = l->function->body;
+    struct expr *last = make_variable(l, &type_ulong),
+                *most = as_unsigned(c, make_long(l, INT32_MAX));
+    kernel->body = NEW(l->job, struct stmt, .kind = STMT_EXPR, .next = kernel->body,
+                       .a = expr_assign(l->job, last, as_unsigned(c, make_long(l, 0))));
+    a = add_snapshot(l, a);
+    b = add_snapshot(l, b);
+    struct expr *x = as_unsigned(c, a), *y = as_unsigned(c, b);
+    struct expr *rest = make_op(l, x, '-', make_op(l, last, '*', y));
+    struct expr *is_large = make_op(l, make_op(l, make_op(l, x, '|', y), '|', last), '>', most);
+    add_assignment_if(l, make_op(l, is_large, OP_OR, make_op(l, rest, OP_AT_LEAST, y)), last,
+                      as_unsigned(c, make_op(l, a, '/', b)));
+    return add_copy(l, expr_convert(l->job, op == '/' ? last : rest, a->type));
+}
+
 static struct progression combine(struct cutter *c, struct expr *expr, struct progression a,
                                   struct progression b)
 {
@@ -139,6 +159,9 @@ static struct progression combine(struct cutter *c, struct expr *expr, struct pr
         made.most = is_bounded ? a.most * b.most : -1;
     } else if (a.stride != 0 || b.stride != 0) {
         return divide(c, expr, a, b);
+    } else if ((expr->op == '/' || expr->op == '%') && !expr_is_constant(b.start) &&
+               c->lanes->highest == 0) {
+        return (struct progression){divide_again(c, a.start, expr->op, b.start), 0, -1};
     }
     made.most = made.most <= INT32_MAX ? made.most : -1;
     if (made.stride >= -LARGEST_STRIDE && made.stride <= LARGEST_STRIDE)

@@ -47,7 +47,7 @@ static const char *const words[] = {
     "(T < 341 ? BYTES[3L * T + 3] : 4u)", "(u32)((const int16_t *)in)[(g + $k) % 512]", "(u32)((const int8_t *)in)[1023 - T]",
     "(u32)(((const u64 *)in)[$U % 128] >> 9)", "(T < 64 ? (u32)(((const u64 *)in)[2 * T + 1] >> 3) : 5)",
     "s[$U % kiln_thread_count()]", "s[T]", "s[T / 16 * 16]", "own[$k * ALL + g]", "(u32)(g % (n / 6))", "(u32)((g - 40) / (int)($V % 90 + 1))",
-    "(u32)((T + 0L + $k) % (n + v % 3))", "(u32)((g + v % 999) / (u % 200 + 1))", "(u32)(uint8_t)fminf(fabsf($F), 255)", "(u32)((u64)$U * $N >> 32)"};
+    "(u32)((int)$V / (int)($V | 1) + $V % (u | 1))", "(u32)((T + 0L + $k) % (n + v % 3))", "(u32)((g + v % 999) / (u % 200 + 1))", "(u32)(uint8_t)fminf(fabsf($F), 255)", "(u32)((u64)$U * $N >> 32)"};
 static const char *const real_leaves[] = {"f", "f", "st.y", "1.5f", "-0.0f", "(float)T", "(float)d"};
 static const char *const reals[] = {
     "($F + $F)", "($F * $F)", "($F - $F)", "($F / $F)", "(- $F)", "sqrtf($F)", "fmaf($F, $F, $F)", "fmaxf($F, $F)", "floorf($F)",
@@ -61,7 +61,8 @@ static const char *const conditions[][8] = {
     [WARP] = {"kiln_warp_id() == 0", "(kiln_warp_id() + $V) & 1", "T < 64", "in[kiln_warp_id()] & 1"},
     [THREAD] = {"$U & 1", "$U < $U", "$F < $F", "$W > $W", "T < (int)($V % 99)", "T == 0", "($U & 3 && in[$U % 256] & 1)", "(!($U & 4) || d > 1)"}};
 static const char *const simple_statements[] = {
-    "a = $U;", "b += $U;", "c ^= $U;", "a -= $U;", "w = $W;", "f = $F;", "d = $D;", "m = $C;", "loc[$U % 4] = $U;", "loc[$k % 4] += $U;",
+    "a = $U;", "b += $U;", "if (b < a) a = b;", "if ($C) c = a;", "{ u64 o = $W; if (o > w) w = o; }",
+    "{ int64_t p = w, q = $W; if (q < p) p = q; w = p; }", "{ float o = $F; if (f < o) f = o; }", "c ^= $U;", "a -= $U;", "w = $W;", "f = $F;", "d = $D;", "m = $C;", "loc[$U % 4] = $U;", "loc[$k % 4] += $U;",
     "turn(&st, $U);", "st = (triple){$U, $F, c};", "own[$k * ALL + g] = $U;", "own[$k * ALL + g] += $U;",
     "((uint8_t *)(own + 8 * ALL))[g] = $U;", "((uint16_t *)(own + 9 * ALL))[ALL - 1 - g] = $U;", "((triple *)(own + 12 * ALL))[g].y = 2;",
     "{ u32 p = $U, q = $U; own[15 * ALL + 3 * g + 1] = p; own[15 * ALL + 3 * g] = q; own[15 * ALL + 3 * g + 2] = p - q; }",

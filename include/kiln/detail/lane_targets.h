@@ -62,8 +62,14 @@ typedef unsigned short kiln_vm32_;
 typedef unsigned char kiln_vm64_;
 #define KILN_ON32_ ((kiln_vm32_)0xffff)
 #define KILN_ON64_ ((kiln_vm64_)0xff)
-#define kiln_bits32_(m) ((unsigned)(kiln_vm32_)(m))
-#define kiln_bits64_(m) ((unsigned)(kiln_vm64_)(m))
+#ifdef __clang__
+#define KILN_BITS_OF_(type, m) ((unsigned)(type)(m))
+#else /* gcc joins the widening to a comparison, and may then spill only the low bits of the int */
+#define KILN_BITS_OF_(type, m) \
+    ({ type kiln_mask = m; if (!__builtin_constant_p(kiln_mask)) __asm__("" : "+rk"(kiln_mask)); (unsigned)kiln_mask; })
+#endif
+#define kiln_bits32_(m) KILN_BITS_OF_(kiln_vm32_, m)
+#define kiln_bits64_(m) KILN_BITS_OF_(kiln_vm64_, m)
 #define kiln_half_(m, half) ((kiln_vm64_)((half) ? __builtin_ia32_kshiftrihi(m, 8) : (m)))
 #define kiln_whole_(low, high) ((kiln_vm32_)__builtin_ia32_kunpckhi(high, low))
 
@@ -98,6 +104,8 @@ typedef unsigned char kiln_vm64_;
 #define KILN_MIN_f64(a, b) __builtin_ia32_minpd512_mask(a, b, a, 0xff, 4)
 #define KILN_MAX_i32(a, b) __builtin_ia32_pmaxsd512_mask(a, b, a, 0xffff)
 #define KILN_MIN_i32(a, b) __builtin_ia32_pminsd512_mask(a, b, a, 0xffff)
+#define KILN_EXTREME_(name, t, bits, a, b, less, more) \
+    (kiln_v##t##_)__builtin_ia32_p##name##512_mask((kiln_vi##bits##_)a, (kiln_vi##bits##_)b, (kiln_vi##bits##_)a, KILN_ON##bits##_)
 #define KILN_SHORT_PRODUCT_(a, b) __builtin_ia32_pmuludq512_mask((kiln_vi32_)a, (kiln_vi32_)b, (kiln_vi64_){0}, 0xff)
 /* gcc would convert these in pieces. */
 #define KILN_WIDEN_i8(x) __builtin_ia32_pmovsxbd512_mask((kiln_vc8_)x, (kiln_vi32_){0}, 0xffff)

@@ -125,6 +125,15 @@ KILN_BASICS_(i64, long long, 64) KILN_BASICS_(u64, unsigned long long, 64) KILN_
 #define KILN_MIN_i32(a, b) kiln_pick_i32_(kiln_less_i32_(a, b), a, b)
 #define KILN_MAX_i32(a, b) kiln_pick_i32_(kiln_less_i32_(b, a), a, b)
 #endif
+#ifndef KILN_EXTREME_
+#define KILN_EXTREME_(name, t, bits, a, b, less, more) kiln_pick_##t##_(kiln_less_##t##_(less, more), a, b)
+#endif
+#define KILN_MIN_u32(a, b) KILN_EXTREME_(minud, u32, 32, a, b, a, b)
+#define KILN_MAX_u32(a, b) KILN_EXTREME_(maxud, u32, 32, a, b, b, a)
+#define KILN_MIN_i64(a, b) KILN_EXTREME_(minsq, i64, 64, a, b, a, b)
+#define KILN_MAX_i64(a, b) KILN_EXTREME_(maxsq, i64, 64, a, b, b, a)
+#define KILN_MIN_u64(a, b) KILN_EXTREME_(minuq, u64, 64, a, b, a, b)
+#define KILN_MAX_u64(a, b) KILN_EXTREME_(maxuq, u64, 64, a, b, b, a)
 
 /* ---- Floats ---- */
 
