@@ -23,9 +23,14 @@ void rig_watch_log(void)
 
 struct rig rig_open(const char *const *options)
 {
+    return rig_open_on("cpu", options);
+}
+
+struct rig rig_open_on(const char *device, const char *const *options)
+{
     struct rig rig = {.out = calloc(64, sizeof *rig.out)};
     rig_watch_log();
-    OK(kiln_device_open("cpu", options, &rig.device));
+    OK(kiln_device_open(device, options, &rig.device));
     OK(kiln_stream_create(rig.device, &rig.stream));
     OK(kiln_host_register(rig.device, rig.out, 64 * sizeof *rig.out));
     return rig;

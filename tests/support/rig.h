@@ -20,7 +20,8 @@ void rig_watch_log(void);
 extern atomic_int rig_warnings;
 extern char rig_last_warning[4096];
 
-struct rig rig_open(const char *const *options);
+struct rig rig_open(const char *const *options); /* on `cpu` */
+struct rig rig_open_on(const char *device, const char *const *options);
 void rig_close(struct rig *rig);
 int64_t rig_stat(const struct rig *rig, const char *name);
 

@@ -16,6 +16,7 @@ struct inventor {
     int label;                         /* that a goto may lead to, or 0 */
     bool is_in_loop, is_in_share, has_item;
     bool is_calm; /* it meets no other thread */
+    bool is_for_gpu;
 };
 
 /* clang-format off */
@@ -34,7 +35,8 @@ const char invented_prelude[] =
     "static u32 deep(kiln_context kiln, u32 n) { return n == 0 ? T : deep(kiln, n - 1) + n; }\n"
     "static u32 pass(kiln_context kiln, u32 *s, u32 x) { kiln_barrier(); s[T] = x; kiln_barrier(); return s[(T + 1) % kiln_thread_count()]; }\n";
 
-/* In a pattern, a letter after $ stands for something that is invented in its turn: see expand(). */
+/* In a pattern, a letter after $ stands for something that is invented in its turn: see expand().
+ * One that starts with $Y is for CPUs only. */
 static const char *const word_leaves[] = {"a", "b", "c", "a", "b", "u", "$N", "(u32)T", "(u32)g", "st.x", "(u32)st.z", "(u32)m", "$I"};
 static const char *const words[] = {
     "($U + $U)", "($U - $U)", "($U * $U)", "($U ^ $U)", "($U & $U)", "($U >> $k)", "($U << ($U & 31))", "($U / ($U | 1))",
@@ -80,7 +82,7 @@ static const char *const loop_statements[] = {
     "{ long j = T; while (j < T + 9 && $C) { a += in[j % 256] * j; j += 2; } b ^= j; }",
     "for (int j = g - 2; j <= g + (long)(u % 4); j++) { b += j * in[j & 255]; if ($C) break; }"};
 static const char *const rare_statements[] = {"b = apart(&c, $U);", "a += apart(&loc[1], b);", "c += deep(kiln, $U % 3);",
-    "{ u32 many[a % 3 + 1]; many[a % 3] = $U; b ^= many[a % 3]; }"};
+    "$Y{ u32 many[a % 3 + 1]; many[a % 3] = $U; b ^= many[a % 3]; }"};
 static const char *const warp_statements[] = {
     "a = kiln_warp_sum($U);", "f = kiln_warp_sum($F);", "b ^= kiln_warp_scan($U);", "f = kiln_warp_scan($F);", "d = kiln_warp_max($D);",
     "w = kiln_warp_min($W);", "c = kiln_warp_shuffle($U, $U);", "a += kiln_warp_shuffle_down(a, $k);", "d = kiln_warp_shuffle_up($D, $k);",
@@ -89,7 +91,7 @@ static const char *const block_statements[] = {
     "u = $V * 3 + 1;", "v += $V;", "a = pass(kiln, s, $U);", "b += pass(kiln, s, b);", "u = kiln_block_sum($U);", "f = kiln_block_sum($F);",
     "d = kiln_block_min($D);", "v = kiln_block_max($U);", "c += kiln_block_scan($U);", "f = kiln_block_scan($F);", "w = kiln_block_sum($W);",
     "{ int half = kiln_thread_count() >> ($k % 3 + 1); kiln_barrier(); if (T < half) s[T] += s[T + half] * 3; kiln_barrier(); }",
-    "{ u32 kept[u % 3 + 1], spot = u % 3; kept[spot] = $U; kiln_barrier(); c -= kept[spot]; }"};
+    "$Y{ u32 kept[u % 3 + 1], spot = u % 3; kept[spot] = $U; kiln_barrier(); c -= kept[spot]; }"};
 static const char *const shares[] = {
     "KILN_FOR(i, n) {", "KILN_FOR_2D(y, 6, x, n / 6) { const int64_t i = y * (n / 6) + x;", "KILN_FOR_3D(z, 2, y, 3, x, n / 6) { const int i = (z * 3 + y) * (n / 6) + x;",
     "KILN_FOR_THREADS(i, $V % 300) {", "KILN_FOR_THREADS(i, 64) {", "KILN_FOR_THREADS_2D(y, 3, x, 32) { const int i = y + x;",
@@ -123,6 +125,8 @@ static const char *pattern_for(struct inventor *v, char letter, int depth)
 
 static void expand(struct inventor *v, const char *pattern, int depth)
 {
+    if (starts_with(pattern, "$Y"))
+        pattern = v->is_for_gpu ? ";" : pattern + 2;
     for (; *pattern; pattern++) {
         if (*pattern == '$')
             expand(v, pattern_for(v, *++pattern, depth), depth - 1);
@@ -234,8 +238,8 @@ static void add_jump(struct inventor *v)
 {
     const int kind = roll(v, 3);
     const bool repeats = kind == 0 && v->is_in_loop, leaps = kind == 1 && v->label;
-    if ((!repeats && !leaps && v->is_in_share) || (repeats && v->reach > v->loop_reach) ||
-        (leaps && v->reach > v->goto_reach)) {
+    if ((!repeats && !leaps && (v->is_in_share || v->is_for_gpu)) ||
+        (repeats && v->reach > v->loop_reach) || (leaps && v->reach > v->goto_reach)) {
         text_add(v->out, "; ");
         return;
     }
@@ -281,9 +285,9 @@ static void add_statement(struct inventor *v)
         expand(v, kind == 70 ? ONE_OF(v, rare_statements) : ONE_OF(v, simple_statements), 2);
 }
 
-void invent_kernel(uint64_t seed, const char *name, struct text *out)
+void invent_kernel(uint64_t seed, const char *name, bool is_for_gpu, struct text *out)
 {
-    struct inventor v = {.state = seed, .out = out};
+    struct inventor v = {.state = seed, .out = out, .is_for_gpu = is_for_gpu};
     v.budget = 4 + roll(&v, 12);
     v.is_calm = roll(&v, 4) == 0;
     text_format(out,

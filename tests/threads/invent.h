@@ -13,6 +13,7 @@ enum { ROWS = 6 };
 
 extern const char invented_prelude[];
 
-void invent_kernel(uint64_t seed, const char *name, struct text *out);
+/* One for a GPU has no array of variable length, and none of its threads returns early. */
+void invent_kernel(uint64_t seed, const char *name, bool is_for_gpu, struct text *out);
 
 #endif

@@ -29,6 +29,11 @@ static const kiln_embedded *embed(const char *source)
 struct trial trial_open(int tier, const char *source)
 {
     static const char *const modes[] = {"rtc=tcc", "rtc=off", "check=on"};
+    if (tier == ON_GPU) {
+        struct trial trial = {rig_open_on("cuda", NULL), NULL, "a GPU"};
+        OK(kiln_program_from_source(trial.rig.device, "k.c", source, NULL, &trial.program));
+        return trial;
+    }
     const int native = tier - FIRST_NATIVE;
     const char *compiler = native % 2 > 0 && test_has_program("clang") ? "cc=clang" : "cc=cc";
     const char *mode = native < 0 ? modes[tier] : "rtc=native",

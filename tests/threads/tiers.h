@@ -1,4 +1,4 @@
-/* Every way that a CPU runs a kernel. */
+/* Every way that a kernel runs. */
 #ifndef KILN_TESTS_THREADS_TIERS_H
 #define KILN_TESTS_THREADS_TIERS_H
 
@@ -6,6 +6,7 @@
 
 /* From FIRST_NATIVE on they are gcc and clang, each for vectors of every width. */
 enum { ON_TCC, AHEAD_OF_TIME, ON_CHECKER, FIRST_NATIVE, TIER_COUNT = FIRST_NATIVE + 8 };
+enum { ON_GPU = TIER_COUNT };
 
 struct trial {
     struct rig rig;
