@@ -24,7 +24,7 @@ struct usage {
     const struct stmt *declaration, *scope;
 
     /* For the passes. */
-    size_t stamp, written_stamp;
+    size_t stamp, written_stamp, sure_stamp;
     struct expr *places; /* the address of an array that holds it for each thread or lane */
     bool crosses;
     struct expr *definition; /* its value, if it has only one */

@@ -14,8 +14,10 @@ struct search {
     struct rows *rows;
     int counter_writes;
     bool stores, calls, is_unfit, is_narrow;
-    bool is_sure; /* the present statement runs in every round */
-    int parts;    /* that the present address may still have; below 0 if it cannot be stated */
+    bool is_sure;    /* the present statement runs in every round */
+    bool is_nested;  /* it is in an inner loop */
+    bool is_guarded; /* the value that is being expanded is not worked out in every round */
+    int parts;       /* that the present address may still have; below 0 if it cannot be stated */
 };
 
 /* ---- What the loop changes ---- */
@@ -53,7 +55,8 @@ static struct expr *expand(void *context, struct expr *expr)
     struct search *s = context;
     const struct usage *usage = expr_is_register(expr) ? flow_usage(s->flow, expr->variable) : NULL;
     const bool loads = expr_is_object(expr) && (!usage || usage->escapes);
-    if (--s->parts < 0 || expr->has_effects || expr->kind == EXPR_CALL || (loads && s->stores)) {
+    if (--s->parts < 0 || expr->has_effects || expr->kind == EXPR_CALL ||
+        (loads && (s->stores || s->is_guarded))) {
         s->parts = -1;
         return expr;
     }
@@ -63,10 +66,15 @@ static struct expr *expand(void *context, struct expr *expr)
         return expr_map(s->flow->job, expr, expand, s);
     if (expr->variable == s->counter || usage->written_stamp != (size_t)s->loop->facts->first)
         return expr;
-    if (usage->definition && !flow_is_live(s->flow, s->loop->facts->before, usage))
-        return expand(s, usage->definition);
-    s->parts = -1;
-    return expr;
+    if (!usage->definition || flow_is_live(s->flow, s->loop->facts->before, usage)) {
+        s->parts = -1;
+        return expr;
+    }
+    const bool was_guarded = s->is_guarded;
+    s->is_guarded = usage->sure_stamp != usage->written_stamp;
+    struct expr *value = expand(s, usage->definition);
+    s->is_guarded = was_guarded;
+    return value;
 }
 
 static void note_counter(void *context, const struct expr *expr)
@@ -162,7 +170,9 @@ static struct walk describe(struct search *s, const struct mention *mention)
 static void note_access(void *context, const struct mention *mention)
 {
     struct search *s = context;
-    const struct usage *usage = flow_usage(s->flow, mention->path->root);
+    struct usage *usage = flow_usage(s->flow, mention->path->root);
+    if (usage && mention->kind == MENTION_WRITE)
+        usage->sure_stamp = s->is_sure ? usage->written_stamp : SIZE_MAX;
     if (mention->kind == MENTION_ESCAPE || (usage && !usage->escapes))
         return;
     const struct walk found = describe(s, mention);
@@ -181,6 +191,7 @@ static void note_access(void *context, const struct mention *mention)
     walk->reads |= !writes;
     walk->writes |= writes;
     walk->is_sure |= s->is_sure;
+    walk->is_nested |= s->is_nested;
     walk->surely_writes |= s->is_sure && writes;
     LIST_ADD(s->flow->job, &walk->mentions, mention->object);
 }
@@ -188,10 +199,13 @@ static void note_access(void *context, const struct mention *mention)
 static void list_walks(struct search *s, struct stmt *first, bool is_sure)
 {
     for (struct stmt *stmt = first; stmt; stmt = stmt->next) {
+        const bool was_nested = s->is_nested;
         s->is_sure = is_sure;
+        s->is_nested |= stmt->kind == STMT_LOOP;
         mentions_visit(stmt->a, note_access, s);
         list_walks(s, stmt->body, is_sure && stmt->kind == STMT_BLOCK);
         list_walks(s, stmt->other, false);
+        s->is_nested = was_nested;
         is_sure &= !stmt_jumps_together(stmt) && !stmt_jumps_apart(stmt);
     }
 }
@@ -210,7 +224,8 @@ bool walks_may_meet(const struct walk *a, const struct walk *b)
 
 static bool may_keep_tile(const struct search *s, const struct walk *walk)
 {
-    if (!walk->is_sure || (walk->writes && (!walk->surely_writes || s->calls)))
+    /* A call, or an inner loop as it finds its own rows, would read memory and not the tile. */
+    if (!walk->is_sure || (walk->writes && (!walk->surely_writes || s->calls || walk->is_nested)))
         return false;
     for (const struct walk *other = s->rows->walks; other < s->rows->walks + s->rows->count;
          other++)

@@ -20,6 +20,7 @@ struct walk {
     int64_t step;                /* in bytes, from round to round; or VARYING */
     bool reads, writes;
     bool is_sure, surely_writes; /* in every round */
+    bool is_nested;              /* some access is in an inner loop */
     bool has_tile;
     bool is_wide; /* the counter is added to the address in 64 bits */
     LIST_OF(const struct expr *) mentions;

@@ -10,6 +10,9 @@ static const char prelude[] =
     "typedef uint32_t u32;\n"
     "#define T kiln_thread_id()\n"
     "#define MINE own[kiln_block_id() * 256 + T]\n"
+    "#define STIR_4 a = a * a + (a >> 3); a = a * a + (a >> 5); a ^= a * a >> 7; a += a * a >> 9;\n"
+    "#define STIR STIR_4 STIR_4 STIR_4 STIR_4 STIR_4 STIR_4 /* so that lanes pay */\n"
+    "static int cell(const int *p, int row, int k) { return p[row * 40 + k]; }\n"
     "static const u32 table[2] = {7, 8};\n"
     "static u32 get(const u32 *p) { return *p; }\n"
     "__attribute__((noinline)) static u32 next(const u32 *p) { return *p + 1; }\n"
@@ -63,6 +66,13 @@ static const struct {
     {"pointers_to_locals_across_barriers",
      "u32 a = T, b = 2 * T, *p = T & 1 ? &a : &b, *q = (u32[]){T, 2}; *p += 3; kiln_barrier(); "
      "KILN_FOR_THREADS(i, 700) *p += in[i % 256]; MINE = a * 1000 + b + q[T & 1];"},
+    {"row_starts_where_a_guarded_load_says",
+     "const u32 *p = T & 1 ? in + T : 0; u32 a = 0; for (int k = 0; k < n / 50; k++) { int j; if "
+     "(p) j = *p & 15; a += in[T * 7 % 200 + k + (p ? j : 0)]; STIR } MINE = a;"},
+    {"inner_row_starts_where_the_outer_one_says",
+     "KILN_SHARED int s[256 * 40]; u32 a = 0; for (int k = 0; k < 40; k++) s[T * 40 + k] = 0; "
+     "kiln_barrier(); for (int k = 0; k < n / 50; k++) { s[T * 40 + k] = T * k % 200; for (int j = "
+     "0; j < n / 50; j++) { a += in[cell(s, T, k) + j]; STIR } } MINE = a;"},
     {"switch_into_a_loop",
      "KILN_FOR(i, n) { int m = i % 5 + 1; switch (i % 3) { case 0: do { items[i] += 1; case 2: "
      "items[i] += 20; case 1: items[i] += 300; } while (--m > 0); } }"},
