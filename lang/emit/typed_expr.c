@@ -170,7 +170,8 @@ static void put_operation(struct typed *t, const struct expr *expr)
         put(t, ")");
         return;
     }
-    if (expr->op == '/' && expr->type->kind == TYPE_REAL && expr->type->bytes <= 8) {
+    if (expr->op == '/' && expr->type->kind == TYPE_REAL && expr->type->bytes <= 8 &&
+        (!expr_is_constant(expr->b) || expr->b->real == 0)) {
         put_operand(t, expr->a);
         text_format(t->out, " / kiln_divisor_%s_(", spell_suffix(expr->type));
         put_expr(t, expr->b);

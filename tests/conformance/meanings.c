@@ -25,6 +25,6 @@ TEST(an_assert_reports_its_text_and_line, EVERYWHERE)
     int64_t *cell = new_cell();
     OK(KILN_LAUNCH(stream, kernel, ONE_BLOCK, cell, cell, 100));
     FAILS(kiln_stream_sync(stream), KILN_ERR_KERNEL, "n < 100");
-    ASSERT_CONTAINS(kiln_last_error(), "meanings.c:68");
+    ASSERT_CONTAINS(kiln_last_error(), "meanings.c:70");
     ck_assert_int_eq(read_cell(cell), 0);
 }

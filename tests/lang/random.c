@@ -1,6 +1,7 @@
-/* Random kernels must give the oracle's bits under libtcc, gcc and clang.
+/* Random kernels must give the oracle's bits under libtcc, gcc and clang, and on a GPU.
  * KILN_TEST_SEEDS=FIRST,COUNT runs that many batches in place of the usual few. */
 #include "base/common.h"
+#include "tests/cuda/probe.h"
 #include "tests/lang/invent.h"
 #include "tests/support/rig.h"
 
@@ -93,28 +94,37 @@ static void compare(const char *compiler, const char *source, table actual, tabl
     }
 }
 
+static void try_batch(int batch, const char *device, const char *const *options, int32_t threads)
+{
+    static table expected, actual;
+    struct text source = {0};
+    write_source(&source, batch);
+    predict(batch, actual, expected);
+    struct rig rig = rig_open_on(device, options);
+    kiln_kernel *kernel = rig_kernel(&rig, source.data, -1);
+    OK(kiln_host_register(rig.device, actual, sizeof actual));
+    OK(KILN_LAUNCH(rig.stream, kernel, ((kiln_grid){.blocks = 1, .threads = threads}),
+                   (void *)actual));
+    OK(kiln_stream_sync(rig.stream));
+    compare(options ? options[1] : device, source.data, actual, expected);
+    kiln_kernel_destroy(kernel);
+    rig_close(&rig);
+    text_free(&source);
+}
+
 START_TEST(every_tier_agrees_with_the_oracle)
 {
-    static const char *const tiers[][3] = {
-        {"rtc=tcc", "cc=none"}, {"rtc=native", "cc=gcc"}, {"rtc=native", "cc=clang"}};
-    static table inputs, expected, actual;
-    struct text source = {0};
-    write_source(&source, _i);
-    predict(_i, inputs, expected);
-    for (size_t i = 0; i < COUNT_OF(tiers); i++) {
-        if (i > 0 && !test_has_program(tiers[i][1] + strlen("cc=")))
-            continue;
-        struct rig rig = rig_open(tiers[i]);
-        kiln_kernel *kernel = rig_kernel(&rig, source.data, -1);
-        memcpy(actual, inputs, sizeof actual);
-        OK(kiln_host_register(rig.device, actual, sizeof actual));
-        OK(KILN_LAUNCH(rig.stream, kernel, kiln_grid_blocks(1), (void *)actual));
-        OK(kiln_stream_sync(rig.stream));
-        compare(tiers[i][1], source.data, actual, expected);
-        kiln_kernel_destroy(kernel);
-        rig_close(&rig);
-    }
-    text_free(&source);
+    try_batch(_i, "cpu", OPTIONS("rtc=tcc", "cc=none"), 0);
+    if (test_has_program("gcc"))
+        try_batch(_i, "cpu", OPTIONS("rtc=native", "cc=gcc"), 0);
+    if (test_has_program("clang"))
+        try_batch(_i, "cpu", OPTIONS("rtc=native", "cc=clang"), 0);
+}
+END_TEST
+
+START_TEST(a_gpu_agrees_with_the_oracle)
+{
+    try_batch(_i, "cuda", NULL, 1);
 }
 END_TEST
 
@@ -123,4 +133,14 @@ TEST_GROUP(random)
     int first = 0, count = BATCHES;
     test_choose_seeds(&first, &count);
     tcase_add_loop_test(group, every_tier_agrees_with_the_oracle, first, first + count);
+}
+
+TEST_GROUP(gpu)
+{
+    int first = 0, count = BATCHES;
+    test_choose_seeds(&first, &count);
+    if (gpu_absence())
+        test_skip("a_gpu_agrees_with_the_oracle", gpu_absence());
+    else
+        tcase_add_loop_test(group, a_gpu_agrees_with_the_oracle, first, first + count);
 }

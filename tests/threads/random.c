@@ -17,6 +17,8 @@ static void try_batch(uint64_t state, int tier)
     for (int k = 0; k < KERNELS; k++) {
         const size_t start = source.length;
         launches[k].blocks = 1 + (int)(test_random(&state) % 3);
+        if (tier == ON_GPU) /* which cuts KILN_FOR into other shares */
+            launches[k].blocks = 1;
         launches[k].threads = sizes[test_random(&state) % COUNT_OF(sizes)];
         launches[k].n = ROWS * (1 + (int)(test_random(&state) % 200));
         launches[k].name = test_format("k%d", k);

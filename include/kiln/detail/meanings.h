@@ -87,8 +87,15 @@ KILN_REAL_MEANINGS_(wide, long double, __builtin_fabsl)
 
 /* clang loses the sign of a zero in `x < 0 ? 0.0 : x` where x is a float, as it moves the conversion.
  * Before version 16 it also takes 1 / y to be positive where y is not below zero, though -0 is not.
- * So converted values and divisors are mixed with an address's top bit, which is 0 unknown to it. */
-#if defined(__clang__) && !defined(KILN_FAST_)
+ * So converted values and divisors are mixed with an address's top bit, which is 0 unknown to it.
+ * NVRTC has both faults. An empty asm costs nothing there. */
+#if defined(__CUDACC_RTC__) && !defined(KILN_FAST_)
+KILN_INLINE_ float kiln_veil_(float x) { asm("" : "+f"(x)); return x; }
+KILN_INLINE_ double kiln_veil_(double x) { asm("" : "+d"(x)); return x; }
+#define KILN_HIDDEN_(from, real, bits) \
+    KILN_INLINE_ real kiln_hide_##from##_(real x) { return kiln_veil_(x); } \
+    KILN_INLINE_ real kiln_divisor_##from##_(real x) { return kiln_veil_(x); }
+#elif defined(__clang__) && !defined(KILN_FAST_)
 #define KILN_HIDDEN_(from, real, bits) \
     KILN_INLINE_ real kiln_hide_##from##_(real x) \
     { \

@@ -47,6 +47,8 @@ KILN_KERNEL(meanings, KILN_INOUT(struct verdict, verdict), KILN_VAL(int, one))
     const vec3 *same = new;
     EXPECT(same->x == 1 && same->y == 2 && same->z == 0 && squares[one + 1] == 4);
     EXPECT(!signbit((float)(int)-half) && !signbit(0 - fabsf((float)zero)));
+    const float minus_zero = -(float)zero;
+    EXPECT((float)(unsigned)one / -0.0f < -1.5f && signbit(minus_zero < 0 ? 0.0 : minus_zero));
     EXPECT(signbit(-fmaf(4 * half, 3, -6)));
     EXPECT((uint32_t)(-14 * half) == 0 && (uint8_t)(600 * half) == 255);
     EXPECT((int)(half * 1e30f) == INT_MAX && (int64_t)(half * NAN) == 0);
