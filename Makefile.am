@@ -40,6 +40,7 @@ sealed.lo: libcore.a
 include include/local.am
 include base/local.am
 include cache/local.am
+include kernels-src/cuda/local.am
 include kernels-src/maths/local.am
 include lang/local.am
 include rtc/jit/local.am

@@ -1,5 +1,6 @@
 #include "base/element.h"
 
+#include "base/common.h"
 #include "base/error.h"
 
 #include <errno.h>
@@ -11,7 +12,8 @@
 
 struct element element_of_type(const kiln_type *type)
 {
-    const bool is_number = type->kind >= KILN_TYPE_BOOL && type->kind <= KILN_TYPE_REAL;
+    const bool is_number = (type->kind >= KILN_TYPE_BOOL && type->kind <= KILN_TYPE_REAL) ||
+                           type->kind >= KILN_TYPE_HALF;
     return (struct element){is_number ? type->kind : KILN_TYPE_STRUCT, type->bytes, type};
 }
 
@@ -20,6 +22,65 @@ bool element_equal(struct element a, struct element b)
     return a.kind == b.kind && a.size == b.size;
 }
 
+bool element_is_real(struct element type)
+{
+    return type.kind == KILN_TYPE_REAL || type.kind >= KILN_TYPE_HALF;
+}
+
+int element_precision(struct element type)
+{
+    return type.kind == KILN_TYPE_HALF       ? 11
+           : type.kind == KILN_TYPE_BFLOAT16 ? 8
+           : type.size == sizeof(float)      ? FLT_MANT_DIG
+                                             : DBL_MANT_DIG;
+}
+
+/* ---- Floats of 16 bits ---- */
+
+static int fraction_bits(struct element type)
+{
+    return type.kind == KILN_TYPE_HALF ? 10 : 7;
+}
+
+/* The exponent of the least number above 0. */
+static int least_exponent(struct element type)
+{
+    return type.kind == KILN_TYPE_HALF ? -24 : -133;
+}
+
+static uint16_t narrow_bits(struct element type, long double value)
+{
+    const int fraction = fraction_bits(type), infinity = 0x7fff >> fraction << fraction;
+    const int scale = isfinite(value) && value != 0
+                          ? MAX(ilogbl(value) - fraction, least_exponent(type))
+                          : least_exponent(type);
+    const long double bits =
+        ldexpl(scale - least_exponent(type), fraction) + nearbyintl(ldexpl(fabsl(value), -scale));
+    return (uint16_t)((signbit(value) ? 0x8000 : 0) |
+                      (isnan(value) ? 0x7fff : (int)fminl(bits, infinity)));
+}
+
+static double narrow_value(struct element type, uint16_t bits)
+{
+    const int fraction = fraction_bits(type), infinity = 0x7fff >> fraction << fraction,
+              size = bits & 0x7fff;
+    const int steps = MAX((size >> fraction) - 1, 0);
+    const double value = size > infinity ? NAN
+                         : size == infinity
+                             ? INFINITY
+                             : ldexp(size - (steps << fraction), least_exponent(type) + steps);
+    return bits >> 15 ? -value : value;
+}
+
+double element_round(struct element type, long double value)
+{
+    return type.size == 2               ? narrow_value(type, narrow_bits(type, value))
+           : type.size == sizeof(float) ? (float)value
+                                        : (double)value;
+}
+
+/* ---- Any element ---- */
+
 const char *element_name(struct element type)
 {
     static const char *const names[][4] = {
@@ -27,6 +88,8 @@ const char *element_name(struct element type)
         [KILN_TYPE_SIGNED] = {"int8", "int16", "int32", "int64"},
         [KILN_TYPE_UNSIGNED] = {"uint8", "uint16", "uint32", "uint64"},
         [KILN_TYPE_REAL] = {[2] = "float32", "float64"},
+        [KILN_TYPE_HALF] = {[1] = "float16"},
+        [KILN_TYPE_BFLOAT16] = {[1] = "bfloat16"},
     };
     return type.kind == KILN_TYPE_STRUCT ? "struct" : names[type.kind][__builtin_ctzl(type.size)];
 }
@@ -45,6 +108,8 @@ static long double integer_min(struct element type)
 
 long double element_load(struct element type, const void *place)
 {
+    if (type.kind >= KILN_TYPE_HALF)
+        return narrow_value(type, *(const uint16_t *)place);
     if (type.kind == KILN_TYPE_REAL)
         return type.size == sizeof(float) ? *(const float *)place : *(const double *)place;
     const uint64_t bits = type.size == 1   ? *(const uint8_t *)place
@@ -58,10 +123,11 @@ long double element_load(struct element type, const void *place)
 
 static bool store_real(struct element type, void *place, long double value)
 {
-    const bool single = type.size == sizeof(float);
-    if (!isnan(value) && (single ? (float)value : (double)value) != value)
+    if (!isnan(value) && element_round(type, value) != value)
         return false;
-    if (single)
+    if (type.size == 2)
+        *(uint16_t *)place = narrow_bits(type, value);
+    else if (type.size == sizeof(float))
         *(float *)place = (float)value;
     else
         *(double *)place = (double)value;
@@ -70,7 +136,7 @@ static bool store_real(struct element type, void *place, long double value)
 
 bool element_store(struct element type, void *place, long double value)
 {
-    if (type.kind == KILN_TYPE_REAL)
+    if (element_is_real(type))
         return store_real(type, place, value);
     if (!(value >= integer_min(type) && value <= integer_max(type)))
         return false;
@@ -104,7 +170,9 @@ bool element_is_number(const char *text)
 
 static double read_real(struct element type, const char *text)
 {
-    return type.size == sizeof(float) ? strtof(text, NULL) : strtod(text, NULL);
+    return type.size == 2               ? element_round(type, strtold(text, NULL))
+           : type.size == sizeof(float) ? strtof(text, NULL)
+                                        : strtod(text, NULL);
 }
 
 static long double read_rounded(const char *text, int direction)
@@ -120,10 +188,10 @@ kiln_status element_parse(struct element type, void *place, const char *text)
     if (!element_is_number(text))
         return FAIL(KILN_ERR_INVALID, "`%s` is not a number", text);
     const char *digits = spell_as_digits(text);
-    if (type.kind == KILN_TYPE_REAL) {
+    if (element_is_real(type)) {
         errno = 0;
         const double value = read_real(type, digits);
-        if (errno == ERANGE && (isinf(value) || value == 0))
+        if ((isinf(value) || value == 0) && (errno == ERANGE || value != strtold(digits, NULL)))
             return FAIL(KILN_ERR_INVALID, "%s is out of range for %s: it would become %g", text,
                         element_name(type), value);
         store_real(type, place, value);
@@ -154,7 +222,9 @@ static void format_real(struct element type, double value, char text[static 32])
     int exponent = 0;
     const bool power_of_two = fabs(frexp(value, &exponent)) == 0.5;
     /* A normal number that needs fewer digits than *_DIG gets zeros, which %g drops. */
-    int digits = fabs(value) < (single ? FLT_MIN : DBL_MIN) ? 1 : single ? FLT_DIG : DBL_DIG;
+    int digits = type.size == 2 || fabs(value) < (single ? FLT_MIN : DBL_MIN) ? 1
+                 : single                                                     ? FLT_DIG
+                                                                              : DBL_DIG;
     for (; !write_real(type, value, digits, text); digits++) {
         /* Above a power of two the gap is twice as wide, so the farther decimal may fit. */
         if (power_of_two && fesetround(value > 0 ? FE_UPWARD : FE_DOWNWARD) == 0 &&
@@ -208,8 +278,10 @@ void element_format(struct element type, const void *place, struct text *out)
     }
     const long double value = element_load(type, place);
     char text[32] = "nan";
-    if (type.kind != KILN_TYPE_REAL)
+    if (!element_is_real(type))
         snprintf(text, sizeof text, "%s%ju", value < 0 ? "-" : "", (uintmax_t)fabsl(value));
+    else if (type.size == 2 && fabsl(value) >= 1 && fabsl(value) < 1e6 && value == truncl(value))
+        snprintf(text, sizeof text, "%.0Lf", value);
     else if (!isnan(value))
         format_real(type, (double)value, text);
     text_add(out, text);

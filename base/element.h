@@ -18,6 +18,13 @@ struct element {
 struct element element_of_type(const kiln_type *type);
 bool element_equal(struct element a, struct element b);
 
+/* Of any width. */
+bool element_is_real(struct element type);
+
+/* How many bits such a type's numbers have; and the nearest of them, or an infinity. */
+int element_precision(struct element type);
+double element_round(struct element type, long double value);
+
 /* NumPy's name, such as "float32"; "struct" for any struct. */
 const char *element_name(struct element type);
 

@@ -153,8 +153,9 @@ void kiln_event_destroy(kiln_event *event);
 /* ---- Programs ----
  *
  * A program is a snapshot of a source and the headers that it includes. Its options are
- * "include=DIR", "define=NAME=VALUE", "math=strict|fast", "cflag=FLAG" (native tier only) and
- * "bounds=KERNEL=THREADS,MIN,FORCED". */
+ * "include=DIR", "define=NAME=VALUE", "math=strict|fast", "cflag=FLAG" (native tier only),
+ * "bounds=KERNEL=THREADS,MIN,FORCED", "language=kiln|cuda" (CUDA if the name ends in .cu or .cuh)
+ * and, for CUDA, "kernel=NAME": those that it declares, and that `kiln embed` builds. */
 
 kiln_status kiln_program_from_file(kiln_device *device, const char *path,
                                    const char *const *options, kiln_program **out);
@@ -176,6 +177,21 @@ kiln_status kiln_program_from_library(kiln_device *device, const char *name,
 /* Its kernels and parameters, with their types. Nothing is compiled for this. They stay valid while
  * the program, or a kernel that was made from it, is. */
 kiln_status kiln_program_declarations(kiln_program *program, const kiln_declarations **out);
+
+/* Likewise one kernel's. It may be an instance of a CUDA template, such as "reduce<float, 256>". */
+kiln_status kiln_program_signature(kiln_program *program, const char *kernel,
+                                   const kiln_signature **out);
+
+/* The device address and the size of a __device__ or __constant__ variable; either may be null. A
+ * program and its kernels share one copy, which starts as the source says. */
+kiln_status kiln_program_variable(kiln_program *program, const char *name, void **address,
+                                  size_t *bytes);
+
+/* Copies to and from such a variable, as kiln_copy_to_device() and kiln_copy_to_host() do. */
+kiln_status kiln_write_variable(kiln_stream *stream, kiln_program *program, const char *name,
+                                size_t offset, const void *src, size_t bytes);
+kiln_status kiln_read_variable(kiln_stream *stream, kiln_program *program, const char *name,
+                               size_t offset, void *dst, size_t bytes);
 
 void kiln_program_destroy(kiln_program *program);
 
@@ -213,7 +229,12 @@ kiln_param kiln_param_table(const char *name, const void *data, size_t bytes);
 /* ---- Kernels ---- */
 
 /* A kernel is immutable and owns a copy of its values; parameters that are not given take their
- * defaults. It stays valid after its program is destroyed. */
+ * defaults. It stays valid after its program is destroyed.
+ *
+ * In CUDA the parameters are the by-value arguments. A launch leaves out those that are given here,
+ * or gives them all the same values again. Code is compiled for each shape of block, at its first
+ * launch or kiln_kernel_grid(). The next two calls are about the latest shape, and a kernel that
+ * has been waited for waits at later shapes too. */
 kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kiln_param *params,
                             size_t count, kiln_kernel **out);
 
@@ -232,6 +253,9 @@ void kiln_kernel_destroy(kiln_kernel *kernel);
 /* There is no work, and no block runs. Only the library's kernels get one, to write a sum of 0. */
 #define KILN_GRID_EMPTY 1u
 
+/* It is from kiln_grid_dims(): `blocks` and `threads` are the totals, and `reserved` is Kiln's. */
+#define KILN_GRID_DIMS 2u
+
 /* Where blocks, items or threads is 0, Kiln chooses, whatever the tier or the load. `index` is
  * what kiln_range_index() returns. `reserved` must be zero. */
 typedef struct kiln_grid {
@@ -243,6 +267,14 @@ typedef struct kiln_grid {
 kiln_grid kiln_grid_auto(void);
 kiln_grid kiln_grid_blocks(int64_t blocks); /* honoured or refused; 0 is an empty grid */
 kiln_grid kiln_grid_items(int64_t items);   /* a hint: small work stays on few threads */
+
+typedef struct kiln_dim3 {
+    uint32_t x, y, z;
+} kiln_dim3;
+
+/* CUDA's <<<blocks, threads, shared_bytes>>>. A CUDA kernel takes this, a number of blocks, or a
+ * number of items, of which each gets a thread. */
+kiln_grid kiln_grid_dims(kiln_dim3 blocks, kiln_dim3 threads, size_t shared_bytes);
 
 /* The grid that a launch with `wanted` would run. */
 kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *actual);

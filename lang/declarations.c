@@ -40,8 +40,25 @@ static uint64_t mix_field(uint64_t hash, const kiln_field *field)
     return hash;
 }
 
+/* Whether it is a struct of Kiln's own, with such a first member. */
+static bool starts_with_member(const struct type *type, const char *name)
+{
+    const struct member *first =
+        type->record && type->record->members.count > 0 ? type->record->members.items : NULL;
+    const struct origin *origin = first ? place_in_file(first->place).origin : NULL;
+    return origin && origin->is_kilns && first->name && strcmp(first->name->text, name) == 0;
+}
+
 static kiln_type_kind kind_of(const struct type *type)
 {
+    const char *tag = type->record && type->record->tag && starts_with_member(type, "x")
+                          ? type->record->tag->text
+                          : "";
+    /* It has CUDA's name only once the source has used that. */
+    if (strcmp(tag, "__half") == 0 || strcmp(tag, "kiln_half_<0>") == 0)
+        return KILN_TYPE_HALF;
+    if (strcmp(tag, "__nv_bfloat16") == 0 || strcmp(tag, "kiln_half_<1>") == 0)
+        return KILN_TYPE_BFLOAT16;
     /* clang-format off */
     switch (type->kind) {
     case TYPE_BOOL: return KILN_TYPE_BOOL;
@@ -92,8 +109,9 @@ static const kiln_type *export_type(struct exporting *e, const struct type *type
         out->element = export_type(e, type->base);
         out->length = (size_t)MAX(type->length, 0);
         out->shape = mix(out->shape, out->element->shape);
-    } else if (type->record) {
+    } else if (type->record && out->kind < KILN_TYPE_HALF) {
         export_members(e, type->record, out);
+        out->length = starts_with_member(type, "x") ? out->members.count : 0;
         type->record->exported = out;
     }
     return out;
@@ -117,7 +135,23 @@ static kiln_field_list export_fields(struct exporting *e, const struct field_lis
     return (kiln_field_list){fields, list->list.count, (size_t)list->bytes};
 }
 
-void declarations_export(struct job *job, const struct program *program, struct declarations *out)
+static void export_variables(struct exporting *e, const struct field_list *variables,
+                             struct declarations *out)
+{
+    struct initial_bytes *initial = take(e, variables->list.count * sizeof *initial);
+    for (size_t i = 0; i < variables->list.count; i++) {
+        const struct data *data = variables->list.items[i].initial;
+        if (data->bytes.count > 0)
+            initial[i] = (struct initial_bytes){
+                memcpy(take(e, data->bytes.count), data->bytes.items, data->bytes.count),
+                data->bytes.count};
+    }
+    out->all.variables = export_fields(e, variables);
+    out->initial = initial;
+}
+
+void declarations_export(struct job *job, const struct program *program, bool exports_variables,
+                         struct declarations *out)
 {
     struct exporting e = {job, &out->memory};
     kiln_signature *kernels = take(&e, program->kernels.count * sizeof *kernels);
@@ -125,13 +159,23 @@ void declarations_export(struct job *job, const struct program *program, struct 
         const struct kernel *kernel = program->kernels.items[i];
         kernels[i] = (kiln_signature){.name = copy_string(&e, kernel->name->text),
                                       .arguments = export_fields(&e, &kernel->arguments),
-                                      .bounds = kernel->bounds};
+                                      .bounds = kernel->bounds,
+                                      .shared_bytes = (uint32_t)kernel->shared_bytes};
     }
     void *defaults = take(&e, (size_t)program->params.bytes);
     if (program->defaults.bytes.count > 0)
         memcpy(defaults, program->defaults.bytes.items, program->defaults.bytes.count);
-    out->all = (kiln_declarations){kernels, program->kernels.count,
-                                   export_fields(&e, &program->params), defaults};
+    const char **others = take(&e, (program->templates.count + 1) * sizeof(char *));
+    for (size_t i = 0; i < program->templates.count; i++)
+        others[i] = copy_string(&e, program->templates.items[i]->text);
+    out->all = (kiln_declarations){.kernels = kernels,
+                                   .kernel_count = program->kernels.count,
+                                   .params = export_fields(&e, &program->params),
+                                   .defaults = defaults,
+                                   .is_cuda = job->is_cuda,
+                                   .others = others};
+    if (exports_variables)
+        export_variables(&e, &program->variables, out);
 }
 
 void declarations_free(struct declarations *declarations)
@@ -200,7 +244,10 @@ void declarations_match(struct job *job, const struct program *program,
         if (own == program->kernels.count ||
             strcmp(program->kernels.items[own]->name->text, wanted->name) != 0)
             refuse(job, wanted->name, wanted->name);
-        match_fields(&e, wanted->name, &program->params, &expected->params);
+        if (job->is_cuda) /* whose parameters are arguments */
+            match_fields(&e, wanted->name, &program->variables, &expected->variables);
+        else
+            match_fields(&e, wanted->name, &program->params, &expected->params);
         match_fields(&e, wanted->name, &program->kernels.items[own]->arguments, &wanted->arguments);
     }
 }

@@ -15,12 +15,19 @@ struct declarations {
     kiln_declarations all;
     struct chunks memory; /* that holds them */
 
+    /* What each of `all.variables` starts as. Past its `count` it is zero. */
+    const struct initial_bytes {
+        const void *bytes;
+        size_t count;
+    } * initial;
+
     /* A native compiler gets the source as it was written, so its blocks have one thread. So that a
      * change of tier cannot be seen, they then have one on every tier of a CPU. */
     bool has_one_thread;
 };
 
-void declarations_export(struct job *job, const struct program *program, struct declarations *out);
+void declarations_export(struct job *job, const struct program *program, bool exports_variables,
+                         struct declarations *out);
 void declarations_free(struct declarations *declarations);
 
 /* Ends the job unless the program's parameters and `kernel`, or all kernels if that is null, are

@@ -134,8 +134,11 @@ void report_foreign(struct job *job, struct place place, const char *format, ...
     va_start(arguments, format);
     vsnprintf(what, sizeof what, format, arguments);
     va_end(arguments);
-    add_error(job, place, job_format(job, "%s, so only the native compiler can build this", what));
-    if (job->was_foreign)
+    add_error(job, place,
+              job->is_cuda
+                  ? what
+                  : job_format(job, "%s, so only the native compiler can build this", what));
+    if (job->was_foreign && !job->is_cuda)
         *job->was_foreign = true;
     stop(job, KILN_ERR_COMPILE);
 }

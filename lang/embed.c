@@ -1,5 +1,6 @@
 #include "lang/embed.h"
 
+#include "lang/names.h"
 #include "lang/read/snapshot.h"
 
 #include <kiln/detail/abi.h>
@@ -62,11 +63,19 @@ static void put_snapshot(struct text *out, const struct snapshot *snapshot)
 static void put_build(struct text *out, const struct lang_output *build)
 {
     text_format(out, "#if KILN_ABI_VERSION_ == %d\n", KILN_ABI_VERSION_);
-    for (char *const *name = string_list_array(&build->kernels); *name; name++)
-        text_format(out, "static kiln_entry_ kiln_entry_%s;\n", *name);
+    for (char *const *name = string_list_array(&build->kernels); *name; name++) {
+        text_add(out, "static kiln_entry_ kiln_entry_");
+        name_mangle(*name, out);
+        text_add(out, ";\n");
+    }
     text_add(out, "static const struct kiln_built_ kiln_kernels_[] = {\n");
-    for (char *const *name = string_list_array(&build->kernels); *name; name++)
-        text_format(out, "    {\"%s\", kiln_entry_%s},\n", *name, *name);
+    for (char *const *name = string_list_array(&build->kernels); *name; name++) {
+        text_add(out, "    {");
+        put_string(out, *name);
+        text_add(out, ", kiln_entry_");
+        name_mangle(*name, out);
+        text_add(out, "},\n");
+    }
     text_add(out, "    {0, 0}};\n#else\n#define kiln_kernels_ 0\n#endif\n\n");
 }
 

@@ -3,6 +3,8 @@
 #include "lang/diagnostic.h"
 #include "lang/emit/emit.h"
 #include "lang/lanes/lanes.h"
+#include "lang/lower/bake.h"
+#include "lang/names.h"
 #include "lang/parse/parse.h"
 #include "lang/read/snapshot.h"
 #include "lang/threads/threads.h"
@@ -17,7 +19,8 @@ struct pass {
     const struct lang_build *build; /* with `output`; or null, and perhaps with `declarations` */
     struct lang_output *output;
     struct declarations *declarations;
-    struct job *job; /* of the last run, or one that has read the source already */
+    const char *kernel; /* of CUDA, if just that one is wanted */
+    struct job *job;    /* of the last run, or one that has read the source already */
 
     bool was_foreign, tested_tier, tested_cpu_tier, has_undefined;
 };
@@ -51,14 +54,19 @@ static void plan_lanes(struct lowering *l, struct lang_remarks remarks)
 static void lower(struct emission *emission, const struct lang_build *build)
 {
     const bool is_for_cpu = build->tier != TIER_GPU;
+    const int threads = shape_threads(build->shape);
     struct normal_form form = {.is_flat = build->tier == TIER_TCC,
                                .has_lanes = build->tier == TIER_NATIVE && !build->is_checked &&
-                                            build->threads >= WIDEST_VECTOR,
+                                            threads >= WIDEST_VECTOR,
                                .is_checked = build->is_checked,
                                .checks_stack = is_for_cpu,
-                               .threads = build->threads > 0 ? build->threads : THREADS_FROM_GRID,
+                               .threads = threads > 0 ? threads : THREADS_FROM_GRID,
+                               .shape = build->shape,
                                .values = build->values};
-    if (!is_for_cpu || (build->is_checked && build->threads == 1))
+    if (emission->job->is_cuda && build->values)
+        bake_arguments(emission->job, emission->program, emission->kernels[0],
+                       &build->expected->params, build->values);
+    if (!is_for_cpu || (build->is_checked && threads == 1))
         form.threads = THREADS_LEFT_OPEN;
     emission->reach =
         reach_find(emission->job, emission->program, emission->kernels, emission->kernel_count);
@@ -91,8 +99,12 @@ static void emit(struct job *job, const struct pass *pass, struct program *progr
             emission.kernels++;
         emission.kernel_count = 1;
     }
-    for (size_t i = 0; i < emission.kernel_count; i++)
+    for (size_t i = 0; i < emission.kernel_count; i++) {
+        struct text *symbol = job_text(job);
+        name_mangle(emission.kernels[i]->name->text, symbol);
+        emission.kernels[i]->symbol = text_string(symbol);
         job_try(job, string_list_add(&output->kernels, emission.kernels[i]->name->text));
+    }
     if (pass->reads_outline) {
         emit_as_written(&emission, reading, build->values);
     } else {
@@ -106,6 +118,18 @@ static void emit(struct job *job, const struct pass *pass, struct program *progr
     job_try(job, text_check(&output->text));
 }
 
+static void choose_kernels(struct job *job, const struct pass *pass)
+{
+    const kiln_declarations *expected = pass->build && !pass->kernel ? pass->build->expected : NULL;
+    const char **names =
+        job_allocate(job, ((expected ? expected->kernel_count : 0) + 2) * sizeof(char *));
+    names[0] = pass->kernel;
+    for (size_t i = 0; expected && i < expected->kernel_count; i++)
+        names[i] = expected->kernels[i].name;
+    if (*names || *pass->source->kernels)
+        parse_chosen_kernels(job->program, *names ? (char *const *)names : pass->source->kernels);
+}
+
 static void run(struct job *job, void *context)
 {
     struct pass *pass = context;
@@ -115,16 +139,24 @@ static void run(struct job *job, void *context)
     struct baking baking = {0};
     if (build)
         baking = (struct baking){build->values, build->values ? build->expected->params.bytes : 0,
-                                 build->tier == TIER_GPU ? build->threads : 0};
+                                 build->tier == TIER_GPU ? build->shape : 0};
     job->reads_outline = pass->reads_outline;
     job->was_foreign = &pass->was_foreign;
     job->tested_tier = &pass->tested_tier;
     job->tested_cpu_tier = &pass->tested_cpu_tier;
+    job->is_cuda = pass->source->is_cuda;
+    if (flag && job->is_cuda)
+        job_end(job, FAIL(KILN_ERR_INVALID,
+                          "cflag=%.100s cannot reach CUDA source, which Kiln reads itself: use "
+                          "define= or include=",
+                          flag));
     if (flag && build && build->tier >= TIER_NATIVE)
         report_foreign(job, (struct place){0}, "cflag=%.100s is for the compiler's preprocessor",
                        flag);
     struct program *program = job->program =
         job->program ? job->program : parse_program(job, reading, baking);
+    if (job->is_cuda && !program->has_chosen)
+        choose_kernels(job, pass);
     struct variable *namesake =
         build && build->symbol ? name_of(job, build->symbol)->external : NULL;
     if (namesake)
@@ -133,7 +165,7 @@ static void run(struct job *job, void *context)
     if (build)
         emit(job, pass, program, reading);
     else if (pass->declarations)
-        declarations_export(job, program, pass->declarations);
+        declarations_export(job, program, !pass->kernel, pass->declarations);
     else
         reach_find(job, program, program->kernels.items, program->kernels.count);
 }
@@ -153,6 +185,13 @@ static kiln_status perform(struct pass *pass)
     if (pass->declarations)
         declarations_free(pass->declarations);
     pass->was_foreign = false;
+    const struct program *read = pass->job ? pass->job->program : NULL;
+    if (read && read->has_chosen &&
+        (read->kernels.count > 1 ||
+         strcmp(read->kernels.items[0]->name->text, pass->kernel) != 0)) {
+        job_destroy(pass->job);
+        pass->job = NULL;
+    }
     if (!pass->job)
         TRY(job_create(pass->source->snapshot->files[0]->path, &pass->job));
     const kiln_status status = job_continue(pass->job, run, pass);
@@ -172,7 +211,8 @@ void lang_free_reading(struct job *reading)
 /* A mistake may lie in a tier's own branch, or be none to a compiler that has other flags. */
 static bool may_suit_a_compiler(const struct pass *pass)
 {
-    return pass->was_foreign || pass->tested_tier || flag_for_preprocessor(pass->source->cflags);
+    return !pass->source->is_cuda &&
+           (pass->was_foreign || pass->tested_tier || flag_for_preprocessor(pass->source->cflags));
 }
 
 static kiln_status declare(struct pass *pass, enum tier tier, struct outcome *refusal)
@@ -208,11 +248,25 @@ kiln_status lang_declare(const struct lang_source *source, enum tier tier, struc
     else
         job_destroy(pass.job);
     out->has_one_thread = pass.reads_outline || flag_for_preprocessor(source->cflags);
-    if (tier == TIER_GPU || out->has_one_thread || !(pass.tested_cpu_tier || pass.has_undefined))
+    if (tier == TIER_GPU || source->is_cuda || out->has_one_thread ||
+        !(pass.tested_cpu_tier || pass.has_undefined))
         return KILN_OK;
     const kiln_status status = perform(&(struct pass){.source = source, .tier = TIER_NATIVE});
     out->has_one_thread = status == KILN_ERR_COMPILE;
     return out->has_one_thread ? KILN_OK : status;
+}
+
+kiln_status lang_declare_kernel(const struct lang_source *source, enum tier tier,
+                                const char *kernel, struct declarations *out, struct job **reading)
+{
+    struct pass pass = {.source = source,
+                        .tier = tier == TIER_GPU ? TIER_AHEAD : tier,
+                        .declarations = out,
+                        .kernel = kernel,
+                        .job = *reading};
+    const kiln_status status = perform(&pass);
+    *reading = pass.job;
+    return status;
 }
 
 kiln_status lang_emit(const struct lang_source *source, const struct lang_build *build,
@@ -223,6 +277,7 @@ kiln_status lang_emit(const struct lang_source *source, const struct lang_build 
                         .tier = build->is_checked ? TIER_AHEAD : build->tier,
                         .build = build,
                         .output = out,
+                        .kernel = build->kernel,
                         .job = build->reading};
     *out = (struct lang_output){0};
     const kiln_status status = perform(&pass);

@@ -13,12 +13,15 @@
 #include "lang/tier.h"
 
 /* Raised by any change to what is emitted. Cache keys hold it. */
-#define LANG_VERSION 2
+#define LANG_VERSION 3
 
 struct lang_source {
     const struct snapshot *snapshot;
     char *const *defines; /* NAME=VALUE; both lists are null-terminated */
     char *const *cflags;  /* one that changes what the preprocessor sees makes the source foreign */
+    char *const *kernels; /* of CUDA: all that it is to declare; if there are none, those that are
+                             no templates */
+    bool is_cuda;
 };
 
 /* A source that has been read for libtcc, and not yet built. Freeing null does nothing. */
@@ -30,6 +33,11 @@ void lang_free_reading(struct job *reading);
  * null, it gets one or null, also on some failures. */
 kiln_status lang_declare(const struct lang_source *source, enum tier tier, struct declarations *out,
                          struct outcome *refusal, struct job **reading);
+
+/* Of CUDA: reads one kernel with all that it reaches, and declares it alone. It goes on from
+ * *reading, if it can, and leaves one or null there. */
+kiln_status lang_declare_kernel(const struct lang_source *source, enum tier tier,
+                                const char *kernel, struct declarations *out, struct job **reading);
 
 /* What becomes of a line of the source on a CPU's vectors. */
 struct lang_remark {
@@ -49,7 +57,7 @@ struct lang_build {
     const kiln_declarations *expected; /* what it must declare; null if anything will do */
     const char *kernel;                /* null for all; TIER_TCC takes one */
     const void *values;                /* the parameters' bytes; null to bake nothing */
-    int threads;                       /* of a block; 0 ahead of time, where the grid says */
+    block_shape shape;                 /* 0 ahead of time, where the grid says */
     const char *symbol;                /* that the text round an ahead-of-time build defines */
     bool is_checked;                   /* TIER_NATIVE, for check=on */
     struct lang_remarks remarks;

@@ -61,10 +61,20 @@ struct launch {
     struct dispatch dispatch;
     void *code; /* from choose_grid() */
     int64_t blocks;
-    int32_t threads, index;
-    bool is_aliased;  /* an argument that is written may overlap another */
-    const void *args; /* routine->kernel->arguments.bytes of them, to be copied */
+    void *variables; /* of a CUDA program, whose constant memory they are too; or null */
+    block_shape shape;
+    int32_t index;
+    uint16_t rows, planes; /* the grid's y and z */
+    uint16_t shared_bytes; /* dynamic ones */
+    bool is_aliased;       /* an argument that is written may overlap another */
+    const void *args;      /* routine->kernel->arguments.bytes of them, to be copied */
 };
+
+/* The grid's x. */
+static inline uint32_t launch_columns(const struct launch *launch)
+{
+    return (uint32_t)launch->blocks / ((uint32_t)launch->rows * launch->planes);
+}
 
 struct backend {
     struct named about;
@@ -100,10 +110,9 @@ struct backend {
                                   size_t bytes);
     kiln_status (*launch)(struct stream *stream, const struct launch *launch);
 
-    /* Fills in the blocks and threads that are 0. A GPU's choice rests on the code for those
-     * threads, which it loads if need be, and gives in *code for as long as the routine lives. */
-    kiln_status (*choose_grid)(struct engine *engine, struct routine *routine, kiln_grid *grid,
-                               void **code);
+    /* Fills in the blocks, if they are 0. A GPU's choice rests on the code for the launch's shape,
+     * which it loads if need be, and gives in `code` for as long as the routine lives. */
+    kiln_status (*choose_grid)(struct engine *engine, int64_t items, struct launch *launch);
 
     kiln_status (*event_create)(struct engine *engine, struct event **out);
     void (*event_destroy)(struct event *event);

@@ -8,16 +8,14 @@
 #define AUTO_BLOCKS_PER_THREAD 4
 #define ITEMS_PER_BLOCK 512 /* fewer simple items than this are not worth a block */
 
-kiln_status grid_choose_on_cpu(struct engine *engine, struct routine *routine, kiln_grid *grid,
-                               void **code)
+kiln_status grid_choose_on_cpu(struct engine *engine, int64_t items, struct launch *launch)
 {
+    const struct routine *routine = launch->routine;
     const int64_t most = MAX(AUTO_BLOCKS, AUTO_BLOCKS_PER_THREAD * engine->threads);
-    TRY(routine_choose_threads(routine, grid->threads, &grid->threads));
-    if (grid->blocks == 0)
-        grid->blocks = routine->bounds.forced_blocks;
+    if (launch->blocks == 0)
+        launch->blocks = routine->bounds.forced_blocks;
     const int64_t each = MAX(ITEMS_PER_BLOCK, routine->freedom.block_items);
-    if (grid->blocks == 0)
-        grid->blocks = grid->items > 0 ? MIN(most, (grid->items - 1) / each + 1) : most;
-    *code = NULL;
+    if (launch->blocks == 0)
+        launch->blocks = items > 0 ? MIN(most, (items - 1) / each + 1) : most;
     return KILN_OK;
 }

@@ -3,6 +3,7 @@
 #ifndef KILN_DECLARATIONS_H
 #define KILN_DECLARATIONS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,7 +16,9 @@ typedef enum kiln_type_kind {
     KILN_TYPE_UNION,
     KILN_TYPE_ARRAY,
     KILN_TYPE_POINTER, /* one that is itself data, as in a struct */
-    KILN_TYPE_OPAQUE   /* bytes with a size, such as a long double or a complex number */
+    KILN_TYPE_OPAQUE,  /* bytes with a size, such as a long double or a complex number */
+    KILN_TYPE_HALF,    /* CUDA's; these two are passed as their bytes */
+    KILN_TYPE_BFLOAT16
 } kiln_type_kind;
 
 typedef enum kiln_role {
@@ -52,11 +55,12 @@ typedef struct kiln_type {
     size_t bytes, alignment;
     kiln_field_list members;         /* of a struct or a union */
     const struct kiln_type *element; /* of an array, which holds `length` of them */
-    size_t length;
+    size_t length;                   /* a struct such as float4 has one too */
     uint64_t shape; /* a hash that is equal for types with the same layout and members' names */
 } kiln_type;
 
-/* What KILN_BOUNDS gives; 0 leaves one to the device. */
+/* What KILN_BOUNDS gives; 0 leaves one to the device. In CUDA they are __launch_bounds__, so no
+ * block may have more `threads`. */
 typedef struct kiln_bounds {
     int32_t threads, min_blocks, forced_blocks;
 } kiln_bounds;
@@ -65,6 +69,8 @@ typedef struct kiln_signature {
     const char *name;
     kiln_field_list arguments;
     kiln_bounds bounds;
+    uint32_t
+        shared_bytes; /* of CUDA's static __shared__ variables, from kiln_program_signature() */
     uint64_t reserved[4];
 } kiln_signature;
 
@@ -73,6 +79,13 @@ typedef struct kiln_declarations {
     size_t kernel_count;
     kiln_field_list params;
     const void *defaults; /* `params.bytes` of them */
+
+    /* The rest is CUDA's. A __constant__ variable's role is KILN_ROLE_IN, and a __device__ one's
+     * KILN_ROLE_INOUT. */
+    bool is_cuda;
+    kiln_field_list variables;
+    const char *const
+        *others; /* kernels with no signature yet, such as "reduce<...>"; ends in null */
 } kiln_declarations;
 
 #endif

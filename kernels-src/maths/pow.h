@@ -48,6 +48,8 @@ static inline kiln_pair_ kiln_log_pair_(double x)
 
 static inline float kiln_powf_(float x, float y)
 {
+    if (y == 2)
+        return kiln_pinf_(x * x);
     const float a = fabsf(x), reach = 150;
     const kiln_pairf_ logarithm = kiln_log_pairf_(a);
     float high = kiln_pinf_(kiln_pinf_(y) * logarithm.high);
@@ -67,6 +69,8 @@ static inline float kiln_powf_(float x, float y)
 
 static inline double kiln_pow_(double x, double y)
 {
+    if (y == 2)
+        return kiln_pin_(x * x);
     const double a = fabs(x), reach = 1000;
     const kiln_pair_ logarithm = kiln_log_pair_(a);
     double high = kiln_pin_(kiln_pin_(y) * logarithm.high);

@@ -30,7 +30,7 @@ static const char *failure_arguments(const struct kernel *kernel)
 
 static void put_cpu_call(struct text *out, const struct kernel *kernel, const char *prefix)
 {
-    const char *name = kernel->name->text;
+    const char *name = kernel->symbol;
     text_format(out, "            %skiln_body_%s(&kiln_here", prefix, name);
     for (size_t i = 0; i < kernel->arguments.list.count; i++) {
         const struct field *field = &kernel->arguments.list.items[i];
@@ -40,7 +40,8 @@ static void put_cpu_call(struct text *out, const struct kernel *kernel, const ch
     text_format(out, "%s);\n", failure_arguments(kernel));
 }
 
-static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool has_two_bodies)
+static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool has_two_bodies,
+                          bool is_cuda)
 {
     const bool may_fail = *failure_arguments(kernel);
     text_format(
@@ -49,7 +50,7 @@ static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool ha
         "    int64_t kiln_first, int64_t kiln_end)\n{\n"
         "    char *kiln_arguments = (char *)kiln_bytes;\n"
         "    struct kiln_block_ kiln_here = *kiln_launch;\n",
-        kernel->name->text);
+        kernel->symbol);
     if (may_fail)
         text_format(out,
                     "    kiln_here.kiln_floor = (uintptr_t)__builtin_frame_address(0) - %ld;\n",
@@ -61,6 +62,7 @@ static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool ha
                 "kiln_here.kiln_id = "
                 "kiln_first;\n",
                 may_fail ? " && !kiln_here.kiln_failed" : "");
+    text_add(out, is_cuda ? "        kiln_locate_(&kiln_here);\n" : "");
     if (has_two_bodies) {
         text_add(out, "        if (kiln_here.kiln_aliased)\n");
         put_cpu_call(out, kernel, "kiln_aliased_");
@@ -70,19 +72,28 @@ static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool ha
     text_add(out, "    }\n}\n");
 }
 
+bool is_promised(const struct emission *emission, const struct kernel *kernel, size_t argument)
+{
+    return emission->job->is_cuda && emission->tier == TIER_GPU &&
+           kernel->function->parameters.items[argument + 1]->type->is_restrict;
+}
+
 /* `restrict` on what is written would let loads move across barriers. On what is only read, it
  * lets them move ahead of stores, and through the read-only cache. */
-static void put_gpu_entry(struct text *out, const struct kernel *kernel, const char *prefix,
-                          bool restricts)
+static void put_gpu_entry(const struct emission *emission, struct text *out,
+                          const struct kernel *kernel, const char *prefix, bool restricts)
 {
-    const char *name = kernel->name->text;
+    const char *name = kernel->symbol;
     const struct field *fields = kernel->arguments.list.items;
     text_format(out, "KILN_GLOBAL_(%skiln_entry_%s", prefix, name);
     for (size_t i = 0; i < kernel->arguments.list.count; i++)
         text_format(out, ", kiln_type_%zu_%s %skiln_%zu_", i, name,
-                    fields[i].role == KILN_ROLE_VAL               ? ""
-                    : fields[i].role == KILN_ROLE_IN && restricts ? "const *__restrict__ "
-                                                                  : "*",
+                    fields[i].role == KILN_ROLE_VAL ? ""
+                    : fields[i].role == KILN_ROLE_IN &&
+                            (restricts || is_promised(emission, kernel, i))
+                        ? "const *__restrict__ "
+                    : is_promised(emission, kernel, i) ? "*__restrict__ "
+                                                       : "*",
                     i);
     text_format(out, ")\n{\n    KILN_HERE_\n    %skiln_body_%s(&kiln_here", prefix, name);
     for (size_t i = 0; i < kernel->arguments.list.count; i++) {
@@ -99,13 +110,12 @@ void emit_entry(const struct emission *emission, struct text *out, const struct 
 {
     text_add(out, "\n#line 1 \"<kiln>\"\n");
     for (size_t i = 0; i < kernel->arguments.list.count; i++)
-        text_format(out, "typedef KILN_TYPE_(%s) kiln_type_%zu_%s;\n", types[i], i,
-                    kernel->name->text);
+        text_format(out, "typedef KILN_TYPE_(%s) kiln_type_%zu_%s;\n", types[i], i, kernel->symbol);
     if (emission->tier != TIER_GPU) {
-        put_cpu_entry(out, kernel, has_two_bodies);
+        put_cpu_entry(out, kernel, has_two_bodies, emission->job->is_cuda);
         return;
     }
-    put_gpu_entry(out, kernel, "", has_two_bodies);
+    put_gpu_entry(emission, out, kernel, "", has_two_bodies);
     if (has_two_bodies)
-        put_gpu_entry(out, kernel, "kiln_aliased_", false);
+        put_gpu_entry(emission, out, kernel, "kiln_aliased_", false);
 }

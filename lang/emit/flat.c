@@ -290,6 +290,8 @@ static void put_builtin(struct flat *f, const struct expr *expr)
         [BUILTIN_BLOCK_COUNT] = offsetof(struct kiln_block_, kiln_count),
         [BUILTIN_RANGE_INDEX] = offsetof(struct kiln_block_, kiln_index),
         [BUILTIN_CONSTANT_MEMORY] = offsetof(struct kiln_block_, kiln_constant),
+        [BUILTIN_VARIABLES] = offsetof(struct kiln_block_, kiln_variables),
+        [BUILTIN_PLACE] = offsetof(struct kiln_block_, kiln_places),
         [BUILTIN_PARAMS] = offsetof(struct kiln_block_, kiln_params),
         [BUILTIN_GRID_THREADS] = offsetof(struct kiln_block_, kiln_threads),
         [BUILTIN_SPAN] = offsetof(struct kiln_block_, kiln_span),
@@ -306,7 +308,10 @@ static void put_builtin(struct flat *f, const struct expr *expr)
     }
     const char *name = expr->op >= BUILTIN_SHARE ? builtins[expr->op].name : functions[expr->op];
     if (!name) {
-        put_field(f, expr->a, expr->type, fields[expr->op]);
+        put_field(f, expr->a, expr->type,
+                  fields[expr->op] + (expr->op == BUILTIN_PLACE
+                                          ? sizeof(uint32_t) * expr->arguments[0]->integer
+                                          : 0));
         return;
     }
     const char *types = expr->a ? "char *" : "";
@@ -568,9 +573,13 @@ static void put_entry(struct flat *f, const struct kernel *kernel, int64_t array
     text_format(f->out, "long span = here[%zu] = %s;\n",
                 offsetof(struct kiln_block_, kiln_span) / 8,
                 kernel->spans_blocks ? "end - first" : "1");
-    text_format(f->out,
-                "for (; first < end; first += span) {\nhere[%zu] = first;\nv%zu((char *)here",
-                offsetof(struct kiln_block_, kiln_id) / 8, kernel->function->number);
+    text_format(f->out, "for (; first < end; first += span) {\nhere[%zu] = first;\n",
+                offsetof(struct kiln_block_, kiln_id) / 8);
+    if (f->job->is_cuda) {
+        open_import(f, "void", "kiln_locate_", "char *");
+        put(f, "(char *)here);\n");
+    }
+    text_format(f->out, "v%zu((char *)here", kernel->function->number);
     for (size_t i = 0; i < kernel->arguments.list.count; i++) {
         const struct type *type = kernel->function->parameters.items[i + 1]->type;
         put(f, ", ");

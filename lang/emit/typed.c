@@ -350,7 +350,7 @@ void emit_typed(const struct emission *emission)
         text_add(emission->out, "#include <stdlib.h>\n");
     for (size_t i = 0; i < emission->kernel_count; i++) {
         const struct kernel *kernel = emission->kernels[i];
-        kernel->function->spelling = job_format(job, "kiln_body_%s", kernel->name->text);
+        kernel->function->spelling = job_format(job, "kiln_body_%s", kernel->symbol);
         any_has_two |= kernel_has_two_bodies(emission, kernel);
     }
     put_functions(&t, false);

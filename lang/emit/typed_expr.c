@@ -280,6 +280,19 @@ static bool needs_seal(const struct expr *expr)
     return starts_with(name, "fabs") || strcmp(name, "fma") == 0 || strcmp(name, "fmaf") == 0;
 }
 
+/* C++ has no assignment for a volatile struct. */
+static void put_assignment(struct typed *t, const struct expr *expr)
+{
+    const bool copies =
+        t->emission->tier == TIER_GPU && expr->a->type->record &&
+        (expr->a->type->qualifiers | expr->b->type->qualifiers) & QUALIFIER_VOLATILE;
+    put(t, copies ? "kiln_copy_volatile_(" : "");
+    put_object(t, expr->a);
+    put(t, copies ? ", " : " = ");
+    put_expr(t, expr->b);
+    put(t, copies ? ")" : "");
+}
+
 void put_expr(struct typed *t, const struct expr *expr)
 {
     const bool is_sealed = needs_seal(expr);
@@ -305,11 +318,7 @@ void put_expr(struct typed *t, const struct expr *expr)
         put(t, " : ");
         put_operand(t, expr->c);
         break;
-    case EXPR_ASSIGN:
-        put_object(t, expr->a);
-        put(t, " = ");
-        put_expr(t, expr->b);
-        break;
+    case EXPR_ASSIGN: put_assignment(t, expr); break;
     default:
         if (expr_is_bit_field(expr)) /* gcc would compute in the field's own width */
             put_cast(t, expr->type);

@@ -21,7 +21,7 @@ static bool is_plain(const struct name *name)
         (name->length > 2 && strcmp(text + name->length - 2, "_t") == 0))
         return false;
     for (const char *c = text; *c; c++)
-        if (*c & 0x80 || *c == '$' || *c == '\\')
+        if (*c != '_' && (*c < '0' || *c > '9') && ((*c | 0x20) < 'a' || (*c | 0x20) > 'z'))
             return false;
     for (const char *at = reserved_words; (at = strstr(at, text)); at++)
         if (at[-1] == ' ' && at[name->length] == ' ')
@@ -46,7 +46,8 @@ const char *spell_variable(struct typed *t, struct variable *variable)
     struct name *name = variable->name;
     if (variable->spelling)
         return variable->spelling;
-    if (name && strcmp(name->text, "kiln") == 0 && variable->storage == STORAGE_LOCAL)
+    if (name && strcmp(name->text, "kiln") == 0 && variable->storage == STORAGE_LOCAL &&
+        types_match(variable->type, t->emission->program->context_type))
         return variable->spelling = name->text; /* the dialect's macros use it */
     return variable->spelling =
                spell_name(t, name, variable->number,
@@ -144,12 +145,14 @@ static void put_record(struct typed *t, struct record *record)
     const int packing = record->is_packed && t->emission->tier == TIER_GPU ? 1 : record->packing;
     if (packing > 0)
         text_format(t->out, "#pragma pack(push, %d)\n", packing);
-    text_format(t->out, "%s {\n", name);
+    const char *tag = strchr(name, ' ');
+    text_append(t->out, name, (size_t)(tag - name));
+    if (record->asked_alignment > 0) /* NVRTC passes over one after the braces */
+        text_format(t->out, " KILN_ALIGNED_(%d)", record->asked_alignment);
+    text_format(t->out, "%s {\n", tag);
     for (size_t i = 0; i < record->members.count; i++)
         put_member(t, record, &record->members.items[i]);
     put(t, record->is_packed ? "} __attribute__((__packed__))" : "}");
-    if (record->asked_alignment > 0)
-        text_format(t->out, " KILN_ALIGNED_(%d)", record->asked_alignment);
     put(t, packing > 0 ? ";\n#pragma pack(pop)\n" : ";\n");
     if (record->bytes > 0)
         text_format(t->out, "KILN_SIZE_IS_(%ld, %s)\n", (long)record->bytes, name);

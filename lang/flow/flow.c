@@ -67,6 +67,8 @@ static unsigned what_it_holds(struct flow *flow, struct stmt *stmt)
     const struct expr *action = stmt_action(stmt);
     if (expr_is_builtin(action, BUILTIN_MEET))
         return action->arguments[0]->integer & KILN_MEET_WARP_ ? HOLDS_WARP_CALL : HOLDS_BARRIER;
+    if (expr_is_builtin(action, BUILTIN_EXCHANGE))
+        return HOLDS_WARP_CALL;
     if (stmt->inner)
         count_declaration(flow, stmt, stmt->inner);
     if (stmt->variable)

@@ -12,7 +12,7 @@ static unsigned traits_of_builtin(enum builtin builtin)
         builtin == BUILTIN_SET_CALLER || builtin_is_collective(builtin))
         return TRAIT_THREADS;
     if (form == FORM_BLOCK_NUMBER || form == FORM_RAISE || builtin == BUILTIN_FAIL ||
-        builtin == BUILTIN_SHARE)
+        builtin == BUILTIN_PLACE || builtin == BUILTIN_SHARE)
         return TRAIT_BLOCK;
     return form == FORM_ATOMIC || builtin == BUILTIN_NOTE ? TRAIT_COUNTS
            : builtin == BUILTIN_ROOM                      ? TRAIT_ALLOCATES

@@ -21,6 +21,15 @@ void narrow_divisions(struct lowering *l, const struct flow *flow);
  * Likewise `if (x < least) least = x` becomes a choice, and so a minimum. */
 void join_arms(struct lowering *l, struct stmt *body);
 
+/* Keeps what a loop stores at one place in a variable. Where arguments overlap it is stored as
+ * before:
+ *
+ *     for (k = 0; k < n; k++)                  s = y[i];
+ *         y[i] += a[k];                        for (k = 0; k < n; k++) { s += a[k]; if (aliased)
+ * y[i] = s; } y[i] = s;
+ */
+void keep_accumulators(struct lowering *l, const struct flow *flow);
+
 /* Cuts a loop into runs within which a quotient is uniform, a remainder is linear, and no linear
  * int wraps as it is widened:
  *

@@ -308,6 +308,10 @@ static void weigh_list(struct scales *s, struct stmt *first)
             weigh_loop(s, stmt);
             continue;
         }
+        if (expr_is_builtin(stmt->a, BUILTIN_ALIASED)) { /* which is rare */
+            charge(s, 0, 0, 4);
+            continue;
+        }
         struct expr *fields[LONGEST_STEP];
         s->last_field = s->last_field ? s->last_field : find_field_stores(s->flow, stmt, fields);
         const bool assigns = stmt->a && stmt->a->kind == EXPR_ASSIGN;

@@ -2,6 +2,7 @@
 #ifndef KILN_LANG_LOWER_LOWERING_H
 #define KILN_LANG_LOWER_LOWERING_H
 
+#include "lang/limits.h"
 #include "lang/lower/reach.h"
 
 enum { THREADS_LEFT_OPEN = 0, THREADS_FROM_GRID = -1 };
@@ -14,7 +15,8 @@ struct normal_form {
     bool has_lanes; /* no ?:, && or || then decides whether memory is read */
     bool is_checked;
     bool checks_stack;
-    int threads; /* of a CPU's block; if they are left open, the dialect's macros stay */
+    int threads;       /* of a CPU's block; if they are left open, the dialect's macros stay */
+    block_shape shape; /* of any device's; 0 if the grid says */
     const unsigned char *values; /* the parameters' bytes, to be baked; or null */
 };
 

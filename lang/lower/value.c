@@ -4,6 +4,8 @@
 #include "lang/tree/library.h"
 #include "lang/tree/walk.h"
 
+#include <kiln/detail/abi.h>
+
 /* A taller expression is cut up, since compilers limit the nesting of brackets. */
 #define TALLEST 40
 
@@ -370,6 +372,38 @@ static struct expr *derive_position(struct lowering *l, struct expr *expr)
     /* clang-format on */
 }
 
+static struct expr *place_at(struct lowering *l, struct expr *context, int place)
+{
+    struct expr *which = expr_integer(l->job, &type_int, (uint64_t)place);
+    if (l->form.shape && place / 3 * 3 == KILN_BLOCK_DIM_)
+        return expr_integer(l->job, &type_uint, (uint64_t)shape_axis(l->form.shape, place % 3));
+    return expr_builtin(l->job, BUILTIN_PLACE, &type_uint, context, &which, 1);
+}
+
+/* threadIdx and its like. A CPU's threads have a number, from which their three follow. */
+static struct expr *derive_place(struct lowering *l, struct expr *expr)
+{
+    struct job *job = l->job;
+    const int place = (int)expr->arguments[0]->integer, axis = place % 3;
+    struct expr *size = place_at(l, expr->a, KILN_BLOCK_DIM_ + axis);
+    if (place < KILN_BLOCK_IDX_ && expr_is_constant(size) && size->integer == 1)
+        return expr_integer(job, &type_uint, 0);
+    if (place >= KILN_BLOCK_IDX_ || l->form.threads == THREADS_LEFT_OPEN)
+        return place_at(l, expr->a, place);
+    struct expr *index = expr_builtin(job, BUILTIN_THREAD_ID, &type_int, expr->a, NULL, 0),
+                *before = expr_integer(job, &type_int, 1);
+    for (int i = 0; i < axis; i++)
+        before =
+            expr_binary(job, '*', before,
+                        expr_convert(job, place_at(l, expr->a, KILN_BLOCK_DIM_ + i), &type_int));
+    if (!expr_is_constant(before) || before->integer > 1)
+        index = expr_binary(job, '/', index, before);
+    if (axis < 2 &&
+        (!l->form.shape || (int64_t)(before->integer * size->integer) < l->form.threads))
+        index = expr_binary(job, '%', index, expr_convert(job, size, &type_int));
+    return expr_convert(job, index, &type_uint);
+}
+
 static struct expr *lower_builtin(struct lowering *l, struct expr *expr, bool is_used)
 {
     struct job *job = l->job;
@@ -379,6 +413,8 @@ static struct expr *lower_builtin(struct lowering *l, struct expr *expr, bool is
         l->baked->is_reached = true;
         return expr_address(job, expr_variable(job, l->baked), expr->type);
     }
+    if (expr->op == BUILTIN_PLACE)
+        return derive_place(l, expr);
     struct expr *operands[4];
     struct expr *position = l->form.threads == THREADS_LEFT_OPEN ? NULL : derive_position(l, expr);
     if (position)

@@ -22,7 +22,9 @@ struct token advance(struct parser *p)
     cursor->brackets += (kind == '(' || kind == '[') - (kind == ')' || kind == ']');
     if (cursor->copy)
         LIST_ADD(p->job, cursor->copy, cursor->token);
-    if (cursor->has_ahead)
+    if (cursor->next)
+        cxx_step(p);
+    else if (cursor->has_ahead)
         cursor->token = cursor->ahead;
     else
         fetch(p, &cursor->token);
@@ -32,6 +34,8 @@ struct token advance(struct parser *p)
 
 const struct token *peek(struct parser *p)
 {
+    if (p->cursor.next)
+        return at(p, TOKEN_END) ? &p->cursor.token : p->cursor.next;
     if (!p->cursor.has_ahead)
         fetch(p, &p->cursor.ahead);
     p->cursor.has_ahead = true;
@@ -127,8 +131,9 @@ void fail(struct parser *p, struct place place, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
+    place = place.origin ? place : here(p);
     if (!p->is_quiet)
-        report_error_v(p->job, place.origin ? place : here(p), format, arguments);
+        report_error_v(p->job, p->cxx ? cxx_blame(p, place) : place, format, arguments);
     va_end(arguments);
     fail_quietly(p);
 }
@@ -151,9 +156,18 @@ void fail_expected(struct parser *p, const char *what)
          (unsigned char)token->text[0]);
 }
 
+void note_foreign(struct parser *p, struct place place, const char *what)
+{
+    if (p->cxx)
+        cxx_note_lack(p, place, what);
+    if (p->job->is_cuda)
+        fail(p, place, "Kiln does not support %s", what);
+    report_foreign(p->job, place, "Kiln does not read %s", what);
+}
+
 void fail_foreign(struct parser *p, struct place place, const char *what)
 {
-    report_foreign(p->job, place, "Kiln does not read %s", what);
+    note_foreign(p, place, what);
     fail(p, place, "Kiln cannot read %s in what a kernel's or a parameter's declaration needs",
          what);
 }

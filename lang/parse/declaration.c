@@ -19,7 +19,7 @@ void parse_static_assertion(struct parser *p)
 
 static void require_complete(struct parser *p, const struct variable *variable)
 {
-    if (!type_is_complete(variable->type))
+    if (!is_complete(p, variable->type))
         fail(p, variable->place, "'%s' has the incomplete type '%s'",
              variable->name ? variable->name->text : "this", type_spell(p->job, variable->type));
 }
@@ -187,7 +187,7 @@ static void define_type(struct parser *p, const struct declarator *declarator)
     const struct type *type = declarator->type;
     const int alignment = declarator->attributes.alignment;
     const struct binding *earlier = bound_here(p, &declarator->name.name->ordinary);
-    if (alignment > 0 && alignment < type_alignment(type))
+    if (alignment > 0 && is_complete(p, type) && alignment < type_alignment(type))
         fail_foreign(p, declarator->name.place, "a typedef that lowers an alignment");
     if (alignment > type_alignment(type)) {
         struct type *aligned = memcpy(job_allocate(p->job, sizeof *type), type, sizeof *type);
@@ -249,6 +249,8 @@ void parse_function_body(struct parser *p, struct variable *function, struct exp
     }
     struct stmt_list body = {0};
     add_expression(p, &body, sizes);
+    if (p->cxx)
+        cxx_start_body(p, &body);
     struct stmt *block = make_stmt(p, STMT_BLOCK, here(p));
     block->body = parse_block(p).first;
     stmt_list_add(&body, block);
@@ -286,6 +288,10 @@ static void declare(struct parser *p, const struct specifiers *specifiers,
 {
     const enum keyword storage = specifiers->storage;
     const bool is_function = declarator->type->kind == TYPE_FUNCTION;
+    if (p->cxx && storage != KEYWORD_TYPEDEF) {
+        cxx_declare(p, specifiers, declarator, out);
+        return;
+    }
     const bool is_local = out && !is_function && storage != KEYWORD_TYPEDEF &&
                           (specifiers->is_shared || !storage || storage == KEYWORD_REGISTER);
     if (!is_local && (specifiers->is_shared || specifiers->is_inferred))
@@ -319,7 +325,7 @@ void parse_declaration(struct parser *p, struct stmt_list *out)
             fail_expected(p, is_first && specifiers.type->record ? "';' or a name" : "a name");
         const bool has_body =
             at(p, '{') || (declarator.has_old_style_names && starts_type(p, &p->cursor.token));
-        if (is_first && has_body && declarator.type->kind == TYPE_FUNCTION &&
+        if (is_first && has_body && !p->cxx && declarator.type->kind == TYPE_FUNCTION &&
             specifiers.storage != KEYWORD_TYPEDEF) {
             define_function(p, &declarator);
             return;

@@ -12,6 +12,8 @@ struct derivation {
     bool has_prototype, is_variadic, has_old_style_names;
     variable_list parameters;
     struct expr *sizes;
+    enum reference reference;
+    const struct type *result; /* after C++'s -> */
 };
 
 typedef LIST_OF(struct derivation) derivation_list;
@@ -51,12 +53,15 @@ const struct type *make_array(struct parser *p, const struct type *element, stru
                               struct place place)
 {
     struct job *job = p->job;
-    if (!type_is_complete(element))
+    if (!is_complete(p, element))
         fail(p, place, "an array cannot hold the incomplete type '%s'", type_spell(job, element));
     if (type_bytes(element) % type_alignment(element) != 0)
         fail(p, place, "an array's elements cannot be aligned to more than their size");
     if (!length)
         return type_array(job, element, UNKNOWN_LENGTH);
+    if (p->around.is_pattern && !expr_is_constant(length))
+        return cxx_make_pattern_array(p, element, length);
+    length = p->cxx ? cxx_constant(p, length, "an array's length") : length;
     const bool is_fixed = expr_is_constant(length);
     if (is_fixed && length->type->is_signed && (int64_t)length->integer < 0)
         fail(p, place, "an array's length is negative");
@@ -91,6 +96,8 @@ static void parse_parameter(struct parser *p, struct derivation *function)
     struct variable *parameter =
         declare_local(p, &declarator.name, adjust_parameter(p, declarator.type));
     LIST_ADD(p->job, &function->parameters, parameter);
+    if (p->cxx && accept_token(p, '='))
+        parameter->fallback = cxx_skip_value(p);
 }
 
 static void parse_parameters(struct parser *p, struct derivation *function)
@@ -99,9 +106,10 @@ static void parse_parameters(struct parser *p, struct derivation *function)
     const int depth = p->around.depth;
     const struct token *first = &p->cursor.token;
     scope_enter(p);
-    function->has_old_style_names = first->name && !keyword_of(first) && !starts_type(p, first) &&
+    function->has_old_style_names = !p->cxx && first->name && !keyword_of(first) &&
+                                    !starts_type(p, first) &&
                                     (peek(p)->kind == ',' || peek(p)->kind == ')');
-    function->has_prototype = !at(p, ')') && !function->has_old_style_names;
+    function->has_prototype = p->cxx || (!at(p, ')') && !function->has_old_style_names);
     for (bool more = !at(p, ')'); more && !function->is_variadic; more = accept_token(p, ',')) {
         if (function->has_old_style_names) {
             const struct token name = expect_name(p);
@@ -114,6 +122,8 @@ static void parse_parameters(struct parser *p, struct derivation *function)
         }
     }
     expect(p, ')');
+    if (p->cxx)
+        function->result = cxx_parse_function_tail(p, &function->qualifiers);
     scope_leave_to(p, depth);
     function->sizes = take_sizes(p);
     p->sizes = outer_sizes;
@@ -140,6 +150,8 @@ static struct expr *parse_length(struct parser *p)
 static bool opens_inner_declarator(struct parser *p)
 {
     const struct token next = *peek(p);
+    if (p->cxx)
+        return next.kind == '*' || next.kind == '&';
     return next.kind != ')' && (keyword_of(&next) == KEYWORD_ATTRIBUTE || !starts_type(p, &next));
 }
 
@@ -148,24 +160,34 @@ static void parse_derivations(struct parser *p, struct declarator *out, derivati
     nest(p);
     parse_attributes(p, &out->attributes);
     const struct place place = here(p);
-    if (accept_token(p, '*')) {
+    const enum reference reference = !p->cxx         ? NO_REFERENCE
+                                     : at(p, '&')    ? LVALUE_REFERENCE
+                                     : at(p, OP_AND) ? RVALUE_REFERENCE
+                                                     : NO_REFERENCE;
+    if (reference || at(p, '*')) {
+        advance(p);
         const unsigned qualifiers = parse_qualifiers(p);
         parse_derivations(p, out, list);
-        LIST_ADD(
-            p->job, list,
-            (struct derivation){.kind = TYPE_POINTER, .place = place, .qualifiers = qualifiers});
+        LIST_ADD(p->job, list,
+                 (struct derivation){.kind = TYPE_POINTER,
+                                     .place = place,
+                                     .qualifiers = qualifiers,
+                                     .reference = reference});
         unnest(p);
         return;
     }
     out->name = (struct token){.place = place};
+    bool is_open = true;
     if (at(p, '(') && opens_inner_declarator(p)) {
         advance(p);
         parse_derivations(p, out, list);
         expect(p, ')');
+    } else if (p->cxx) {
+        is_open = cxx_parse_declared_name(p, &out->name);
     } else if (at(p, TOKEN_NAME) && !keyword_of(&p->cursor.token)) {
         out->name = advance(p);
     }
-    while (at(p, '[') || at(p, '(')) {
+    while (is_open && (at(p, '[') || at(p, '('))) {
         struct derivation step = {.kind = at(p, '[') ? TYPE_ARRAY : TYPE_FUNCTION};
         advance(p);
         step.place = here(p);
@@ -181,6 +203,7 @@ static void parse_derivations(struct parser *p, struct declarator *out, derivati
 static const struct type *make_function(struct parser *p, const struct type *result,
                                         const struct derivation *step)
 {
+    result = step->result ? step->result : result;
     if (result->kind == TYPE_ARRAY || result->kind == TYPE_FUNCTION)
         fail(p, step->place, "a function cannot return '%s'", type_spell(p->job, result));
     const size_t count = step->has_prototype ? step->parameters.count : 0;
@@ -202,6 +225,8 @@ static const struct type *derive(struct parser *p, const struct type *type,
     if (type->weight > MAX_TYPE_WEIGHT)
         refuse_limit(p->job, step->place, "this type is nested too deeply: the limit is %d parts",
                      MAX_TYPE_WEIGHT);
+    if (step->reference)
+        return cxx_make_reference(p, type, step->reference);
     if (step->kind == TYPE_POINTER)
         return type_qualified(p->job, type_pointer(p->job, type), step->qualifiers);
     return step->kind == TYPE_ARRAY ? make_array(p, type, step->length, step->place)
@@ -225,6 +250,7 @@ struct declarator parse_declarator(struct parser *p, const struct specifiers *sp
     if (list.count > 0) {
         out.parameters = list.items->parameters;
         out.parameter_sizes = list.items->sizes;
+        out.qualifiers = list.items->qualifiers;
         out.has_old_style_names = list.items->has_old_style_names;
     }
     job_recycle(p->job, list.items, list.capacity * sizeof *list.items);

@@ -2,9 +2,10 @@
 #include "lang/parse/parser.h"
 #include "lang/read/literal.h"
 
-/* The `kiln` in scope, which `word` needs. */
-static struct expr *context_for(struct parser *p, const struct token *word)
+struct expr *context_for(struct parser *p, const struct token *word)
 {
+    if (p->cxx)
+        return cxx_context(p);
     struct name *name = name_of(p->job, "kiln");
     const struct binding *binding = look_up(p, name);
     if (binding && binding->variable && binding->variable->storage == STORAGE_LOCAL &&
@@ -257,11 +258,9 @@ static const struct type *type_of_atomic(struct parser *p, const struct token *w
 
 static struct expr *parse_builtin(struct parser *p, const struct token *word, enum builtin builtin)
 {
-    static const size_t counts[] = {[FORM_COLLECTIVE] = 1,
-                                    [FORM_BROADCAST] = 2,
-                                    [FORM_VOTE] = 1,
-                                    [FORM_RAISE] = 4,
-                                    [FORM_ATOMIC] = 2};
+    static const size_t counts[] = {
+        [FORM_COLLECTIVE] = 1, [FORM_BROADCAST] = 2, [FORM_EXCHANGE] = 3,
+        [FORM_VOTE] = 1,       [FORM_RAISE] = 4,     [FORM_ATOMIC] = 2};
     const enum builtin_form form = builtins[builtin].form;
     const size_t count =
         counts[form] + (builtin == BUILTIN_ATOMIC_CAS || builtin == BUILTIN_SHARED_ATOMIC_CAS);
@@ -282,11 +281,12 @@ static struct expr *parse_builtin(struct parser *p, const struct token *word, en
     else if (count > 0 && form != FORM_RAISE)
         type = type_of_operand(p, word, type_promoted(value_of(p, list.items[0])->type), true);
     for (size_t i = form == FORM_ATOMIC; i < count; i++)
-        list.items[i] = convert_implicitly(p, list.items[i],
-                                           form == FORM_RAISE                 ? &type_long
-                                           : form == FORM_BROADCAST && i == 1 ? &type_int
-                                                                              : type,
-                                           "an argument");
+        list.items[i] = convert_implicitly(
+            p, list.items[i],
+            form == FORM_RAISE                                           ? &type_long
+            : (form == FORM_BROADCAST || form == FORM_EXCHANGE) && i > 0 ? &type_int
+                                                                         : type,
+            "an argument");
     struct expr *expr = expr_builtin(p->job, builtin, type, context, list.items, count);
     job_recycle(p->job, list.items, list.capacity * sizeof(struct expr *));
     return expr;

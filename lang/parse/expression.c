@@ -17,18 +17,30 @@ void parse_arguments(struct parser *p, expr_list *out)
     expect(p, ')');
 }
 
-static struct expr *make_step(struct parser *p, const struct token *op, struct expr *target)
+static struct expr *make_step(struct parser *p, const struct token *op, struct expr *target,
+                              bool gives_old)
 {
-    return make_assignment(p, op->kind & 0xff, target, expr_integer(p->job, &type_int, 1),
-                           op->place);
+    struct expr *operands[] = {target, expr_integer(p->job, &type_int, 1)};
+    struct expr *step =
+        p->cxx ? cxx_operator(p, op->kind, operands, 1 + gives_old, op->place) : NULL;
+    if (step)
+        return step;
+    step = make_assignment(p, op->kind & 0xff, p->cxx ? cxx_as_object(p, target) : target,
+                           operands[1], op->place);
+    step->gives_old = gives_old;
+    return step;
 }
 
 static struct expr *parse_subscript(struct parser *p, struct expr *base)
 {
     const struct place place = advance(p).place;
-    struct expr *index = value_of(p, parse_expression(p));
+    struct expr *operands[] = {base, parse_expression(p)};
     expect(p, ']');
-    base = value_of(p, base);
+    struct expr *call = p->cxx ? cxx_operator(p, '[', operands, 2, place) : NULL;
+    if (call)
+        return call;
+    struct expr *index = value_of(p, operands[1]);
+    base = value_of(p, operands[0]);
     if (base->type->kind != TYPE_POINTER && index->type->kind != TYPE_POINTER)
         fail(p, place, "'%s' is neither an array nor a pointer", type_spell(p->job, base->type));
     if (base->type->kind == TYPE_POINTER && !type_is_integer(index->type))
@@ -47,6 +59,8 @@ static struct expr *parse_postfixes(struct parser *p, struct expr *expr)
             parse_arguments(p, &arguments);
             expr = make_call(p, expr, &arguments, expr->place);
             job_recycle(p->job, arguments.items, arguments.capacity * sizeof(struct expr *));
+        } else if (p->cxx && (token.kind == '.' || token.kind == PAIR('-', '>'))) {
+            expr = cxx_parse_member_access(p, expr);
         } else if (accept_token(p, '.') || accept_token(p, PAIR('-', '>'))) {
             const struct token name = expect_name(p);
             if (token.kind != '.' && expr->type->record)
@@ -54,8 +68,7 @@ static struct expr *parse_postfixes(struct parser *p, struct expr *expr)
             expr = make_member(p, token.kind == '.' ? expr : make_unary(p, '*', expr, token.place),
                                &name);
         } else if (accept_token(p, INCREMENT) || accept_token(p, DECREMENT)) {
-            expr = make_step(p, &token, expr);
-            expr->gives_old = true;
+            expr = make_step(p, &token, expr, true);
         } else {
             return expr;
         }
@@ -88,13 +101,16 @@ static struct expr *parse_size_or_alignment(struct parser *p)
     struct expr *sizes = NULL, *operand = NULL;
     const struct type *type = NULL;
     p->around.unevaluated++;
+    if (at(p, ELLIPSIS))
+        fail_foreign(p, here(p), "parameter packs");
     if (opens_type(p))
         type = parse_bracketed_type(p, &sizes);
     if (!type || at(p, '{')) {
         operand =
             type ? parse_postfixes(p, parse_compound_literal(p, type, word.place)) : parse_unary(p);
-        type = operand->type;
+        type = p->cxx ? cxx_type_of(operand) : operand->type;
     }
+    type = type->reference ? type->base : type;
     p->around.unevaluated--;
     if (operand && expr_is_bit_field(operand))
         fail(p, word.place, "a bit-field has no size or alignment");
@@ -117,17 +133,18 @@ static struct expr *parse_cast(struct parser *p)
     const struct type *type = parse_bracketed_type(p, &sizes);
     if (at(p, '{'))
         return parse_postfixes(p, parse_compound_literal(p, type, place));
-    return expr_comma(p->job, sizes, make_cast(p, parse_unary(p), type, place));
+    return expr_comma(p->job, sizes,
+                      (p->cxx ? cxx_cast : make_cast)(p, parse_unary(p), type, place));
 }
 
 static struct expr *parse_prefixed(struct parser *p)
 {
     const struct token token = p->cursor.token;
     if (accept_token(p, INCREMENT) || accept_token(p, DECREMENT))
-        return make_step(p, &token, parse_unary(p));
+        return make_step(p, &token, parse_unary(p), false);
     if (token.kind > ' ' && token.kind < 128 && strchr("&*+-~!", token.kind)) {
         advance(p);
-        return make_unary(p, token.kind, parse_unary(p), token.place);
+        return (p->cxx ? cxx_unary : make_unary)(p, token.kind, parse_unary(p), token.place);
     }
     if (token.kind == OP_AND)
         fail_foreign(p, token.place, "the address of a label");
@@ -144,12 +161,26 @@ static struct expr *parse_unary(struct parser *p)
     return expr;
 }
 
+/* CUDA's >> comes as two tokens, of which the first is as long as both. */
+static int next_operator(const struct parser *p)
+{
+    const struct cursor *cursor = &p->cursor;
+    if (!at(p, '>'))
+        return cursor->token.kind;
+    return p->around.angle_depth == cursor->braces + cursor->brackets + 1 ? 0
+           : cursor->token.length == 2                                    ? OP_SHIFT_RIGHT
+                                                                          : '>';
+}
+
 static struct expr *parse_binary(struct parser *p, int least)
 {
     struct expr *left = parse_unary(p);
-    while (precedence_of(p->cursor.token.kind) >= least) {
-        const struct token op = advance(p);
-        left = make_binary(p, op.kind, left, parse_binary(p, precedence_of(op.kind) + 1), op.place);
+    for (int op = next_operator(p); precedence_of(op) >= least; op = next_operator(p)) {
+        const struct token first = advance(p);
+        if (first.kind != op)
+            advance(p);
+        struct expr *right = parse_binary(p, precedence_of(op) + 1);
+        left = (p->cxx ? cxx_binary : make_binary)(p, op, left, right, first.place);
     }
     return left;
 }
@@ -169,9 +200,9 @@ static struct expr *parse_choice(struct parser *p)
         test = expr_assign(p->job, yes, test);
     }
     expect(p, ':');
-    struct expr *no = parse_choice(p);
+    struct expr *no = p->cxx ? parse_assignment(p) : parse_choice(p);
     unnest(p);
-    return make_choice(p, test, yes, no, place);
+    return (p->cxx ? cxx_choice : make_choice)(p, test, yes, no, place);
 }
 
 struct expr *parse_assignment(struct parser *p)
@@ -184,14 +215,18 @@ struct expr *parse_assignment(struct parser *p)
     nest(p);
     struct expr *value = parse_assignment(p);
     unnest(p);
-    return make_assignment(p, kind >> 8, target, value, place);
+    return (p->cxx ? cxx_assignment : make_assignment)(p, kind >> 8, target, value, place);
 }
 
 struct expr *parse_expression(struct parser *p)
 {
     struct expr *expr = parse_assignment(p);
-    while (accept_token(p, ','))
-        expr = expr_comma(p->job, value_of(p, expr), value_of(p, parse_assignment(p)));
+    while (at(p, ',')) {
+        const struct place place = advance(p).place;
+        struct expr *sides[] = {expr, parse_assignment(p)};
+        expr = p->cxx ? cxx_operator(p, ',', sides, 2, place) : NULL;
+        expr = expr ? expr : expr_comma(p->job, value_of(p, sides[0]), value_of(p, sides[1]));
+    }
     return expr;
 }
 
@@ -199,6 +234,8 @@ struct expr *parse_integer_constant(struct parser *p)
 {
     const struct place place = here(p);
     struct expr *expr = integer_of(p, parse_choice(p), NULL);
+    if (p->cxx)
+        return cxx_constant(p, expr, "this");
     if (!expr_is_constant(expr))
         fail(p, place, "expected a constant%s",
              p->program->params_type ? ": KILN_PARAM is never one, but KILN_EXTENT is" : "");

@@ -151,8 +151,13 @@ static void store_data(struct filling *f, struct part part, struct expr *value)
 {
     struct relocation found = {.offset = part.offset};
     const int64_t bytes = type_bytes(part.type);
+    const struct data *computed =
+        f->p->cxx && part.type->record ? cxx_evaluate_object(f->p, value) : NULL;
+    value = f->p->cxx ? cxx_fold(f->p, value) : value;
     const bool is_bit_field = part.member && part.member->is_bit_field;
-    if (expr_is_constant(value) && is_bit_field) {
+    if (computed) {
+        copy_data(f, part.offset, computed, 0, bytes);
+    } else if (expr_is_constant(value) && is_bit_field) {
         store_bits(f, part, value->integer);
     } else if (expr_is_constant(value)) {
         drop_relocations(f, part.offset, bytes);
@@ -198,6 +203,11 @@ static void clear_object(struct filling *f, struct expr *target, struct stmt_lis
             clear_object(f, expr_member(job, target, &type->record->members.items[i]), out);
     else
         add_expression(f->p, out, expr_assign(job, target, expr_convert(job, zero, type)));
+}
+
+void add_clearing_of(struct parser *p, struct expr *target, struct stmt_list *out)
+{
+    clear_object(&(struct filling){.p = p}, target, out);
 }
 
 /* For a part that is given anew, after designators have gone back. */
@@ -249,12 +259,13 @@ static void store(struct filling *f, struct part part, struct expr *value)
 }
 
 /* Whether the value is for the whole part, and not for its first member or element. */
-static bool fits(const struct type *type, const struct expr *value)
+static bool fits(struct parser *p, const struct type *type, struct expr *value)
 {
     if (type->kind == TYPE_ARRAY)
         return is_string(value) && type->base->kind == TYPE_INTEGER &&
                type->base->bytes == value->type->base->bytes;
-    return !type->record || type->record == value->type->record;
+    return !type->record || type->record == value->type->record ||
+           (p->cxx && cxx_converts(p, value, type));
 }
 
 /* ---- Walking through an aggregate ---- */
@@ -390,7 +401,7 @@ static void parse_list(struct filling *f, struct part part);
 static void place_value(struct filling *f, struct expr *value)
 {
     struct part part = present_part(f);
-    for (; !fits(part.type, value); part = present_part(f)) {
+    for (; !fits(f->p, part.type, value); part = present_part(f)) {
         enter(f, part);
         if (!step_on(top(f)))
             fail(f->p, value->place, "an empty struct or array needs braces");
@@ -426,7 +437,7 @@ static void parse_item(struct filling *f, size_t base)
         struct expr *value = parse_assignment(p);
         const struct part whole = f->levels.items[base].part;
         if (is_first && depth == base + 1 && whole.type->kind == TYPE_ARRAY &&
-            fits(whole.type, value))
+            fits(p, whole.type, value))
             store(f, whole, value); /* char text[] = {"abc"} */
         else
             place_value(f, value);
@@ -441,6 +452,10 @@ static void parse_list(struct filling *f, struct part part)
 {
     struct parser *p = f->p;
     const size_t base = f->levels.count;
+    if (p->cxx && cxx_has_constructors(p, part.type)) {
+        store(f, part, cxx_parse_temporary(p, part.type, here(p)));
+        return;
+    }
     nest(p);
     expect(p, '{');
     if (type_is_aggregate(part.type)) {
@@ -466,12 +481,12 @@ static struct expr *fill(struct filling *f, struct part part)
     struct expr *value = at(p, '{') ? NULL : parse_assignment(p);
     if (!value)
         parse_list(f, part);
-    else if (part.type->kind == TYPE_ARRAY && !fits(part.type, value))
+    else if (part.type->kind == TYPE_ARRAY && !fits(p, part.type, value))
         fail(p, value->place, "an array's initialiser is a list in braces, or a string");
     else
         store(f, part, value);
     job_recycle(p->job, f->levels.items, f->levels.capacity * sizeof *f->levels.items);
-    return value && type_is_number(part.type)
+    return value && type_is_number(part.type) && type_is_number(value->type)
                ? convert_implicitly(p, value, part.type, "initialising")
                : NULL;
 }
@@ -483,6 +498,8 @@ static void finish(struct filling *f, struct variable *variable, struct expr *va
         variable->type =
             make_array(f->p, variable->type->base,
                        expr_integer(job, &type_long, (uint64_t)f->length), variable->place);
+    if (value && f->p->cxx && variable->type->qualifiers == QUALIFIER_CONST)
+        value = cxx_fold(f->p, value);
     if (value && expr_is_constant(value) && variable->type->qualifiers == QUALIFIER_CONST)
         variable->constant = value;
 }
@@ -502,6 +519,28 @@ void parse_static_initializer(struct parser *p, struct variable *variable)
     finish(&f, variable, value);
 }
 
+/* What the list has not given comes first. */
+static void add_stores(struct filling *f, struct expr *target, bool is_list, struct stmt_list *out)
+{
+    const bool has_gaps = f->scalars != type_scalars(target->type);
+    if (has_gaps || (is_list && type_holds_padding(target->type)))
+        clear_object(f, target, out);
+    if (has_gaps && is_list && f->p->cxx)
+        cxx_add_defaults(f->p, target, out);
+    if (f->stores.first) {
+        stmt_list_add(out, f->stores.first);
+        out->last = f->stores.last;
+    }
+}
+
+void parse_object_initializer(struct parser *p, struct expr *target, struct stmt_list *out)
+{
+    struct filling f = {.p = p};
+    const bool is_list = at(p, '{');
+    fill(&f, (struct part){.type = target->type, .target = target});
+    add_stores(&f, target, is_list, out);
+}
+
 void parse_local_initializer(struct parser *p, struct variable *variable, struct stmt_list *out)
 {
     struct filling f = {.p = p};
@@ -510,11 +549,5 @@ void parse_local_initializer(struct parser *p, struct variable *variable, struct
     target->place = variable->place;
     finish(&f, variable, fill(&f, (struct part){.type = variable->type, .target = target}));
     target->type = variable->type;
-    if (f.scalars != type_scalars(variable->type) ||
-        (is_list && type_holds_padding(variable->type)))
-        clear_object(&f, target, out);
-    if (f.stores.first) {
-        stmt_list_add(out, f.stores.first);
-        out->last = f.stores.last;
-    }
+    add_stores(&f, target, is_list, out);
 }

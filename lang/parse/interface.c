@@ -51,9 +51,8 @@ static struct field parse_field(struct parser *p, kiln_role role)
     return field;
 }
 
-/* `type` is that of the bytes that the host passes for it. */
-static void add_field(struct parser *p, struct field_list *fields, struct field field,
-                      const struct type *type)
+void add_field(struct parser *p, struct field_list *fields, struct field field,
+               const struct type *type)
 {
     field.offset = roundup(fields->bytes, (int64_t)type_alignment(type));
     fields->bytes = field.offset + type_bytes(type);
@@ -65,8 +64,8 @@ static void add_field(struct parser *p, struct field_list *fields, struct field 
 static void parse_argument(struct parser *p, struct kernel *kernel)
 {
     struct job *job = p->job;
-    if (kernel->arguments.list.count == LAYOUT_MAX_ARGUMENTS)
-        fail(p, here(p), "a kernel takes at most %d arguments", LAYOUT_MAX_ARGUMENTS);
+    if (kernel->arguments.list.count == DIALECT_MAX_ARGUMENTS)
+        fail(p, here(p), "a kernel takes at most %d arguments", DIALECT_MAX_ARGUMENTS);
     const kiln_role role = parse_role(
         p, KILN_ROLE_IN, KILN_ROLE_VAL,
         "write each argument of a kernel as KILN_IN, KILN_OUT, KILN_INOUT or KILN_VAL(type, name)");
@@ -80,9 +79,10 @@ static void parse_argument(struct parser *p, struct kernel *kernel)
         declare_local(p, &(struct token){.name = field.name, .place = field.place}, type);
     LIST_ADD(job, &kernel->function->parameters, parameter);
     add_field(p, &kernel->arguments, field, type);
-    if (kernel->arguments.bytes > LAYOUT_MAX_ARGUMENT_BYTES)
-        refuse_limit(job, field.place, "the arguments of `%s` take %ld bytes, past the limit of %d",
-                     kernel->name->text, (long)kernel->arguments.bytes, LAYOUT_MAX_ARGUMENT_BYTES);
+    if (kernel->arguments.bytes > DIALECT_MAX_ARGUMENT_BYTES)
+        refuse_limit(p->job, field.place,
+                     "the arguments of `%s` take %ld bytes, past the limit of %d",
+                     kernel->name->text, (long)kernel->arguments.bytes, DIALECT_MAX_ARGUMENT_BYTES);
 }
 
 static void parse_kernel(struct parser *p)

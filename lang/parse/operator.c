@@ -7,11 +7,18 @@ static const char *spell(struct parser *p, const struct expr *expr)
     return type_spell(p->job, expr->type);
 }
 
-static bool is_object(const struct expr *expr)
+bool is_object(const struct expr *expr)
 {
     while (expr->kind == EXPR_MEMBER)
         expr = expr->a;
     return expr->kind == EXPR_VARIABLE || expr->kind == EXPR_DEREF;
+}
+
+bool is_complete(struct parser *p, const struct type *type)
+{
+    if (p->cxx && type->record && type->space)
+        cxx_complete(p, type);
+    return type_is_complete(type);
 }
 
 struct expr *as_result(struct parser *p, struct expr *expr, struct place place)
@@ -40,7 +47,7 @@ struct expr *value_of(struct parser *p, struct expr *expr)
             expr_address(job, expr,
                          type_pointer(job, type->kind == TYPE_ARRAY ? type->base : type)),
             expr->place);
-    if (type->record && !type_is_complete(type))
+    if (type->record && !is_complete(p, type))
         fail(p, expr->place, "this has the incomplete type '%s'", spell(p, expr));
     if (expr->kind == EXPR_VARIABLE && expr->variable->constant)
         return as_placed(
@@ -54,7 +61,8 @@ struct expr *value_of(struct parser *p, struct expr *expr)
 
 struct expr *condition_of(struct parser *p, struct expr *expr)
 {
-    expr = value_of(p, expr);
+    expr = value_of(p, p->cxx && expr->type->record ? cxx_cast(p, expr, &type_bool, expr->place)
+                                                    : expr);
     if (!type_is_scalar(expr->type))
         fail(p, expr->place, "a condition is a number or a pointer, not '%s'", spell(p, expr));
     return expr_test(p->job, expr);
@@ -62,7 +70,7 @@ struct expr *condition_of(struct parser *p, struct expr *expr)
 
 struct expr *integer_of(struct parser *p, struct expr *expr, const struct type *type)
 {
-    expr = value_of(p, expr);
+    expr = value_of(p, p->cxx ? cxx_as_builtin(p, expr) : expr);
     if (!type_is_integer(expr->type))
         fail(p, expr->place, "expected an integer, not '%s'", spell(p, expr));
     return expr_convert(p->job, expr, type ? type : type_promoted(expr->type));
@@ -70,7 +78,7 @@ struct expr *integer_of(struct parser *p, struct expr *expr, const struct type *
 
 /* ---- Conversions ---- */
 
-static bool is_null(const struct expr *expr)
+bool is_null(const struct expr *expr)
 {
     const struct type *type = expr->type;
     return expr_is_constant(expr) &&
@@ -93,6 +101,7 @@ static struct expr *convert(struct parser *p, struct expr *value, const struct t
     if (type->kind == TYPE_POINTER && !expr_is_constant(value) && p->function.variable)
         p->function.variable->makes_pointers |=
             value->type->kind != TYPE_POINTER ||
+            (p->cxx && value->type->base->qualifiers & ~type->base->qualifiers & QUALIFIER_CONST) ||
             (type_holds_pointer(type->base) && !type_holds_pointer(value->type->base) &&
              !p->cursor.library);
     return expr_convert(p->job, value, type);
@@ -101,7 +110,10 @@ static struct expr *convert(struct parser *p, struct expr *value, const struct t
 struct expr *convert_implicitly(struct parser *p, struct expr *expr, const struct type *type,
                                 const char *doing)
 {
-    struct expr *value = value_of(p, expr);
+    struct expr *value = p->cxx ? cxx_convert(p, expr, type) : NULL;
+    if (value)
+        return value;
+    value = value_of(p, expr);
     const struct type *from = value->type;
     const bool to_pointer = type->kind == TYPE_POINTER, from_pointer = from->kind == TYPE_POINTER;
     if ((type_is_number(type) && type_is_number(from)) ||
@@ -135,7 +147,7 @@ struct expr *make_cast(struct parser *p, struct expr *expr, const struct type *t
 
 struct expr *make_size(struct parser *p, const struct type *type, struct place place)
 {
-    if (!type_is_complete(type) && type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION)
+    if (!is_complete(p, type) && type->kind != TYPE_VOID && type->kind != TYPE_FUNCTION)
         fail(p, place, "the size of the incomplete type '%s' is not known",
              type_spell(p->job, type));
     struct expr *size =
@@ -292,7 +304,7 @@ static const char *cure_for_const(const struct parser *p, const struct expr *tar
         target = target->a;
     if (target->kind == EXPR_BUILTIN && target->op == BUILTIN_PARAMS)
         return ": a parameter is set by the host";
-    const struct kernel *kernel = p->program->kernels.count > 0
+    const struct kernel *kernel = p->program->kernels.count > 0 && !p->job->is_cuda
                                       ? p->program->kernels.items[p->program->kernels.count - 1]
                                       : NULL;
     for (size_t i = 0; kernel && target->kind == EXPR_VARIABLE && i < kernel->arguments.list.count;
@@ -307,7 +319,7 @@ struct expr *make_assignment(struct parser *p, int op, struct expr *target, stru
                              struct place place)
 {
     const struct type *type = target->type;
-    if (!is_object(target) || type->kind == TYPE_ARRAY || !type_is_complete(type))
+    if (!is_object(target) || type->kind == TYPE_ARRAY || !is_complete(p, type))
         fail(p, place, "cannot assign to %s",
              type->kind == TYPE_ARRAY ? "an array" : "this expression");
     if (type->qualifiers & QUALIFIER_CONST || (type->record && type->record->holds_const))
@@ -329,7 +341,7 @@ struct expr *make_member(struct parser *p, struct expr *record, const struct tok
     const struct type *type = record->type;
     if (type->kind == TYPE_POINTER && type->base->record)
         fail(p, name->place, "'%s' is a pointer: use '->'", spell(p, record));
-    if (!type->record || !type_is_complete(type))
+    if (!type->record || !is_complete(p, type))
         fail(p, name->place, "'%s' is not a complete struct or union", spell(p, record));
     for (const struct member *member = NULL; !member || !member->name;) {
         member = find_member(record->type->record, name->name);
@@ -369,6 +381,8 @@ static void check_count(struct parser *p, const struct expr *function, size_t co
 struct expr *make_call(struct parser *p, struct expr *function, expr_list *arguments,
                        struct place place)
 {
+    if (p->cxx && function->type->record)
+        return cxx_call_object(p, function, arguments, place);
     function = value_of(p, function);
     const struct type *type = function->type->base;
     if (function->type->kind != TYPE_POINTER || type->kind != TYPE_FUNCTION)
@@ -385,6 +399,8 @@ struct expr *make_call(struct parser *p, struct expr *function, expr_list *argum
     struct expr *call =
         as_placed(expr_call(p->job, function, arguments->items, arguments->count), place);
     const struct variable *callee = expr_callee(call);
+    if (p->cxx && (!callee || callee->source))
+        return cxx_finish_call(p, function, NULL, arguments, place);
     return callee && callee->import && callee->import->gives_order
                ? call_library(p, "kiln_sign_", &call, 1)
                : call;

@@ -7,6 +7,8 @@ static void parse_top_level(struct parser *p)
     if (p->around.depth == 0 && accept_keyword(p, KEYWORD_SOURCE)) {
         p->program->context_type = name_of(p->job, "kiln_context")->ordinary->type;
         scope_enter(p);
+        if (p->job->is_cuda)
+            cxx_read_source(p);
     } else if (keyword_of(&p->cursor.token) == KEYWORD_STATIC_ASSERT) {
         parse_static_assertion(p);
     } else if (keyword_of(&p->cursor.token) == KEYWORD_ASM) {

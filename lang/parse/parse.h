@@ -15,4 +15,7 @@ struct baking {
 /* It ends the job if the source has errors. */
 struct program *parse_program(struct job *job, struct reading reading, struct baking baking);
 
+/* In CUDA, once: leaves just the kernels of a null-terminated list, with their bodies. */
+void parse_chosen_kernels(struct program *program, char *const *names);
+
 #endif

@@ -5,6 +5,7 @@
 #define KILN_LANG_PARSE_PARSER_H
 
 #include "lang/diagnostic.h"
+#include "lang/parse/cuda/hooks.h"
 #include "lang/parse/keyword.h"
 #include "lang/parse/parse.h"
 #include "lang/tree/expr.h"
@@ -44,6 +45,12 @@ struct surroundings {
     int depth, nesting, else_ifs;
     int unevaluated;
     jmp_buf *recovery;
+
+    /* In CUDA. */
+    struct space *space;
+    const struct item *item; /* that is being read */
+    long angle_depth;        /* of brackets, from 1, at which `>` ends a template's arguments */
+    bool is_pattern;         /* a template's parameters stand for themselves */
 };
 
 struct jump {
@@ -62,6 +69,7 @@ struct function_state {
     int tallest; /* the height of its expressions, for a statement expression that holds them */
     bool lacks_context;          /* and that has been reported */
     const struct stmt *previous; /* in the same block */
+    struct expr *self;           /* C++'s `this`, or null */
 };
 
 struct attributes {
@@ -69,6 +77,7 @@ struct attributes {
     bool is_packed;
     int64_t vector_bytes;
     enum inlining inlining;
+    int32_t most_threads, min_blocks; /* from __launch_bounds__ */
 };
 
 struct cursor {
@@ -76,8 +85,9 @@ struct cursor {
     bool has_ahead;
     struct token previous;
     long braces, brackets;
-    struct lexer *library; /* if not null, the tokens come from there */
-    token_list *copy;      /* if not null, they are added here too */
+    struct lexer *library;    /* if not null, the tokens come from there */
+    const struct token *next; /* likewise, in CUDA; `token` is the one before it */
+    token_list *copy;         /* if not null, they are added here too */
 };
 
 struct parser {
@@ -96,6 +106,7 @@ struct parser {
     variable_list externals;
     int64_t static_bytes;
     LIST_OF(struct bounds_given) bounds;
+    struct cxx *cxx; /* null in C, which a CUDA source's C library is too */
 };
 
 struct bounds_given {
@@ -139,6 +150,9 @@ _Noreturn void fail_quietly(struct parser *p);
 _Noreturn void fail_expected(struct parser *p, const char *what);
 _Noreturn void fail_foreign(struct parser *p, struct place place, const char *what);
 
+/* In an outline it returns. */
+void note_foreign(struct parser *p, struct place place, const char *what);
+
 /* Brackets each rule that can call itself. */
 void nest(struct parser *p);
 void unnest(struct parser *p);
@@ -152,6 +166,7 @@ bool at_file_scope(const struct parser *p);
 /* Null if it means nothing. One of the library's names is declared as it is first sought. */
 struct binding *look_up(struct parser *p, struct name *name);
 struct binding *look_up_in_library(struct parser *p, struct name *name);
+struct binding *look_up_local(const struct parser *p, const struct name *name);
 struct binding *look_up_tag(const struct parser *p, const struct name *name);
 
 /* The binding that `slot`, a name's `ordinary` or `tag`, has in the present scope; or null. */
@@ -171,6 +186,7 @@ struct specifiers {
     const struct type *type;
     enum keyword storage; /* typedef, extern, static, register, or none */
     bool is_shared, is_inferred;
+    unsigned marks; /* of CUDA: see enum mark */
     struct attributes attributes;
 };
 
@@ -178,11 +194,13 @@ bool starts_type(struct parser *p, const struct token *token);
 struct specifiers parse_specifiers(struct parser *p);
 unsigned parse_qualifiers(struct parser *p);
 void parse_attributes(struct parser *p, struct attributes *attributes);
+void parse_type_attribute(struct parser *p, struct attributes *attributes); /* or an _Alignas */
 
 /* ---- record.c ---- */
 
 const struct type *parse_record(struct parser *p);
 const struct type *parse_enum(struct parser *p);
+struct member parse_member(struct parser *p, const struct specifiers *specifiers);
 void complete_record(struct parser *p, struct record *record, struct place place);
 
 /* The member that is called so, or the one with no name that holds it; or null. */
@@ -198,6 +216,7 @@ struct declarator {
     variable_list parameters;
     struct expr *parameter_sizes;
     bool has_old_style_names;
+    unsigned qualifiers; /* of a method */
 };
 
 struct declarator parse_declarator(struct parser *p, const struct specifiers *specifiers);
@@ -227,6 +246,12 @@ void parse_function_body(struct parser *p, struct variable *function, struct exp
 void parse_static_initializer(struct parser *p, struct variable *variable);
 void parse_local_initializer(struct parser *p, struct variable *variable, struct stmt_list *out);
 
+/* Sets all of an object to zero. */
+void add_clearing_of(struct parser *p, struct expr *target, struct stmt_list *out);
+
+/* The same for any object of a function's. */
+void parse_object_initializer(struct parser *p, struct expr *target, struct stmt_list *out);
+
 /* For one of the objects among `data`. */
 void parse_data(struct parser *p, const struct type *type, struct data *data);
 
@@ -238,11 +263,20 @@ struct expr *parse_primary(struct parser *p);
 struct expr *parse_compound_literal(struct parser *p, const struct type *type, struct place place);
 struct expr *parse_integer_constant(struct parser *p);
 
+/* `value` may be null. */
+struct expr *make_block(struct parser *p, struct stmt *body, struct expr *value);
+
 /* A constant from `least` to `most`. */
 int64_t parse_bounded(struct parser *p, const char *what, int64_t least, int64_t most);
 void parse_arguments(struct parser *p, expr_list *out);
 
 /* ---- operator.c: C's rules for the types of operands ---- */
+
+bool is_object(const struct expr *expr);
+bool is_null(const struct expr *expr);
+
+/* In CUDA it reads a class's members, if that has not been done. */
+bool is_complete(struct parser *p, const struct type *type);
 
 /* Arrays and functions become pointers, and narrow bit-fields ints. */
 struct expr *value_of(struct parser *p, struct expr *expr);
@@ -295,6 +329,8 @@ void check_jumps(struct parser *p);
 
 /* ---- dialect.c: what is Kiln's own ---- */
 
+/* The `kiln` in scope, which `word` needs. */
+struct expr *context_for(struct parser *p, const struct token *word);
 struct expr *parse_dialect_expression(struct parser *p);
 struct stmt *parse_dialect_statement(struct parser *p);
 void parse_private(struct parser *p, struct stmt_list *out);
@@ -302,6 +338,10 @@ void parse_private(struct parser *p, struct stmt_list *out);
 /* ---- interface.c: kernels, parameters and bounds ---- */
 
 bool parse_interface(struct parser *p);
+
+/* `type` is that of the bytes that the host passes for it. */
+void add_field(struct parser *p, struct field_list *fields, struct field field,
+               const struct type *type);
 
 /* At the end. It also sorts the kernels by name. */
 void apply_bounds(struct parser *p);

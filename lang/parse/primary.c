@@ -25,9 +25,9 @@ static struct expr *parse_number(struct parser *p)
     if (!number.is_real)
         return expr_integer(p->job, type_of_integer(number), number.integer);
     return expr_real(p->job,
-                     number.longs < 0 ? &type_float
-                     : number.longs   ? &type_long_double
-                                      : &type_double,
+                     number.longs < 0          ? &type_float
+                     : number.longs && !p->cxx ? &type_long_double
+                                               : &type_double,
                      number.real);
 }
 
@@ -54,8 +54,10 @@ static struct expr *parse_string(struct parser *p)
     }
     for (size_t i = 0; i < pieces.count; i++)
         literal_decode(job, &pieces.items[i], (int)unit->bytes, &units);
-    struct variable *string = variable_make(job, p->program, STORAGE_STATIC,
-                                            type_array(job, unit, (int64_t)units.count + 1));
+    struct variable *string =
+        variable_make(job, p->program, STORAGE_STATIC,
+                      type_array(job, type_qualified(job, unit, p->cxx ? QUALIFIER_CONST : 0),
+                                 (int64_t)units.count + 1));
     string->is_literal = string->is_defined = string->is_initialised = true;
     string->place = p->cursor.previous.place;
     string->data.bytes.count = (size_t)string->type->bytes;
@@ -89,7 +91,7 @@ static struct expr *parse_name(struct parser *p)
     return expr_deref(p->job, expr_convert(p->job, variable, type_pointer(p->job, binding->array)));
 }
 
-static struct expr *make_block(struct parser *p, struct stmt *body, struct expr *value)
+struct expr *make_block(struct parser *p, struct stmt *body, struct expr *value)
 {
     const struct type *type = value ? type_unqualified(p->job, value->type) : &type_void;
     struct expr *block = expr_make(p->job, EXPR_BLOCK, type, value, NULL);
@@ -103,6 +105,8 @@ static struct expr *make_block(struct parser *p, struct stmt *body, struct expr 
 struct expr *parse_compound_literal(struct parser *p, const struct type *type, struct place place)
 {
     struct job *job = p->job;
+    if (p->cxx)
+        return cxx_parse_temporary(p, type, place);
     if (type->count || (!type_is_complete(type) && type->kind != TYPE_ARRAY))
         fail(p, place, "a compound literal cannot have the type '%s'", type_spell(job, type));
     struct variable *variable = variable_make(
@@ -248,8 +252,12 @@ static struct expr *parse_unplaced(struct parser *p)
     if (token.kind == TOKEN_STRING)
         return parse_string(p);
     if (accept_token(p, TOKEN_CHARACTER))
-        return expr_integer(p->job, type_of_unit(&token, &type_int),
-                            (uint64_t)literal_character(p->job, &token));
+        return expr_integer(
+            p->job, type_of_unit(&token, p->cxx && token.length <= 6 ? &type_char : &type_int),
+            (uint64_t)literal_character(p->job, &token));
+    struct expr *own = p->cxx ? cxx_parse_primary(p) : NULL;
+    if (own)
+        return own;
     if (token.name && !keyword)
         return parse_name(p);
     if (keyword >= KEYWORD_PARAM)

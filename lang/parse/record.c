@@ -76,7 +76,7 @@ void complete_record(struct parser *p, struct record *record, struct place place
     make_index(p, record);
 }
 
-static struct member parse_member(struct parser *p, const struct specifiers *specifiers)
+struct member parse_member(struct parser *p, const struct specifiers *specifiers)
 {
     struct declarator declarator = {
         .name.place = here(p), .type = specifiers->type, .attributes = specifiers->attributes};
@@ -97,7 +97,7 @@ static struct member parse_member(struct parser *p, const struct specifiers *spe
     }
     if (type_is_variable(type))
         fail(p, member.place, "a member's size must be a constant");
-    if (!type_is_complete(type) && type->kind != TYPE_ARRAY)
+    if (!is_complete(p, type) && type->kind != TYPE_ARRAY)
         fail(p, member.place, "a member cannot have the incomplete type '%s'",
              type_spell(p->job, type));
     member.alignment = declarator.attributes.alignment;

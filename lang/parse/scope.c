@@ -2,6 +2,7 @@
  */
 #include "lang/parse/parser.h"
 #include "lang/tree/library.h"
+#include "lang/tree/vectors.h"
 
 #define BUILTIN_PREFIX "__builtin_"
 
@@ -56,6 +57,8 @@ struct binding *bind_name(struct parser *p, struct binding **slot, struct bindin
 
 struct binding *bind_new(struct parser *p, const struct token *name, struct binding binding)
 {
+    if (p->cxx && at_file_scope(p))
+        return cxx_bind(p, name->name, binding);
     if (bound_here(p, &name->name->ordinary))
         fail(p, name->place, "redefinition of '%s'", name->name->text);
     return bind_name(p, &name->name->ordinary, binding);
@@ -72,8 +75,10 @@ static void parse_library_source(struct parser *p, const char *source)
     p->file_depth = p->around.depth;
     p->function = (struct function_state){0};
     p->sizes = NULL;
+    p->cxx = NULL;
     advance(p);
     parse_declaration(p, NULL);
+    p->cxx = outer.cxx;
     p->cursor = outer.cursor;
     p->around = outer.around;
     p->file_depth = outer.file_depth;
@@ -91,7 +96,10 @@ static void declare_as(struct parser *p, struct name *name, const char *other)
 static void declare_from_library(struct parser *p, struct name *name)
 {
     const struct library_entry entry = library_lookup(name);
-    if (entry.kind == LIBRARY_SOURCE) {
+    const char *vector = entry.kind == LIBRARY_NONE ? vectors_find(p->job, name) : NULL;
+    if (vector) {
+        parse_library_source(p, vector);
+    } else if (entry.kind == LIBRARY_SOURCE) {
         parse_library_source(p, entry.source);
     } else if (entry.is_own && p->pp.reading.tier != TIER_TCC) {
         declare_as(p, name, job_format(p->job, "kiln_%s_", name->text));
@@ -127,6 +135,11 @@ struct binding *look_up(struct parser *p, struct name *name)
     return binding ? binding : look_up_in_library(p, name);
 }
 
+struct binding *look_up_local(const struct parser *p, const struct name *name)
+{
+    return name->ordinary && name->ordinary->depth >= p->file_depth ? name->ordinary : NULL;
+}
+
 struct binding *look_up_tag(const struct parser *p, const struct name *name)
 {
     return first_visible(p, name->tag);
@@ -156,6 +169,7 @@ static const char *cure_for(const char *name)
          ": give this function `kiln_context kiln` as its first parameter, and pass `kiln`"},
         {"assert", ": include <assert.h>"},
         {"static_assert", ": include <assert.h>"},
+        {"__global__", ": a CUDA source's name ends in .cu, or it is given language=cuda"},
         {"threadIdx", ": Kiln's dialect has KILN_FOR and kiln_thread_id() in its place"},
         {"blockIdx", ": Kiln's dialect has KILN_FOR and kiln_block_id() in its place"},
         {"blockDim", ": Kiln's dialect has kiln_thread_count() in its place"},
@@ -182,7 +196,7 @@ void fail_undeclared(struct parser *p, const struct token *name, const char *wha
         text[0] == '_' && (text[1] == '_' || (text[1] >= 'A' && text[1] <= 'Z'));
     if (name->name->was_reported && p->job->errors)
         fail_quietly(p);
-    if (is_reserved || library_lookup(name->name).kind == LIBRARY_FOREIGN)
+    if ((is_reserved && !*cure_for(text)) || library_lookup(name->name).kind == LIBRARY_FOREIGN)
         report_foreign(p->job, name->place, "Kiln does not have '%.100s'", text);
     name->name->was_reported = true;
     if (is_parameter(p, name->name))

@@ -5,6 +5,8 @@
 
 bool starts_type(struct parser *p, const struct token *token)
 {
+    if (p->cxx)
+        return cxx_starts_type(p, token != &p->cursor.token);
     if (!token->name || keyword_of(token))
         return keyword_of(token) && keyword_of(token) <= KEYWORD_AUTO_TYPE;
     const struct binding *binding = look_up(p, token->name);
@@ -49,9 +51,13 @@ static void parse_attribute(struct parser *p, struct attributes *attributes)
         return;
     }
     if (strcmp(name, "vector_size") == 0) {
-        report_foreign(p->job, token.place, "Kiln does not read the attribute 'vector_size'");
+        note_foreign(p, token.place, "the attribute 'vector_size'");
         expect(p, '(');
         attributes->vector_bytes = parse_alignment(p, false);
+        return;
+    }
+    if (strcmp(name, "launch_bounds") == 0 && p->cxx) {
+        cxx_parse_launch_bounds(p, attributes);
         return;
     }
     if (has_foreign_meaning(name))
@@ -79,13 +85,26 @@ void parse_attributes(struct parser *p, struct attributes *attributes)
     }
 }
 
+void parse_type_attribute(struct parser *p, struct attributes *attributes)
+{
+    if (!accept_keyword(p, KEYWORD_ALIGNAS)) {
+        if (keyword_of(&p->cursor.token) != KEYWORD_ATTRIBUTE)
+            fail_expected(p, "an attribute");
+        parse_attributes(p, attributes);
+        return;
+    }
+    expect(p, '(');
+    const int alignment = parse_alignment(p, true);
+    attributes->alignment = MAX(attributes->alignment, alignment);
+}
+
 static bool accept_qualifier(struct parser *p, unsigned *qualifiers)
 {
     const enum keyword keyword = keyword_of(&p->cursor.token);
     if (keyword < KEYWORD_CONST || keyword > KEYWORD_ATOMIC)
         return false;
     if (keyword == KEYWORD_ATOMIC)
-        report_foreign(p->job, here(p), "Kiln does not read _Atomic");
+        note_foreign(p, here(p), "_Atomic");
     *qualifiers |= keyword == KEYWORD_CONST      ? QUALIFIER_CONST
                    : keyword == KEYWORD_VOLATILE ? QUALIFIER_VOLATILE
                    : keyword == KEYWORD_RESTRICT ? QUALIFIER_RESTRICT
@@ -149,6 +168,8 @@ static const struct type *type_of_words(struct parser *p, unsigned words, struct
         words == WORD(COMPLEX) ? &type_double : basic_type(words % WORD(COMPLEX));
     if (!type)
         fail(p, place, "these words do not make a type");
+    if (type == &type_long_double && p->cxx) /* as nvcc has it */
+        return &type_double;
     return words >= WORD(COMPLEX) ? opaque_type(p, 2 * type->bytes, type->alignment) : type;
 }
 
@@ -168,12 +189,14 @@ static const struct type *parse_typeof(struct parser *p)
 static const struct type *parse_named_type(struct parser *p)
 {
     const enum keyword keyword = keyword_of(&p->cursor.token);
+    if (p->cxx && keyword != KEYWORD_TYPEOF)
+        return cxx_parse_named_type(p);
     if (keyword == KEYWORD_STRUCT || keyword == KEYWORD_UNION)
         return parse_record(p);
     if (keyword == KEYWORD_ENUM)
         return parse_enum(p);
     if (keyword == KEYWORD_ATOMIC && peek(p)->kind == '(')
-        report_foreign(p->job, here(p), "Kiln does not read _Atomic");
+        note_foreign(p, here(p), "_Atomic");
     if (keyword == KEYWORD_TYPEOF || (keyword == KEYWORD_ATOMIC && peek(p)->kind == '('))
         return parse_typeof(p);
     return !keyword && starts_type(p, &p->cursor.token) ? look_up(p, advance(p).name)->type : NULL;
@@ -183,8 +206,8 @@ static const struct type *parse_named_type(struct parser *p)
 static bool accept_other_specifier(struct parser *p, struct specifiers *out)
 {
     const enum keyword keyword = keyword_of(&p->cursor.token);
-    if (keyword == KEYWORD_ATTRIBUTE) {
-        parse_attributes(p, &out->attributes);
+    if (keyword == KEYWORD_ATTRIBUTE || keyword == KEYWORD_ALIGNAS) {
+        parse_type_attribute(p, &out->attributes);
         return true;
     }
     if (keyword < KEYWORD_TYPEDEF || keyword > KEYWORD_AUTO_TYPE)
@@ -192,6 +215,8 @@ static bool accept_other_specifier(struct parser *p, struct specifiers *out)
     const struct place place = advance(p).place;
     if (keyword == KEYWORD_THREAD_LOCAL)
         fail_foreign(p, place, "thread-local variables");
+    if (keyword == KEYWORD_EXTERN && p->cxx && accept_token(p, TOKEN_STRING))
+        return true;
     if (keyword <= KEYWORD_REGISTER && out->storage)
         fail(p, place, "a declaration can have one storage class");
     if (keyword <= KEYWORD_REGISTER)
@@ -200,11 +225,8 @@ static bool accept_other_specifier(struct parser *p, struct specifiers *out)
         out->attributes.inlining = INLINE_HINTED;
     out->is_shared |= keyword == KEYWORD_SHARED;
     out->is_inferred |= keyword == KEYWORD_AUTO_TYPE;
-    if (keyword == KEYWORD_ALIGNAS) {
-        expect(p, '(');
-        const int alignment = parse_alignment(p, true);
-        out->attributes.alignment = MAX(out->attributes.alignment, alignment);
-    }
+    if (keyword >= KEYWORD_CONSTEXPR && keyword <= KEYWORD_VIRTUAL)
+        out->marks |= 1U << (keyword - KEYWORD_CONSTEXPR);
     return true;
 }
 
@@ -213,6 +235,8 @@ static _Noreturn void fail_without_type(struct parser *p)
     const struct token name = p->cursor.token;
     if (!name.name || keyword_of(&name))
         fail_expected(p, "a type");
+    if (p->cxx)
+        cxx_fail_without_type(p);
     if (name.name->tag)
         fail(p, name.place, "'%s' is a tag: write `struct`, `union` or `enum` before it",
              name.name->text);
@@ -238,8 +262,7 @@ struct specifiers parse_specifiers(struct parser *p)
         } else if (keyword >= KEYWORD_VOID && keyword <= KEYWORD_HALF) {
             const unsigned word = 1U << 2 * (keyword - KEYWORD_VOID);
             if (keyword >= KEYWORD_COMPLEX)
-                report_foreign(p->job, here(p), "Kiln does not read %s",
-                               p->cursor.token.name->text);
+                note_foreign(p, here(p), p->cursor.token.name->text);
             if (out.type || words & 2 * word)
                 fail(p, here(p), "a declaration can have one type: is a ';' missing before this?");
             words += word;
@@ -253,6 +276,10 @@ struct specifiers parse_specifiers(struct parser *p)
         out.type = type_of_words(p, words, place);
     if (!out.type && !out.is_inferred)
         fail_without_type(p);
-    out.type = type_qualified(p->job, out.type ? out.type : &type_int, qualifiers);
+    out.type = type_qualified(p->job,
+                              out.type ? out.type
+                              : p->cxx ? cxx_auto(p)
+                                       : &type_int,
+                              qualifiers);
     return out;
 }

@@ -118,13 +118,16 @@ void check_jumps(struct parser *p)
 
 static struct expr *parse_returned(struct parser *p, struct place place)
 {
-    const struct type *result = p->function.variable->type->base;
+    const struct type *result =
+        p->cxx && at(p, ';') ? cxx_deduce_result(p, NULL) : p->function.variable->type->base;
     const char *name = p->function.variable->name->text;
     if (at(p, ';') && result->kind != TYPE_VOID)
         fail(p, place, "'%s' must return a value", name);
     if (at(p, ';'))
         return NULL;
     struct expr *value = measured(p, parse_expression(p));
+    if (p->cxx)
+        result = cxx_deduce_result(p, value);
     if (result->kind != TYPE_VOID)
         return convert_implicitly(p, value, result, "a return");
     if (value->type->kind != TYPE_VOID)
@@ -214,6 +217,8 @@ static void parse_item(struct parser *p, struct stmt_list *list)
         stmt_list_add(list, label);
     } else if (keyword == KEYWORD_STATIC_ASSERT) {
         parse_static_assertion(p);
+    } else if (keyword == KEYWORD_USING || keyword == KEYWORD_NAMESPACE) {
+        cxx_parse_using(p);
     } else if (keyword == KEYWORD_PRIVATE) {
         parse_private(p, list);
     } else if (keyword == KEYWORD_ATTRIBUTE) { /* as in __attribute__((fallthrough)); */
@@ -238,6 +243,8 @@ struct stmt_list parse_block(struct parser *p)
     const long braces = p->cursor.braces, brackets = p->cursor.brackets;
     if (setjmp(recovery) != 0) {
         leave(p, &outer);
+        if (p->cxx && p->is_quiet)
+            fail_quietly(p);
         p->function.variable = function;
         p->sizes = NULL;
         skip_statement(p, braces, brackets);
@@ -314,7 +321,7 @@ static struct stmt *drop_dead_arms(struct stmt *first)
 static struct stmt *parse_if(struct parser *p)
 {
     struct stmt *first = NULL, **next = &first;
-    while (keyword_of(&p->cursor.token) == KEYWORD_IF) {
+    while (keyword_of(&p->cursor.token) == KEYWORD_IF && !(p->cxx && cxx_has_own_if(p))) {
         struct stmt *stmt = *next = make_stmt(p, STMT_IF, advance(p).place);
         if (++p->around.else_ifs > MAX_ELSE_IFS)
             refuse_limit(p->job, stmt->place, "a chain of 'else if' is too long: the limit is %d",
@@ -382,6 +389,8 @@ static struct stmt *parse_for(struct parser *p)
     struct stmt_list list = {0}, step = {0};
     expect(p, '(');
     scope_enter(p);
+    if (p->cxx && cxx_has_range(p))
+        return cxx_parse_range_loop(p, loop);
     if (starts_type(p, &p->cursor.token)) {
         parse_declaration(p, &list);
     } else {
@@ -407,6 +416,7 @@ static struct stmt *parse_unrolled(struct parser *p)
     struct expr *count = at(p, ')') ? expr_integer(p->job, &type_long, 0)
                                     : integer_of(p, parse_expression(p), &type_long);
     expect(p, ')');
+    count = p->cxx ? cxx_fold(p, count) : count;
     struct stmt *block = parse_body(p), *loop = block;
     while (loop && loop->kind == STMT_BLOCK)
         for (loop = loop->body; loop && loop->next;)
@@ -431,7 +441,7 @@ static struct stmt *dispatch(struct parser *p)
     const enum keyword keyword = keyword_of(&p->cursor.token);
     /* clang-format off */
     switch (keyword) {
-    case KEYWORD_IF: return parse_if(p);
+    case KEYWORD_IF: return p->cxx && cxx_has_own_if(p) ? cxx_parse_if(p) : parse_if(p);
     case KEYWORD_SWITCH: return parse_switch(p);
     case KEYWORD_WHILE: case KEYWORD_DO: return parse_while(p);
     case KEYWORD_FOR: return parse_for(p);
@@ -440,7 +450,7 @@ static struct stmt *dispatch(struct parser *p)
     case KEYWORD_CONTINUE: return parse_jump(p, STMT_CONTINUE);
     case KEYWORD_RETURN: return parse_jump(p, STMT_RETURN);
     case KEYWORD_UNROLL: return parse_unrolled(p);
-    case KEYWORD_ASM: fail_foreign(p, here(p), "inline assembly");
+    case KEYWORD_ASM: fail_foreign(p, here(p), p->cxx ? "inline PTX" : "inline assembly");
     default: break;
     }
     /* clang-format on */

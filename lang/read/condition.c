@@ -25,6 +25,7 @@ static void doubt(struct condition *condition, const struct token *name, bool co
 {
     if (counts && condition->doubt.kind == TOKEN_END && name->text[0] == '_')
         condition->doubt = *name;
+    condition->lacks_macro |= counts && name->text[0] != '_';
 }
 
 static bool is_question(const struct token *token)
@@ -120,6 +121,8 @@ static struct value read_primary(struct condition *condition, bool counts)
         value.bits = read_defined(condition, counts);
     } else if (is_question(&token)) {
         value.bits = read_question(condition, counts);
+    } else if (token_is(&token, "true") || token_is(&token, "false")) {
+        value.bits = token.text[0] == 't';
     } else {
         doubt(condition, &token, counts);
     }

@@ -12,6 +12,8 @@ struct condition {
      * as whether __AVX2__ is defined. Its kind is TOKEN_END if there was none. */
     struct token doubt;
 
+    bool lacks_macro; /* it has counted on one of the user's not being defined */
+
     struct token token;
     int depth;
     bool has_failed;

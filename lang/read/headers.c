@@ -4,6 +4,8 @@
 #include "base/text.h"
 
 EMBED_FILE(prelude_text, "lang/read/prelude.h");
+EMBED_FILE(cuda_prelude_text, "lang/read/cuda_prelude.h");
+EMBED_FILE(cuda_constants_text, "lang/read/cuda_constants.h");
 
 /* clang-format off */
 #define FORMAT(letter) \
@@ -55,9 +57,54 @@ const char *headers_find(const char *name)
     return NULL;
 }
 
-bool headers_is_fixed(const char *name)
+const char *headers_cuda_prelude(void)
+{
+    return cuda_prelude_text;
+}
+
+bool headers_is_cudas(const char *name)
+{
+    static const char *const starts[] = {"cuda.h",
+                                         "cuda/",
+                                         "cuda_runtime",
+                                         "cuda_fp16.",
+                                         "cuda_bf16.",
+                                         "cooperative_groups",
+                                         "device_launch_parameters.",
+                                         "device_functions.",
+                                         "device_atomic_functions.",
+                                         "math_constants.",
+                                         "math_functions.",
+                                         "vector_types.",
+                                         "vector_functions.",
+                                         "builtin_types.",
+                                         "cub/",
+                                         "thrust/",
+                                         "curand",
+                                         "cublas",
+                                         "cufft.",
+                                         "cusparse.",
+                                         "mma.h"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (starts_with(name, starts[i]))
+            return true;
+    return false;
+}
+
+const char *headers_for_cuda(const char *name)
+{
+    const char *text = strcmp(name, "cassert") == 0            ? headers_find("assert.h")
+                       : strcmp(name, "cinttypes") == 0        ? headers_find("inttypes.h")
+                       : strcmp(name, "math_constants.h") == 0 ? cuda_constants_text
+                                                               : NULL;
+    return text ? text : "";
+}
+
+bool headers_is_fixed(const char *name, bool is_cuda)
 {
     const char *text = headers_find(name + 1);
+    if (is_cuda && name[0] == '<' && headers_is_cudas(name + 1))
+        return true;
     return text && !*text && (name[0] == '<' || starts_with(name + 1, "kiln/"));
 }
 

@@ -2,6 +2,8 @@
 
 #include "lang/diagnostic.h"
 
+#include <stdio.h>
+
 struct lexer lexer_start(struct job *job, const struct origin *origin)
 {
     return (struct lexer){job, origin, origin->file->text.data, 1, true, false};
@@ -89,8 +91,8 @@ static inline bool is_in_name(const char *at)
 
 static const char *end_of_number(const char *at)
 {
-    for (at++;
-         is_in_name(at) || *at == '.' || ((*at == '+' || *at == '-') && strchr("eEpP", at[-1]));)
+    for (at++; is_in_name(at) || *at == '.' || (*at == '\'' && is_usual_in_name(at[1])) ||
+               ((*at == '+' || *at == '-') && strchr("eEpP", at[-1]));)
         at++;
     return at;
 }
@@ -107,6 +109,21 @@ static const char *end_of_quote(struct lexer *lexer, const char *at)
     }
     lexer->line += lines;
     return at + 1;
+}
+
+/* C++'s R"mark(text)mark", from its quote. Null if it is none. */
+static const char *end_of_raw_string(struct lexer *lexer, const char *quote)
+{
+    char closing[20];
+    const size_t length = strcspn(quote + 1, "( \"\n");
+    if (length > 16 || quote[1 + length] != '(')
+        return NULL;
+    snprintf(closing, sizeof closing, ")%.*s\"", (int)length, quote + 1);
+    const char *end = strstr(quote, closing);
+    end = end ? end + length + 2 : strchr(quote, '\0');
+    for (; quote < end; quote++)
+        lexer->line += *quote == '\n';
+    return end;
 }
 
 static int read_punctuator(const char *at, const char **end)
@@ -141,6 +158,9 @@ static int read_token(struct lexer *lexer, const char *at, const char **end)
         *end = end_of_number(at);
         return TOKEN_NUMBER;
     }
+    if (at[0] == 'R' && at[1] == '"' && lexer->job->is_cuda &&
+        (*end = end_of_raw_string(lexer, at + 1)))
+        return TOKEN_RAW_STRING;
     const char *quote = at + (starts_with(at, "u8\"") ? 2 : *at == 'L' || *at == 'u' || *at == 'U');
     if (*quote == '"' || *quote == '\'') {
         *end = end_of_quote(lexer, quote);

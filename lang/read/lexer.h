@@ -14,14 +14,17 @@ enum token_kind {
     TOKEN_NUMBER,
     TOKEN_CHARACTER,
     TOKEN_STRING,
-    TOKEN_STRAY,    /* a character that C has no use for, or a quote that is not closed */
-    TOKEN_PARAMETER /* in a macro's body; `length` is its number */
+    TOKEN_RAW_STRING, /* only host code has a use for one */
+    TOKEN_STRAY,      /* a character that C has no use for, or a quote that is not closed */
+    TOKEN_PARAMETER   /* in a macro's body; `length` is its number */
 };
 
 struct token {
     int kind : 24;
     bool follows_space : 1, starts_line : 1;
     bool is_spent : 1; /* it named a macro within that macro, so it is never expanded */
+    /* A header that was not found might have changed it, or put others before it. */
+    bool is_doubtful : 1, follows_doubt : 1;
     uint32_t length;
     const char *text;
     struct name *name; /* of a TOKEN_NAME */
@@ -57,7 +60,7 @@ char *tokens_header_name(struct job *job, const struct token *tokens, size_t cou
 
 static inline bool token_is(const struct token *token, const char *name)
 {
-    return token->kind == TOKEN_NAME && strcmp(token->name->text, name) == 0;
+    return token->kind == TOKEN_NAME && token->name && strcmp(token->name->text, name) == 0;
 }
 
 #endif

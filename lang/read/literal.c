@@ -58,7 +58,9 @@ struct number literal_number(struct job *job, const struct token *token)
 {
     char small[64] = {0};
     char *text = token->length < sizeof small ? small : job_allocate(job, token->length + 1);
-    memcpy(text, token->text, token->length);
+    for (size_t from = 0, to = 0; from < token->length; from++)
+        if (token->text[from] != '\'')
+            text[to++] = token->text[from];
     struct number number = {0};
     const bool is_hex = text[0] == '0' && (text[1] | 0x20) == 'x';
     const char *rest = strpbrk(text, is_hex ? ".pP" : ".eE")

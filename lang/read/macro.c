@@ -366,6 +366,7 @@ static void expand(struct expander *expander, struct macro *macro, const struct 
     if (use.result.count > 0)
         use.result.items->follows_space = name->follows_space;
     macro->is_expanding = true;
+    expander->is_in_doubt |= macro->is_doubtful;
     LIST_ADD(job, &expander->stack, (struct expansion){.tokens = use.result, .macro = macro});
 }
 

@@ -14,6 +14,7 @@ struct macro {
     enum macro_kind kind;
     int parameters; /* -1 without brackets */
     bool is_variadic, is_expanding;
+    bool is_doubtful; /* see struct token */
     const struct token *body;
     size_t length;
 };
@@ -32,6 +33,7 @@ struct expander {
     LIST_OF(struct expansion) stack;
     size_t steps, tier_tests;
     int depth, counter;
+    bool is_in_doubt, has_passed_doubt; /* for the next token */
 };
 
 /* `line` is what follows #define. */

@@ -29,7 +29,7 @@ static struct file_state *state_of(struct preprocessor *pp, const struct source_
 static const struct source_file *find_header(struct preprocessor *pp, const char *name)
 {
     const struct origin *origin = current(pp)->lexer.origin;
-    if (origin->is_kilns || headers_is_fixed(name))
+    if (origin->is_kilns || headers_is_fixed(name, pp->expander.job->is_cuda))
         return NULL;
     if (pp->growing)
         job_try(pp->expander.job, snapshot_search(pp->growing, origin->file, name, pp->folders));
@@ -40,14 +40,18 @@ static const struct source_file *find_header(struct preprocessor *pp, const char
 static bool has_header(struct expander *expander, const char *name)
 {
     return find_header(CONTAINER_OF(expander, struct preprocessor, expander), name) ||
-           headers_find(name + 1);
+           headers_find(name + 1) || (expander->job->is_cuda && headers_is_cudas(name + 1));
 }
 
 static void include_system_header(struct preprocessor *pp, const char *name, struct place place)
 {
     struct job *job = pp->expander.job;
     const char *text = headers_find(name + 1);
-    if (!text) {
+    if (!text && job->is_cuda) {
+        if (name[0] == '"' && !pp->missing && !headers_is_cudas(name + 1))
+            pp->missing = name + 1;
+        text = headers_for_cuda(name + 1);
+    } else if (!text) {
         report_foreign(job, place, "'%s' is not %samong the include= folders or Kiln's own headers",
                        name + 1, name[0] == '"' ? "beside this file, or " : "");
         text = headers_sketch(name + 1);
@@ -87,6 +91,17 @@ static void include(struct preprocessor *pp, struct place place)
 
 /* ---- #if ---- */
 
+static bool is_guard(const struct preprocessor *pp, const char *kind)
+{
+    return strcmp(kind, "ndef") == 0 && current(pp)->guard &&
+           pp->branches.count == current(pp)->branches + 1;
+}
+
+static bool is_in_doubt(const struct preprocessor *pp)
+{
+    return pp->branches.count > 0 && pp->branches.items[pp->branches.count - 1].is_doubtful;
+}
+
 /* `kind` is what follows "if" or "elif" in the directive's name. */
 static bool test(struct preprocessor *pp, const char *kind, struct place place)
 {
@@ -102,7 +117,10 @@ static bool test(struct preprocessor *pp, const char *kind, struct place place)
     struct branch *branch = &pp->branches.items[pp->branches.count - 1];
     branch->is_about_tier |= pp->expander.tier_tests != tier_tests;
     branch->has_doubt |= condition.doubt.name != NULL;
-    if (condition.doubt.name && branch->is_about_tier && pp->reading.tier >= TIER_NATIVE)
+    branch->is_doubtful |= pp->missing && condition.lacks_macro && !is_guard(pp, kind);
+    pp->expander.has_passed_doubt |= branch->is_doubtful;
+    if (condition.doubt.name && !pp->expander.job->is_cuda && branch->is_about_tier &&
+        pp->reading.tier >= TIER_NATIVE)
         report_foreign(pp->expander.job, condition.doubt.place, "'%s' is the compiler's to answer",
                        condition.doubt.name->text);
     return holds;
@@ -190,7 +208,8 @@ static void enter_branch(struct preprocessor *pp, const char *kind, struct place
     const bool is_about_tier =
         pp->branches.count > 0 && pp->branches.items[pp->branches.count - 1].is_about_tier;
     LIST_ADD(pp->expander.job, &pp->branches,
-             (struct branch){.place = place, .is_about_tier = is_about_tier});
+             (struct branch){
+                 .place = place, .is_about_tier = is_about_tier, .is_doubtful = is_in_doubt(pp)});
     const bool holds = test(pp, kind, place);
     pp->branches.items[pp->branches.count - 1].was_taken = holds;
     const char *directive = holds ? NULL : skip_branch(pp, &place);
@@ -314,13 +333,21 @@ static void obey_error(struct preprocessor *pp, struct place place)
 
 /* ---- Files ---- */
 
+static void define(struct preprocessor *pp, struct place place)
+{
+    macro_define(pp->expander.job, &pp->line, place);
+    if (is_in_doubt(pp) && pp->line.count > 0 && pp->line.items->name &&
+        pp->line.items->name->macro)
+        pp->line.items->name->macro->is_doubtful = true;
+}
+
 static void obey(struct preprocessor *pp, const char *directive, struct place place)
 {
     struct job *job = pp->expander.job;
     const char *kind = condition_kind(directive, "if");
     const token_list *line = &pp->line;
     if (strcmp(directive, "define") == 0)
-        macro_define(job, line, place);
+        define(pp, place);
     else if (kind)
         enter_branch(pp, kind, place);
     else if (ends_branch(directive))
@@ -384,6 +411,7 @@ static void read_from_files(struct expander *expander, struct token *token)
             track_guard(pp, "");
             expander_spend(expander, 1, token->place);
             pp->end = token->place;
+            expander->is_in_doubt |= is_in_doubt(pp);
             return;
         }
         close_file(pp);
@@ -426,6 +454,8 @@ void preprocessor_start(struct preprocessor *pp, struct job *job, struct reading
     preprocessor_write_defines(reading.defines, defines);
     const struct source_file *source = reading.snapshot->files[0];
     open_file(pp, NEW(job, struct origin, .file = source, .path = source->path));
+    if (job->is_cuda)
+        open_file(pp, origin_of_text(job, "<kiln>", headers_cuda_prelude()));
     open_file(pp, origin_of_text(job, "<defines>", text_string(defines)));
     open_file(pp, origin_of_text(job, "<kiln>", headers_prelude()));
 }
@@ -457,4 +487,7 @@ void preprocessor_next(struct preprocessor *pp, struct token *token)
     for (expander_next(&pp->expander, token); token->text[0] == '_' && token_is(token, "_Pragma");
          expander_next(&pp->expander, token))
         obey_pragma_operator(pp, token->place);
+    token->is_doubtful = pp->expander.is_in_doubt;
+    token->follows_doubt = pp->expander.has_passed_doubt;
+    pp->expander.is_in_doubt = pp->expander.has_passed_doubt = false;
 }

@@ -19,6 +19,7 @@ struct branch {
     bool was_taken, saw_else;
     bool has_doubt;     /* it has tested a macro that a compiler may define */
     bool is_about_tier; /* it, or one round it, has tested KILN_ON_* */
+    bool is_doubtful;   /* likewise a macro that a missing header may define */
 };
 
 struct open_file {
@@ -50,6 +51,7 @@ struct preprocessor {
     int packing;                       /* the largest alignment of a member; 0 for any */
     token_list line;
     struct place end;
+    const char *missing; /* the first "header" of a CUDA source that was not found */
 
     /* Both are null, except while a snapshot is taken: a header may then still be added to it. */
     struct snapshot *growing;

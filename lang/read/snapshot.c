@@ -37,6 +37,7 @@ struct taking {
     char *const *folders, *const *defines;
     size_t scanned;    /* how many files have been */
     bool needs_macros; /* some header's name comes from one */
+    bool is_cuda;
     enum tier tier;
 };
 
@@ -45,7 +46,7 @@ static void note_header(struct job *job, struct taking *taking, const struct sou
 {
     const char *name = tokens_header_name(job, tokens, count, &(size_t){0});
     taking->needs_macros |= !name;
-    if (name && !headers_is_fixed(name))
+    if (name && !headers_is_fixed(name, job->is_cuda))
         job_try(job, snapshot_search(taking->snapshot, from, name, taking->folders));
 }
 
@@ -53,6 +54,7 @@ static void scan(struct job *job, void *context)
 {
     struct taking *taking = context;
     token_list line = {0};
+    job->is_cuda = taking->is_cuda;
     for (; taking->scanned < taking->snapshot->file_count; taking->scanned++) {
         const struct source_file *file = taking->snapshot->files[taking->scanned];
         struct lexer lexer = lexer_for(job, file);
@@ -73,6 +75,7 @@ static void preprocess(struct job *job, void *context)
     struct preprocessor pp;
     struct token token;
     job->reads_outline = true;
+    job->is_cuda = taking->is_cuda;
     preprocessor_start(&pp, job, (struct reading){taking->snapshot, taking->defines, taking->tier});
     pp.growing = taking->snapshot;
     pp.folders = taking->folders;
@@ -90,9 +93,10 @@ static bool is_alone(const struct source_file *file)
 }
 
 kiln_status snapshot_take(struct snapshot *out, const char *path, const char *text,
-                          char *const *folders, char *const *defines)
+                          char *const *folders, char *const *defines, bool is_cuda)
 {
-    struct taking taking = {.snapshot = out, .folders = folders, .defines = defines};
+    struct taking taking = {
+        .snapshot = out, .folders = folders, .defines = defines, .is_cuda = is_cuda};
     *out = (struct snapshot){0};
     TRY(snapshot_load_file(out, path, text));
     if (is_alone(out->files[0]))

@@ -8,7 +8,7 @@
  * a define may lead to any of them. Both lists are null-terminated. The caller frees the snapshot,
  * also on failure. */
 kiln_status snapshot_take(struct snapshot *out, const char *path, const char *text,
-                          char *const *folders, char *const *defines);
+                          char *const *folders, char *const *defines, bool is_cuda);
 
 /* Adds the source for a compiler that reads it as it was written: its headers stand in place of
  * their #includes, in all branches, and #line directives keep files and lines right. */

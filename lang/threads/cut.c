@@ -236,6 +236,27 @@ static void add_to_region(struct sequence *s, struct stmt *stmt)
     stmt_list_add(&s->region, stmt);
 }
 
+static void note_hoisted_write(void *context, const struct mention *mention)
+{
+    struct sequence *s = context;
+    const struct flow *flow = s->c->flow;
+    const struct usage *usage = flow_usage(flow, mention->path->root);
+    if (mention->kind != MENTION_WRITE || !usage || flow_is_live(flow, s->stretch.before, usage))
+        return;
+    const size_t bytes = flow->words * sizeof(uint64_t);
+    uint64_t *before = memcpy(job_allocate(flow->job, bytes), s->stretch.before, bytes);
+    before[usage->slot / 64] |= (uint64_t)1 << usage->slot % 64;
+    s->stretch.before = before;
+}
+
+/* What it sets then comes into the open region from outside. */
+static void add_ahead_of_region(struct sequence *s, struct stmt *stmt)
+{
+    if (s->region.first)
+        mentions_visit_all(stmt, note_hoisted_write, s);
+    add_moved(s->c->l, stmt);
+}
+
 /* Only the threads that pass the test of a lone `if (tid < u)` need be visited. */
 static void add_narrowed_region(struct cutting *c, struct stmt *stmt, struct stretch *stretch)
 {
@@ -359,7 +380,7 @@ static void add_sequence(struct cutting *c, struct stmt *first)
         if (placing == CUT)
             add_cut(c, stmt);
         else
-            add_moved(c->l, stmt);
+            add_ahead_of_region(&s, stmt);
     }
     close_region(&s);
     job_recycle(c->l->job, s.items.items, s.items.capacity * sizeof(struct item));
@@ -423,7 +444,8 @@ void add_cut_kernel(struct cutting *c)
     stmt_walk(root, survey_stmt, &survey);
     if (survey.asks_for_thread)
         c->checked_threads->integer = (uint64_t)thread_capacity(c->l);
-    if (root->facts->holds & HOLDS_MEETING && (flow->is_blind || survey.has_parted_barrier)) {
+    if (root->facts->holds & HOLDS_MEETING &&
+        (flow->is_blind || survey.has_parted_barrier || c->yields)) {
         flow_assume_all_varies(flow);
         add_resumable(c, root);
     } else if (flow->is_blind) {

@@ -25,6 +25,8 @@ struct cutting {
     struct expr *states; /* of the threads, if they need any: see <kiln/detail/cpu_threads.h> */
     bool may_have_left;  /* some threads may have returned by now */
 
+    bool yields;        /* a thread may wait for others, which must then be free to run ahead */
+    struct expr *slots; /* a struct kiln_exchange_slot_ for each thread, or null */
     struct expr *rooms; /* for what is too large for the stack; or null */
     struct type *rooms_type;
     int64_t stack_bytes;
@@ -71,6 +73,19 @@ void provide_places(struct cutting *c, struct variable *variable);
 /* In place of the declaration of an array of variable length that outlives its region. */
 void add_array_in_room(struct cutting *c, const struct stmt *declaration);
 void add_freeing_of_rooms(struct cutting *c);
+
+/* ---- warps.c ---- */
+
+/* For a CUDA kernel. The second, once that is analysed, leaves no BUILTIN_EXCHANGE. */
+void warps_prepare(struct lowering *l, struct stmt *root);
+void warps_expand(struct cutting *c, struct stmt *root);
+
+/* An exchange with no value, among the lanes that come. `kind` is an enum kiln_exchange_. */
+void add_warp_step(struct lowering *l, int kind);
+
+/* ---- polls.c ---- */
+
+void add_yields(struct cutting *c, struct stmt *root);
 
 /* ---- resume.c ---- */
 

@@ -98,6 +98,15 @@ struct expr *add_meeting(struct lowering *l, struct expr *collective)
     return result;
 }
 
+void add_warp_barrier(struct lowering *l, int op)
+{
+    struct expr *null = expr_integer(l->job, type_pointer(l->job, &type_void), 0);
+    add_builtin(
+        l, BUILTIN_MEET, NULL,
+        (struct expr *const[]){make_int(l, KILN_MEET_WARP_ + op), make_int(l, 0), null, null},
+        STATES);
+}
+
 struct expr *meeting_of_one(struct lowering *l, struct expr *collective)
 {
     if (collective->op == BUILTIN_BLOCK_SCAN || collective->op == BUILTIN_WARP_SCAN)

@@ -12,6 +12,9 @@
 struct expr *add_meeting(struct lowering *l, struct expr *collective);
 struct expr *meeting_of_one(struct lowering *l, struct expr *collective);
 
+/* A meeting of each warp that needs no call. `op` is an enum kiln_meeting_. */
+void add_warp_barrier(struct lowering *l, int op);
+
 /* For the checking device, which reports one that stands where not all threads come. */
 struct expr *add_misplaced_meeting(struct lowering *l, struct expr *collective);
 

@@ -17,13 +17,15 @@ static int count_steps(const struct recomputing *r, struct expr *expr)
         return expr->has_effects ? MOST_STEPS + 1 : 0;
     const bool divides = expr->kind == EXPR_BINARY && (expr->op == '/' || expr->op == '%');
     const bool is_simple = expr->kind == EXPR_OFFSET || expr->kind == EXPR_CONVERT ||
-                           expr->kind == EXPR_UNARY ||
+                           expr->kind == EXPR_UNARY || expr->kind == EXPR_CHOICE ||
                            (expr->kind == EXPR_BINARY && !op_is_logical(expr->op));
     if (!is_simple || expr->type->kind == TYPE_REAL)
         return MOST_STEPS + 1;
     const int first = count_steps(r, expr->a);
-    return first > MOST_STEPS ? first
-                              : 1 + 2 * divides + first + (expr->b ? count_steps(r, expr->b) : 0);
+    if (first > MOST_STEPS)
+        return first;
+    return 1 + 2 * divides + first + (expr->b ? count_steps(r, expr->b) : 0) +
+           (expr->kind == EXPR_CHOICE ? count_steps(r, expr->c) : 0);
 }
 
 /* The same value for good: each uniform part of it is kept in a variable of its own. */

@@ -28,6 +28,7 @@ struct machine {
     LIST_OF(struct piece *) pieces;
     struct piece *piece;
     uint64_t *kept; /* the variables that are live where any piece starts */
+    bool holds_lanes;
 };
 
 /* Its number is filled in when the piece starts. */
@@ -62,7 +63,7 @@ static void keep_live(struct machine *m, const uint64_t *live)
 static void start_piece(struct machine *m, struct expr *state, const uint64_t *live)
 {
     struct lowering *l = m->l;
-    if (m->piece)
+    if (m->piece && (!l->out->last || l->out->last->kind != STMT_GOTO))
         add_jump(m, state);
     state->integer = m->pieces.count;
     m->piece = NEW(l->job, struct piece, .state = state, .end = make_label(l), .place = l->place);
@@ -135,6 +136,11 @@ static void lay_out(struct machine *m, struct stmt *stmt)
         m->piece->last = facts->last;
         add_moved(l, stmt);
         stmt_walk(stmt, redirect, m);
+    } else if (stmt->kind == STMT_EXPR &&
+               stmt->a->arguments[0]->integer == KILN_MEET_WARP_ + KILN_MEET_HELD_) {
+        add_jump(m, make_int(l, KILN_STATE_HELD_ + (int)m->pieces.count));
+        start_piece(m, new_state(m), facts->after);
+        m->holds_lanes = true;
     } else if (stmt->kind == STMT_EXPR) {
         start_piece(m, new_state(m), facts->after);
         m->piece->meeting = stmt;
@@ -187,9 +193,11 @@ static void add_scheduler(struct machine *m)
     whole->label = make_label(l);
     struct stmt_list round = {0}, list = {0}, *outer = open_list(l, &round);
     struct expr *const arguments[] = {make_pointer_to(l, c->states),
-                                      thread_count(l, make_context(l))};
+                                      thread_count(l, make_context(l)),
+                                      m->holds_lanes ? make_pointer_to(l, c->slots) : NULL};
     struct expr *next =
-        add_copy(l, expr_builtin(l->job, BUILTIN_NEXT_STATE, &type_int, NULL, arguments, 2));
+        add_copy(l, expr_builtin(l->job, m->holds_lanes ? BUILTIN_RELEASE : BUILTIN_NEXT_STATE,
+                                 &type_int, NULL, arguments, 2 + m->holds_lanes));
     add_goto_if(l, make_op(l, next, OP_EQUAL, make_int(l, 0)), whole->label);
     add_goto_if(l, make_op(l, next, OP_EQUAL, make_int(l, KILN_STATE_GONE_)), c->stop);
     for (size_t i = 0; i < m->pieces.count; i++) {

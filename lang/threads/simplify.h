@@ -21,4 +21,13 @@ void split_aggregates(struct lowering *l, struct stmt *root);
  * Returns whether it has changed anything. */
 bool recompute_indices(struct lowering *l, const struct flow *flow);
 
+/* Runs a loop that strides over the grid round by round for the whole block, so that memory is read
+ * in long pieces:
+ *
+ *     for (i = first + tid; i < n; i += all)      for (at = first; at < n; at += all)
+ *         f(i);                                       { if (tid < n - at) f(at + tid); (meet) }
+ *
+ * Returns whether it has changed anything. */
+bool turn_strided_loops(struct lowering *l, const struct flow *flow);
+
 #endif

@@ -66,9 +66,13 @@ static void add_regions(struct cutting *c, struct stmt *root)
     c->flow = flow_analyse(l->job, root, NULL);
     if (root->facts->holds & HOLDS_MEETING) {
         stmt_walk(root, unshare_if_cut, l);
+        if (l->job->is_cuda)
+            warps_expand(c, root);
         c->flow = flow_analyse(l->job, root, NULL);
     }
     if (recompute_indices(l, c->flow))
+        c->flow = flow_analyse(l->job, root, NULL);
+    if (l->form.has_lanes && turn_strided_loops(l, c->flow))
         c->flow = flow_analyse(l->job, root, NULL);
     add_cut_kernel(c);
     regions_complete(c);
@@ -80,6 +84,10 @@ static void cut_kernel(struct lowering *l)
     c.stop->ends_block = true;
     struct stmt *root = unfold_kernel(l, c.stop);
     nest_labels(l->job, root);
+    if (l->job->is_cuda) {
+        add_yields(&c, root);
+        warps_prepare(l, root);
+    }
     struct stmt_list work = {0}, whole = {0};
     open_list(l, &work);
     if (may_threads_differ(root))

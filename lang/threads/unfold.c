@@ -142,8 +142,8 @@ static bool bind(struct unfolding *u, struct variable *variable, struct expr *va
         path_of_pointer(value, &path);
     const bool is_parameter =
         value->kind == EXPR_VARIABLE && value->variable->storage == STORAGE_LOCAL;
-    if (variable_is_own(path.root) ||
-        (path.root && path.root->storage != STORAGE_FUNCTION && u->l->form.has_lanes))
+    if (variable_is_own(path.root) || (path.root && path.root->storage != STORAGE_FUNCTION &&
+                                       (u->l->form.has_lanes || u->l->job->is_cuda)))
         value = freeze_address(u->l, value);
     else if (!expr_is_constant(value) && !is_parameter)
         return false;
@@ -176,7 +176,7 @@ static bool should_inline(struct unfolding *u, struct expr *call)
     const struct function_facts *facts = callee ? callee->facts : NULL;
     if (!facts || facts->is_being_inlined || facts->recurses)
         return false;
-    if (facts->traits & TRAIT_THREADS)
+    if (facts->traits & (TRAIT_THREADS | (u->l->job->is_cuda ? TRAIT_WAITS : 0))) /* see warps.c */
         return true;
     bool gains = u->l->form.has_lanes;
     mentions_visit(call, note_own_address, &gains);
@@ -267,7 +267,8 @@ static void copy_effect(struct unfolding *u, const struct stmt *stmt)
     struct expr *value = copy_expr(u, target ? stmt->a->b : stmt->a);
     if (should_inline(u, value))
         value = inline_call(u, value);
-    else if (value->kind == EXPR_BUILTIN && builtin_is_collective((enum builtin)value->op))
+    else if (value->kind == EXPR_BUILTIN && builtin_is_collective((enum builtin)value->op) &&
+             value->op != BUILTIN_EXCHANGE)
         value =
             (l->form.is_checked && u->sharing > 0 ? add_misplaced_meeting : add_meeting)(l, value);
     else if (!target)

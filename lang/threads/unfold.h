@@ -5,7 +5,7 @@
  * - STMT_BLOCK, which may have a `label` at its end.
  * - STMT_GOTO to the label of a block round it. It stands for break, continue, return and switch
  * too.
- * - BUILTIN_MEET, for barriers and collectives: see meetings.h.
+ * - BUILTIN_MEET, for barriers and collectives: see meetings.h. BUILTIN_EXCHANGE stays.
  * - STMT_LABEL, only where the source jumps backwards or into a statement.
  *
  * Every variable belongs to the whole function, and a STMT_DECLARE only says where its life starts.

@@ -11,6 +11,7 @@ enum builtin_form {
     FORM_BARRIER,
     FORM_COLLECTIVE, /* a number */
     FORM_BROADCAST,  /* a number and a thread */
+    FORM_EXCHANGE,   /* CUDA's: a number, a lane or an enum kiln_exchange_, and a mask */
     FORM_VOTE,       /* a condition */
     FORM_RAISE,
     FORM_FENCE,
@@ -58,10 +59,13 @@ enum builtin_form {
     X(WARP_BALLOT, "kiln_warp_ballot", VOTE)                                                       \
     X(WARP_ANY, "kiln_warp_any", VOTE)                                                             \
     X(WARP_ALL, "kiln_warp_all", VOTE)                                                             \
+    X(EXCHANGE, "__kiln_exchange", EXCHANGE)                                                       \
     ATOMICS(X, ATOMIC, "kiln_atomic")                                                              \
     ATOMICS(X, SHARED_ATOMIC, "kiln_shared_atomic")                                                \
     X(CONSTANT_MEMORY, "KILN_CONSTANT_MEMORY_", HIDDEN) /* its address, from `kiln` */             \
     X(PARAMS, "KILN_PARAMS_ADDRESS_", HIDDEN)           /* likewise */                             \
+    X(VARIABLES, "KILN_VARIABLES_", HIDDEN)             /* likewise */                             \
+    X(PLACE, "KILN_PLACE_", HIDDEN)                     /* its argument is an enum kiln_place_ */  \
     X(SLOT, "KILN_SLOT_", HIDDEN) /* where a GPU's thread keeps an iteration's KILN_PRIVATE */     \
     X(FAIL, "KILN_FAIL_", HIDDEN_EFFECT)        /* ends the block with a message */                \
     X(FAILED, "KILN_FAILED_", HIDDEN)           /* whether a call has done so */                   \
@@ -71,6 +75,7 @@ enum builtin_form {
 /* Those of lang/threads and lang/lanes. See <kiln/detail/cpu_threads.h> for most. */
 #define THREAD_BUILTINS(X)                                                                         \
     X(GRID_THREADS, "KILN_GRID_THREADS_", HIDDEN)                                                  \
+    X(ALIASED, "KILN_ALIASED_", HIDDEN)                                                            \
     X(SPAN, "KILN_SPAN_", HIDDEN)                                                                  \
     X(CALLER, "KILN_CALLER_", HIDDEN) /* the thread's number, in a helper that is not inlined */   \
     X(LANE, "", HIDDEN)               /* the lane's place among those that run together */         \
@@ -80,6 +85,7 @@ enum builtin_form {
     X(STAY_SCALAR, "kiln_stay_scalar_", HIDDEN_EFFECT)                                             \
     X(MEET, "kiln_meet_", HIDDEN_EFFECT)                                                           \
     X(NEXT_STATE, "kiln_next_state_", HIDDEN_EFFECT)                                               \
+    X(RELEASE, "kiln_release_", HIDDEN_EFFECT)                                                     \
     X(ROOM, "kiln_room_", HIDDEN_EFFECT)                                                           \
     X(FREE_ROOMS, "kiln_free_rooms_", HIDDEN_EFFECT)                                               \
     X(NOTE, "kiln_note_", HIDDEN_EFFECT)

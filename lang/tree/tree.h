@@ -132,6 +132,9 @@ enum storage {
     STORAGE_FUNCTION
 };
 
+/* Where CUDA keeps a variable that is no thread's own. */
+enum home { HOME_NONE, HOME_DEVICE, HOME_CONSTANT, HOME_SHARED, HOME_DYNAMIC_SHARED };
+
 enum inlining { INLINE_FREELY, INLINE_HINTED, INLINE_ALWAYS, INLINE_NEVER };
 
 struct variable {
@@ -151,6 +154,12 @@ struct variable {
     struct expr *constant;    /* the value of a const number, if that is a constant */
     struct data data;         /* of a static variable */
     struct variable *meaning; /* the library's, where the source has only declared it again */
+
+    /* For the parser of CUDA. */
+    struct function *source;      /* of a function */
+    const struct token *fallback; /* a parameter's default argument */
+    enum home home;
+    int64_t offset; /* among the program's variables */
 
     /* Of a function. One of the C library's has an `import` in place of a body. */
     const struct import *import;
@@ -177,7 +186,7 @@ struct variable {
     struct expr *stand_in;    /* what a pass writes in its place */
 };
 
-/* An argument of a kernel, or a parameter of the file. */
+/* An argument of a kernel, or a parameter or a variable of the file. */
 struct field {
     kiln_role role;
     struct name *name;
@@ -185,7 +194,8 @@ struct field {
     const char *spelling;    /* of that type */
     struct place place;
     int64_t offset, limit;
-    int64_t extent; /* of a KILN_SIZE */
+    int64_t extent;             /* of a KILN_SIZE */
+    const struct data *initial; /* of a variable */
 };
 
 struct field_list {
@@ -195,9 +205,11 @@ struct field_list {
 
 struct kernel {
     struct name *name;
+    const char *symbol;        /* for the emitters: see name_mangle() */
     struct variable *function; /* its parameters are `kiln`, and then the arguments */
     struct field_list arguments;
     kiln_bounds bounds;
+    int64_t shared_bytes; /* of CUDA's __shared__ variables that have a size */
     bool has_bounds;
     bool has_lanes;
     bool is_all_lanes; /* no loop over threads is left for a compiler to vectorise */
@@ -214,6 +226,12 @@ struct program {
     const struct type *context_type;  /* kiln_context */
     bool has_undefined; /* it declares a function or a variable that nothing defines */
     size_t last_number; /* of variables and labels */
+
+    /* Of CUDA, where the parser goes on once it is told which kernels are wanted. */
+    struct parser *parser; /* null for Kiln's dialect */
+    bool has_chosen;       /* `kernels` are those, with their bodies */
+    LIST_OF(struct name *) templates;
+    struct field_list variables;
 };
 
 static inline void stmt_list_add(struct stmt_list *list, struct stmt *stmt)

@@ -242,7 +242,7 @@ static const char *spell(struct job *job, const struct type *type, const char *i
     if (strlen(inner) > 200)
         return job_format(job, "...%s", inner);
     if (type->kind == TYPE_POINTER)
-        return spell(job, type->base, job_format(job, "*%s", inner));
+        return spell(job, type->base, job_format(job, "%s%s", type->reference ? "&" : "*", inner));
     if (type->kind == TYPE_ARRAY && (type->length < 0 || (type->count && !type->length)))
         return spell(job, type->base, job_format(job, "%s[%s]", wrapped, type->count ? "*" : ""));
     if (type->kind == TYPE_ARRAY)

@@ -22,8 +22,12 @@ enum type_kind {
 /* No type's `qualifiers` hold the last: it changes no rule, and `is_restrict` keeps it. */
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 
+/* A reference of C++ is a pointer to all passes after the parser. */
+enum reference { NO_REFERENCE, LVALUE_REFERENCE, RVALUE_REFERENCE };
+
 struct type {
     enum type_kind kind;
+    enum reference reference;
     unsigned qualifiers; /* an array's are its element's */
     int alignment;       /* see type_alignment() */
     int rank;            /* of a number: it converts to one of a higher rank */
@@ -36,6 +40,7 @@ struct type {
     int64_t length;          /* of an array; a function's number of parameters */
     const struct type *const *parameters;
     struct record *record;
+    struct space *space; /* of C++'s class or enum, for the parser */
 
     /* Of an array whose size is known only at run time: how many of type_fixed_part() it holds. */
     struct variable *count;

@@ -19,8 +19,12 @@ static kiln_status list_options(const char *key, const struct string_list *value
     return status;
 }
 
-static kiln_status list_all_options(const struct source_options *options, struct string_list *out)
+static kiln_status list_all_options(const struct source *source, struct string_list *out)
 {
+    const struct source_options *options = &source->options;
+    if (options->language != LANGUAGE_BY_NAME)
+        TRY(string_list_add(out, source_is_cuda(source) ? "language=cuda" : "language=kiln"));
+    TRY(list_options("kernel", &options->kernels, out));
     TRY(string_list_add(out, options->fast_math ? "math=fast" : "math=strict"));
     TRY(list_options("define", &options->defines, out));
     TRY(list_options("cflag", &options->cflags, out));
@@ -32,7 +36,7 @@ kiln_status embed_write(const struct source *source, const kiln_declarations *de
 {
     const struct lang_source text = source_for_lang(source);
     struct string_list options = {0};
-    kiln_status status = list_all_options(&source->options, &options);
+    kiln_status status = list_all_options(source, &options);
     if (status == KILN_OK)
         status = lang_embed(&text, declarations, symbol, string_list_array(&options), out);
     string_list_free(&options);

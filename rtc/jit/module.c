@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/common.h"
+#include "lang/names.h"
 #include "rtc/compilers/cc/inputs.h"
+#include "rtc/jit/values.h"
 
 #include <stdlib.h>
 
@@ -10,6 +12,14 @@ struct request {
     struct rtc *rtc;
     struct source *source;
     struct stored_source stored;
+};
+
+/* A CUDA kernel, with some of its arguments for parameters. */
+struct instance {
+    struct instance *next;
+    struct declarations read; /* unless an earlier one has read the kernel */
+    kiln_declarations declarations;
+    kiln_field baked[];
 };
 
 void module_drop_reading(struct module *module)
@@ -21,6 +31,11 @@ static void destroy(struct cache_entry *entry)
 {
     struct module *module = CONTAINER_OF(entry, struct module, entry);
     module_drop_reading(module);
+    for (struct instance *instance = module->instances, *next; instance; instance = next) {
+        next = instance->next;
+        declarations_free(&instance->read);
+        free(instance);
+    }
     declarations_free(&module->declarations);
     outcome_clear(&module->tcc_refusal);
     source_free(&module->source);
@@ -83,6 +98,11 @@ void module_release(struct module *module)
         cache_entry_release(&module->entry);
 }
 
+static enum tier tier_of(const struct rtc *rtc)
+{
+    return rtc->target.processor == PROCESSOR_GPU ? TIER_GPU : TIER_TCC;
+}
+
 static kiln_status declare(struct module *module)
 {
     const struct rtc *rtc = module->rtc;
@@ -91,8 +111,7 @@ static kiln_status declare(struct module *module)
     struct job *reading = NULL;
     outcome_clear(&module->tcc_refusal);
     const kiln_status status =
-        lang_declare(&source, rtc->target.processor == PROCESSOR_GPU ? TIER_GPU : TIER_TCC,
-                     &module->declarations, &module->tcc_refusal, &reading);
+        lang_declare(&source, tier_of(rtc), &module->declarations, &module->tcc_refusal, &reading);
     lang_free_reading(atomic_exchange(&module->reading, reading));
     unit_trace(&(struct unit){.source = &module->source, .kernel = "(declarations)"}, rtc->log,
                "read", started, 0);
@@ -112,4 +131,84 @@ kiln_status module_declare(struct module *module)
         memory_cache_charge(&module->rtc->cache, &module->entry, module->declarations.memory.bytes,
                             0);
     return status;
+}
+
+/* ---- CUDA's kernels ---- */
+
+static kiln_status read_kernel(struct module *module, const char *name, struct declarations *out)
+{
+    const struct lang_source source = source_for_lang(&module->source);
+    struct job *reading = atomic_exchange(&module->reading, NULL);
+    const kiln_status status =
+        lang_declare_kernel(&source, tier_of(module->rtc), name, out, &reading);
+    lang_free_reading(atomic_exchange(&module->reading, reading));
+    return status;
+}
+
+static bool has_those(const kiln_field_list *list, const kiln_field *fields, size_t count)
+{
+    bool has = list->count == count;
+    for (size_t i = 0; has && i < count; i++)
+        has = list->fields[i].offset == fields[i].offset;
+    return has;
+}
+
+/* Under the lock. It takes `read` over if it needs it. */
+static kiln_status obtain_instance(struct module *module, const char *name,
+                                   const kiln_param *params, size_t count,
+                                   struct declarations *read, const struct instance **out)
+{
+    static const char zeros[LAYOUT_MAX_ARGUMENT_BYTES];
+    const kiln_signature *kernel = NULL;
+    for (*out = module->instances; *out && !kernel; *out = (*out)->next)
+        kernel = strcmp((*out)->declarations.kernels->name, name) == 0
+                     ? (*out)->declarations.kernels
+                     : NULL;
+    if (!kernel)
+        TRY(read_kernel(module, name, read));
+    kernel = kernel ? kernel : read->all.kernels;
+    kiln_field baked[LAYOUT_MAX_PARAMETERS];
+    TRY(values_choose_arguments(kernel, params, count, baked));
+    for (*out = module->instances; *out; *out = (*out)->next)
+        if ((*out)->declarations.kernels == kernel &&
+            has_those(&(*out)->declarations.params, baked, count))
+            return KILN_OK;
+    struct instance *instance = malloc(sizeof *instance + count * sizeof *baked);
+    if (!instance)
+        return FAIL_NO_MEMORY();
+    *instance = (struct instance){
+        .next = module->instances, .read = *read, .declarations = module->declarations.all};
+    *read = (struct declarations){0};
+    instance->declarations.kernels = kernel;
+    instance->declarations.kernel_count = 1;
+    instance->declarations.params =
+        (kiln_field_list){memcpy(instance->baked, baked, count * sizeof *baked), count,
+                          count > 0 ? kernel->arguments.bytes : 0};
+    instance->declarations.defaults = zeros;
+    *out = module->instances = instance;
+    return KILN_OK;
+}
+
+kiln_status module_find_kernel(struct module *module, const char *name, const kiln_param *params,
+                               size_t count, const kiln_declarations **declarations,
+                               const kiln_signature **kernel)
+{
+    *declarations = &module->declarations.all;
+    if (!module->declarations.all.is_cuda)
+        return declarations_find_kernel(*declarations, name, module->source.name, kernel);
+    struct text tidy = {0};
+    struct declarations read = {0};
+    const struct instance *instance = NULL;
+    name_tidy(name, &tidy);
+    TRY(text_check(&tidy));
+    pthread_mutex_lock(&module->lock);
+    const kiln_status status =
+        obtain_instance(module, text_string(&tidy), params, count, &read, &instance);
+    pthread_mutex_unlock(&module->lock);
+    text_free(&tidy);
+    declarations_free(&read);
+    TRY(status);
+    *declarations = &instance->declarations;
+    *kernel = instance->declarations.kernels;
+    return KILN_OK;
 }

@@ -9,38 +9,54 @@
 #include <stdlib.h>
 #include <string.h>
 
-static struct shape *find_shape(struct routine *routine, int32_t threads)
+static struct shape *find_shape(struct routine *routine, block_shape block)
 {
     struct shape *shape = &routine->usual;
-    while (shape && shape->threads != threads)
+    while (shape && shape->block != block)
         shape = shape->next;
     return shape;
 }
 
-static kiln_status need_shape(struct routine *routine, int32_t threads, struct shape **out)
+static kiln_status need_shape(struct routine *routine, block_shape block, struct shape **out)
 {
-    if ((*out = find_shape(routine, threads)))
+    if ((*out = find_shape(routine, block)))
         return KILN_OK;
     pthread_mutex_lock(&routine->lock);
-    if (!(*out = find_shape(routine, threads)) && (*out = malloc(sizeof **out))) {
-        **out = (struct shape){.threads = threads, .next = routine->usual.next};
+    if (!(*out = find_shape(routine, block)) && (*out = malloc(sizeof **out))) {
+        **out = (struct shape){.block = block, .next = routine->usual.next};
         routine->usual.next = *out;
     }
     pthread_mutex_unlock(&routine->lock);
     return *out ? KILN_OK : FAIL_NO_MEMORY();
 }
 
-static kiln_status need_variant(struct routine *routine, int32_t threads, struct variant **out)
+kiln_status routine_expect(struct routine *routine, block_shape block)
+{
+    struct shape *shape = routine->latest;
+    if (shape->block != block) {
+        TRY(need_shape(routine, block, &shape));
+        routine->latest = shape;
+    }
+    return KILN_OK;
+}
+
+static kiln_status obtain(struct routine *routine, bool bake, block_shape block,
+                          struct variant **out)
+{
+    return variant_obtain(routine->module, routine->declarations, routine->kernel,
+                          bake ? routine->values : NULL, block, routine->bounds.min_blocks, out);
+}
+
+static kiln_status need_variant(struct routine *routine, block_shape block, struct variant **out)
 {
     const bool bake = atomic_load_explicit(&routine->module->rtc->bake, memory_order_relaxed);
     struct shape *shape = NULL;
-    TRY(need_shape(routine, threads, &shape));
+    TRY(need_shape(routine, block, &shape));
     *out = shape->variants[bake];
     if (*out)
         return KILN_OK;
     struct variant *obtained = NULL;
-    TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
-                       (kiln_bounds){threads, routine->bounds.min_blocks, 0}, &obtained));
+    TRY(obtain(routine, bake, block, &obtained));
     if (atomic_compare_exchange_strong(&shape->variants[bake], out, obtained))
         *out = obtained;
     else
@@ -96,7 +112,7 @@ static kiln_status dispatch_best(const struct routine *routine, struct variant *
     return rtc_report_both(&variant->tcc_refusal, status);
 }
 
-static kiln_status check_for_gpu(const struct routine *routine, int32_t threads)
+static kiln_status check_for_gpu(const struct routine *routine, block_shape block)
 {
     const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
     if (mode == RTC_OFF || mode == RTC_TCC)
@@ -104,37 +120,37 @@ static kiln_status check_for_gpu(const struct routine *routine, int32_t threads)
                     "rtc=%s cannot run kernel `%s` on a GPU, whose code comes from NVRTC alone: "
                     "use rtc=auto or rtc=native",
                     mode == RTC_OFF ? "off" : "tcc", routine->kernel->name);
-    return routine_choose_threads(routine, threads, &threads);
+    return routine_choose_threads(routine, shape_threads(block), &(int32_t){0});
 }
 
-static kiln_status dispatch_to_gpu(struct routine *routine, struct dispatch *out)
+static kiln_status dispatch_to_gpu(struct routine *routine, block_shape block, struct dispatch *out)
 {
     struct variant *variant = NULL;
-    TRY(check_for_gpu(routine, routine->bounds.threads));
-    TRY(need_variant(routine, routine->bounds.threads, &variant));
+    block = routine->declarations->is_cuda ? block : routine->bounds.threads;
+    TRY(check_for_gpu(routine, block));
+    TRY(need_variant(routine, block, &variant));
     *out = (struct dispatch){.row = variant->row};
     return variant_need_native(variant);
 }
 
-kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, int32_t threads,
+kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, block_shape block,
                                    struct variant **out)
 {
-    TRY(check_for_gpu(routine, threads));
-    *out = threads == routine->bounds.threads ? routine->usual.variants[bake] : NULL;
+    TRY(check_for_gpu(routine, block));
+    *out = block == routine->usual.block ? routine->usual.variants[bake] : NULL;
     if (*out) {
         refcount_retain(&(*out)->entry.owners);
         (*out)->native.users++;
     } else {
-        TRY(variant_obtain(routine->module, routine->kernel, bake ? routine->values : NULL,
-                           (kiln_bounds){threads, routine->bounds.min_blocks, 0}, out));
+        TRY(obtain(routine, bake, block, out));
     }
     return variant_need_native(*out);
 }
 
-kiln_status routine_dispatch(struct routine *routine, int32_t threads, struct dispatch *out)
+kiln_status routine_dispatch(struct routine *routine, block_shape block, struct dispatch *out)
 {
     if (routine->module->rtc->target.processor == PROCESSOR_GPU)
-        return dispatch_to_gpu(routine, out);
+        return dispatch_to_gpu(routine, block, out);
     const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
     *out = (struct dispatch){.entry = routine->aot_entry};
     if (mode == RTC_OFF)
@@ -142,8 +158,10 @@ kiln_status routine_dispatch(struct routine *routine, int32_t threads, struct di
                           : FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run kernel `%s`: %s",
                                  routine->kernel->name, routine->aot_absence);
     struct variant *variant = NULL;
-    TRY(need_variant(routine, threads, &variant));
+    TRY(need_variant(routine, block, &variant));
     out->row = variant->row;
+    if (mode == RTC_AUTO && routine->awaits_native && !variant->native.settled)
+        variant_need_native(variant);
     if (mode != RTC_TCC)
         TRY(variant_look_on_disk(variant));
     if (mode == RTC_AUTO)
@@ -160,7 +178,7 @@ kiln_tier routine_tier(struct routine *routine)
     if (mode != RTC_AUTO)
         return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
     struct variant *variant = NULL;
-    if (need_variant(routine, routine->bounds.threads, &variant) == KILN_OK &&
+    if (need_variant(routine, routine->latest->block, &variant) == KILN_OK &&
         variant_look_on_disk(variant) == KILN_OK && variant->native_entry)
         return KILN_TIER_NATIVE;
     if (routine->aot_entry)
@@ -168,10 +186,10 @@ kiln_tier routine_tier(struct routine *routine)
     return routine->module->tcc_refusal.status != KILN_OK ? KILN_TIER_NATIVE : KILN_TIER_TCC;
 }
 
-static kiln_status wait_for(struct routine *routine, int32_t threads)
+static kiln_status wait_for(struct routine *routine, block_shape block)
 {
     struct dispatch dispatch;
-    TRY(routine_dispatch(routine, threads, &dispatch));
+    TRY(routine_dispatch(routine, block, &dispatch));
     const kiln_status status = dispatch.upgrade ? variant_need_native(dispatch.upgrade) : KILN_OK;
     if (status != KILN_OK)
         builder_report_failure(&routine->module->rtc->builder, &dispatch.upgrade->native);
@@ -180,8 +198,12 @@ static kiln_status wait_for(struct routine *routine, int32_t threads)
 
 kiln_status routine_wait(struct routine *routine)
 {
+    if (routine->declarations->is_cuda) {
+        routine->awaits_native = true;
+        return wait_for(routine, routine->latest->block);
+    }
     for (const struct shape *shape = &routine->usual; shape; shape = shape->next)
-        TRY(wait_for(routine, shape->threads));
+        TRY(wait_for(routine, shape->block));
     return KILN_OK;
 }
 
@@ -236,11 +258,13 @@ void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *lau
 static kiln_status prepare(struct routine *routine, const struct kiln_built_ *built,
                            const kiln_param *params, size_t count)
 {
-    const kiln_declarations *layout = &routine->module->declarations.all;
-    TRY(values_pack_params(layout, params, count, routine->values));
+    routine->latest = &routine->usual;
+    TRY(values_pack_params(routine->declarations, params, count, routine->values));
     for (; built && built->name && !routine->aot_entry; built++)
         if (strcmp(built->name, routine->kernel->name) == 0)
             routine->aot_entry = built->entry;
+    if (routine->declarations->is_cuda)
+        return KILN_OK;
     int32_t threads = 0;
     TRY(routine_choose_threads(routine, 0, &threads));
     return routine_dispatch(routine, threads, &(struct dispatch){0});
@@ -274,9 +298,10 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
                            const kiln_param *params, size_t count, struct routine **out)
 {
     const kiln_signature *layout = NULL;
-    TRY(declarations_find_kernel(&module->declarations.all, kernel, module->source.name, &layout));
+    const kiln_declarations *declarations = NULL;
+    TRY(module_find_kernel(module, kernel, params, count, &declarations, &layout));
     /* Kernels see the values as a struct, with its padding. */
-    const size_t bytes = roundup(module->declarations.all.params.bytes + 1, LAYOUT_MAX_ALIGNMENT);
+    const size_t bytes = roundup(declarations->params.bytes + 1, LAYOUT_MAX_ALIGNMENT);
     struct routine *routine = aligned_alloc(LAYOUT_MAX_ALIGNMENT, sizeof *routine + bytes);
     if (!routine)
         return FAIL_NO_MEMORY();
@@ -284,14 +309,16 @@ kiln_status routine_create(struct module *module, struct embedded_build embedded
     *routine = (struct routine){
         .owners = 1,
         .module = module,
+        .declarations = declarations,
         .kernel = layout,
         .bounds = routine_bounds(module, bounds, layout),
-        .usual.threads = routine_bounds(module, bounds, layout).threads,
+        .usual.block = routine_bounds(module, bounds, layout).threads,
         .own_threads = find_bounds(bounds, layout).threads,
         .aot_absence = embedded.absence ? embedded.absence : "its ahead-of-time build lacks it",
         .lock = PTHREAD_MUTEX_INITIALIZER};
     const kiln_status status = prepare(routine, embedded.kernels, params, count);
-    module_drop_reading(module);
+    if (!declarations->is_cuda) /* whose first build is still to come */
+        module_drop_reading(module);
     if (status == KILN_OK)
         *out = routine;
     else

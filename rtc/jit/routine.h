@@ -23,9 +23,9 @@ struct grid_freedom {
     int block_items;    /* fewer than this leave a CPU's block with no work; 0 if that is not so */
 };
 
-/* The code for one number of threads a block. */
+/* The code for one shape of block. */
 struct shape {
-    int32_t threads;
+    block_shape block;
     _Atomic(struct variant *) variants[2]; /* by `bake`; null until that is first needed */
     _Atomic(struct shape *) next;          /* added to under the routine's lock */
 };
@@ -33,6 +33,7 @@ struct shape {
 struct routine {
     refcount owners; /* the handle, and a back end while launches are queued */
     struct module *module;
+    const kiln_declarations *declarations;
     const kiln_signature *kernel;
     kiln_bounds bounds;          /* with the usual threads in place of 0 */
     int32_t own_threads;         /* that the source or an option asks for, or 0 */
@@ -45,6 +46,8 @@ struct routine {
 
     pthread_mutex_t lock;
     struct shape usual; /* that of `bounds`, and after it the others that a CPU has launched */
+    _Atomic(struct shape *) latest; /* `usual`; in CUDA, whose launches say it, the last one's */
+    atomic_bool awaits_native;      /* likewise: it has been waited for, so later shapes are too */
     _Atomic(struct routine_extra *) extras; /* added to under `lock` */
     _Atomic(const char *) traced_tier;      /* of the latest blocks in a trace */
     _Alignas(LAYOUT_MAX_ALIGNMENT) unsigned char values[];
@@ -57,8 +60,8 @@ struct dispatch {
     struct live_row *row;    /* where to count the launch, or null */
 };
 
-/* The module must be declared. Code for the device's present mode is ready on return. `bounds`
- * are the program's options of that name. */
+/* The module must be declared. Code for the device's present mode is ready on return, but in CUDA,
+ * where it takes a shape of block. `bounds` are the program's options of that name. */
 kiln_status routine_create(struct module *module, struct embedded_build embedded,
                            const struct string_list *bounds, const char *kernel,
                            const kiln_param *params, size_t count, struct routine **out);
@@ -73,15 +76,18 @@ void routine_destroy(struct routine *routine);
 /* How many threads a block gets where the grid asks for `wanted`, which may be 0. */
 kiln_status routine_choose_threads(const struct routine *routine, int32_t wanted, int32_t *out);
 
+/* Of CUDA: makes that the shape which routine_tier() and routine_wait() are about. */
+kiln_status routine_expect(struct routine *routine, block_shape block);
+
 /* Picks the code for a launch under the device's present mode, compiling it if need be. */
-kiln_status routine_dispatch(struct routine *routine, int32_t threads, struct dispatch *out);
+kiln_status routine_dispatch(struct routine *routine, block_shape block, struct dispatch *out);
 
 /* The variant that has this code on any tier, or null. */
 const struct variant *routine_find_variant(const struct routine *routine, kiln_entry_ *entry);
 
-/* On a GPU: the variant for a number of threads, with its native image. The caller releases *out,
+/* On a GPU: the variant for a shape of block, with its native image. The caller releases *out,
  * also on failure. */
-kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, int32_t threads,
+kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, block_shape block,
                                    struct variant **out);
 
 /* See kiln_kernel_tier() and kiln_kernel_wait(). */

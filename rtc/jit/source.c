@@ -113,6 +113,14 @@ static kiln_status add_option(struct source_options *options, const char *option
     value = value_of(option, "bounds=");
     if (value && source_bounds_parse(value, &(size_t){0}, (int64_t[3]){0}))
         return string_list_add(&options->bounds, value);
+    value = value_of(option, "kernel=");
+    if (value && *value)
+        return string_list_add(&options->kernels, value);
+    value = value_of(option, "language=");
+    if (value && (strcmp(value, "kiln") == 0 || strcmp(value, "cuda") == 0)) {
+        options->language = *value == 'c' ? LANGUAGE_CUDA : LANGUAGE_KILN;
+        return KILN_OK;
+    }
     value = value_of(option, "math=");
     if (value && (strcmp(value, "strict") == 0 || strcmp(value, "fast") == 0)) {
         options->fast_math = *value == 'f';
@@ -120,7 +128,8 @@ static kiln_status add_option(struct source_options *options, const char *option
     }
     return FAIL(KILN_ERR_INVALID,
                 "\"%s\" is not a program option; valid: include=DIR, define=NAME=VALUE, "
-                "math=strict, math=fast, cflag=FLAG, bounds=KERNEL=THREADS,MIN,FORCED",
+                "math=strict, math=fast, cflag=FLAG, bounds=KERNEL=THREADS,MIN,FORCED, "
+                "language=kiln, language=cuda, kernel=NAME",
                 option);
 }
 
@@ -137,6 +146,7 @@ void source_options_free(struct source_options *options)
     string_list_free(&options->defines);
     string_list_free(&options->cflags);
     string_list_free(&options->bounds);
+    string_list_free(&options->kernels);
 }
 
 bool source_options_agree(const struct source_options *left, const struct source_options *right)
@@ -164,10 +174,20 @@ void source_write(const struct source *source, struct text *out)
     }
 }
 
+bool source_is_cuda(const struct source *source)
+{
+    const char *ending = strrchr(source->name, '.');
+    if (source->options.language != LANGUAGE_BY_NAME)
+        return source->options.language == LANGUAGE_CUDA;
+    return ending && (strcasecmp(ending, ".cu") == 0 || strcasecmp(ending, ".cuh") == 0);
+}
+
 struct lang_source source_for_lang(const struct source *source)
 {
     return (struct lang_source){&source->snapshot, string_list_array(&source->options.defines),
-                                string_list_array(&source->options.cflags)};
+                                string_list_array(&source->options.cflags),
+                                string_list_array(&source->options.kernels),
+                                source_is_cuda(source)};
 }
 
 bool source_mentions(const struct source *source, const char *text)
@@ -213,18 +233,23 @@ static struct key key_of(const struct source *source, bool with_paths)
         key_add(&key, numbers, sizeof numbers);
         key_add_string(&key, inclusion->name);
     }
+    if (source_is_cuda(source))
+        key_add_string(&key, "cuda");
     return with_options(key, &source->options);
 }
 
 struct key source_key(const struct source *source)
 {
-    return key_of(source, true);
+    struct key key = key_of(source, true);
+    add_list(&key, &source->options.kernels);
+    return key;
 }
 
 static bool can_tell_paths(const struct source *source)
 {
     /* __FILE__, __FILE_NAME__, __BASE_FILE__ and __builtin_FILE, and assert(). */
-    bool can = source_mentions(source, "_FILE") || source_mentions(source, "assert.h");
+    bool can = source_mentions(source, "_FILE") ||
+               source_mentions(source, source_is_cuda(source) ? "assert" : "assert.h");
     const struct string_list *const lists[] = {&source->options.defines, &source->options.cflags};
     for (size_t i = 0; i < 2; i++)
         for (char *const *item = string_list_array(lists[i]); *item; item++)

@@ -12,6 +12,8 @@ struct source_options {
     struct string_list defines; /* NAME=VALUE, sorted, each name once */
     struct string_list cflags;
     struct string_list bounds; /* KERNEL=THREADS,MIN,FORCED */
+    struct string_list kernels;
+    enum { LANGUAGE_BY_NAME, LANGUAGE_KILN, LANGUAGE_CUDA } language;
     bool fast_math;
     bool checked; /* native builds are for check=on; set by module_obtain() */
 };
@@ -31,6 +33,9 @@ bool source_options_agree(const struct source_options *left, const struct source
 
 /* Splits one item of `bounds`. */
 bool source_bounds_parse(const char *bounds, size_t *name_length, int64_t values[3]);
+
+/* By language=, or else by its name's ending. */
+bool source_is_cuda(const struct source *source);
 
 /* As the front end takes it. It borrows from `source`. */
 struct lang_source source_for_lang(const struct source *source);

@@ -39,7 +39,7 @@ void store_destroy(struct store *store)
  * long as the ABI holds. A change that makes old code wrong must raise KILN_ABI_VERSION_. */
 static bool names_threads(const struct unit *unit)
 {
-    return unit->gpu.architecture > 0 || unit->threads != BLOCK_USUAL_THREADS;
+    return unit->gpu.architecture > 0 || unit->shape != BLOCK_USUAL_THREADS;
 }
 
 void store_identify(struct stored_source source, struct unit *unit)
@@ -48,11 +48,11 @@ void store_identify(struct stored_source source, struct unit *unit)
     key_add(&key, &(const uint8_t){KILN_ABI_VERSION_}, 1);
     key_add_string(&key, unit->kernel);
     key_add(&key, unit->values, unit->params ? unit->params->bytes : 0);
+    unit_add_baked_names(unit->declarations, unit->params, &key);
     unit->storable = source.storable;
     const struct toolchain *toolchain = unit->toolchain;
     if (names_threads(unit))
-        key_add(&key,
-                (const int32_t[]){unit->gpu.architecture, unit->threads, unit->gpu.min_blocks},
+        key_add(&key, (const int32_t[]){unit->gpu.architecture, unit->shape, unit->gpu.min_blocks},
                 sizeof(int32_t[3]));
     unit->id.request = key;
     key_add_string(&key, key_format(toolchain->recipe).text);
@@ -148,7 +148,11 @@ static json_t *describe(const struct unit *unit)
                            "id", key_format(toolchain->identity).text, 8));
     document_set(&about, "cpu", json_string(toolchain->compiler->machine));
     if (names_threads(unit))
-        document_set(&about, "threads", json_integer(unit->threads));
+        document_set(&about, "threads", json_integer(shape_threads(unit->shape)));
+    if (shape_axis(unit->shape, 1) > 1)
+        document_set(&about, "block_y", json_integer(shape_axis(unit->shape, 1)));
+    if (shape_axis(unit->shape, 2) > 1)
+        document_set(&about, "block_z", json_integer(shape_axis(unit->shape, 2)));
     if (unit->gpu.architecture > 0)
         document_set(&about, "min_blocks", json_integer(unit->gpu.min_blocks));
     return about;

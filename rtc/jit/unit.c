@@ -2,6 +2,7 @@
 
 #include "base/common.h"
 #include "base/trace.h"
+#include "lang/names.h"
 #include "lang/read/headers.h"
 
 #include <inttypes.h>
@@ -23,6 +24,7 @@ EMBED_FILE(dialect_gpu_abi, "include/kiln/detail/gpu_abi.h");
 EMBED_FILE(dialect_gpu_libc, "include/kiln/detail/gpu_libc.h");
 EMBED_FILE(dialect_gpu_ops, "include/kiln/detail/gpu_ops.h");
 EMBED_FILE(dialect_gpu, "include/kiln/detail/gpu_dialect.h");
+EMBED_FILE(dialect_gpu_cuda, "include/kiln/detail/gpu_cuda.h");
 EMBED_FILE(dialect_check_abi, "include/kiln/detail/check_abi.h");
 EMBED_FILE(dialect_check_runtime, "include/kiln/detail/check_runtime.h");
 EMBED_FILE(dialect_check, "include/kiln/detail/check_dialect.h");
@@ -33,7 +35,8 @@ enum {
     GPU = 1 << DIALECT_CUDA,
     ALL = NATIVE | GPU,
     CHECKED = 2 * GPU,
-    LANES = 4 * GPU
+    LANES = 4 * GPU,
+    CUDA_ON_GPU = 8 * GPU
 };
 
 static const struct {
@@ -52,6 +55,7 @@ static const struct {
     {"detail/cpu_libc.h", dialect_libc, NATIVE},
     {"kernel.h", dialect_kernel, ALL},
     {"detail/gpu_dialect.h", dialect_gpu, GPU},
+    {"detail/gpu_cuda.h", dialect_gpu_cuda, CUDA_ON_GPU},
     {"detail/cpu_threads.h", dialect_threads, NATIVE},
     {"detail/meanings.h", dialect_meanings, ALL},
     {"detail/lane_targets.h", dialect_lane_targets, LANES},
@@ -69,7 +73,9 @@ static void open_gpu_unit(const struct unit *unit, struct text *out)
     text_format(out,
                 "#define KILN_THREADS_ %" PRId32 "\n#define KILN_MIN_BLOCKS_ %" PRId32
                 "\nnamespace kiln_unit_ {\n",
-                unit->threads, unit->gpu.min_blocks);
+                shape_threads(unit->shape), unit->gpu.min_blocks);
+    text_format(out, "#define KILN_BLOCK_X_ %" PRId32 "\n#define KILN_BLOCK_Y_ %" PRId32 "\n",
+                shape_axis(unit->shape, 0), shape_axis(unit->shape, 1));
     text_append(out, limits, (size_t)(strstr(limits, "/* <math.h> */") - limits));
 }
 
@@ -84,11 +90,18 @@ static kiln_status emit(const struct unit *unit, enum dialect dialect, struct la
                              .expected = unit->declarations,
                              .kernel = unit->kernel,
                              .values = unit->params ? unit->values : NULL,
-                             .threads = unit->threads,
+                             .shape = unit->shape,
                              .remarks = unit->remarks,
                              .reading = unit->reading,
                              .is_checked = dialect == DIALECT_GNU && unit->source->options.checked},
         out);
+}
+
+void unit_add_baked_names(const kiln_declarations *declarations, const void *values,
+                          struct key *key)
+{
+    for (size_t i = 0; declarations->is_cuda && values && i < declarations->params.count; i++)
+        key_add_string(key, declarations->params.fields[i].name);
 }
 
 static void put_switches(const struct unit *unit, const struct lang_output *code, struct text *out)
@@ -110,16 +123,16 @@ kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct lan
         open_gpu_unit(unit, &text);
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         if (!(headers[i].compilers &
-              (1 << dialect | (checked ? CHECKED : 0) | (out->has_lanes ? LANES : 0))))
+              (1 << dialect | (checked ? CHECKED : 0) | (out->has_lanes ? LANES : 0) |
+               (dialect == DIALECT_CUDA && unit->declarations->is_cuda ? CUDA_ON_GPU : 0))))
             continue;
         text_format(&text, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
         text_add(&text, headers[i].text);
     }
     text_append(&text, out->text.data, out->text.length);
-    if (dialect == DIALECT_CUDA)
-        text_add(&text, "}\n");
-    else
-        text_format(&text, "KILN_EXPORT_(kiln_entry_%s)\n", unit->kernel);
+    text_add(&text, dialect == DIALECT_CUDA ? "}\n" : "KILN_EXPORT_(kiln_entry_");
+    name_mangle(dialect == DIALECT_CUDA ? "" : unit->kernel, &text);
+    text_add(&text, dialect == DIALECT_CUDA ? "" : ")\n");
     text_free(&out->text);
     out->text = text;
     return text_check(&out->text);
@@ -178,7 +191,7 @@ kiln_status toolchain_init(struct toolchain *toolchain, const struct compiler *c
     key_add(&toolchain->identity, compiler->identity.data, compiler->identity.length);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (headers[i].compilers &
-            (dialect == DIALECT_GNU ? NATIVE | CHECKED | LANES : 1 << dialect))
+            (dialect == DIALECT_GNU ? NATIVE | CHECKED | LANES : 1 << dialect | CUDA_ON_GPU))
             key_add_string(&toolchain->recipe, headers[i].text);
     key_add_string(&toolchain->recipe, headers_prelude());
     key_add(&toolchain->recipe, &(const uint8_t){LANG_VERSION}, 1);

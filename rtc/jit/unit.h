@@ -31,13 +31,17 @@ struct unit {
     const char *kernel;
     const kiln_field_list *params; /* with `values`, what to bake; null to bake nothing */
     const void *values;
-    int32_t threads; /* of a block */
+    block_shape shape;
     struct gpu_build gpu;
     struct lang_remarks remarks;
     struct job *reading; /* see struct lang_build */
     struct entry_id id;  /* these two are set by store_identify() */
     bool storable;
 };
+
+/* Adds what else than its values' bytes tells it from the same kernel's other units. */
+void unit_add_baked_names(const kiln_declarations *declarations, const void *values,
+                          struct key *key);
 
 /* The caller frees `out`, also on failure. */
 kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct lang_output *out);

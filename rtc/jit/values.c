@@ -133,21 +133,43 @@ static void list_names(const kiln_field_list *list, struct text *names)
         text_add(names, "none");
 }
 
-kiln_status values_pack_arguments(const kiln_signature *kernel, const kiln_arg *args, size_t count,
-                                  void *out)
+static kiln_status refuse_count(const kiln_signature *kernel, size_t baked, size_t count)
 {
     const kiln_field_list *list = &kernel->arguments;
-    if (count != list->count) {
-        struct text names = {0};
-        list_names(list, &names);
-        error_describe("kernel `%s` takes %zu argument%s (%s), not %zu", kernel->name, list->count,
-                       list->count == 1 ? "" : "s", text_string(&names), count);
-        text_free(&names);
-        return KILN_ERR_INVALID;
-    }
-    for (size_t i = 0; i < count; i++) {
+    struct text names = {0};
+    list_names(list, &names);
+    error_describe("kernel `%s` takes %zu argument%s (%s)%s, not %zu", kernel->name, list->count,
+                   list->count == 1 ? "" : "s", text_string(&names),
+                   baked > 0 ? ", or those that are not baked" : "", count);
+    text_free(&names);
+    return KILN_ERR_INVALID;
+}
+
+static kiln_status store_again(const kiln_field *field, kiln_arg value, const unsigned char *baked,
+                               unsigned char *out)
+{
+    TRY(store(field, value, out));
+    if (memcmp(out + field->offset, baked + field->offset, field->type->bytes) != 0)
+        return FAIL(KILN_ERR_INVALID, "was baked with another value");
+    return KILN_OK;
+}
+
+kiln_status values_pack_arguments(const kiln_signature *kernel, struct baked_arguments baked,
+                                  const kiln_arg *args, size_t count, void *out)
+{
+    const kiln_field_list *list = &kernel->arguments;
+    const size_t baked_count = baked.list ? baked.list->count : 0;
+    if (count != list->count && count != list->count - baked_count)
+        return refuse_count(kernel, baked_count, count);
+    for (size_t i = 0, passed = 0; i < list->count; i++) {
         const kiln_field *field = &list->fields[i];
-        if (store(field, args[i], out) != KILN_OK)
+        const bool is_baked =
+            passed < baked_count && baked.list->fields[passed].offset == field->offset;
+        passed += is_baked;
+        if (is_baked && count < list->count)
+            memcpy((char *)out + field->offset, baked.values + field->offset, field->type->bytes);
+        else if ((is_baked ? store_again(field, *args++, baked.values, out)
+                           : store(field, *args++, out)) != KILN_OK)
             return FAIL(KILN_ERR_INVALID, "kernel `%s`: argument %zu, `%s %s%s`, %s", kernel->name,
                         i + 1, field->type->name, field->role < KILN_ROLE_VAL ? "*" : "",
                         field->name, kiln_last_error());
@@ -186,5 +208,28 @@ kiln_status values_pack_params(const kiln_declarations *layout, const kiln_param
             return FAIL(KILN_ERR_INVALID, "parameter `%s %s` %s", field->type->name, field->name,
                         kiln_last_error());
     }
+    return KILN_OK;
+}
+
+kiln_status values_choose_arguments(const kiln_signature *kernel, const kiln_param *params,
+                                    size_t count, kiln_field out[LAYOUT_MAX_PARAMETERS])
+{
+    kiln_field fields[LAYOUT_MAX_ARGUMENTS];
+    kiln_field_list by_value = {.fields = fields};
+    bool is_chosen[LAYOUT_MAX_ARGUMENTS] = {false};
+    if (count > LAYOUT_MAX_PARAMETERS)
+        return FAIL(KILN_ERR_INVALID, "at most %d arguments can be baked", LAYOUT_MAX_PARAMETERS);
+    for (size_t i = 0; i < kernel->arguments.count; i++)
+        if (kernel->arguments.fields[i].role == KILN_ROLE_VAL)
+            fields[by_value.count++] = kernel->arguments.fields[i];
+    for (size_t i = 0, index = 0; i < count; i++) {
+        TRY(find_param(&by_value, params[i].name, &index));
+        if (is_chosen[index])
+            return FAIL(KILN_ERR_INVALID, "parameter `%s` is given twice", params[i].name);
+        is_chosen[index] = true;
+    }
+    for (size_t i = 0; i < by_value.count; i++)
+        if (is_chosen[i])
+            *out++ = fields[i];
     return KILN_OK;
 }

@@ -10,10 +10,11 @@
 
 struct request {
     struct module *module;
+    const kiln_declarations *declarations;
     const kiln_signature *kernel;
     const void *values;
     size_t bytes;
-    int32_t threads;
+    block_shape shape;
     struct gpu_build gpu;
 };
 
@@ -91,12 +92,12 @@ static struct cache_entry *make(void *context)
         .kernel = request->kernel,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .native = {.unit = {.toolchain = &module->rtc->toolchain,
-                            .declarations = &module->declarations.all,
+                            .declarations = request->declarations,
                             .source = &module->source,
                             .kernel = request->kernel->name,
-                            .params = request->bytes > 0 ? &module->declarations.all.params : NULL,
+                            .params = request->bytes > 0 ? &request->declarations->params : NULL,
                             .values = variant->values,
-                            .threads = request->threads,
+                            .shape = request->shape,
                             .gpu = request->gpu},
                    .owner = &variant->entry,
                    .accept = accept_native,
@@ -111,21 +112,22 @@ static struct cache_entry *make(void *context)
     return &variant->entry;
 }
 
-kiln_status variant_obtain(struct module *module, const kiln_signature *kernel, const void *values,
-                           kiln_bounds bounds, struct variant **out)
+kiln_status variant_obtain(struct module *module, const kiln_declarations *declarations,
+                           const kiln_signature *kernel, const void *values, block_shape shape,
+                           int32_t min_blocks, struct variant **out)
 {
     struct rtc *rtc = module->rtc;
-    struct request request = {module,         kernel,
-                              values,         values ? module->declarations.all.params.bytes : 0,
-                              bounds.threads, {0}};
+    struct request request = {
+        module, declarations, kernel, values, values ? declarations->params.bytes : 0, shape, {0}};
     /* The compiler and the CPU are the same for all of one device's cache. The values are in the
      * order of their declaration, whatever order they were given in. */
     struct key key = module->entry.key;
     key_add_string(&key, kernel->name);
     key_add(&key, values, request.bytes);
+    unit_add_baked_names(declarations, values, &key);
     if (rtc->target.processor == PROCESSOR_GPU)
-        request.gpu = (struct gpu_build){rtc->target.architecture, bounds.min_blocks};
-    key_add(&key, (const int32_t[]){bounds.threads, request.gpu.min_blocks}, sizeof(int32_t[2]));
+        request.gpu = (struct gpu_build){rtc->target.architecture, min_blocks};
+    key_add(&key, (const int32_t[]){shape, request.gpu.min_blocks}, sizeof(int32_t[2]));
 
     struct cache_entry *entry = NULL;
     bool found = false;

@@ -25,9 +25,11 @@ struct variant {
     unsigned char values[];
 };
 
-/* `values` are the module's parameters, or null to bake nothing. It compiles nothing. */
-kiln_status variant_obtain(struct module *module, const kiln_signature *kernel, const void *values,
-                           kiln_bounds bounds, struct variant **out);
+/* `declarations` and `kernel` are from module_find_kernel(), and `values` those parameters', or
+ * null to bake nothing. It compiles nothing. */
+kiln_status variant_obtain(struct module *module, const kiln_declarations *declarations,
+                           const kiln_signature *kernel, const void *values, block_shape shape,
+                           int32_t min_blocks, struct variant **out);
 void variant_release(struct variant *variant);
 
 /* Loads the native build if it is on disk. It looks once, unless a miss is an error. */

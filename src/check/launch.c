@@ -65,12 +65,12 @@ static void run_checked(struct run *run)
 {
     const struct routine *routine = run->deed->routine;
     run->arguments = (struct extent){(uintptr_t)run->op->payload, routine->kernel->arguments.bytes};
-    run->params =
-        (struct extent){(uintptr_t)routine->values, routine->module->declarations.all.params.bytes};
-    run->threads = run->grid.kiln_threads != routine->bounds.threads
-                       ? (unsigned)run->grid.kiln_threads
-                   : routine->own_threads > 0 ? MIN((unsigned)routine->own_threads, MOST_THREADS)
-                                              : MOST_THREADS;
+    run->params = (struct extent){(uintptr_t)routine->values, routine->declarations->params.bytes};
+    run->threads =
+        run->grid.kiln_threads != routine->bounds.threads || routine->declarations->is_cuda
+            ? (unsigned)run->grid.kiln_threads
+        : routine->own_threads > 0 ? MIN((unsigned)routine->own_threads, MOST_THREADS)
+                                   : MOST_THREADS;
     run->arena = arena_extent(&run->checker->memory.arena);
     run->base = run->deed->code->build->base;
     list_pointers(run);

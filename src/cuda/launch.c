@@ -1,5 +1,6 @@
 #include "src/cuda/launch.h"
 
+#include "lang/names.h"
 #include "rtc/compilers/nvrtc/cubin.h"
 #include "src/cuda/driver.h"
 #include "src/cuda/stream.h"
@@ -45,7 +46,7 @@ static kiln_status check(struct engine *engine, cu_result result, const struct r
 }
 
 static cu_result load_into(struct loaded_cubin *loaded, const struct cubin *cubin,
-                           const char *symbol, int threads)
+                           const char *symbol, const struct binding *binding)
 {
     cu_result result = driver.cuModuleLoadData(&loaded->module, cubin->code);
     if (result == 0)
@@ -55,14 +56,16 @@ static cu_result load_into(struct loaded_cubin *loaded, const struct cubin *cubi
     loaded->functions[1] = loaded->functions[0];
     if (result == 0 && memmem(cubin->code, cubin->length, symbol, strlen(symbol)))
         result = driver.cuModuleGetFunction(&loaded->functions[1], loaded->module, symbol);
-    /* Without this, static and dynamic memory share one limit of 48 KiB. */
-    for (size_t i = 0; i < COUNT_OF(loaded->functions) && result == 0; i++)
+    /* Without this, static and dynamic memory share one limit of 48 KiB, as they do in CUDA. */
+    const bool is_cuda = binding->routine->declarations->is_cuda;
+    for (size_t i = 0; i < COUNT_OF(loaded->functions) && result == 0 && !is_cuda; i++)
         result = driver.cuFuncSetAttribute(loaded->functions[i],
                                            NV_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
                                            KILN_GPU_SCRATCH_BYTES_);
-    if (result == 0)
+    if (result == 0 && !is_cuda)
         result = driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(
-            &loaded->resident_blocks, loaded->functions[0], threads, KILN_GPU_SCRATCH_BYTES_);
+            &loaded->resident_blocks, loaded->functions[0], binding->shape,
+            KILN_GPU_SCRATCH_BYTES_);
     return result;
 }
 
@@ -70,13 +73,14 @@ static cu_result load_into(struct loaded_cubin *loaded, const struct cubin *cubi
 static kiln_status load(struct engine *engine, const struct binding *binding, struct cubin *cubin)
 {
     struct text symbol = {0};
-    text_format(&symbol, ALIASED_PREFIX "kiln_entry_%s", binding->routine->kernel->name);
+    text_add(&symbol, ALIASED_PREFIX "kiln_entry_");
+    name_mangle(binding->routine->kernel->name, &symbol);
     TRY(text_check(&symbol));
     struct loaded_cubin *loaded = malloc(sizeof *loaded);
     cu_result result = NV_ERROR_OUT_OF_MEMORY;
     if (loaded) {
         *loaded = (struct loaded_cubin){.image.destroy = unload, .gpu = binding->gpu};
-        result = load_into(loaded, cubin, symbol.data, binding->threads);
+        result = load_into(loaded, cubin, symbol.data, binding);
     }
     text_free(&symbol);
     if (result == 0)
@@ -99,7 +103,7 @@ static void unbind(struct routine_extra *extra)
 static kiln_status fill(struct engine *engine, struct binding *binding)
 {
     struct routine *routine = binding->routine;
-    TRY(routine_obtain_for_gpu(routine, binding->baked, binding->threads, &binding->variant));
+    TRY(routine_obtain_for_gpu(routine, binding->baked, binding->shape, &binding->variant));
     struct cubin *cubin = CONTAINER_OF(binding->variant->native_image, struct cubin, image);
     pthread_mutex_lock(&binding->variant->lock);
     const kiln_status status = cubin->loaded ? KILN_OK : load(engine, binding, cubin);
@@ -109,19 +113,19 @@ static kiln_status fill(struct engine *engine, struct binding *binding)
     for (size_t i = 0; i < COUNT_OF(loaded->functions); i++)
         binding->functions[i] = loaded->functions[i];
     binding->resident_blocks = MAX(1, loaded->resident_blocks);
-    const size_t bytes = routine->module->declarations.all.params.bytes;
-    if (binding->baked || bytes == 0)
+    const size_t bytes = routine->declarations->params.bytes;
+    if (binding->baked || bytes == 0 || routine->declarations->is_cuda)
         return KILN_OK;
     return check(engine,
                  gpu_allocate_filled(binding->gpu, routine->values, bytes, &binding->values),
                  routine);
 }
 
-static struct binding *find_binding(const struct routine *routine, bool baked, int32_t threads)
+static struct binding *find_binding(const struct routine *routine, bool baked, block_shape shape)
 {
     for (struct routine_extra *extra = routine->extras; extra; extra = extra->next) {
         struct binding *binding = CONTAINER_OF(extra, struct binding, extra);
-        if (binding->baked == baked && binding->threads == threads)
+        if (binding->baked == baked && binding->shape == shape)
             return binding;
     }
     return NULL;
@@ -129,9 +133,9 @@ static struct binding *find_binding(const struct routine *routine, bool baked, i
 
 /* Under the routine's lock. */
 static kiln_status bind_locked(struct engine *engine, struct routine *routine, bool baked,
-                               int32_t threads, struct binding **out)
+                               block_shape shape, struct binding **out)
 {
-    *out = find_binding(routine, baked, threads);
+    *out = find_binding(routine, baked, shape);
     if (*out)
         return KILN_OK;
     struct binding *binding = malloc(sizeof *binding);
@@ -141,7 +145,7 @@ static kiln_status bind_locked(struct engine *engine, struct routine *routine, b
                                 .routine = routine,
                                 .gpu = timeline_of(engine)->gpu,
                                 .baked = baked,
-                                .threads = threads};
+                                .shape = shape};
     const bool entered = gpu_enter(binding->gpu);
     const kiln_status status = fill(engine, binding);
     gpu_leave(entered);
@@ -162,30 +166,28 @@ static int64_t choose_blocks(const struct binding *binding, int64_t items)
         return bounds->forced_blocks;
     const int64_t each = bounds->min_blocks > 0 ? bounds->min_blocks : binding->resident_blocks;
     const int64_t wave = MIN(each * binding->gpu->multiprocessors, INT32_MAX);
-    const int64_t rounds = items > 0 ? (items - 1) / binding->threads + 1 : wave;
+    const int64_t rounds = items > 0 ? (items - 1) / binding->shape + 1 : wave;
     if (rounds <= wave || bounds->min_blocks > 0)
         return MIN(rounds, wave);
     return MAX(wave, MIN(rounds / ROUNDS_PER_BLOCK, wave * MAX_WAVES));
 }
 
-kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
-                             void **code)
+kiln_status cuda_choose_grid(struct engine *engine, int64_t items, struct launch *launch)
 {
+    struct routine *routine = launch->routine;
     const bool baked = atomic_load_explicit(&routine->module->rtc->bake, memory_order_relaxed);
-    if (grid->threads == 0)
-        grid->threads = routine->bounds.threads;
-    struct binding *binding = find_binding(routine, baked, grid->threads);
+    struct binding *binding = find_binding(routine, baked, launch->shape);
     if (!binding) {
-        TRY(routine_dispatch(routine, grid->threads,
+        TRY(routine_dispatch(routine, launch->shape,
                              &(struct dispatch){0})); /* the usual variant counts once */
         pthread_mutex_lock(&routine->lock);
-        const kiln_status status = bind_locked(engine, routine, baked, grid->threads, &binding);
+        const kiln_status status = bind_locked(engine, routine, baked, launch->shape, &binding);
         pthread_mutex_unlock(&routine->lock);
         TRY(status);
     }
-    if (grid->blocks == 0)
-        grid->blocks = choose_blocks(binding, grid->items);
-    *code = binding;
+    if (launch->blocks == 0)
+        launch->blocks = choose_blocks(binding, items);
+    launch->code = binding;
     return KILN_OK;
 }
 
@@ -231,17 +233,21 @@ static kiln_status launch_locked(struct timeline *timeline, struct cuda_stream *
         .report = &span->page->report,
         .kernel = (int32_t)place,
         .index = launch->index,
+        .variables = launch->variables,
     };
     const kiln_field_list *arguments = &launch->routine->kernel->arguments;
     void *addresses[3 + LAYOUT_MAX_ARGUMENTS];
     addresses[0] = &header;
     addresses[1] = &binding->values;
-    addresses[2] = &timeline->constant;
+    addresses[2] = launch->variables ? &header.variables : &timeline->constant;
     for (size_t i = 0; i < arguments->count; i++)
         addresses[3 + i] = (char *)(uintptr_t)launch->args + arguments->fields[i].offset;
     const cu_result result = driver.cuLaunchKernel(
-        binding->functions[launch->is_aliased], (unsigned)launch->blocks, 1, 1,
-        (unsigned)binding->threads, 1, 1, KILN_GPU_SCRATCH_BYTES_, stream->handle, addresses, NULL);
+        binding->functions[launch->is_aliased], launch_columns(launch), launch->rows,
+        launch->planes, (unsigned)shape_axis(launch->shape, 0),
+        (unsigned)shape_axis(launch->shape, 1), (unsigned)shape_axis(launch->shape, 2),
+        launch->routine->declarations->is_cuda ? launch->shared_bytes : KILN_GPU_SCRATCH_BYTES_,
+        stream->handle, addresses, NULL);
     const kiln_status status = timeline_check(timeline, result, "the GPU refused it");
     if (status != KILN_OK)
         return FAIL(status, "cannot launch kernel `%s`: %s", launch->routine->kernel->name,

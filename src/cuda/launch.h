@@ -4,8 +4,7 @@
 
 #include "src/cuda/timeline.h"
 
-kiln_status cuda_choose_grid(struct engine *engine, struct routine *routine, kiln_grid *grid,
-                             void **code);
+kiln_status cuda_choose_grid(struct engine *engine, int64_t items, struct launch *launch);
 kiln_status cuda_launch(struct stream *base, const struct launch *launch);
 
 #endif

@@ -21,13 +21,13 @@
 #define SPAN_KERNELS 16
 #define SPAN_STAGING_BYTES (16 * KIB)
 
-/* One routine's code for one number of threads, baked or not. The routine owns it. */
+/* One routine's code for one shape of block, baked or not. The routine owns it. */
 struct binding {
     struct routine_extra extra;
     struct routine *routine;
     const struct gpu *gpu;
     bool baked;
-    int32_t threads;
+    block_shape shape;
     struct variant *variant;
     cu_function functions[2]; /* the second is for arguments that may overlap */
     int resident_blocks;      /* how many fit a multiprocessor */

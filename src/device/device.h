@@ -36,11 +36,13 @@ struct kiln_program {
     struct embedded_build embedded;
     struct string_list bounds;
     const struct library_program *library; /* null for a program of the user's */
+    struct variables *variables;           /* null if it has none */
 };
 
 struct kiln_kernel {
     kiln_device *device;
     struct routine *routine;
+    struct variables *variables; /* its program's */
 };
 
 /* Fails if the handle is null, or its device is closed or belongs to a parent process. */
@@ -75,7 +77,17 @@ void device_free_handle(kiln_device *device, void *handle);
 /* memory.c: refuses pointer arguments that the kernel could not reach on a real device. Sets
  * *is_aliased if one that is written may overlap another. */
 kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
-                                   const kiln_arg *args, bool *is_aliased);
+                                   const unsigned char *packed, bool *is_aliased);
+
+/* grid.c: checks the grid, and fills in what it leaves open. It sets that in `launch` too. */
+kiln_status grid_resolve(const kiln_kernel *kernel, kiln_grid *grid, struct launch *launch);
+
+/* variables.c: the memory of a CUDA program's variables, which is allocated when it is first
+ * needed. The last three take null too. */
+kiln_status variables_create(kiln_device *device, struct module *module, struct variables **out);
+struct variables *variables_share(struct variables *variables);
+void variables_release(struct variables *variables);
+kiln_status variables_address(struct variables *variables, void **out);
 
 /* memory.c: frees what the application did not. */
 void memory_release_all(kiln_device *device);

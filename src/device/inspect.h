@@ -32,9 +32,12 @@ kiln_status device_open_to_build_for_gpu(const char *architecture, const char *c
 /* A GPU's name and architecture; null on a CPU. */
 const char *device_hardware(const kiln_device *device);
 
-/* Adds the C that the native compiler, or NVRTC, would get for a kernel. */
+/* Of its blocks; 0 if the grid leaves that open. */
+block_shape grid_shape(const kiln_grid *grid);
+
+/* Adds the C that the native compiler, or NVRTC, would get for a kernel. `shape` may be 0. */
 kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_param *params,
-                         size_t count, struct text *out);
+                         size_t count, block_shape shape, struct text *out);
 
 /* Waits for the kernel's build, and gives its key in the disk cache, or says why it is not there.
  */

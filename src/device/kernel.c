@@ -1,13 +1,12 @@
-/* Kernel handles, grids and launches. */
+/* Kernel handles and launches. */
 #include "rtc/jit/report.h"
 #include "rtc/jit/values.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
 
+#include <alloca.h>
 #include <inttypes.h>
 #include <string.h>
-
-#define MAX_BLOCKS INT32_MAX /* as on a GPU */
 
 kiln_tier kiln_kernel_tier(const kiln_kernel *kernel)
 {
@@ -24,7 +23,7 @@ kiln_status kiln_kernel_wait(kiln_kernel *kernel)
 kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
 {
     TRY(kiln_kernel_wait(kernel));
-    const struct variant *variant = kernel->routine->usual.variants[kernel->device->rtc.bake];
+    const struct variant *variant = kernel->routine->latest->variants[kernel->device->rtc.bake];
     if (!variant)
         return FAIL(KILN_ERR_UNAVAILABLE, "rtc=off builds nothing");
     *key = variant->native.unit.id.key;
@@ -33,14 +32,14 @@ kiln_status kernel_confirm_stored(kiln_kernel *kernel, struct key *key)
 
 const struct image *kernel_native_image(const kiln_kernel *kernel)
 {
-    const struct variant *variant = kernel->routine->usual.variants[kernel->device->rtc.bake];
+    const struct variant *variant = kernel->routine->latest->variants[kernel->device->rtc.bake];
     return variant ? variant->native_image : NULL;
 }
 
 kiln_status kernel_report_lanes(kiln_kernel *kernel, json_t **out)
 {
     struct rtc *rtc = &kernel->device->rtc;
-    const struct variant *variant = kernel->routine->usual.variants[rtc->bake];
+    const struct variant *variant = kernel->routine->latest->variants[rtc->bake];
     if (!variant || rtc->target.processor != PROCESSOR_CPU)
         return FAIL(KILN_ERR_UNAVAILABLE, "only a CPU's native builds have vectorised loops");
     return report_lanes(&variant->native.unit, out);
@@ -52,53 +51,18 @@ void kiln_kernel_destroy(kiln_kernel *kernel)
         return;
     if (refcount_release(&kernel->routine->owners))
         routine_destroy(kernel->routine);
+    variables_release(kernel->variables);
     device_free_handle(kernel->device, kernel);
-}
-
-kiln_grid kiln_grid_auto(void)
-{
-    return (kiln_grid){0};
-}
-
-kiln_grid kiln_grid_blocks(int64_t blocks)
-{
-    return (kiln_grid){.blocks = blocks, .flags = blocks == 0 ? KILN_GRID_EMPTY : 0};
-}
-
-kiln_grid kiln_grid_items(int64_t items)
-{
-    return (kiln_grid){.items = items, .flags = items == 0 ? KILN_GRID_EMPTY : 0};
-}
-
-static kiln_status resolve_grid(const kiln_kernel *kernel, kiln_grid *grid, void **code)
-{
-    const char *name = kernel->routine->kernel->name;
-    static const kiln_grid blank;
-    if (grid->blocks < 0 || grid->blocks > MAX_BLOCKS)
-        return FAIL(KILN_ERR_INVALID, "kernel `%s`: a grid has 0 to %d blocks, not %" PRId64, name,
-                    MAX_BLOCKS, grid->blocks);
-    if (grid->items < 0 || grid->threads < 0 || grid->index < 0)
-        return FAIL(KILN_ERR_INVALID, "kernel `%s`: the grid's `%s` is negative", name,
-                    grid->items < 0     ? "items"
-                    : grid->threads < 0 ? "threads"
-                                        : "index");
-    if (grid->flags & ~KILN_GRID_EMPTY ||
-        memcmp(grid->reserved, blank.reserved, sizeof blank.reserved) != 0)
-        return FAIL(KILN_ERR_INVALID,
-                    "kernel `%s`: the grid has unknown flags or reserved words that are not zero: "
-                    "start from kiln_grid_auto()",
-                    name);
-    TRY(kernel->device->backend->choose_grid(kernel->device->engine, kernel->routine, grid, code));
-    if (grid->flags & KILN_GRID_EMPTY)
-        grid->blocks = kernel->routine->freedom.is_free ? 1 : 0;
-    return KILN_OK;
 }
 
 kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *actual)
 {
     REQUIRE_HANDLE(kernel);
     REQUIRE(actual);
-    TRY(resolve_grid(kernel, &wanted, &(void *){NULL}));
+    struct launch launch = {.routine = kernel->routine};
+    TRY(grid_resolve(kernel, &wanted, &launch));
+    if (kernel->routine->declarations->is_cuda)
+        TRY(routine_dispatch(kernel->routine, launch.shape, &launch.dispatch));
     *actual = wanted;
     return KILN_OK;
 }
@@ -127,19 +91,17 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     if (kernel->device != device)
         return FAIL(KILN_ERR_INVALID, "kernel `%s` belongs to another device than the stream",
                     layout->name);
-    unsigned char packed[LAYOUT_MAX_ARGUMENT_BYTES];
-    TRY(values_pack_arguments(layout, args, count, packed));
-    fill_in_items(kernel->routine, packed, &grid);
-    void *code = NULL;
-    TRY(resolve_grid(kernel, &grid, &code));
-    struct launch launch = {.routine = kernel->routine,
-                            .code = code,
-                            .blocks = grid.blocks,
-                            .threads = grid.threads,
-                            .index = grid.index,
-                            .args = packed};
-    TRY(memory_check_arguments(device, layout, args, &launch.is_aliased));
-    TRY(routine_dispatch(kernel->routine, grid.threads, &launch.dispatch));
+    unsigned char *packed = alloca(layout->arguments.bytes + 1);
+    struct routine *routine = kernel->routine;
+    const struct baked_arguments baked = {
+        routine->declarations->is_cuda ? &routine->declarations->params : NULL, routine->values};
+    TRY(values_pack_arguments(layout, baked, args, count, packed));
+    fill_in_items(routine, packed, &grid);
+    struct launch launch = {.routine = routine, .index = grid.index, .args = packed};
+    TRY(grid_resolve(kernel, &grid, &launch));
+    TRY(memory_check_arguments(device, layout, packed, &launch.is_aliased));
+    TRY(variables_address(kernel->variables, &launch.variables));
+    TRY(routine_dispatch(routine, launch.shape, &launch.dispatch));
     if (log_wants(&device->log, KILN_LOG_DEBUG))
         log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,
                   grid.blocks);

@@ -1,6 +1,8 @@
 /* Device memory, and the checks on every pointer that reaches a back end. */
 #include "src/device/device.h"
 
+#include <string.h>
+
 kiln_status kiln_malloc(kiln_device *device, size_t bytes, void **out)
 {
     REQUIRE(out);
@@ -255,12 +257,14 @@ static uintptr_t find_home(kiln_device *device, uintptr_t address)
 }
 
 static kiln_status check_pointers(kiln_device *device, const kiln_signature *kernel,
-                                  const kiln_arg *args, bool *is_aliased)
+                                  const unsigned char *packed, bool *is_aliased)
 {
     const kiln_field *fields = kernel->arguments.fields;
     uintptr_t homes[LAYOUT_MAX_ARGUMENTS];
     for (size_t i = 0; i < kernel->arguments.count; i++) {
-        const uintptr_t address = fields[i].role < KILN_ROLE_VAL ? (uintptr_t)args[i].bits : 0;
+        uintptr_t address = 0;
+        if (fields[i].role < KILN_ROLE_VAL)
+            memcpy(&address, packed + fields[i].offset, sizeof address);
         homes[i] = address ? find_home(device, address) : 0;
         if (!address)
             continue;
@@ -279,10 +283,10 @@ static kiln_status check_pointers(kiln_device *device, const kiln_signature *ker
 }
 
 kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
-                                   const kiln_arg *args, bool *is_aliased)
+                                   const unsigned char *packed, bool *is_aliased)
 {
     pthread_mutex_lock(&device->regions.lock);
-    const kiln_status status = check_pointers(device, kernel, args, is_aliased);
+    const kiln_status status = check_pointers(device, kernel, packed, is_aliased);
     pthread_mutex_unlock(&device->regions.lock);
     return status;
 }

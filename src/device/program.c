@@ -17,8 +17,8 @@ static kiln_status check_bounds(const kiln_program *program)
         if (!name)
             return FAIL_NO_MEMORY();
         const kiln_status status =
-            declarations_find_kernel(&program->module->declarations.all, name,
-                                     program->module->source.name, &(const kiln_signature *){NULL});
+            module_find_kernel(program->module, name, NULL, 0, &(const kiln_declarations *){NULL},
+                               &(const kiln_signature *){NULL});
         free(name);
         if (status != KILN_OK)
             return FAIL(status, "bounds=%s: %s", bounds, kiln_last_error());
@@ -35,6 +35,7 @@ static kiln_status fill(kiln_program *program, struct source *source)
     if (program->device->rtc.mode == RTC_TCC &&
         program->device->rtc.target.processor == PROCESSOR_CPU && !program->embedded.kernels)
         TRY(outcome_report(&program->module->tcc_refusal));
+    TRY(variables_create(program->device, program->module, &program->variables));
     return check_bounds(program);
 }
 
@@ -65,7 +66,7 @@ static kiln_status read_source(struct source *source, const char *name, const ch
     if (!source->name)
         return FAIL_NO_MEMORY();
     return snapshot_take(&source->snapshot, name, text, string_list_array(&source->options.folders),
-                         string_list_array(&source->options.defines));
+                         string_list_array(&source->options.defines), source_is_cuda(source));
 }
 
 static kiln_status create_from_text(kiln_device *device, const char *name, const char *text,
@@ -129,6 +130,7 @@ void kiln_program_destroy(kiln_program *program)
         return;
     if (program->module)
         module_drop_reading(program->module);
+    variables_release(program->variables);
     module_release(program->module);
     string_list_free(&program->bounds);
     device_free_handle(program->device, program);
@@ -157,8 +159,10 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     }
     if (program->library)
         made->routine->freedom = library_grid_freedom(program->library, made->routine->kernel);
+    made->variables = variables_share(program->variables);
     /* A GPU loads the code now, and not in the first launch. */
-    status = kiln_kernel_grid(made, kiln_grid_auto(), &(kiln_grid){0});
+    if (!made->routine->declarations->is_cuda)
+        status = kiln_kernel_grid(made, kiln_grid_auto(), &(kiln_grid){0});
     if (status != KILN_OK) {
         kiln_kernel_destroy(made);
         return status;
@@ -176,20 +180,32 @@ kiln_status kiln_program_declarations(kiln_program *program, const kiln_declarat
     return KILN_OK;
 }
 
-kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_param *params,
-                         size_t count, struct text *out)
+kiln_status kiln_program_signature(kiln_program *program, const char *kernel,
+                                   const kiln_signature **out)
 {
-    const struct module *module = program->module;
-    const kiln_declarations *declarations = &module->declarations.all;
+    REQUIRE(out);
+    *out = NULL;
+    REQUIRE_HANDLE(program);
+    REQUIRE(kernel);
+    return module_find_kernel(program->module, kernel, NULL, 0, &(const kiln_declarations *){NULL},
+                              out);
+}
+
+kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_param *params,
+                         size_t count, block_shape shape, struct text *out)
+{
+    struct module *module = program->module;
+    const kiln_declarations *declarations = NULL;
     const kiln_signature *signature = NULL;
-    TRY(declarations_find_kernel(declarations, kernel, module->source.name, &signature));
+    TRY(module_find_kernel(module, kernel, params, count, &declarations, &signature));
     void *values = malloc(declarations->params.bytes + 1);
-    struct unit unit = {.source = &module->source,
-                        .declarations = declarations,
-                        .kernel = kernel,
-                        .params = module->rtc->bake ? &declarations->params : NULL,
-                        .values = values,
-                        .threads = routine_bounds(module, &program->bounds, signature).threads};
+    struct unit unit = {
+        .source = &module->source,
+        .declarations = declarations,
+        .kernel = signature->name,
+        .params = module->rtc->bake ? &declarations->params : NULL,
+        .values = values,
+        .shape = shape ? shape : routine_bounds(module, &program->bounds, signature).threads};
     if (module->rtc->target.processor == PROCESSOR_GPU)
         unit.gpu.architecture = module->rtc->target.architecture;
     kiln_status status =

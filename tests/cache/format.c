@@ -81,7 +81,7 @@ START_TEST(a_new_entry_has_a_fixed_request_and_says_what_went_into_it)
     job_set_up("echo a remark >&2");
     RAN(run_sample_source(true), 47, NATIVE, 0);
     struct disk_entry entry = read_entry(cache_list("cache").path);
-    ck_assert_str_eq(text_of(entry.id.request), "77d726e675eebde8d677157ddf881961");
+    ck_assert_str_eq(text_of(entry.id.request), "3686f826d0e839fe570a392e37ca19a2");
     json_auto_t *metadata = json_loads(part_of(&entry, ENTRY_METADATA), 0, NULL);
     const char *told[7];
     json_error_t error;

@@ -133,7 +133,7 @@ TEST(a_grid_that_cannot_be_honoured_is_refused, ONE_MODE)
     } cases[] = {
         {kiln_grid_blocks(-1), "blocks"}, {kiln_grid_blocks(INT64_MAX), "blocks"},
         {kiln_grid_items(-1), "items"},   {{.threads = -1}, "threads"},
-        {{.index = -1}, "index"},         {{.flags = 2}, "flags"},
+        {{.index = -1}, "index"},         {{.flags = 4}, "flags"},
         {{.reserved[4] = 1}, "reserved"},
     };
     for (size_t i = 0; i < COUNT(cases); i++) {

@@ -41,8 +41,8 @@ void fuzz_includes(struct text *input)
     write_header("b.h", files[2]);
     char name[] = "k.c", folder[] = ".";
     struct source source = {.name = name};
-    if (snapshot_take(&source.snapshot, name, files[0], (char *[]){folder, NULL},
-                      (char *[]){NULL}) == KILN_OK)
+    if (snapshot_take(&source.snapshot, name, files[0], (char *[]){folder, NULL}, (char *[]){NULL},
+                      false) == KILN_OK)
         check_snapshot(&source);
     snapshot_free(&source.snapshot);
 }

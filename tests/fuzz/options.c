@@ -56,7 +56,7 @@ static void check_defines(struct source *source)
 
 void fuzz_options(struct text *input)
 {
-    struct source source = {0};
+    struct source source = {.name = strdup("k.c")};
     for (char *item = input->data; item < input->data + input->length; item += strlen(item) + 1) {
         try_on_device(item);
         try_as_number(item);

@@ -1,4 +1,5 @@
-/* C source, through the front end for each tier, and libtcc. It gets its text or a message. */
+/* C or CUDA source, through the front end for each tier, and libtcc. It gets its text or a message.
+ */
 #include "lang/lang.h"
 #include "rtc/compilers/tcc/compiler.h"
 #include "tests/fuzz/target.h"
@@ -22,24 +23,40 @@ static void build(const struct lang_source *source, const struct lang_build *wan
     lang_output_free(&output);
 }
 
+static void build_first(const struct lang_source *source, const kiln_declarations *declared)
+{
+    for (int tier = 0; tier < TIER_COUNT && declared->kernel_count > 0; tier++)
+        build(source,
+              &(struct lang_build){
+                  .tier = (enum tier)tier,
+                  .expected = source->is_cuda ? NULL : declared,
+                  .kernel = declared->kernels[0].name,
+                  .values = tier == TIER_AHEAD || source->is_cuda ? NULL : declared->defaults,
+                  .shape = source->is_cuda && tier != TIER_AHEAD ? shape_of(16, 3, 1) : 0});
+}
+
 /* No header is searched for, so it opens no file. */
-void fuzz_source(struct text *input)
+static void try_source(const struct text *input, bool is_cuda)
 {
     static char *const none[] = {NULL};
     struct snapshot snapshot = {0};
     struct declarations declared = {0};
     struct outcome refusal = {0};
-    const struct lang_source source = {&snapshot, none, none};
+    const struct lang_source source = {&snapshot, none, none, none, is_cuda};
     if (snapshot_load_file(&snapshot, "k.c", input->data) == KILN_OK &&
-        lang_declare(&source, TIER_TCC, &declared, &refusal, NULL) == KILN_OK &&
-        declared.all.kernel_count > 0)
-        for (int tier = 0; tier < TIER_COUNT; tier++)
-            build(&source, &(struct lang_build){
-                               .tier = (enum tier)tier,
-                               .expected = &declared.all,
-                               .kernel = declared.all.kernels[0].name,
-                               .values = tier == TIER_AHEAD ? NULL : declared.all.defaults});
+        lang_declare(&source, TIER_TCC, &declared, &refusal, NULL) == KILN_OK)
+        build_first(&source, &declared.all);
     outcome_clear(&refusal);
     declarations_free(&declared);
     snapshot_free(&snapshot);
+}
+
+void fuzz_source(struct text *input)
+{
+    try_source(input, false);
+}
+
+void fuzz_cuda(struct text *input)
+{
+    try_source(input, true);
 }

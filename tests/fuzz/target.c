@@ -5,9 +5,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
-const struct fuzz_target fuzz_targets[] = {{"entry", fuzz_entry},   {"includes", fuzz_includes},
-                                           {"npy", fuzz_npy},       {"options", fuzz_options},
-                                           {"source", fuzz_source}, {NULL, NULL}};
+const struct fuzz_target fuzz_targets[] = {
+    {"cuda", fuzz_cuda}, {"entry", fuzz_entry},     {"includes", fuzz_includes},
+    {"npy", fuzz_npy},   {"options", fuzz_options}, {"source", fuzz_source},
+    {NULL, NULL}};
 
 void fuzz_run(const struct fuzz_target *target, const void *bytes, size_t length)
 {

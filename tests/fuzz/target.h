@@ -10,7 +10,7 @@
 
 /* `input` has a null after its last byte, and may be changed. */
 typedef void fuzz_function(struct text *input);
-fuzz_function fuzz_entry, fuzz_includes, fuzz_npy, fuzz_options, fuzz_source;
+fuzz_function fuzz_cuda, fuzz_entry, fuzz_includes, fuzz_npy, fuzz_options, fuzz_source;
 
 /* tests/fuzz/seeds has a folder of each name. The last has none. */
 extern const struct fuzz_target {

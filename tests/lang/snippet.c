@@ -11,9 +11,9 @@ kiln_status snippet_compile(const char *source, struct image **out)
     struct declarations declared = {0};
     struct outcome refusal = {0};
     struct lang_output output = {0};
-    const struct lang_source input = {&snapshot, none, none};
+    const struct lang_source input = {&snapshot, none, none, none, false};
     *out = NULL;
-    kiln_status status = snapshot_take(&snapshot, "user.c", source, none, none);
+    kiln_status status = snapshot_take(&snapshot, "user.c", source, none, none, false);
     if (status == KILN_OK)
         status = lang_declare(&input, TIER_TCC, &declared, &refusal, NULL);
     if (status == KILN_OK)
@@ -23,7 +23,7 @@ kiln_status snippet_compile(const char *source, struct image **out)
                                          .expected = &declared.all,
                                          .kernel = declared.all.kernels[0].name,
                                          .values = declared.all.defaults,
-                                         .threads = 1};
+                                         .shape = 1};
         status = lang_emit(&input, &build, &output);
     }
     if (status == KILN_OK && output.text.length > 0) {

@@ -30,8 +30,8 @@ static int64_t result_of(const struct trial *trial, const char *name, int thread
 
 START_TEST(a_float_sum_is_a_tree_unless_there_is_one_thread)
 {
-    struct trial trial =
-        trial_open(usual_tiers[_i], KERNEL(mean) "{ float sum = 0; KILN_FOR(i, n) sum += 0.1f; "
+    struct trial trial = trial_open(usual_tiers[_i], "k.c",
+                                    KERNEL(mean) "{ float sum = 0; KILN_FOR(i, n) sum += 0.1f; "
                                                  "*out = 1e6 * kiln_block_sum(sum) / n; }");
     volatile float serial = 0;
     for (int i = 0; i < 10000000; i++)
@@ -46,7 +46,7 @@ END_TEST
 START_TEST(a_barrier_that_cannot_complete_is_an_error)
 {
     struct trial trial = trial_open(
-        usual_tiers[_i],
+        usual_tiers[_i], "k.c",
         KERNEL(apart) "{\n if (kiln_thread_id() < n) kiln_barrier();\n else kiln_barrier();\n "
                       "KILN_ONCE *out = 5; }\n" KERNEL(
                           uneven) "{ for (int i = 0; i < kiln_thread_id() % n; i++) "
@@ -69,7 +69,7 @@ END_TEST
 START_TEST(threads_that_have_returned_do_not_count)
 {
     struct trial trial = trial_open(
-        usual_tiers[_i],
+        usual_tiers[_i], "k.c",
         KERNEL(early) "{ if (kiln_thread_id() >= n) return; out[1] = 1; *out = kiln_block_sum(2); "
                       "}" KERNEL(late) "{ KILN_SHARED int s; if (kiln_thread_id() < n) { "
                                        "kiln_barrier(); *out = s; } else s = 7; }");
@@ -84,7 +84,7 @@ END_TEST
 START_TEST(a_large_array_is_each_threads_own)
 {
     struct trial trial =
-        trial_open(usual_tiers[_i],
+        trial_open(usual_tiers[_i], "k.c",
                    KERNEL(kept) "{ int own[100000]; own[n] = kiln_thread_id(); kiln_barrier(); "
                                 "*out = kiln_block_sum(own[n]); }" KERNEL(
                                     scratch) "{ int own[1000000]; KILN_FOR(i, 999) { own[n] = i; "
@@ -98,7 +98,7 @@ END_TEST
 START_TEST(a_lock_is_taken_in_turn_and_a_failure_stops_the_block)
 {
     struct trial trial = trial_open(
-        usual_tiers[_i],
+        usual_tiers[_i], "k.c",
         "#include <assert.h>\n" KERNEL(locked) "{ KILN_FOR(i, n) { while (kiln_atomic_cas(&out[1], "
                                                "0, 1)) {} *(volatile long *)out += i;"
                                                "  kiln_atomic_exchange(&out[1], 0); } }" KERNEL(
@@ -115,7 +115,7 @@ END_TEST
 START_TEST(what_all_threads_store_alike_is_stored_once)
 {
     struct trial trial =
-        trial_open(usual_tiers[_i],
+        trial_open(usual_tiers[_i], "k.c",
                    "__attribute__((noinline)) static void add(int64_t *sum, int x) { *sum += x; "
                    "}" KERNEL(task) "{ int64_t sum = 0; add(&sum, n); *out += sum; }" KERNEL(
                        mixed) "{ KILN_FOR_THREADS(i, 60) out[i + 1] = i; for (int i = 0; i < n; "
@@ -129,7 +129,7 @@ END_TEST
 START_TEST(indices_wrap_and_divide_in_lanes_as_they_do_alone)
 {
     struct trial trial =
-        trial_open(usual_tiers[_i],
+        trial_open(usual_tiers[_i], "k.c",
                    KERNEL(k) "{ int64_t sum = 0; KILN_FOR(i, 1000) { const int x = INT32_MAX - 300 "
                              "+ (int)i; const uint32_t u = (uint32_t)i - 77;"
                              "  sum += 3 * (int64_t)x + (int64_t)u + x / n + 5 * (x % n) + (i - "
@@ -153,7 +153,7 @@ END_TEST
 START_TEST(code_for_one_compiler_has_one_thread_on_every_tier)
 {
     struct trial trial = trial_open(
-        usual_tiers[_i],
+        usual_tiers[_i], "k.c",
         "#include <kiln/kernel.h>\n#if KILN_ON_NATIVE\nstatic __int128 wide;\n#endif\n" KERNEL(
             k) "{ *out = kiln_block_sum(1); }");
     ck_assert_int_eq(result_of(&trial, "k", 0, 0), 1);

@@ -33,6 +33,11 @@ static const struct {
     {"index_times_zero_outlives_a_barrier",
      "int i = T; i += n; kiln_barrier(); const int zero = i * 0, step = i - T; kiln_barrier(); "
      "MINE = zero + step;"},
+    {"uniform_is_set_before_a_region_and_changed_in_it",
+     "u32 step = kiln_block_count() * 64, total = 0; { u32 i = T; step <<= 1; for (; i < n; i += "
+     "step) total += i; } MINE = total;"},
+    {"bits_of_a_uniform_float_are_changed", "const float s = sinf(n); KILN_FOR(i, n) { u32 a = i + "
+                                            "(s > 0); STIR items[i] = a + (powf(n, i % 2) > 5); }"},
     {"call_reads_what_the_thread_wrote",
      "u32 (*f)(const u32 *) = n ? get : next; if (T != 3 || kiln_block_id()) return; "
      "kiln_barrier(); own[T - 3] = 5; const u32 y = f(own), z = next(own); kiln_barrier(); own[1] "
@@ -73,6 +78,9 @@ static const struct {
      "KILN_SHARED int s[256 * 40]; u32 a = 0; for (int k = 0; k < 40; k++) s[T * 40 + k] = 0; "
      "kiln_barrier(); for (int k = 0; k < n / 50; k++) { s[T * 40 + k] = T * k % 200; for (int j = "
      "0; j < n / 50; j++) { a += in[cell(s, T, k) + j]; STIR } } MINE = a;"},
+    {"grid_stride_loop_keeps_its_index",
+     "const int all = kiln_block_count() * 256; int i = kiln_block_id() * 256 + T; for (; i < n; i "
+     "+= all) items[i] += in[i % 256] + i; MINE = i;"},
     {"switch_into_a_loop",
      "KILN_FOR(i, n) { int m = i % 5 + 1; switch (i % 3) { case 0: do { items[i] += 1; case 2: "
      "items[i] += 20; case 1: items[i] += 300; } while (--m > 0); } }"},

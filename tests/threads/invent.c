@@ -79,6 +79,10 @@ static const char *const loop_statements[] = {
     "for (int j = 0; j < 20; j++) { const int at = a % 1 + g % 237 + j; ROW(u64)[j] = w += ROW(u64)[j] + in[at]; }",
     "for (int j = 0; j < 33; j++) { ROW(uint8_t)[j + u % 99] = b + j; b += ROW(u32)[v % 40] + $U; }",
     "{ int j; for (j = $k; j < 19; j++) if (in[j + T % 200] % 9 == $U % 9) break; c += j; }",
+    "for (int j = g; j < n * (int)($V % 9); j += ALL) { a = a * 3 + in[j % 256] + $U; if ($C) continue; b += j; }",
+    "{ u32 j = g; for (; j < $V % 5000; j += ALL) { own[$k * ALL + g] += j ^ $U; if ($C) break; } c += j; }",
+    "for (int j = 0; j < (int)($V % 30); j++) own[$k * ALL + g] += in[j] * $U;",
+    "for (int j = 0; j < (int)($U % 9); j++) { if ($C) ROW(u32)[3] += ROW(u32)[j]; a += own[g]; }",
     "{ long j = T; while (j < T + 9 && $C) { a += in[j % 256] * j; j += 2; } b ^= j; }",
     "for (int j = g - 2; j <= g + (long)(u % 4); j++) { b += j * in[j & 255]; if ($C) break; }"};
 static const char *const rare_statements[] = {"b = apart(&c, $U);", "a += apart(&loc[1], b);", "c += deep(kiln, $U % 3);",
@@ -88,7 +92,8 @@ static const char *const warp_statements[] = {
     "w = kiln_warp_min($W);", "c = kiln_warp_shuffle($U, $U);", "a += kiln_warp_shuffle_down(a, $k);", "d = kiln_warp_shuffle_up($D, $k);",
     "f = kiln_warp_shuffle_xor($F, $k * 4);", "b += kiln_warp_ballot($C);", "c += kiln_warp_any($C);", "a ^= kiln_warp_all($C);"};
 static const char *const block_statements[] = {
-    "u = $V * 3 + 1;", "v += $V;", "a = pass(kiln, s, $U);", "b += pass(kiln, s, b);", "u = kiln_block_sum($U);", "f = kiln_block_sum($F);",
+    "u = $V * 3 + 1;", "v += $V;", "kiln_barrier(); { u32 p = $V, q = a; p += p + 1; c += p * q; }",
+    "{ u32 p = $V; a += $U; v = p; p ^= p >> 3; b += p * a; }", "a = pass(kiln, s, $U);", "b += pass(kiln, s, b);", "u = kiln_block_sum($U);", "f = kiln_block_sum($F);",
     "d = kiln_block_min($D);", "v = kiln_block_max($U);", "c += kiln_block_scan($U);", "f = kiln_block_scan($F);", "w = kiln_block_sum($W);",
     "{ int half = kiln_thread_count() >> ($k % 3 + 1); kiln_barrier(); if (T < half) s[T] += s[T + half] * 3; kiln_barrier(); }",
     "$Y{ u32 kept[u % 3 + 1], spot = u % 3; kept[spot] = $U; kiln_barrier(); c -= kept[spot]; }"};

@@ -52,7 +52,7 @@ static void compare(const struct trial *trial, const struct launch *launch, cons
 static void try_on(int tier, const struct batch *batch, const uint32_t *given,
                    const uint32_t *expected)
 {
-    struct trial trial = trial_open(tier, batch->source);
+    struct trial trial = trial_open(tier, "k.c", batch->source);
     uint32_t *in =
         memcpy(trial_buffer(&trial, IN_WORDS * sizeof *in), given, IN_WORDS * sizeof *in);
     for (int k = 0; k < batch->count; k++) {

@@ -12,13 +12,13 @@ static const char *const widths[] = {"cflag=-O3", "cflag=-mno-avx512f", "cflag=-
 static const char *const widths[] = {"cflag=-O3", "cflag=-O2", "cflag=-O1", "cflag=-O0"};
 #endif
 
-static const kiln_embedded *embed(const char *source)
+static const kiln_embedded *embed(const char *name, const char *source)
 {
     static int count;
     const char *library = test_format("./embedded%d.so", count++);
-    test_write("k.c", source);
+    test_write(name, source);
     struct test_run run =
-        RUN(test_build_path("kiln"), "embed", "k.c", "--name", "built", "-o", "built.c");
+        RUN(test_build_path("kiln"), "embed", name, "--name", "built", "-o", "built.c");
     if (run.status == 0)
         run = RUN("cc", "-O1", "-shared", "-fPIC", "-I", test_source_path("include"), "built.c",
                   "-o", library, "-lm");
@@ -26,12 +26,12 @@ static const kiln_embedded *embed(const char *source)
     return dlsym(dlopen(library, RTLD_NOW), "built");
 }
 
-struct trial trial_open(int tier, const char *source)
+struct trial trial_open(int tier, const char *name, const char *source)
 {
     static const char *const modes[] = {"rtc=tcc", "rtc=off", "check=on"};
     if (tier == ON_GPU) {
         struct trial trial = {rig_open_on("cuda", NULL), NULL, "a GPU"};
-        OK(kiln_program_from_source(trial.rig.device, "k.c", source, NULL, &trial.program));
+        OK(kiln_program_from_source(trial.rig.device, name, source, NULL, &trial.program));
         return trial;
     }
     const int native = tier - FIRST_NATIVE;
@@ -41,9 +41,9 @@ struct trial trial_open(int tier, const char *source)
     struct trial trial = {rig_open(OPTIONS(mode, compiler)), NULL,
                           test_format("%s %s %s", mode, compiler, width ? width : "")};
     if (tier == AHEAD_OF_TIME)
-        OK(kiln_program_from_embedded(trial.rig.device, embed(source), NULL, &trial.program));
+        OK(kiln_program_from_embedded(trial.rig.device, embed(name, source), NULL, &trial.program));
     else
-        OK(kiln_program_from_source(trial.rig.device, "k.c", source, OPTIONS(width),
+        OK(kiln_program_from_source(trial.rig.device, name, source, OPTIONS(width),
                                     &trial.program));
     return trial;
 }

@@ -14,7 +14,8 @@ struct trial {
     const char *name; /* of the tier */
 };
 
-struct trial trial_open(int tier, const char *source);
+/* The ending of `name` gives the language. */
+struct trial trial_open(int tier, const char *name, const char *source);
 void trial_close(struct trial *trial);
 
 /* Zeroed memory that ends at a page which cannot be touched, and that the trial's kernels may use.

@@ -1,5 +1,6 @@
 #include "tools/kiln/binding.h"
 
+#include "base/common.h"
 #include "tools/kiln/value.h"
 
 #include <string.h>
@@ -29,26 +30,30 @@ static void describe_unknown_name(const struct bindings *bindings, const char *n
 {
     struct text lists[2] = {0};
     for (size_t i = 0; i < bindings->count; i++)
-        text_add_item(&lists[i >= bindings->argument_count], bindings->items[i].field->name);
-    error_describe("%s has no %sparameter `%.*s`%s%s\n  parameters: %s", bindings->kernel,
-                   lists[0].data ? "argument or " : "", (int)strcspn(name, "="), name,
-                   lists[0].data ? "\n  arguments: " : "", text_string(&lists[0]),
+        if (!bindings_is_variable(bindings, i))
+            text_add_item(&lists[i >= bindings->argument_count], bindings->items[i].field->name);
+    const char *other = bindings->layout->is_cuda ? "variable" : "parameter";
+    for (size_t i = 0; i < bindings->layout->variables.count; i++)
+        text_add_item(&lists[1], bindings->layout->variables.fields[i].name);
+    error_describe("%s has no %s%s `%.*s`%s%s\n  %ss: %s", bindings->kernel,
+                   lists[0].data ? "argument or " : "", other, (int)strcspn(name, "="), name,
+                   lists[0].data ? "\n  arguments: " : "", text_string(&lists[0]), other,
                    lists[1].data ? lists[1].data : "none");
     text_free(&lists[0]);
     text_free(&lists[1]);
 }
 
-static bool is_named(const struct binding *binding, const char *name)
+static bool is_named(const kiln_field *field, const char *name)
 {
     const size_t length = strcspn(name, "=");
-    return strncmp(binding->field->name, name, length) == 0 && !binding->field->name[length];
+    return strncmp(field->name, name, length) == 0 && !field->name[length];
 }
 
 static kiln_status find(struct bindings *bindings, const char *name, struct binding **out)
 {
     *out = NULL;
     for (size_t i = 0; i < bindings->count; i++) {
-        if (!is_named(&bindings->items[i], name))
+        if (!is_named(bindings->items[i].field, name))
             continue;
         if (*out)
             return FAIL(KILN_ERR_INVALID,
@@ -82,6 +87,8 @@ static kiln_status check_shown(struct bindings *bindings, const struct words *na
         struct binding *binding = NULL;
         TRY(find(bindings, names->items[i], &binding));
         const char *name = binding->field->name;
+        if (bindings_is_variable(bindings, (size_t)(binding - bindings->items)))
+            continue;
         if (!binding->text && field_is_written(binding->field))
             return FAIL(KILN_ERR_INVALID,
                         "cannot %s `%s`: only you know its size. Add %s=zeros:SHAPE, such as "
@@ -116,14 +123,51 @@ static kiln_status check_complete(const struct bindings *bindings, const kiln_si
     return KILN_ERR_INVALID;
 }
 
+/* An argument hides a variable of its name, as in the source. */
+static kiln_status add_variables(struct bindings *bindings, const char *const *names)
+{
+    const kiln_field_list *variables = &bindings->layout->variables;
+    for (; names && *names; names++) {
+        for (size_t i = 0; i < variables->count && !bindings_find(bindings, *names); i++) {
+            if (bindings->count == COUNT_OF(bindings->items))
+                return FAIL(KILN_ERR_INVALID, "a command names at most %zu arguments and variables",
+                            COUNT_OF(bindings->items));
+            if (is_named(&variables->fields[i], *names))
+                bindings->items[bindings->count++].field = &variables->fields[i];
+        }
+    }
+    return KILN_OK;
+}
+
+static kiln_status mark_baked(struct bindings *bindings, const struct words *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        struct binding *binding = NULL;
+        TRY(find(bindings, names->items[i], &binding));
+        if (!bindings->layout->is_cuda || binding->field->role != KILN_ROLE_VAL)
+            return FAIL(KILN_ERR_INVALID,
+                        "cannot bake `%s`: --bake takes the by-value arguments of a CUDA kernel",
+                        binding->field->name);
+        binding->is_baked = true;
+    }
+    for (size_t i = bindings->held_count; i < bindings->count; i++)
+        bindings->items[i].is_baked = bindings->items[i].text;
+    return KILN_OK;
+}
+
 kiln_status bindings_read(struct bindings *bindings, const kiln_declarations *layout,
                           const kiln_signature *kernel, const char *const *assignments,
                           const struct request *request)
 {
     bindings->kernel = kernel->name;
+    bindings->layout = layout;
     bindings->argument_count = kernel->arguments.count;
     for (size_t i = 0; i < kernel->arguments.count; i++)
         bindings->items[bindings->count++].field = &kernel->arguments.fields[i];
+    TRY(add_variables(bindings, assignments));
+    TRY(add_variables(bindings, request->saves.items));
+    TRY(add_variables(bindings, request->prints.items));
+    bindings->held_count = bindings->count;
     for (size_t i = 0; i < layout->params.count; i++)
         bindings->items[bindings->count++].field = &layout->params.fields[i];
 
@@ -132,11 +176,15 @@ kiln_status bindings_read(struct bindings *bindings, const kiln_declarations *la
     TRY(check_shown(bindings, &request->saves, "save"));
     TRY(check_shown(bindings, &request->prints, "print"));
     TRY(check_complete(bindings, kernel));
+    TRY(mark_baked(bindings, &request->bakes));
 
     for (size_t i = 0; i < bindings->count; i++) {
         struct binding *binding = &bindings->items[i];
         const kiln_status status =
-            binding->text ? value_read(binding->field, binding->text, &binding->input) : KILN_OK;
+            bindings_is_variable(bindings, i)
+                ? value_read_variable(binding->field, binding->text, &binding->input)
+            : binding->text ? value_read(binding->field, binding->text, &binding->input)
+                            : KILN_OK;
         if (status != KILN_OK)
             return FAIL(status, "%s=%.200s: %s", binding->field->name, binding->text,
                         kiln_last_error());
@@ -152,12 +200,12 @@ void bindings_free(struct bindings *bindings)
     }
 }
 
-size_t bindings_as_params(const struct bindings *bindings, kiln_param params[LAYOUT_MAX_PARAMETERS])
+size_t bindings_as_params(const struct bindings *bindings, kiln_param params[LAYOUT_MAX_ARGUMENTS])
 {
     size_t count = 0;
-    for (size_t i = bindings->argument_count; i < bindings->count; i++) {
+    for (size_t i = 0; i < bindings->count; i++) {
         const struct binding *binding = &bindings->items[i];
-        if (binding->text)
+        if (binding->is_baked)
             params[count++] =
                 (kiln_param){binding->field->name, value_as_arg(binding->field, &binding->input)};
     }
@@ -167,7 +215,7 @@ size_t bindings_as_params(const struct bindings *bindings, kiln_param params[LAY
 const struct binding *bindings_find(const struct bindings *bindings, const char *name)
 {
     for (size_t i = 0; i < bindings->count; i++)
-        if (is_named(&bindings->items[i], name))
+        if (is_named(bindings->items[i].field, name))
             return &bindings->items[i];
     return NULL;
 }

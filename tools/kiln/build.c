@@ -20,7 +20,8 @@ struct target {
     kiln_kernel *kernel;
     struct key key;
     struct outcome outcome;
-    json_t *report; /* with --report */
+    struct bindings *bindings; /* or null */
+    json_t *report;            /* with --report */
 };
 
 struct batch {
@@ -29,7 +30,7 @@ struct batch {
     kiln_device *device;
     kiln_program *program;
     struct words device_options, assignments;
-    struct bindings bindings;
+    kiln_grid grid; /* for the shape of a block */
     struct target *targets;
     size_t count;
     atomic_size_t next;
@@ -58,18 +59,33 @@ static kiln_status open_device(struct batch *batch)
 static void add_target(struct batch *batch, const char *name)
 {
     for (size_t i = 0; i < batch->count; i++)
-        if (batch->targets[i].name == name)
+        if (batch->targets[i].name && strcmp(batch->targets[i].name, name) == 0)
             return;
     batch->targets[batch->count++].name = name;
+}
+
+/* In CUDA each kernel's by-value arguments are its parameters. */
+static kiln_status read_values(struct batch *batch, const kiln_declarations *layout,
+                               struct target *target)
+{
+    const kiln_signature *kernel = NULL;
+    kiln_declarations own = {.params = layout->params};
+    if (!(target->bindings = calloc(1, sizeof *target->bindings)))
+        return FAIL_NO_MEMORY();
+    if (layout->is_cuda) {
+        TRY(kiln_program_signature(batch->program, target->name, &kernel));
+        own.params = kernel->arguments;
+    }
+    return bindings_read(
+        target->bindings, &own,
+        &(kiln_signature){.name = kernel ? kernel->name : batch->request->operands.items[0]},
+        batch->assignments.items, batch->request);
 }
 
 static kiln_status read_operands(struct batch *batch, const kiln_declarations *layout)
 {
     const struct words *operands = &batch->request->operands;
-    const char *file = operands->items[0];
-    if (layout->kernel_count == 0)
-        return FAIL(KILN_ERR_NOT_FOUND, "%s has no kernel", file);
-    batch->targets = calloc(layout->kernel_count, sizeof *batch->targets);
+    batch->targets = calloc(layout->kernel_count + operands->count, sizeof *batch->targets);
     if (!batch->targets)
         return FAIL_NO_MEMORY();
     for (size_t i = 1; i < operands->count; i++) {
@@ -78,28 +94,44 @@ static kiln_status read_operands(struct batch *batch, const kiln_declarations *l
             TRY(words_add(&batch->assignments, operands->items[i], "", ""));
             continue;
         }
-        TRY(declarations_find_kernel(layout, operands->items[i], file, &kernel));
+        TRY(kiln_program_signature(batch->program, operands->items[i], &kernel));
         add_target(batch, kernel->name);
     }
     if (batch->count == 0)
         for (; batch->count < layout->kernel_count; batch->count++)
             batch->targets[batch->count].name = layout->kernels[batch->count].name;
-    if (batch->assignments.count == 0)
-        return KILN_OK;
-    return bindings_read(&batch->bindings, layout, &(kiln_signature){.name = file},
-                         batch->assignments.items, batch->request);
+    if (batch->count == 0 && *layout->others)
+        return FAIL(KILN_ERR_NOT_FOUND, "%s: name the kernels to build, such as %s",
+                    operands->items[0], *layout->others);
+    if (batch->count == 0)
+        return FAIL(KILN_ERR_NOT_FOUND, "%s has no kernel", operands->items[0]);
+    for (size_t i = 0; i < (layout->is_cuda ? batch->count : 1) && batch->assignments.count > 0;
+         i++)
+        TRY(read_values(batch, layout, &batch->targets[i]));
+    return KILN_OK;
+}
+
+static size_t list_params(const struct batch *batch, const struct target *target,
+                          kiln_param params[LAYOUT_MAX_ARGUMENTS])
+{
+    const struct bindings *bindings =
+        target->bindings ? target->bindings : batch->targets->bindings;
+    return bindings ? bindings_as_params(bindings, params) : 0;
+}
+
+static kiln_status build_target(const struct batch *batch, struct target *target)
+{
+    kiln_param params[LAYOUT_MAX_ARGUMENTS];
+    const size_t count = list_params(batch, target, params);
+    TRY(kiln_specialize(batch->program, target->name, params, count, &target->kernel));
+    return kiln_kernel_grid(target->kernel, batch->grid, &(kiln_grid){0});
 }
 
 static void *build_targets(void *context)
 {
     struct batch *batch = context;
-    kiln_param params[LAYOUT_MAX_PARAMETERS];
-    const size_t count = bindings_as_params(&batch->bindings, params);
-    for (size_t i; (i = batch->next++) < batch->count;) {
-        struct target *target = &batch->targets[i];
-        outcome_keep(&target->outcome,
-                     kiln_specialize(batch->program, target->name, params, count, &target->kernel));
-    }
+    for (size_t i; (i = batch->next++) < batch->count;)
+        outcome_keep(&batch->targets[i].outcome, build_target(batch, &batch->targets[i]));
     return NULL;
 }
 
@@ -213,14 +245,15 @@ static kiln_status report_failures(const struct batch *batch)
 
 static kiln_status print_emitted(const struct batch *batch)
 {
-    kiln_param params[LAYOUT_MAX_PARAMETERS];
-    const size_t count = bindings_as_params(&batch->bindings, params);
     if (batch->request->values[FLAG_JSON] || batch->request->values[FLAG_REPORT])
         return MISUSE(batch->request, "--emit goes with neither --json nor --report");
     kiln_status status = KILN_OK;
     for (size_t i = 0; i < batch->count && status == KILN_OK; i++) {
         struct text text = {0};
-        status = program_emit(batch->program, batch->targets[i].name, params, count, &text);
+        kiln_param params[LAYOUT_MAX_ARGUMENTS];
+        const size_t count = list_params(batch, &batch->targets[i], params);
+        status = program_emit(batch->program, batch->targets[i].name, params, count,
+                              grid_shape(&batch->grid), &text);
         printf("%s%s", i > 0 ? "\n" : "", text_string(&text));
         text_free(&text);
     }
@@ -236,6 +269,9 @@ static kiln_status build_steps(struct batch *batch)
     TRY(request_program(batch->request, batch->device, &batch->program));
     TRY(kiln_program_declarations(batch->program, &layout));
     TRY(read_operands(batch, layout));
+    batch->grid = kiln_grid_blocks(1);
+    if (batch->request->values[FLAG_BLOCK] || batch->request->values[FLAG_BLOCK_SIZE])
+        TRY(request_grid(batch->request, layout->is_cuda, &batch->grid));
     if (batch->request->values[FLAG_EMIT])
         return print_emitted(batch);
     build_all(batch);
@@ -254,9 +290,11 @@ static kiln_status build(struct request *request)
         kiln_kernel_destroy(batch.targets[i].kernel);
         outcome_clear(&batch.targets[i].outcome);
         json_decref(batch.targets[i].report);
+        if (batch.targets[i].bindings)
+            bindings_free(batch.targets[i].bindings);
+        free(batch.targets[i].bindings);
     }
     free(batch.targets);
-    bindings_free(&batch.bindings);
     kiln_program_destroy(batch.program);
     kiln_device_close(batch.device);
     words_free(&batch.device_options);
@@ -273,14 +311,16 @@ const struct command build_command = {
         "Builds the KERNELs of FILE, or all of them, with the native compiler, several at once,\n"
         "and shows each one's key. NAME=VALUE sets a parameter, as for `kiln run`. A program that\n"
         "gives the same values and options then starts on the native tier. The status is 1 unless\n"
-        "every kernel is in the disk cache at the end.\n",
+        "every kernel is in the disk cache at the end.\n"
+        "A CUDA kernel is built for the shape in --block, and NAME=VALUE bakes an argument.\n",
     .examples = "  kiln build filter.c\n"
                 "  kiln build filter.c blur sharpen radius=3 taps=1,2,1 -D CHANNELS=4\n"
                 "  kiln build filter.c blur --report\n"
                 "  kiln build filter.c blur --emit\n"
+                "  kiln build gemm.cu 'gemm<16>' n=1024 --block 16,16\n"
                 "  kiln build kiln:spmv --cache-dir /shared/kiln\n"
                 "  kiln build filter.c --device cuda --arch sm_90\n",
     .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
-             FLAG(OPTION) | FLAG(BLOCK_SIZE) | FLAG(REPORT) | FLAG(EMIT) | FLAG(JSON),
+             FLAG(OPTION) | FLAG(BLOCK) | FLAG(BLOCK_SIZE) | FLAG(REPORT) | FLAG(EMIT) | FLAG(JSON),
     .run = build,
 };

@@ -58,9 +58,7 @@ static struct code code_read(const char *text)
 static kiln_status refuse(const char *descr, struct code code)
 {
     const char *what = "a type that Kiln does not know", *fix = "";
-    if (code.letter == 'f' && code.size == 2)
-        what = "float16", fix = ": save it with .astype('float32')";
-    else if (code.letter == 'f' && code.size > 8)
+    if (code.letter == 'f' && code.size > 8)
         what = "longdouble", fix = ": save it with .astype('float64')";
     else if (code.letter == 'c')
         what = "complex numbers",
@@ -126,11 +124,12 @@ kiln_status dtype_read(const json_t *descr, struct element *type, bool *swapped)
     const char *letter = code.letter ? strchr(letters, code.letter) : NULL;
     const bool wide = code.size == 4 || code.size == 8;
     const bool sized = code.letter == 'b'   ? code.size == 1
-                       : code.letter == 'f' ? wide
+                       : code.letter == 'f' ? wide || code.size == 2
                                             : wide || code.size == 1 || code.size == 2;
     if (!letter || !(sized || code.letter == 'V'))
         return refuse(json_string_value(descr), code);
     *type = (struct element){(kiln_type_kind)(letter - letters), code.size, NULL};
+    type->kind = code.letter == 'f' && code.size == 2 ? KILN_TYPE_HALF : type->kind;
     *swapped = code.swapped;
     return KILN_OK;
 }
@@ -193,6 +192,8 @@ static bool means_the_same(const struct array *array, size_t offset, char letter
                            const kiln_type *type)
 {
     const bool is_real = letter == 'f' && type->bytes > 2; /* C has no half, so that is its bits */
+    if (type->kind >= KILN_TYPE_HALF)
+        return letter == (type->kind == KILN_TYPE_HALF ? 'f' : 'u');
     if (is_real || type->kind == KILN_TYPE_REAL || !strchr("iu", letter) ||
         letter == letters[type->kind])
         return is_real == (type->kind == KILN_TYPE_REAL);
@@ -324,6 +325,10 @@ void dtype_write(struct element type, struct text *out)
         text_add(out, "[");
         write_void("", type.size - write_members(type.declared, 0, 0, out), out);
         text_add(out, "]");
+        return;
+    }
+    if (type.kind >= KILN_TYPE_HALF) { /* NumPy lacks bfloat16, and saves ml_dtypes' so */
+        text_format(out, "'%c%c2'", OWN_ORDER, type.kind == KILN_TYPE_HALF ? 'f' : 'V');
         return;
     }
     const bool ordered = type.kind != KILN_TYPE_STRUCT && type.size > 1;

@@ -20,8 +20,12 @@ static bool is_keyword(const char *name)
     return false;
 }
 
-static kiln_status translate(const struct request *request, kiln_program *program)
+static kiln_status translate(struct request *request, kiln_program *program)
 {
+    const kiln_declarations *all = NULL;
+    TRY(kiln_program_declarations(program, &all));
+    if (!all->is_cuda && request->operands.count > 1)
+        return MISUSE(request, "give one FILE, not %zu", request->operands.count);
     struct text source = {0};
     kiln_status status = program_embed(program, request->values[FLAG_NAME], &source);
     if (status == KILN_OK)
@@ -33,8 +37,10 @@ static kiln_status translate(const struct request *request, kiln_program *progra
 static kiln_status embed(struct request *request)
 {
     const char *name = request->values[FLAG_NAME], *path = request->values[FLAG_OUTPUT];
-    if (request->operands.count != 1)
-        return MISUSE(request, "give one FILE, not %zu", request->operands.count);
+    if (request->operands.count == 0)
+        return MISUSE(request, "give one FILE, not 0");
+    for (size_t i = 1; i < request->operands.count; i++)
+        TRY(words_add(&request->program_options, "kernel=", request->operands.items[i], ""));
     if (!path || !name)
         return MISUSE(request, "%s is missing", path ? "--name N" : "-o OUT.c");
     if (name[identifier_length(name)])
@@ -59,12 +65,13 @@ static kiln_status embed(struct request *request)
 const struct command embed_command = {
     .name = "embed",
     .summary = "turn a kernel file into C that is built into an application",
-    .synopsis = "FILE -o OUT.c --name N [FLAG]...",
+    .synopsis = "FILE [KERNEL]... -o OUT.c --name N [FLAG]...",
     .details =
         "Checks that FILE compiles, and writes a C file that defines `const kiln_embedded N`. It\n"
         "holds the source with its headers, and an ahead-of-time build, which rtc=off runs. Build\n"
         "it with gcc or clang into your application, and pass &N to "
-        "kiln_program_from_embedded().\n",
+        "kiln_program_from_embedded().\n"
+        "Of a CUDA file that build has the KERNELs, or else all that are not templates.\n",
     .examples = "  kiln embed blur.c -o blur_embedded.c --name blur_program\n"
                 "  kiln embed fit.c -I include -D ORDER=3 --math fast -o fit3.c --name fit3\n",
     .flags = FLAG(OUTPUT) | FLAG(NAME) | PROGRAM_FLAGS,

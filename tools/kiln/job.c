@@ -4,6 +4,7 @@
 #include "src/device/inspect.h"
 #include "tools/kiln/value.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_loaded(const struct binding *binding)
@@ -14,9 +15,10 @@ static bool is_loaded(const struct binding *binding)
 kiln_status job_specialize(struct job *job)
 {
     const struct bindings *bindings = &job->bindings;
-    kiln_param params[LAYOUT_MAX_PARAMETERS];
+    kiln_param params[LAYOUT_MAX_ARGUMENTS];
     const size_t count = bindings_as_params(bindings, params);
     TRY(kiln_specialize(job->program, bindings->kernel, params, count, &job->kernel));
+    TRY(kiln_kernel_grid(job->kernel, job->grid, &job->actual));
     const bool waits = device_options(job->device)->values[OPTION_RTC].number != RTC_AUTO;
     return waits ? kiln_kernel_wait(job->kernel) : KILN_OK;
 }
@@ -30,6 +32,35 @@ static kiln_status load_buffer(struct job *job, struct binding *binding)
     return kiln_copy_to_device(job->stream, binding->on_device, binding->input.data, bytes);
 }
 
+static kiln_status job_sync(struct job *job)
+{
+    const kiln_status status = kiln_stream_sync(job->stream);
+    job->stuck = status == KILN_ERR_TIMEOUT;
+    return status;
+}
+
+/* Each binding's input becomes all of its variable. */
+static kiln_status load_variables(struct job *job)
+{
+    const kiln_field_list *all = &job->bindings.layout->variables;
+    TRY(kiln_program_variable(job->program, all->fields->name, &job->variables, NULL));
+    if (!(job->start_values = malloc(all->bytes + 1)))
+        return FAIL_NO_MEMORY();
+    TRY(kiln_copy_to_host(job->stream, job->start_values, job->variables, all->bytes));
+    TRY(job_sync(job));
+    for (size_t i = job->bindings.argument_count; i < job->bindings.held_count; i++) {
+        struct binding *binding = &job->bindings.items[i];
+        char *start = (char *)job->start_values + binding->field->offset;
+        if (binding->text)
+            memcpy(start, binding->input.data, binding->input.bytes);
+        array_free(&binding->input);
+        TRY(value_make_variable(binding->field, &binding->input));
+        memcpy(binding->input.data, start, binding->input.bytes);
+        binding->on_device = (char *)job->variables + binding->field->offset;
+    }
+    return KILN_OK;
+}
+
 kiln_status job_load(struct job *job)
 {
     TRY(kiln_stream_create(job->device, &job->stream));
@@ -39,14 +70,7 @@ kiln_status job_load(struct job *job)
         if (status != KILN_OK)
             return FAIL(status, "%s: %s", binding->field->name, kiln_last_error());
     }
-    return KILN_OK;
-}
-
-static kiln_status job_sync(struct job *job)
-{
-    const kiln_status status = kiln_stream_sync(job->stream);
-    job->stuck = status == KILN_ERR_TIMEOUT;
-    return status;
+    return job->bindings.layout->variables.count > 0 ? load_variables(job) : KILN_OK;
 }
 
 static kiln_status check_fence(const struct job *job, const struct binding *binding)
@@ -73,6 +97,8 @@ kiln_status job_launch(struct job *job, struct lap *lap)
             TRY(kiln_copy_to_device(job->stream, binding->on_device, binding->input.data,
                                     binding->input.bytes));
     }
+    TRY(kiln_copy_to_device(job->stream, job->variables, job->start_values,
+                            bindings->layout->variables.bytes));
     TRY(job_sync(job));
 
     lap->first = kiln_kernel_tier(job->kernel);
@@ -108,6 +134,7 @@ void job_free(struct job *job)
     for (size_t i = 0; i < job->bindings.argument_count; i++) /* or check=on would list them */
         if (job->bindings.items[i].on_device && !job->bindings.items[i].fence.wall)
             kiln_free(job->device, job->bindings.items[i].on_device);
+    free(job->start_values);
     kiln_stream_destroy(job->stream);
     kiln_kernel_destroy(job->kernel);
     kiln_program_destroy(job->program);

@@ -9,7 +9,8 @@ struct job {
     kiln_program *program;
     kiln_kernel *kernel;
     kiln_stream *stream;
-    kiln_grid grid;
+    kiln_grid grid, actual;
+    void *variables, *start_values; /* of all of CUDA's, on the device and as a launch finds them */
     struct bindings bindings;
     bool stuck; /* a launch timed out, and may never end */
 };

@@ -30,6 +30,8 @@ static const struct flag {
     [FLAG_INCLUDE] = {'I', "include", "DIR", "look for headers in DIR too"},
     [FLAG_DEFINE] = {'D', "define", "NAME[=VALUE]", "define a macro; VALUE is 1 if left out"},
     [FLAG_MATH] = {0, "math", "strict|fast", "fast lets tiers differ in their last bits"},
+    [FLAG_LANGUAGE] = {0, "language", "kiln|cuda",
+                       "without it, files that end in .cu or .cuh are CUDA"},
     [FLAG_CFLAG] = {0, "cflag", "FLAG", "pass FLAG to the native compiler"},
     [FLAG_DEVICE] = {0, "device", "D", "one of the devices that `kiln info` lists"},
     [FLAG_ARCH] = {0, "arch", "sm_NN", "with --device cuda: the GPU to build for, present or not"},
@@ -51,6 +53,10 @@ static const struct flag {
     [FLAG_REPAIR] = {0, "repair", NULL, "remove or reset what is damaged"},
     [FLAG_CACHE_DIR] = {0, "cache-dir", "DIR", "the disk cache, in place of KILN_CACHE_DIR"},
     [FLAG_OPTION] = {0, "option", "KEY=VALUE", "any device option, such as threads=4"},
+    [FLAG_GRID] = {0, "grid", "X,Y,Z", "CUDA's grid of blocks; sizes left out are 1"},
+    [FLAG_BLOCK] = {0, "block", "X,Y,Z", "CUDA's block of threads, likewise"},
+    [FLAG_SHARED] = {0, "shared", "SIZE", "the bytes of CUDA's extern __shared__ memory"},
+    [FLAG_BAKE] = {0, "bake", "NAME", "compile a CUDA kernel's argument in as a constant"},
     [FLAG_BLOCKS] = {0, "blocks", "N", "run exactly N blocks"},
     [FLAG_ITEMS] = {0, "items", "N", "the size of the work; small work stays on few threads"},
     [FLAG_BLOCK_SIZE] = {0, "block-size", "N", "give a block N threads"},
@@ -117,6 +123,12 @@ static kiln_status take_flag(struct request *request, enum flag_id id, const cha
         if (strcmp(value, "strict") != 0 && strcmp(value, "fast") != 0)
             return MISUSE(request, "--math takes strict or fast, not `%s`", value);
         return words_add(&request->program_options, "math=", value, "");
+    case FLAG_LANGUAGE:
+        if (strcmp(value, "kiln") != 0 && strcmp(value, "cuda") != 0)
+            return MISUSE(request, "--language takes kiln or cuda, not `%s`", value);
+        return words_add(&request->program_options, "language=", value, "");
+    case FLAG_BAKE:
+        return words_add(&request->bakes, "", value, "");
     case FLAG_CFLAG:
         return words_add(&request->program_options, "cflag=", value, "");
     case FLAG_KERNEL:
@@ -186,6 +198,7 @@ void request_free(struct request *request)
     words_free(&request->operands);
     words_free(&request->saves);
     words_free(&request->prints);
+    words_free(&request->bakes);
     words_free(&request->kernels);
     words_free(&request->files);
     words_free(&request->baked);
@@ -217,6 +230,53 @@ kiln_status request_size(struct request *request, enum flag_id flag, int64_t *ou
     if (option_read(&option_specs[OPTION_CACHE_SIZE], "", joined.data, out) != KILN_OK)
         return MISUSE(request, "--%s takes a size such as 4096, 500M or 1.5G, not `%s`",
                       flag_table[flag].name, text);
+    return KILN_OK;
+}
+
+kiln_status request_sizes(struct request *request, enum flag_id flag, kiln_dim3 *out)
+{
+    uint32_t *const sizes[] = {&out->x, &out->y, &out->z};
+    const char *text = request->values[flag];
+    for (size_t i = 0; text; i++) {
+        char *end = NULL;
+        const unsigned long size = strtoul(text, &end, 10);
+        if (i == COUNT_OF(sizes) || end == text || strchr(text, '-') || size > UINT32_MAX ||
+            (*end && *end != ',' && *end != 'x'))
+            return MISUSE(request, "--%s takes up to three whole numbers, such as 16,16, not `%s`",
+                          flag_table[flag].name, request->values[flag]);
+        *sizes[i] = (uint32_t)size;
+        text = *end ? end + 1 : NULL;
+    }
+    return KILN_OK;
+}
+
+kiln_status request_grid(struct request *request, bool is_cuda, kiln_grid *out)
+{
+    const char *const *given = request->values;
+    int64_t blocks = -1, items = -1, shared = 0, threads = 0;
+    TRY(request_number(request, FLAG_BLOCKS, 0, INT64_MAX, &blocks));
+    TRY(request_number(request, FLAG_ITEMS, 0, INT64_MAX, &items));
+    TRY(request_number(request, FLAG_BLOCK_SIZE, 1, BLOCK_MAX_THREADS, &threads));
+    TRY(request_size(request, FLAG_SHARED, &shared));
+    kiln_dim3 grid = {1, 1, 1}, block = {threads > 0 ? (uint32_t)threads : 1, 1, 1};
+    TRY(request_sizes(request, FLAG_GRID, &grid));
+    TRY(request_sizes(request, FLAG_BLOCK, &block));
+    if (!!given[FLAG_BLOCKS] + !!given[FLAG_ITEMS] + !!given[FLAG_GRID] > 1)
+        return MISUSE(request, given[FLAG_GRID] ? "--grid goes with neither --blocks nor --items"
+                                                : "give --blocks or --items, not both");
+    const bool has_block = given[FLAG_BLOCK] || (is_cuda && threads > 0);
+    if (blocks >= 0 || items >= 0 || (!is_cuda && !given[FLAG_GRID])) {
+        *out = blocks >= 0  ? kiln_grid_blocks(blocks)
+               : items >= 0 ? kiln_grid_items(items)
+                            : kiln_grid_auto();
+        out->threads = has_block ? (int32_t)MIN(block.x, INT32_MAX) : 0;
+        return shared > 0 || block.y != 1 || block.z != 1 || block.x == 0
+                   ? MISUSE(request, "that --block or --shared needs --grid")
+                   : KILN_OK;
+    }
+    *out = kiln_grid_dims(grid, block, (size_t)shared);
+    if (!is_cuda && !has_block && shared == 0)
+        *out = kiln_grid_blocks(out->blocks);
     return KILN_OK;
 }
 
@@ -278,10 +338,8 @@ static kiln_status open_program(const struct request *request, kiln_device *devi
 }
 
 /* Each kernel keeps its other bounds. */
-static kiln_status add_bounds(struct words *options, kiln_program *program, int threads)
+static kiln_status add_bounds(struct words *options, const kiln_declarations *all, int threads)
 {
-    const kiln_declarations *all = NULL;
-    TRY(kiln_program_declarations(program, &all));
     for (const kiln_signature *kernel = all->kernels; kernel < all->kernels + all->kernel_count;
          kernel++) {
         char numbers[sizeof "=1024,2147483647,2147483647"];
@@ -297,9 +355,11 @@ kiln_status request_program(struct request *request, kiln_device *device, kiln_p
     int64_t threads = 0;
     TRY(request_number(request, FLAG_BLOCK_SIZE, 1, BLOCK_MAX_THREADS, &threads));
     TRY(open_program(request, device, out));
-    if (threads == 0)
+    const kiln_declarations *all = NULL;
+    TRY(kiln_program_declarations(*out, &all));
+    if (threads == 0 || all->is_cuda) /* whose grid says it */
         return KILN_OK;
-    TRY(add_bounds(&request->program_options, *out, (int)threads));
+    TRY(add_bounds(&request->program_options, all, (int)threads));
     kiln_program_destroy(*out);
     *out = NULL;
     return open_program(request, device, out);

@@ -12,6 +12,7 @@ enum flag_id {
     FLAG_INCLUDE,
     FLAG_DEFINE,
     FLAG_MATH,
+    FLAG_LANGUAGE,
     FLAG_CFLAG,
     FLAG_DEVICE,
     FLAG_ARCH,
@@ -33,6 +34,10 @@ enum flag_id {
     FLAG_REPAIR,
     FLAG_CACHE_DIR,
     FLAG_OPTION,
+    FLAG_GRID,
+    FLAG_BLOCK,
+    FLAG_SHARED,
+    FLAG_BAKE,
     FLAG_BLOCKS,
     FLAG_ITEMS,
     FLAG_BLOCK_SIZE,
@@ -46,7 +51,7 @@ enum flag_id {
 
 /* Sets of flags. */
 #define FLAG(name) (UINT64_C(1) << FLAG_##name)
-#define PROGRAM_FLAGS (FLAG(INCLUDE) | FLAG(DEFINE) | FLAG(MATH))
+#define PROGRAM_FLAGS (FLAG(INCLUDE) | FLAG(DEFINE) | FLAG(MATH) | FLAG(LANGUAGE))
 #define DEVICE_FLAGS (FLAG(DEVICE) | FLAG(RTC) | FLAG(CACHE_DIR) | FLAG(OPTION))
 
 /* Owned strings; `items` is null or null-terminated, as the library takes options. */
@@ -61,7 +66,7 @@ void words_free(struct words *words);
 
 struct request {
     const char *values[FLAG_COUNT]; /* each flag's last value, "" if it takes none, or null */
-    struct words operands, saves, prints, program_options, device_options;
+    struct words operands, saves, prints, bakes, program_options, device_options;
     struct words kernels, files, baked; /* the filters */
     bool misused;                       /* the failure is one of usage */
 };
@@ -79,6 +84,12 @@ kiln_status request_number(struct request *request, enum flag_id flag, int64_t m
 /* The same for a size such as 500M, in bytes, and an age such as 30d, in nanoseconds. */
 kiln_status request_size(struct request *request, enum flag_id flag, int64_t *out);
 kiln_status request_age(struct request *request, enum flag_id flag, int64_t *out);
+
+/* The same for X,Y,Z, where those that are left out are 1. */
+kiln_status request_sizes(struct request *request, enum flag_id flag, kiln_dim3 *out);
+
+/* What --grid, --block, --shared, --blocks, --items and --block-size come to. */
+kiln_status request_grid(struct request *request, bool is_cuda, kiln_grid *out);
 
 /* Checks that there is one operand, which the help calls `name`, or none if that is null. */
 kiln_status request_expect_operand(struct request *request, const char *name);

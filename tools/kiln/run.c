@@ -32,19 +32,6 @@ static bool names_kernel(const struct request *request)
     return request->operands.count > 1 && !strchr(request->operands.items[1], '=');
 }
 
-static kiln_status read_grid(struct request *request, kiln_grid *grid)
-{
-    int64_t blocks = -1, items = -1;
-    TRY(request_number(request, FLAG_BLOCKS, 0, INT64_MAX, &blocks));
-    TRY(request_number(request, FLAG_ITEMS, 0, INT64_MAX, &items));
-    if (blocks >= 0 && items >= 0)
-        return MISUSE(request, "give --blocks or --items, not both");
-    *grid = blocks >= 0  ? kiln_grid_blocks(blocks)
-            : items >= 0 ? kiln_grid_items(items)
-                         : kiln_grid_auto();
-    return KILN_OK;
-}
-
 static kiln_status read_request(struct run *run)
 {
     struct request *request = run->request;
@@ -56,7 +43,7 @@ static kiln_status read_request(struct run *run)
     for (size_t i = 0; i < request->prints.count; i++)
         if (strchr(request->prints.items[i], '='))
             return MISUSE(request, "--print takes a NAME, not `%s`", request->prints.items[i]);
-    TRY(read_grid(request, &run->job.grid));
+    TRY(request_grid(request, true, &run->job.grid));
     TRY(request_number(request, FLAG_REPEAT, 1, MAX_REPEATS, &run->repeats));
 
     run->summary.file = request->operands.items[0];
@@ -80,6 +67,11 @@ static kiln_status list_kernels(struct run *run, const kiln_declarations *layout
         fields_describe(&layout->kernels[i].arguments, &list);
         text_add(&list, ")");
     }
+    for (const char *const *name = layout->others; *name; name++)
+        text_format(&list, "\n  %s", *name);
+    for (size_t i = 0; i < layout->variables.count; i++)
+        text_format(&list, "%s%s",
+                    i > 0 ? ", " : "\n  variables: ", layout->variables.fields[i].name);
     if (layout->params.count > 0)
         text_add(&list, "\n  parameters: ");
     fields_describe(&layout->params, &list);
@@ -105,10 +97,11 @@ static kiln_status prepare(struct run *run)
     request->misused = !names_kernel(request);
     TRY(request_program(request, job->device, &job->program));
     TRY(kiln_program_declarations(job->program, &layout));
-    run->summary.compile_nanoseconds = clock_now() - start;
     if (!names_kernel(request))
         return list_kernels(run, layout);
-    TRY(declarations_find_kernel(layout, request->operands.items[1], run->summary.file, &kernel));
+    TRY(kiln_program_signature(job->program, request->operands.items[1], &kernel));
+    run->summary.compile_nanoseconds = clock_now() - start;
+    TRY(request_grid(request, layout->is_cuda, &job->grid));
     TRY(bindings_read(&job->bindings, layout, kernel, request->operands.items + 2, request));
     if (request_library_name(request))
         TRY(library_check_lengths(request_library_name(request), &job->bindings, layout->defaults));
@@ -120,10 +113,9 @@ static kiln_status prepare(struct run *run)
     const struct image *image = kernel_native_image(job->kernel);
     run->summary.from_disk = image && image->from_disk;
 
-    kiln_grid actual;
-    TRY(kiln_kernel_grid(job->kernel, job->grid, &actual));
     TRY(kiln_device_stat(job->device, "threads", &run->summary.threads));
-    run->summary.blocks = actual.blocks;
+    run->summary.blocks = job->actual.blocks;
+    run->summary.block_size = layout->is_cuda ? job->actual.threads : 0;
     run->summary.device = device_name(job->device);
     return job_load(job);
 }
@@ -140,7 +132,7 @@ static kiln_status launch_all(struct run *run)
         TRY(library_fill_parts(request_library_name(run->request), job));
     for (size_t i = 0; i < summary->lap_count; i++)
         TRY(job_launch(job, &summary->laps[i]));
-    for (size_t i = 0; i < job->bindings.argument_count; i++) {
+    for (size_t i = 0; i < job->bindings.held_count; i++) {
         struct binding *binding = &job->bindings.items[i];
         if (binding_is_written(binding))
             TRY(job_fetch(job, binding, &binding->result));
@@ -226,13 +218,16 @@ const struct command run_command = {
         "  iota:SHAPE     0, 1, 2...\n"
         "  random:SHAPE   floats in [0, 1), integers below 100; the same for a NAME every time\n"
         "  null           a null pointer\n"
+        "A CUDA kernel runs on --grid and --block, and a template is named as in C++. Its file's\n"
+        "__constant__ and __device__ variables take values and are shown by their names too.\n"
         "With --print, only values go to standard output, and the times to standard error.\n",
     .examples = "  kiln run scale.c scale x=1,2,3 y=zeros:3 factor=0.5 n=3 --print y\n"
                 "  kiln run blur.c blur src=image.npy dst=zeros:1024x1024 --save dst=blurred.npy\n"
                 "  kiln run scale.c scale x=random:1000000 y=zeros:1000000 n=1e6 --repeat 20\n"
+                "  kiln run sum.cu 'sum<int, 128>' x=iota:1024 out=zeros:8 --grid 8 --block 128\n"
                 "  kiln run kiln:spmv\n",
-    .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(CFLAG) | DEVICE_FLAGS | FLAG(BLOCKS) |
-             FLAG(ITEMS) | FLAG(BLOCK_SIZE) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) |
-             FLAG(JSON),
+    .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(CFLAG) | DEVICE_FLAGS | FLAG(GRID) |
+             FLAG(BLOCK) | FLAG(SHARED) | FLAG(BAKE) | FLAG(BLOCKS) | FLAG(ITEMS) |
+             FLAG(BLOCK_SIZE) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) | FLAG(JSON),
     .run = run_kernel,
 };

@@ -62,9 +62,12 @@ static void print_verdict(const struct verdict *verdict, FILE *out)
 
 void summary_print(struct summary *summary, const struct bindings *bindings, FILE *out)
 {
-    fprintf(out, "kernel   %s, %jd block%s, on %s with %jd thread%s\n", bindings->kernel,
-            (intmax_t)summary->blocks, summary->blocks == 1 ? "" : "s", summary->device,
-            (intmax_t)summary->threads, summary->threads == 1 ? "" : "s");
+    fprintf(out, "kernel   %s, %jd block%s", bindings->kernel, (intmax_t)summary->blocks,
+            summary->blocks == 1 ? "" : "s");
+    if (summary->block_size > 0)
+        fprintf(out, " of %d", summary->block_size);
+    fprintf(out, ", on %s with %jd thread%s\n", summary->device, (intmax_t)summary->threads,
+            summary->threads == 1 ? "" : "s");
     fprintf(out, "compile  %s%s\n", report_duration(summary->compile_nanoseconds).text,
             summary->from_disk ? ", from the disk cache" : "");
     for (size_t start = 0; start < summary->lap_count;) {
@@ -144,9 +147,9 @@ static json_t *element_to_json(struct element type, const void *place)
         const long double value = element_load(type, place);
         if (type.kind == KILN_TYPE_BOOL)
             return json_boolean(value != 0);
-        if (type.kind == KILN_TYPE_REAL && isfinite(value))
+        if (element_is_real(type) && isfinite(value))
             return json_real((double)value);
-        if (type.kind != KILN_TYPE_REAL && value <= INT64_MAX)
+        if (!element_is_real(type) && value <= INT64_MAX)
             return json_integer((json_int_t)value);
     }
     struct text text = {0};

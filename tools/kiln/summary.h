@@ -9,6 +9,7 @@
 struct summary {
     const char *file, *device;
     int64_t threads, blocks, compile_nanoseconds;
+    int block_size;   /* of a CUDA kernel; else 0 */
     struct lap *laps; /* printing reorders those that ran on the same tiers */
     size_t lap_count;
     bool from_disk, verified;

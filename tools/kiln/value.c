@@ -27,10 +27,10 @@ static bool field_is_single(const kiln_field *field)
 static kiln_status fill_iota(struct array *array, const char *name)
 {
     (void)name;
-    const bool single =
-        element_equal(array->type, (struct element){KILN_TYPE_REAL, sizeof(float), NULL});
+    const bool rounds = element_is_real(array->type);
     for (size_t i = 0; i < array->count; i++)
-        if (!element_store(array->type, array_at(array, i), single ? (float)i : (long double)i))
+        if (!element_store(array->type, array_at(array, i),
+                           rounds ? element_round(array->type, i) : (long double)i))
             return FAIL(KILN_ERR_INVALID, "%zu is out of range for %s", i,
                         element_name(array->type));
     return KILN_OK;
@@ -41,12 +41,12 @@ static kiln_status fill_random(struct array *array, const char *name)
 {
     const struct element type = array->type;
     const size_t length = strlen(name);
-    const int precision = type.size == sizeof(float) ? FLT_MANT_DIG : DBL_MANT_DIG;
+    const int precision = element_precision(type);
     const long double unit = 1.0L / (UINT64_C(1) << precision);
     for (size_t i = 0; i < array->count; i++) {
         const uint64_t bits = XXH64(name, length, i);
         element_store(type, array_at(array, i),
-                      type.kind == KILN_TYPE_REAL   ? (bits >> (64 - precision)) * unit
+                      element_is_real(type)         ? (bits >> (64 - precision)) * unit
                       : type.kind == KILN_TYPE_BOOL ? bits % 2
                                                     : bits % RANDOM_INTEGERS);
     }
@@ -78,22 +78,69 @@ static kiln_status refuse_numbers(const kiln_field *field)
                 field->type->name, (intmax_t)field->type->bytes);
 }
 
+/* What an array or a vector such as float4 holds, however deep. It adds their lengths to `axes`. */
+static struct element innermost(const kiln_type *type, struct shape *axes)
+{
+    for (; type->length > 0 && axes->rank < ARRAY_MAX_RANK / 2;
+         type = type->element ? type->element : type->members.fields->type)
+        axes->extents[axes->rank++] = type->length;
+    return element_of_type(type);
+}
+
+static struct element element_for(const kiln_field *field)
+{
+    return innermost(field->type, &(struct shape){0});
+}
+
+static bool ends_in(const struct shape *shape, const struct shape *axes)
+{
+    return shape->rank >= axes->rank && memcmp(shape->extents + shape->rank - axes->rank,
+                                               axes->extents, axes->rank * sizeof(size_t)) == 0;
+}
+
+static void add_axes(struct shape *shape, const struct shape *axes)
+{
+    for (size_t i = 0; i < axes->rank && shape->rank < ARRAY_MAX_RANK; i++)
+        shape->extents[shape->rank++] = axes->extents[i];
+}
+
+/* An (N, 4) array serves for float4s, and so does a flat one of 4N numbers. */
+static kiln_status fit_axes(const kiln_field *field, struct array *array)
+{
+    struct shape axes = {0};
+    const size_t size = innermost(field->type, &axes).size,
+                 each = field->type->bytes / MAX(size, 1);
+    if (array->type.size == field->type->bytes || ends_in(&array->shape, &axes))
+        return KILN_OK;
+    if (array->shape.rank > 1 || array->count % each != 0)
+        return FAIL(KILN_ERR_INVALID,
+                    "each %s takes %zu numbers, so give a multiple of that, or an array whose last "
+                    "axis has %zu",
+                    field->type->name, each, axes.extents[axes.rank - 1]);
+    array->shape = (struct shape){1, {array->count / each}};
+    add_axes(&array->shape, &axes);
+    return KILN_OK;
+}
+
 static kiln_status generate(const struct generator *generator, const kiln_field *field,
                             const char *text, struct array *array)
 {
-    if (generator->fill && element_of_type(field->type).kind == KILN_TYPE_STRUCT)
+    struct shape axes = {0};
+    array->type = innermost(field->type, &axes);
+    if (generator->fill && array->type.kind == KILN_TYPE_STRUCT)
         return refuse_numbers(field);
-    array->type = element_of_type(field->type);
     TRY(parse_shape(text + strlen(generator->prefix), &array->shape));
+    if (array->shape.rank <= axes.rank || !ends_in(&array->shape, &axes))
+        add_axes(&array->shape, &axes);
     TRY(array_allocate(array));
     return generator->fill ? generator->fill(array, field->name) : KILN_OK;
 }
 
 static kiln_status read_list(const kiln_field *field, const char *text, struct array *array)
 {
-    if (element_of_type(field->type).kind == KILN_TYPE_STRUCT)
+    array->type = element_for(field);
+    if (array->type.kind == KILN_TYPE_STRUCT)
         return refuse_numbers(field);
-    array->type = element_of_type(field->type);
     array->shape = (struct shape){1, {1}};
     for (const char *comma = strchr(text, ','); comma; comma = strchr(comma + 1, ','))
         array->shape.extents[0]++;
@@ -111,8 +158,13 @@ static kiln_status read_list(const kiln_field *field, const char *text, struct a
 
 static kiln_status read_file(const kiln_field *field, const char *path, struct array *array)
 {
-    const struct element type = element_of_type(field->type);
     TRY(npy_read(path, array));
+    const bool holds_whole =
+        array->type.kind == KILN_TYPE_STRUCT && array->type.size == field->type->bytes;
+    const struct element type = holds_whole ? element_of_type(field->type) : element_for(field);
+    if (type.kind == KILN_TYPE_BFLOAT16 && array->type.kind == KILN_TYPE_STRUCT &&
+        array->type.size == 2 && !array->fields)
+        array->type = type;
     if (type.kind != KILN_TYPE_STRUCT && array->type.kind != KILN_TYPE_STRUCT)
         return array_convert(array, type);
     if (element_equal(array->type, type)) {
@@ -161,21 +213,46 @@ static kiln_status read_elements(const kiln_field *field, const char *text, stru
 kiln_status value_read(const kiln_field *field, const char *text, struct array *array)
 {
     TRY(read_elements(field, text, array));
-    if (field->role == KILN_ROLE_TABLE && array->count > (size_t)field->limit)
+    if (array->data)
+        TRY(fit_axes(field, array));
+    const size_t count = array->type.size == field->type->bytes
+                             ? array->count
+                             : array->bytes / MAX(field->type->bytes, 1);
+    if (field->role == KILN_ROLE_TABLE && count > (size_t)field->limit)
         return FAIL(KILN_ERR_INVALID, "the table holds at most %jd elements, not %zu",
-                    (intmax_t)field->limit, array->count);
+                    (intmax_t)field->limit, count);
     if (!field_is_single(field))
         return KILN_OK;
-    if (array->count != 1)
+    if (count != 1)
         return FAIL(KILN_ERR_INVALID, "the kernel takes one %s here, not %zu%s", field->type->name,
-                    array->count, strchr(text, ',') ? " (the decimal mark is a point)" : "");
-    array->shape.rank = 0;
+                    count, strchr(text, ',') ? " (the decimal mark is a point)" : "");
+    array->shape = (struct shape){array->count > 1, {array->count}};
     return KILN_OK;
+}
+
+kiln_status value_read_variable(const kiln_field *field, const char *text, struct array *array)
+{
+    kiln_field inner = *field;
+    while (inner.type->element)
+        inner.type = inner.type->element;
+    if (text)
+        TRY(value_read(&inner, text, array));
+    if (array->bytes > field->type->bytes || (text && !array->data))
+        return FAIL(KILN_ERR_INVALID, "the variable is a %s of %zu bytes, not %zu",
+                    field->type->name, field->type->bytes, array->bytes);
+    return KILN_OK;
+}
+
+kiln_status value_make_variable(const kiln_field *field, struct array *array)
+{
+    array->type = innermost(field->type, &array->shape);
+    return array_allocate(array);
 }
 
 kiln_arg value_as_arg(const kiln_field *field, const struct array *array)
 {
-    if (!field_is_single(field) || array->type.kind == KILN_TYPE_STRUCT)
+    if (!field_is_single(field) || field->type->kind == KILN_TYPE_STRUCT ||
+        field->type->kind > KILN_TYPE_REAL)
         return kiln_arg_bytes(array->data, array->bytes);
     const long double value = element_load(array->type, array->data);
     if (array->type.kind == KILN_TYPE_REAL)

@@ -10,6 +10,12 @@ bool field_is_buffer(const kiln_field *field);
  * leaves `array->data` null. The caller frees `array`, after a failure too. */
 kiln_status value_read(const kiln_field *field, const char *text, struct array *array);
 
+/* Likewise the first elements of a CUDA variable, unless `text` is null. */
+kiln_status value_read_variable(const kiln_field *field, const char *text, struct array *array);
+
+/* Zeros in the shape of all of one. */
+kiln_status value_make_variable(const kiln_field *field, struct array *array);
+
 /* The value of a field that is not a buffer; it borrows from `array`. */
 kiln_arg value_as_arg(const kiln_field *field, const struct array *array);
 

@@ -10,7 +10,7 @@ static bool differ(const struct array *a, const struct array *b, size_t index)
 {
     const void *left = array_at(a, index), *right = array_at(b, index);
     return memcmp(left, right, a->type.size) != 0 &&
-           !(a->type.kind == KILN_TYPE_REAL && isnan(element_load(a->type, left)) &&
+           !(element_is_real(a->type) && isnan(element_load(a->type, left)) &&
              isnan(element_load(a->type, right)));
 }
 
@@ -58,7 +58,7 @@ static kiln_status run_tier(struct job *job, const struct lap *lap, kiln_tier ti
 {
     struct lap again;
     TRY(job_launch(job, &again));
-    for (size_t i = 0; i < job->bindings.argument_count; i++) {
+    for (size_t i = 0; i < job->bindings.held_count; i++) {
         const struct binding *binding = &job->bindings.items[i];
         if (!binding_is_written(binding))
             continue;

@@ -9,7 +9,16 @@
 #include <stdint.h>
 
 /* Raised by any change to this file. Code built for another version is never run. */
-#define KILN_ABI_VERSION_ 2
+#define KILN_ABI_VERSION_ 3
+
+/* Where CUDA's built-in variables start among `kiln_places`. Each has an x, a y and a z. */
+enum kiln_place_ {
+    KILN_THREAD_IDX_ = 0,
+    KILN_BLOCK_IDX_ = 3,
+    KILN_BLOCK_DIM_ = 6,
+    KILN_GRID_DIM_ = 9,
+    KILN_PLACES_ = 12
+};
 
 /* One block's view of its launch. */
 struct kiln_block_ {
@@ -30,6 +39,10 @@ struct kiln_block_ {
     uintptr_t kiln_arrays; /* room for arrays of variable length, under libtcc */
     int32_t kiln_failed;
     int32_t kiln_caller; /* the thread that has called a helper which is not inlined */
+
+    /* CUDA's. The entry point fills in the block's index, and a thread's is never there. */
+    void *kiln_variables;
+    uint32_t kiln_places[KILN_PLACES_];
 };
 
 /* Runs the blocks first..end-1. Only pointers and integers cross, on which all compilers agree. */
@@ -56,7 +69,20 @@ enum kiln_meeting_ {
     KILN_MEET_SCAN_,
     KILN_MEET_TAKE_,
     KILN_MEET_BALLOT_,
+    KILN_MEET_HELD_,    /* see kiln_release_() */
     KILN_MEET_WARP_ = 8 /* added to another: each warp does it by itself */
+};
+
+/* In place of the lane whose value CUDA's warp call takes. */
+enum kiln_exchange_ {
+    KILN_EXCHANGE_YIELD_ = -3,
+    KILN_EXCHANGE_NOTHING_ = -2,
+    KILN_EXCHANGE_VOTES_ = -1
+};
+
+/* A thread's part in such a call, where lanes have parted. */
+struct kiln_exchange_slot_ {
+    int64_t kiln_mask, kiln_source, kiln_value, kiln_result;
 };
 
 enum kiln_kind_ {
@@ -72,7 +98,8 @@ enum kiln_kind_ {
 enum kiln_state_ {
     KILN_STATE_STUCK_ = -2,
     KILN_STATE_GONE_ = -1,       /* it has returned */
-    KILN_STATE_WAITS_ = 1 << 30, /* added to a positive one: at a barrier */
+    KILN_STATE_HELD_ = 1 << 29,  /* added to a positive one: for the lanes of its mask */
+    KILN_STATE_WAITS_ = 1 << 30, /* likewise: at a barrier */
 };
 
 struct kiln_room_ {

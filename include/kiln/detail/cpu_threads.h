@@ -10,9 +10,11 @@
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types */
 
 #define KILN_GRID_THREADS_(context) ((context)->kiln_threads)
+#define KILN_ALIASED_(context) ((int)__builtin_expect((context)->kiln_aliased, 0))
 #define KILN_SPAN_(context) ((context)->kiln_span)
 #define KILN_CALLER_(context) ((context)->kiln_caller)
-#define KILN_BITS_(type, x) (((union { __typeof__((x) + 0) kiln_from; type kiln_to; }){x}).kiln_to)
+#define KILN_BITS_(type, x) \
+    __extension__({ __auto_type kiln_given = 1 ? (x) : 0; ((union { __typeof__(kiln_given) kiln_from; type kiln_to; }){kiln_given}).kiln_to; })
 
 /* The arguments that choose among its cases are constants. */
 #define KILN_FOLDED_ __attribute__((__always_inline__, __unused__)) static inline
@@ -40,6 +42,86 @@ KILN_INLINE_ int kiln_next_state_(const int *states, int threads)
     }
     const int next = highest > 0 ? (int)lowest + 1 : highest;
     return next >= KILN_STATE_WAITS_ && next != highest ? KILN_STATE_STUCK_ : next;
+}
+
+/* ---- CUDA ---- */
+
+KILN_INLINE_ void kiln_locate_(struct kiln_block_ *block)
+{
+    uint32_t *index = block->kiln_places + KILN_BLOCK_IDX_;
+    const uint32_t *size = block->kiln_places + KILN_GRID_DIM_, id = (uint32_t)block->kiln_id;
+    const uint32_t row = id < size[0] ? 0 : id / size[0];
+    index[0] = id - row * size[0];
+    index[2] = row < size[1] ? 0 : row / size[1];
+    index[1] = row - index[2] * size[1];
+}
+
+/* In nanoseconds. */
+KILN_INLINE_ long long kiln_clock_(void)
+{
+    extern int kiln_read_clock_(int, long *) __asm__("clock_gettime");
+    long now[2] = {0};
+    kiln_read_clock_(1, now);
+    return now[0] * 1000000000LL + now[1];
+}
+
+/* Does the exchange of a group of a warp's lanes, and lets them go on. */
+KILN_INLINE_ void kiln_exchange_(int *states, struct kiln_exchange_slot_ *slots, uint32_t group)
+{
+    uint32_t votes = 0;
+    for (uint32_t rest = group; rest; rest &= rest - 1)
+        votes |= (uint32_t)slots[__builtin_ctz(rest)].kiln_value ? rest & -rest : 0;
+    for (uint32_t rest = group; rest; rest &= rest - 1) {
+        struct kiln_exchange_slot_ *own = &slots[__builtin_ctz(rest)];
+        own->kiln_result = own->kiln_source < 0 ? votes : group >> own->kiln_source & 1 ? slots[own->kiln_source].kiln_value : 0;
+        states[__builtin_ctz(rest)] -= KILN_STATE_HELD_;
+    }
+}
+
+/* Lets go each group of held lanes that is all of its mask, but for those that have returned; or, if
+ * `state` is not 0, that is in that state. */
+KILN_INLINE_ void kiln_release_warp_(int *states, struct kiln_exchange_slot_ *slots, int lanes, int state)
+{
+    uint32_t held = 0, alive = 0;
+    for (int lane = 0; lane < lanes; lane++) {
+        held |= (uint32_t)(state ? states[lane] == state : states[lane] >> 29 == 1) << lane;
+        alive |= (uint32_t)(states[lane] != KILN_STATE_GONE_) << lane;
+    }
+    for (uint32_t group = 0; held; held &= ~group) {
+        const uint32_t mask = (uint32_t)slots[__builtin_ctz(held)].kiln_mask;
+        group = 0;
+        for (uint32_t rest = held; rest; rest &= rest - 1)
+            group |= (uint32_t)slots[__builtin_ctz(rest)].kiln_mask == mask ? rest & -rest : 0;
+        if (state || (mask && !(mask & alive & ~group)))
+            kiln_exchange_(states, slots, group);
+    }
+}
+
+/* Lets go the threads that have yielded, and returns whether there are any. */
+KILN_INLINE_ int kiln_wake_(int *states, int threads, const struct kiln_exchange_slot_ *slots)
+{
+    int count = 0;
+    for (int i = 0; i < threads; i++) {
+        const int has_yielded = states[i] >> 29 == 1 && slots[i].kiln_source == KILN_EXCHANGE_YIELD_;
+        states[i] -= has_yielded ? KILN_STATE_HELD_ : 0;
+        count += has_yielded;
+    }
+    return count > 0;
+}
+
+/* kiln_next_state_() where threads may be held. If none can go on, those that have yielded do; or
+ * else the first go without the rest of their mask. */
+__attribute__((__unused__)) static int kiln_release_(int *states, int threads, void *slots)
+{
+    for (int state = 0;; ) {
+        for (int first = 0; first < threads; first += 32)
+            kiln_release_warp_(states + first, (struct kiln_exchange_slot_ *)slots + first, threads - first < 32 ? threads - first : 32, state);
+        state = kiln_next_state_(states, threads);
+        if (state >> 29 != 1)
+            return state;
+        if (kiln_wake_(states, threads, (struct kiln_exchange_slot_ *)slots))
+            state = 0;
+    }
 }
 
 /* ---- Memory for arrays by thread that are too large for the stack ---- */

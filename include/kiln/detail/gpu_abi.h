@@ -25,6 +25,7 @@ struct kiln_gpu_launch_ {
     uint64_t serial, first_serial, *gate;
     struct kiln_gpu_report_ *report;
     int32_t kernel, index;
+    void *variables; /* of a CUDA program */
 };
 
 #endif

@@ -16,6 +16,16 @@ template <class T> using kiln_same_type_ = T;
 #define KILN_ALIGNED_(bytes) __align__(bytes)
 #define KILN_BODY_ KILN_INLINE_
 
+template <class To, class From> KILN_INLINE_ void kiln_copy_volatile_(To &to, const From &from)
+{
+    for (int i = 0; i < sizeof to; i += alignof(To) >= 4 ? 4 : 1) {
+        if (alignof(To) >= 4)
+            *(volatile int *)((char *)&to + i) = *(const volatile int *)((const char *)&from + i);
+        else
+            ((volatile char *)&to)[i] = ((const volatile char *)&from)[i];
+    }
+}
+
 #if KILN_MIN_BLOCKS_
 #define KILN_LIMITS_ __launch_bounds__(KILN_THREADS_, KILN_MIN_BLOCKS_)
 #else
@@ -29,7 +39,8 @@ template <class T> using kiln_same_type_ = T;
         const void *__restrict__ kiln_memory, ##__VA_ARGS__)
 #define KILN_HERE_ \
     struct kiln_block_ kiln_here = {0, 0, kiln_launch.step, kiln_values, kiln_memory, \
-                                    kiln_launch.index, KILN_THREADS_, 0, 0, (void *)&kiln_launch};
+                                    kiln_launch.index, KILN_THREADS_, 0, 0, (void *)&kiln_launch}; \
+    kiln_here.kiln_variables = kiln_launch.variables;
 
 /* ---- The position in the grid ---- */
 

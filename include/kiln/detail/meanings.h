@@ -13,6 +13,10 @@ typedef void kiln_function_(void);
 
 #define KILN_CONSTANT_MEMORY_(context) ((context)->kiln_constant)
 #define KILN_PARAMS_ADDRESS_(context) ((context)->kiln_params)
+#define KILN_VARIABLES_(context) ((context)->kiln_variables)
+#ifndef KILN_PLACE_
+#define KILN_PLACE_(context, place) ((context)->kiln_places[place])
+#endif
 #define KILN_FAIL_(context, text) kiln_fail_(context, text)
 #define KILN_FAILED_(context) __builtin_expect((context)->kiln_failed, 0)
 #define KILN_LACKS_STACK_(context, bytes) __builtin_expect(kiln_lacks_stack_(context, bytes), 0)

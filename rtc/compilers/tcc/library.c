@@ -69,6 +69,7 @@ static const struct {
     void (*address)(void);
 } functions[] = {
     ONE(kiln_share_), ONE(kiln_fence_), ONE(kiln_raise_), ONE(kiln_fail_), ONE(kiln_lacks_stack_),
+    ONE(kiln_locate_), ONE(kiln_clock_), ONE(kiln_release_),
     ONE(kiln_meet_), ONE(kiln_next_state_), ONE(kiln_set_caller_), ONE(kiln_room_), ONE(kiln_free_rooms_),
     ONE(memcpy), ONE(memmove), ONE(memset), ONE(kiln_get_bits_), ONE(kiln_put_bits_),
     WIDE(kiln_divide_), WIDE(kiln_remainder_), WIDE(kiln_update_), ONE(kiln_update_f32_),

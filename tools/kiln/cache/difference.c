@@ -187,10 +187,10 @@ static const struct {
                {"cflags", compare_cflags},   {"compiler", compare_compilers},
                {"cpu", compare_cpus},        {"kiln", compare_kilns}};
 
-/* The last two are a GPU's launch bounds. */
+/* All but the first are of the block. */
 static void compare_numbers(const json_t *before, const json_t *after, struct findings *findings)
 {
-    static const char *const names[] = {"abi", "threads", "min_blocks"};
+    static const char *const names[] = {"abi", "threads", "block_y", "block_z", "min_blocks"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const json_t *old = json_object_get(before, names[i]),
                      *now = json_object_get(after, names[i]);
