@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { CACHE, KEY, RTC, THREADS, LAUNCHES, SCALE, JOB_ARGUMENTS };
+enum { CACHE, KEY, RTC, THREADS, LAUNCHES, SCALE, LANGUAGE, JOB_ARGUMENTS };
 
 static double resident_megabytes(void)
 {
@@ -33,7 +33,10 @@ static void run_job(char **arguments)
         contestant = strcmp(arguments[KEY], on_cc.key) == 0 ? &on_cc : &on_pocl;
     const struct setting setting = {
         .threads = parse_int(arguments[THREADS]), .cache = arguments[CACHE], .rtc = arguments[RTC]};
-    struct problem *problem = problem_create(&convolution_workload, strtod(arguments[SCALE], NULL));
+    struct problem *problem =
+        problem_create(strcmp(arguments[LANGUAGE], "cuda") == 0 ? &cuda_convolution_workload
+                                                                : &convolution_workload,
+                       strtod(arguments[SCALE], NULL));
     setenv("POCL_CACHE_DIR", setting.cache, 1);
 
     const double started = now();
@@ -58,7 +61,8 @@ struct job_result fresh_job(struct job job, const struct problem *solved)
     char *threads = format_text("%d", job.threads), *launches = format_text("%d", job.launches);
     char *scale = format_text("%a", job.scale);
     char *line = read_program(OPTIONS("/proc/self/exe", FRESH_OPTION, folder ? folder : job.cache,
-                                      job.contestant->key, job.rtc, threads, launches, scale));
+                                      job.contestant->key, job.rtc, threads, launches, scale,
+                                      job.is_cuda ? "cuda" : "kiln"));
     char *rest = line;
     struct job_result result = {0};
     result.time = strtod(rest, &rest);

@@ -13,6 +13,7 @@ struct job {
     const char *cache; /* a folder; null for a new one */
     int threads, launches;
     double scale;
+    bool is_cuda; /* Kiln runs a .cu file */
 };
 
 struct job_result {

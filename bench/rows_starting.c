@@ -67,7 +67,7 @@ static struct runner starter(const struct plan *plan, const struct contestant *c
                              const char *cache)
 {
     return (struct runner){contestant->key, contestant->label,
-                           .job = {contestant, "auto", cache, plan->threads, 1, TINY_SCALE}};
+                           .job = {contestant, "auto", cache, plan->threads, 1, TINY_SCALE, false}};
 }
 
 void cold_start_measure(const struct plan *plan, double *kiln, double *cc)
@@ -81,15 +81,20 @@ void cold_start_measure(const struct plan *plan, double *kiln, double *cc)
 void row_cold(const struct plan *plan)
 {
     struct runner runners[] = {starter(plan, &on_kiln, NULL), starter(plan, &on_cc, NULL),
-                               starter(plan, &on_pocl, NULL)};
-    run_in_turn(plan, runners, 3);
+                               starter(plan, &on_pocl, NULL), starter(plan, &on_kiln, NULL)};
+    runners[3].key = "cuda";
+    runners[3].label = "Kiln, 200 lines of CUDA";
+    runners[3].job.is_cuda = true;
+    run_in_turn(plan, runners, 4);
     report_row("cold", "Open, compile and a first small result, with an empty cache", "ms");
     report_case("convolution");
-    report_runners(runners, 3, false);
+    report_runners(runners, 4, false);
     const double own = runners[0].time.median;
     report_target(runners[1].time.median / own, AT_LEAST, 50, "cold start, times sooner than cc");
     report_target(runners[2].time.median / own, AT_LEAST, 400,
                   "cold start, times sooner than PoCL");
+    report_target(runners[1].time.median / runners[3].time.median, AT_LEAST, 20,
+                  "cold start of CUDA, times sooner than cc");
 }
 
 void row_warm(const struct plan *plan)
@@ -132,8 +137,8 @@ void row_job(const struct plan *plan)
                                    {"native", .label = "rtc=native"}};
         const int launches = (int)MAX(1, lround(lengths[i] / once));
         for (struct runner *runner = runners; runner < runners + 3; runner++)
-            runner->job =
-                (struct job){&on_kiln, runner->key, NULL, plan->threads, launches, JOB_SCALE};
+            runner->job = (struct job){&on_kiln, runner->key, NULL, plan->threads,
+                                       launches, JOB_SCALE,   false};
         run_in_turn(plan, runners, 3);
         report_case("about %d ms on tcc", lengths[i]);
         report_runners(runners, 3, false);

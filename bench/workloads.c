@@ -71,6 +71,14 @@ static void launch_on_rows(const struct launcher *on, const struct values *value
     LAUNCH(0, kiln_grid_auto(), AT(0), AT(1), values->count);
 }
 
+static void launch_on_tiles(const struct launcher *on, const struct values *values)
+{
+    enum { TILE = 16 };
+    const kiln_dim3 blocks = {(uint32_t)(values->width + TILE - 1) / TILE,
+                              (uint32_t)(values->count + TILE - 1) / TILE, 1};
+    LAUNCH(0, kiln_grid_dims(blocks, (kiln_dim3){TILE, TILE, 1}, 0), AT(0), AT(1), values->count);
+}
+
 static void prepare_stencil(struct problem *problem, double scale)
 {
     enum { RADIUS = 2, INSIDE = 128, WIDTH = INSIDE + 2 * RADIUS };
@@ -278,6 +286,8 @@ const struct workload
     /* From its file, so that a cold start compiles: the library also holds a finished build. */
     convolution_workload = {"convolution", "kernels-src/convolution.c", {"convolve"}, FLOAT_ERROR,
                             false, prepare_convolution, launch_on_rows, 0},
+    cuda_convolution_workload = {"convolution", "bench/kernels/images.cu", {"images::convolve"},
+                                 FLOAT_ERROR, false, prepare_convolution, launch_on_tiles, 0},
     empty_workload = {OWN(empty), 0, false, prepare_empty, launch_empty, 0},
     reduce_workload = {"reduce", "reduce", {"sum_parts", "sum"}, 0, false,
                        prepare_reduce, launch_in_parts, 2 * MILLION},

@@ -10,8 +10,8 @@
 /* The convolution of an image of 32 by 32. */
 #define TINY_SCALE (1.0 / 1024)
 
-extern const struct workload triad_workload, convolution_workload, fit_workload, empty_workload,
-    reduce_workload, scan_workload;
+extern const struct workload triad_workload, convolution_workload, cuda_convolution_workload,
+    fit_workload, empty_workload, reduce_workload, scan_workload;
 
 /* With the costly blocks first, inside, last and scattered. */
 #define COSTLY_PLACES 4
