@@ -160,13 +160,27 @@ template <class T, class Op> T kiln_fold_lanes_(unsigned mask, T value, Op op, i
     return total;
 }
 
+/* The same in fewer steps, where the order does not matter: each lane points to the next, and then twice as far. */
+template <class T, class Op> T kiln_join_lanes_(unsigned mask, T value, Op op)
+{
+    const unsigned present = __ballot_sync(mask, 1), above = present & ~1u << kiln_rank_() % 32;
+    int next = 31 - __clz(above & -above);
+    for (int step = 0; step < 5; step++) {
+        const T other = __shfl_sync(mask, value, next);
+        const int further = __shfl_sync(mask, next, next);
+        value = next < 0 ? value : op(value, other);
+        next = next < 0 ? next : further;
+    }
+    return __shfl_sync(mask, value, __ffs(present) - 1);
+}
+
 template <char op> struct kiln_join_ {
     template <class T> T operator()(T a, T b) const { return op == '+' ? a + b : op == '<' ? min(a, b) : op == '>' ? max(a, b) : op == '&' ? a & b : op == '|' ? a | b : a ^ b; }
 };
 
-template <class T> T __reduce_add_sync(unsigned mask, T value) { return __kiln_gpu ? __kiln_gpu<T>("::__reduce_add_sync", mask, value) : mask == ~0u ? kiln_warp_sum(value) : kiln_fold_lanes_(mask, value, kiln_join_<'+'>()); }
-template <class T> T __reduce_min_sync(unsigned mask, T value) { return __kiln_gpu ? __kiln_gpu<T>("::__reduce_min_sync", mask, value) : mask == ~0u ? kiln_warp_min(value) : kiln_fold_lanes_(mask, value, kiln_join_<'<'>()); }
-template <class T> T __reduce_max_sync(unsigned mask, T value) { return __kiln_gpu ? __kiln_gpu<T>("::__reduce_max_sync", mask, value) : mask == ~0u ? kiln_warp_max(value) : kiln_fold_lanes_(mask, value, kiln_join_<'>'>()); }
-unsigned __reduce_and_sync(unsigned mask, unsigned value) { return __kiln_gpu ? __kiln_gpu<unsigned>("::__reduce_and_sync", mask, value) : kiln_fold_lanes_(mask, value, kiln_join_<'&'>()); }
-unsigned __reduce_or_sync(unsigned mask, unsigned value) { return __kiln_gpu ? __kiln_gpu<unsigned>("::__reduce_or_sync", mask, value) : kiln_fold_lanes_(mask, value, kiln_join_<'|'>()); }
-unsigned __reduce_xor_sync(unsigned mask, unsigned value) { return __kiln_gpu ? __kiln_gpu<unsigned>("::__reduce_xor_sync", mask, value) : kiln_fold_lanes_(mask, value, kiln_join_<'^'>()); }
+template <class T> T __reduce_add_sync(unsigned mask, T value) { return __kiln_gpu ? __kiln_gpu<T>("::__reduce_add_sync", mask, value) : kiln_join_lanes_(mask, value, kiln_join_<'+'>()); }
+template <class T> T __reduce_min_sync(unsigned mask, T value) { return __kiln_gpu ? __kiln_gpu<T>("::__reduce_min_sync", mask, value) : kiln_join_lanes_(mask, value, kiln_join_<'<'>()); }
+template <class T> T __reduce_max_sync(unsigned mask, T value) { return __kiln_gpu ? __kiln_gpu<T>("::__reduce_max_sync", mask, value) : kiln_join_lanes_(mask, value, kiln_join_<'>'>()); }
+unsigned __reduce_and_sync(unsigned mask, unsigned value) { return __kiln_gpu ? __kiln_gpu<unsigned>("::__reduce_and_sync", mask, value) : kiln_join_lanes_(mask, value, kiln_join_<'&'>()); }
+unsigned __reduce_or_sync(unsigned mask, unsigned value) { return __kiln_gpu ? __kiln_gpu<unsigned>("::__reduce_or_sync", mask, value) : kiln_join_lanes_(mask, value, kiln_join_<'|'>()); }
+unsigned __reduce_xor_sync(unsigned mask, unsigned value) { return __kiln_gpu ? __kiln_gpu<unsigned>("::__reduce_xor_sync", mask, value) : kiln_join_lanes_(mask, value, kiln_join_<'^'>()); }

@@ -141,12 +141,11 @@ static void expand(void *context, struct stmt *stmt)
     if (!expr_is_builtin(call, BUILTIN_EXCHANGE))
         return;
     struct stmt_list list = {0}, *outer = open_list(l, &list);
-    const bool may_part = c->flow->is_blind || stmt->facts->is_divergent;
+    const bool may_part = c->flow->is_blind || c->yields || stmt->facts->is_divergent;
     l->place = stmt->place;
-    struct expr *result = (may_part && !expr_is_integer(call->arguments[MASK], 0)) ||
-                                  expr_is_integer(call->arguments[SOURCE], KILN_EXCHANGE_YIELD_)
-                              ? add_held_exchange(c, call)
-                              : add_plain_exchange(l, call);
+    const bool is_held = (may_part && !expr_is_integer(call->arguments[MASK], 0)) ||
+                         expr_is_integer(call->arguments[SOURCE], KILN_EXCHANGE_YIELD_);
+    struct expr *result = is_held ? add_held_exchange(c, call) : add_plain_exchange(l, call);
     if (stmt->a != call)
         add_assignment(l, stmt->a->a, result);
     replace(l, stmt, outer);

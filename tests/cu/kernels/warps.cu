@@ -194,3 +194,13 @@ __global__ void lockstep_without_volatile_shared(int one)
     }
     assert(T > 0 || (own[0] == 496 && fenced[0] == 496));
 }
+
+__global__ void reductions_from_two_places(int one)
+{
+    int sum = 0;
+    if (T < 64 && T % 3 == 0)
+        sum = __reduce_add_sync(~0u, one);
+    else if (T < 64)
+        sum = __reduce_add_sync(~0u, 1) + 100;
+    assert(T >= 64 || sum == (T % 3 == 0 ? 32 : 132));
+}
