@@ -82,6 +82,19 @@ START_TEST(a_build_serves_a_run_that_has_no_compiler)
 }
 END_TEST
 
+START_TEST(a_miss_is_put_down_to_the_shape_or_to_what_is_baked)
+{
+    test_write("k.cu", "__global__ void k(int *out, int a, int b) { *out = a + b; }");
+    setenv("KILN_CACHE_DIR", "cache", 1);
+    OUTPUT(KILN("build", "k.cu", "k", "a=1", "--block=32"));
+    OUTPUT(KILN("build", "k.cu", "k", "b=1", "--block=32"));
+    OUTPUT(KILN("build", "k.cu", "k", "b=1", "--block=8,4"));
+    const char *reasons = OUTPUT(KILN("cache", "why"));
+    ASSERT_CONTAINS(reasons, "b is now baked");
+    ASSERT_CONTAINS(reasons, "block_y 1 → 4");
+}
+END_TEST
+
 START_TEST(an_embedded_file_has_the_instances_that_are_named)
 {
     write_source();
@@ -97,5 +110,6 @@ TEST_GROUP(cuda)
     tcase_add_test(group, halves_are_read_and_saved_as_float16);
     tcase_add_test(group, the_launch_is_as_the_flags_say);
     tcase_add_test(group, a_build_serves_a_run_that_has_no_compiler);
+    tcase_add_test(group, a_miss_is_put_down_to_the_shape_or_to_what_is_baked);
     tcase_add_test(group, an_embedded_file_has_the_instances_that_are_named);
 }

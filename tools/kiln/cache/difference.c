@@ -1,6 +1,7 @@
 #include "tools/kiln/cache/difference.h"
 
 #include "base/cpu_features.h"
+#include "lang/limits.h"
 #include "tools/kiln/cache/catalog.h"
 
 #include <stdarg.h>
@@ -187,17 +188,36 @@ static const struct {
                {"cflags", compare_cflags},   {"compiler", compare_compilers},
                {"cpu", compare_cpus},        {"kiln", compare_kilns}};
 
-/* All but the first are of the block. */
+/* One that is left out has its usual value, or is not known if that is 0. */
 static void compare_numbers(const json_t *before, const json_t *after, struct findings *findings)
 {
-    static const char *const names[] = {"abi", "threads", "block_y", "block_z", "min_blocks"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const json_t *old = json_object_get(before, names[i]),
-                     *now = json_object_get(after, names[i]);
-        if (old && now && !json_equal(old, now))
-            note(findings, "%s %.0f → %.0f", names[i], json_number_value(old),
-                 json_number_value(now));
+    static const struct {
+        const char *name;
+        double usual;
+    } numbers[] = {{"abi", 0},
+                   {"threads", BLOCK_USUAL_THREADS},
+                   {"block_y", 1},
+                   {"block_z", 1},
+                   {"min_blocks", 0}};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        const json_t *old = json_object_get(before, numbers[i].name),
+                     *now = json_object_get(after, numbers[i].name);
+        const double from = old ? json_number_value(old) : numbers[i].usual,
+                     to = now ? json_number_value(now) : numbers[i].usual;
+        if (from != to && ((old && now) || numbers[i].usual > 0))
+            note(findings, "%s %.0f → %.0f", numbers[i].name, from, to);
     }
+}
+
+/* Of a CUDA kernel's arguments. */
+static void note_baked(json_t *values, const json_t *others, const char *change,
+                       struct findings *findings)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    json_object_foreach(values, name, value)
+        if (!json_object_get(others, name))
+            note(findings, "%s is %s baked", name, change);
 }
 
 static void compare(const json_t *before, const json_t *after, struct findings *findings)
@@ -209,11 +229,15 @@ static void compare(const json_t *before, const json_t *after, struct findings *
             members[i].compare(old, now, findings);
     }
     compare_numbers(before, after, findings);
-    const json_t *old = json_object_get(before, "values"), *now = json_object_get(after, "values");
+    json_t *old = json_object_get(before, "values"), *now = json_object_get(after, "values");
     const bool baked = json_object_size(now) > 0;
     if (old && now && baked != (json_object_size(old) > 0) &&
         json_equal(json_object_get(before, "files"), json_object_get(after, "files")))
         note(findings, "bake %s", baked ? "off → on" : "on → off");
+    if (old && now && findings->count == 0) {
+        note_baked(old, now, "no longer", findings);
+        note_baked(now, old, "now", findings);
+    }
 }
 
 size_t difference_count(const json_t *before, const json_t *after)

@@ -82,6 +82,9 @@ static void add_inputs(struct table *table, const json_t *facts)
     if (json_object_get(facts, "threads"))
         TABLE_ADD_FACT(table, "bounds", "threads %.0f, min_blocks %.0f",
                        report_number_at(facts, "threads"), report_number_at(facts, "min_blocks"));
+    if (json_object_get(facts, "block_y") || json_object_get(facts, "block_z"))
+        TABLE_ADD_FACT(table, "block", "y %.0f, z %.0f", MAX(1, report_number_at(facts, "block_y")),
+                       MAX(1, report_number_at(facts, "block_z")));
     TABLE_ADD_FACT(table, "kiln", "%s (%s), ABI %.0f", report_text_at(kiln, "version"),
                    report_text_at(kiln, "id"), report_number_at(facts, "abi"));
 }
