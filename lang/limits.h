@@ -17,6 +17,7 @@
 #define BLOCK_USUAL_THREADS 256
 #define BLOCK_MAX_SHARED_BYTES 49152 /* of CUDA, static and dynamic together */
 #define PROGRAM_MAX_CONSTANT_BYTES 65536
+#define VARIABLE_MAX_ALIGNMENT 1024 /* of a __device__ or __constant__ one */
 
 /* A block's x, y and z in one number, which for a row of threads is their count. */
 typedef int32_t block_shape;

@@ -145,11 +145,26 @@ static kiln_status refuse_count(const kiln_signature *kernel, size_t baked, size
     return KILN_ERR_INVALID;
 }
 
+/* A struct's padding does not count, unless it has bit-fields. */
+static bool are_equal(const kiln_type *type, const unsigned char *a, const unsigned char *b)
+{
+    if (memcmp(a, b, type->bytes) == 0)
+        return true;
+    bool are = type->kind == KILN_TYPE_STRUCT || type->kind == KILN_TYPE_ARRAY;
+    for (size_t i = 0; are && type->element && i < type->length; i++)
+        are = are_equal(type->element, a + i * type->element->bytes, b + i * type->element->bytes);
+    for (size_t i = 0; are && i < type->members.count; i++) {
+        const kiln_field *member = &type->members.fields[i];
+        are = member->bits == 0 && are_equal(member->type, a + member->offset, b + member->offset);
+    }
+    return are;
+}
+
 static kiln_status store_again(const kiln_field *field, kiln_arg value, const unsigned char *baked,
                                unsigned char *out)
 {
     TRY(store(field, value, out));
-    if (memcmp(out + field->offset, baked + field->offset, field->type->bytes) != 0)
+    if (!are_equal(field->type, out + field->offset, baked + field->offset))
         return FAIL(KILN_ERR_INVALID, "was baked with another value");
     return KILN_OK;
 }

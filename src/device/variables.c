@@ -9,6 +9,7 @@ struct variables {
     kiln_device *device;
     struct module *module;
     pthread_mutex_t lock;
+    void *allocation;
     _Atomic(char *) start;
 };
 
@@ -37,7 +38,7 @@ void variables_release(struct variables *variables)
     if (!variables || !refcount_release(&variables->owners))
         return;
     if (!variables->device->closed)
-        kiln_free(variables->device, variables->start);
+        kiln_free(variables->device, variables->allocation);
     module_release(variables->module);
     pthread_mutex_destroy(&variables->lock);
     free(variables);
@@ -58,17 +59,21 @@ static kiln_status allocate(struct variables *variables)
 {
     const struct declarations *declarations = &variables->module->declarations;
     kiln_stream *stream = NULL;
-    void *start = NULL;
-    TRY(kiln_malloc(variables->device, declarations->all.variables.bytes, &start));
+    void *allocation = NULL;
+    TRY(kiln_malloc(variables->device, declarations->all.variables.bytes + VARIABLE_MAX_ALIGNMENT,
+                    &allocation));
+    char *start = (char *)allocation + -(uintptr_t)allocation % VARIABLE_MAX_ALIGNMENT;
     kiln_status status = kiln_stream_create(variables->device, &stream);
     if (status == KILN_OK)
         status = queue_start(stream, declarations, start);
     kiln_stream_destroy(stream);
-    if (status == KILN_OK)
-        variables->start = start;
-    else
-        kiln_free(variables->device, start);
-    return status;
+    if (status != KILN_OK) {
+        kiln_free(variables->device, allocation);
+        return status;
+    }
+    variables->allocation = allocation;
+    variables->start = start;
+    return KILN_OK;
 }
 
 kiln_status variables_address(struct variables *variables, void **out)

@@ -170,9 +170,20 @@ START_TEST(any_argument_is_baked_by_name)
                       kiln_arg_bytes(&pair, sizeof pair)};
     OK(kiln_specialize(t.program, "sum<long, 3>", baked, 1, &kernel));
     OK(kiln_launch(t.rig.stream, kernel, ROW(1, 1), all, 3));
+    OK(kiln_stream_sync(t.rig.stream));
     all[1] = kiln_arg_int(5001);
     FAILS(kiln_launch(t.rig.stream, kernel, ROW(1, 1), all, 3), KILN_ERR_INVALID,
           "`int n`, was baked");
+    kiln_kernel_destroy(kernel);
+
+    unsigned char padded[sizeof pair];
+    memcpy(padded, &pair, sizeof pair);
+    padded[sizeof pair.a] ^= 1;
+    all[2] = kiln_arg_bytes(padded, sizeof padded);
+    OK(kiln_specialize(t.program, "sum<long, 3>", baked + 1, 1, &kernel));
+    OK(kiln_launch(t.rig.stream, kernel, ROW(1, 1), all, 3));
+    padded[0] ^= 1;
+    FAILS(kiln_launch(t.rig.stream, kernel, ROW(1, 1), all, 3), KILN_ERR_INVALID, "p`, was baked");
     finish(&t, kernel);
 }
 END_TEST

@@ -76,6 +76,9 @@ static void add_to_program(struct parser *p, struct variable *variable)
     for (; space && space != p->cxx->global; space = space->outer)
         name = space->name ? job_format(p->job, "%s::%s", space->name->text, name) : name;
     const int64_t bytes = type_bytes(variable->type);
+    if (variable->alignment > VARIABLE_MAX_ALIGNMENT)
+        fail(p, variable->place, "'%s' is aligned past the limit of %d bytes", name,
+             VARIABLE_MAX_ALIGNMENT);
     if (differs_from_host(variable->type))
         fail_foreign(p, variable->place,
                      "a variable with members in the padding at the end of a base");

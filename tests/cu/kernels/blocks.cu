@@ -253,3 +253,56 @@ __global__ void waiting(int one)
     __syncthreads();
     assert(count == THREADS * (THREADS - 1) / 2);
 }
+
+__global__ void warps_meet_after_waiting(int one)
+{
+    __shared__ int turn, keys[THREADS];
+    __shared__ volatile int sorted[THREADS];
+    const int own = rank();
+    turn = THREADS - 1;
+    keys[own] = -1;
+    sorted[own] = own;
+    __syncthreads();
+    while (atomicCAS(&turn, own, own - 1) != own) {}
+    assert(__popc(__ballot_sync(~0u, 1)) == 32 * one);
+    for (int slot = own % 3; atomicCAS(&keys[slot], -1, own) != -1; slot++) {}
+    assert(__shfl_xor_sync(~0u, own, 31) == (own ^ 31));
+    int found = 0;
+    while (sorted[found] < own)
+        found++;
+    assert(__reduce_add_sync(~0u, found - own + 1) == 32);
+}
+
+__global__ void odd_ways_to_wait(int one)
+{
+    __shared__ int flags[2];
+    flags[rank() % 2] = 0;
+    __syncthreads();
+    if (rank() == 0) {
+        for (bool is_done = false; !is_done;) {
+            switch (atomicAdd(&flags[0], 0)) {
+            case 0: break;
+            default: is_done = true;
+            }
+        }
+    again:
+        if (!*(volatile int *)&flags[1])
+            goto again;
+        assert(flags[0] + flags[1] == 2);
+    }
+    if (rank() == 32)
+        atomicExch(&flags[0], one);
+    if (rank() == 64) {
+        while (atomicOr(&flags[0], 0) == 0) {}
+        atomicExch(&flags[1], 1);
+    }
+}
+
+__device__ char before_aligned;
+__device__ __align__(256) char aligned_far[3];
+
+__global__ void alignments(int one)
+{
+    const volatile size_t address = (size_t)aligned_far;
+    assert(address % 256 + one == 1 + before_aligned);
+}
