@@ -22,4 +22,5 @@ template <int scope> struct pipeline {
 
 pipeline<thread_scope_thread> make_pipeline() { return {}; }
 template <int N> void pipeline_consumer_wait_prior(pipeline<thread_scope_thread> &pipe) { __pipeline_wait_prior(N); pipe.batches = min(pipe.batches, unsigned(N)); }
-template <class T> void memcpy_async(T *to, const T *from, size_t bytes, pipeline<thread_scope_thread> &) { __pipeline_memcpy_async(to, from, bytes); }
+template <class T> void memcpy_async(T *to, const T *from, size_t bytes, pipeline<thread_scope_thread> &) { __pipeline_memcpy_async(to, from, bytes, 0, bytes <= alignof(T)); }
+template <class T, size_t N> void memcpy_async(T *to, const T *from, aligned_size_t<N> bytes, pipeline<thread_scope_thread> &) { __pipeline_memcpy_async(to, from, bytes, 0, bytes <= N); }

@@ -58,9 +58,9 @@ template <class T> void __stcg(T *address, typename kiln_same_<T>::type value) {
 template <class T> void __stcs(T *address, typename kiln_same_<T>::type value) { *address = value; }
 template <class T> void __stwt(T *address, typename kiln_same_<T>::type value) { *address = value; }
 
-template <class T> void __pipeline_memcpy_async(T *to, const void *from, size_t bytes, size_t zeros = 0)
+template <class T> void __pipeline_memcpy_async(T *to, const void *from, size_t bytes, size_t zeros = 0, bool is_aligned = true)
 {
-    if (__kiln_gpu && zeros == 0 && __kiln_gpu<int>("kiln_start_copy_", (void *)to, from, bytes))
+    if (__kiln_gpu && zeros == 0 && __kiln_gpu<int>("kiln_start_copy_", (void *)to, from, bytes, is_aligned))
         return;
     if constexpr (__kiln_kind<T> != 0) {
         if (bytes % sizeof(T) == 0 && zeros == 0) {

@@ -29,13 +29,13 @@ KILN_INLINE_ unsigned kiln_fuse_halves_(unsigned a, unsigned b, unsigned c) { as
 
 /* A copy that the hardware cannot start is left to the caller. */
 #if __CUDA_ARCH__ >= 800
-KILN_INLINE_ int kiln_start_copy_(void *to, const void *from, unsigned long bytes)
+KILN_INLINE_ int kiln_start_copy_(void *to, const void *from, unsigned long bytes, bool is_aligned)
 {
-    if (!__isShared(to) || !__isGlobal(from) || ((unsigned long)to | (unsigned long)from) & (bytes - 1))
+    if (!__isShared(to) || !__isGlobal(from) || ((unsigned long)to | (unsigned long)from) & (bytes - 1) & -!is_aligned)
         return 0;
-#define KILN_COPY_OF_(n) \
-    if (bytes == n) asm volatile("cp.async.ca.shared.global [%0], [%1], " #n ";" :: "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory");
-    KILN_COPY_OF_(4) KILN_COPY_OF_(8) KILN_COPY_OF_(16)
+#define KILN_COPY_OF_(n, caches) \
+    if (bytes == n) asm volatile("cp.async." caches ".shared.global [%0], [%1], " #n ";" :: "r"((unsigned)__cvta_generic_to_shared(to)), "l"(from) : "memory");
+    KILN_COPY_OF_(4, "ca") KILN_COPY_OF_(8, "ca") KILN_COPY_OF_(16, "cg")
     return bytes == 4 || bytes == 8 || bytes == 16;
 }
 KILN_INLINE_ void kiln_commit_copies_() { asm volatile("cp.async.commit_group;" ::: "memory"); }
@@ -45,7 +45,7 @@ KILN_INLINE_ void kiln_await_copies_(unsigned long left)
     if (left == 0) KILN_LEAVE_(0) else if (left == 1) KILN_LEAVE_(1) else if (left == 2) KILN_LEAVE_(2) else KILN_LEAVE_(3)
 }
 #else
-KILN_INLINE_ int kiln_start_copy_(void *, const void *, unsigned long) { return 0; }
+KILN_INLINE_ int kiln_start_copy_(void *, const void *, unsigned long, bool) { return 0; }
 KILN_INLINE_ void kiln_commit_copies_() {}
 KILN_INLINE_ void kiln_await_copies_(unsigned long) {}
 #endif
