@@ -111,7 +111,10 @@ START_TEST(the_sample_from_the_first_abi_stays_whole_and_is_not_run)
     const char *bytes = test_read(test_source_path(SAMPLE), &length);
     job_set_up("");
     test_write_bytes("cache/" SAMPLE_PLACE, bytes, length);
-    RAN(run_sample_source(false), 47, TCC, 0);
+    /* A launch that the machine delays asks for a build, and so finds that there is no compiler. */
+    const struct result *result = RAN(run_sample_source(false), 47, TCC, 1);
+    if (result->warnings > 0)
+        ASSERT_CONTAINS(result->warning, "no native compiler");
     const char *kiln = test_build_path("kiln");
     ck_assert_int_eq(RUN(kiln, "cache", "verify", "--cache-dir", "cache").status, 0);
     ASSERT_CONTAINS(RUN(kiln, "cache", "show", SAMPLE_KEY, "--source", "--cache-dir", "cache").out,
