@@ -149,8 +149,10 @@ static enum idle_end sleep_or_nap(struct executor *executor, int index, struct w
     struct worker *worker = &pool->workers[index];
     const bool is_busy = !TAILQ_EMPTY(&executor->ready) || executor->activity != watch->activity;
     const bool lacks_core = pool_spare_cores(executor) < 0 || executor_cores_lent(executor) > 0;
-    const bool naps =
-        is_busy && lacks_core && pool->napping == 0 && pool->running < executor->engine.threads;
+    /* A compiler gives its core back without the lock, perhaps just after this worker has looked.
+     */
+    const bool naps = ((is_busy && lacks_core) || pool_has_op_without_runner(executor)) &&
+                      pool->napping == 0 && pool->running < executor->engine.threads;
     const uint64_t progress = naps ? progress_of(executor) : 0;
     watch->activity = executor->activity;
     mailbox_note_cpu(&executor->mailboxes[index], NO_CPU);

@@ -65,7 +65,7 @@ static void appoint_watcher(struct executor *executor)
     atomic_store_explicit(&executor->mailboxes[pool->watcher].watches, true, memory_order_relaxed);
 }
 
-static bool has_op_without_runner(const struct executor *executor)
+bool pool_has_op_without_runner(const struct executor *executor)
 {
     const struct cpu_stream *stream = NULL;
     TAILQ_FOREACH(stream, &executor->ready, ready_link) {
@@ -82,7 +82,7 @@ void pool_keep_watch(struct executor *executor)
         return;
     if (pool->spinning > 0)
         appoint_watcher(executor);
-    else if (has_op_without_runner(executor) || pool_spare_cores(executor) > 0 ||
+    else if (pool_has_op_without_runner(executor) || pool_spare_cores(executor) > 0 ||
              (pool->napping == 0 &&
               (executor->engine.threads > executor->cores || executor_cores_lent(executor) > 0)))
         pool_wake(executor, 1);

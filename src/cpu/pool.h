@@ -13,6 +13,8 @@ static inline int pool_usual_share(const struct executor *executor, int index)
 
 void pool_set_state(struct pool *pool, struct worker *worker, enum worker_state state);
 
+bool pool_has_op_without_runner(const struct executor *executor);
+
 /* How many more threads can spin or run without taking a core from each other, from a compiler or
  * from the application. It may be negative. */
 int pool_spare_cores(const struct executor *executor);
