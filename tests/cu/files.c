@@ -102,7 +102,8 @@ TEST_GROUP(files)
                         COUNT_OF(files) * COUNT_OF(tiers));
     tcase_add_loop_test(group, each_kernel_fails_on_a_wrong_value, 0, COUNT_OF(files));
     tcase_add_test(group, gxx_agrees_on_the_language);
-    ADD_UNLESS(nvrtc_absence(), nvrtc_takes_what_is_written_for_it, COUNT_OF(files));
+    ADD_UNLESS(TEST_IS_SANITIZED ? "LeakSanitizer may crash once NVRTC is loaded" : nvrtc_absence(),
+               nvrtc_takes_what_is_written_for_it, COUNT_OF(files));
 }
 
 START_TEST(a_gpu_keeps_the_assertions)
