@@ -28,6 +28,7 @@ static bool have_message_key;
 
 static _Thread_local struct {
     bool failed, raised;
+    bool has_findings; /* they follow the message's null */
     int64_t values[4];
 } last;
 
@@ -55,13 +56,14 @@ void error_describe(const char *format, ...)
     if (vasprintf(&message, format, arguments) < 0)
         message = NULL;
     va_end(arguments);
-    error_restore((struct error_state){message, true, false});
+    error_restore((struct error_state){message, true, false, false});
     errno = cause;
 }
 
 struct error_state error_set_aside(void)
 {
-    return (struct error_state){exchange_message(NULL), last.failed, last.raised};
+    return (struct error_state){exchange_message(NULL), last.failed, last.raised,
+                                last.has_findings};
 }
 
 void error_restore(struct error_state state)
@@ -69,12 +71,26 @@ void error_restore(struct error_state state)
     free(exchange_message(state.message));
     last.failed = state.failed;
     last.raised = state.raised;
+    last.has_findings = state.has_findings;
 }
 
 void error_set_raise(const int64_t values[4])
 {
     memcpy(last.values, values, sizeof last.values);
     last.raised = true;
+}
+
+void error_describe_findings(const char *message, const char *json)
+{
+    error_describe("%s%c%s", message, '\0', json ? json : "[]");
+    last.has_findings = true;
+}
+
+const char *kiln_last_findings(void)
+{
+    const char *message =
+        last.has_findings && have_message_key ? pthread_getspecific(message_key) : NULL;
+    return message ? message + strlen(message) + 1 : "[]";
 }
 
 const char *kiln_last_error(void)

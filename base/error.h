@@ -32,11 +32,14 @@ __attribute__((format(printf, 1, 2))) void error_describe(const char *format, ..
 /* Sets what kiln_last_raise() returns. Call it after error_describe(), which forgets it. */
 void error_set_raise(const int64_t values[4]);
 
+/* Sets the message, and what kiln_last_findings() returns, unless that is null. */
+void error_describe_findings(const char *message, const char *json);
+
 /* Brackets work whose failures are not the caller's, so that they leave its last error as it was.
  */
 struct error_state {
     char *message;
-    bool failed, raised;
+    bool failed, raised, has_findings;
 };
 struct error_state error_set_aside(void);
 void error_restore(struct error_state state);

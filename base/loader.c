@@ -118,9 +118,6 @@ static kiln_status fill(struct library *library, const char *path, const char *c
         return report_failure();
     for (size_t i = 0; names[i]; i++)
         library->symbols[i] = dlsym(library->handle, names[i]);
-    Dl_info found = {0};
-    dladdr(library->symbols[0], &found);
-    library->base = (uintptr_t)found.dli_fbase;
     return KILN_OK;
 }
 

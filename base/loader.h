@@ -17,7 +17,6 @@
 
 struct library {
     void *handle;
-    uintptr_t base;
     void *symbols[LIBRARY_MAX_SYMBOLS]; /* null for each that it lacks */
     struct library *next_to_close;
 };

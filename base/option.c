@@ -75,10 +75,32 @@ static kiln_status refuse_value(const struct option_spec *spec, const char *name
     return KILN_ERR_INVALID;
 }
 
+static bool is_among(const char *text, const char *const *words)
+{
+    while (*words && strcasecmp(*words, text) != 0)
+        words++;
+    return *words != NULL;
+}
+
+const char *option_spell(const struct option_spec *spec, const char *text)
+{
+    const char *word = NULL;
+    if (is_among(text, (const char *const[]){"off", "0", "false", "no", NULL}))
+        word = "off";
+    else if (is_among(text, (const char *const[]){"on", "1", "true", "yes", NULL}) &&
+             spec->type == OPTION_TYPE_CHOICE)
+        word = is_among("auto", spec->words) ? "auto" : "on";
+    for (const char *const *own = spec->words; *own; own++)
+        if (strcasecmp(*own, text) == 0 || (word && strcmp(*own, word) == 0))
+            return *own;
+    return text;
+}
+
 kiln_status option_read(const struct option_spec *spec, const char *name, const char *text,
                         int64_t *number)
 {
     int64_t read = 0;
+    text = option_spell(spec, text);
     while (spec->words[read] && strcmp(spec->words[read], text) != 0)
         read++;
     bool valid = spec->words[read] != NULL;
@@ -132,7 +154,7 @@ kiln_status option_read_all(const struct option_table *table, const char *const 
         TRY(option_find(table, *given, &spec, &text));
         TRY(option_read(spec, spec->key, text, &numbers[spec - table->specs]));
         if (texts)
-            texts[spec - table->specs] = text;
+            texts[spec - table->specs] = option_spell(spec, text);
     }
     return KILN_OK;
 }

@@ -33,6 +33,10 @@ struct option_table {
 kiln_status option_find(const struct option_table *table, const char *option,
                         const struct option_spec **spec, const char **text);
 
+/* The word of the spec's that a value stands for, in any case or as 1, 0, true, false, yes or no;
+ * else the value. */
+const char *option_spell(const struct option_spec *spec, const char *text);
+
 /* Checks a value, and gives its number: that of a word is the word's index. `name` is for messages.
  */
 kiln_status option_read(const struct option_spec *spec, const char *name, const char *text,

@@ -24,7 +24,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
     [OPTION_CC] = {"cc", "KILN_CC", "auto", {NULL},
         "the native compiler; auto is the first of cc, gcc and clang on the PATH",
         0, 0, OPTION_TYPE_TEXT, false},
-    [OPTION_CACHE_DIR] = {"cache_dir", "KILN_CACHE_DIR", "auto", {NULL},
+    [OPTION_CACHE_DIR] = {"cache_dir", "KILN_CACHE_DIR", "auto", {"off"},
         "the disk cache, or off; auto is $XDG_CACHE_HOME/kiln or ~/.cache/kiln",
         0, 0, OPTION_TYPE_TEXT, false},
     [OPTION_CACHE_SIZE] = {"cache_size", "KILN_CACHE_SIZE", "1G", {NULL},
@@ -40,7 +40,7 @@ const struct option_spec option_specs[OPTION_COUNT] = {
         "whether to look for mistakes that a GPU would punish", 0, 0, OPTION_TYPE_CHOICE, false},
     [OPTION_LOG] = {"log", "KILN_LOG", "warn", {"off", "warn", "info", "debug"},
         "what is logged", 0, 0, OPTION_TYPE_CHOICE, true},
-    [OPTION_TRACE] = {"trace", "KILN_TRACE", "off", {NULL},
+    [OPTION_TRACE] = {"trace", "KILN_TRACE", "off", {"off"},
         "a file for a trace that Perfetto opens, or off", 0, 0, OPTION_TYPE_TEXT, false},
     [OPTION_SYMBOLS] = {"symbols", "KILN_SYMBOLS", "off", {"off", "on"},
         "whether files that name kernels for perf are left in /tmp",
@@ -56,7 +56,7 @@ static kiln_status parse_value(const struct option_spec *spec, const char *text,
     int64_t number = 0;
     TRY(option_read(spec, origin == ORIGIN_ENVIRONMENT ? spec->variable : spec->key, text,
                     &number));
-    *value = (struct option_value){strdup(text), number, origin};
+    *value = (struct option_value){strdup(option_spell(spec, text)), number, origin};
     return value->text ? KILN_OK : FAIL_NO_MEMORY();
 }
 

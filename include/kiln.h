@@ -64,6 +64,10 @@ const char *kiln_last_error(void);
 /* The code and three values behind this thread's last KILN_ERR_KERNEL, else KILN_ERR_NOT_FOUND. */
 kiln_status kiln_last_raise(int64_t out[4]);
 
+/* The findings behind this thread's last KILN_ERR_HAZARD as a JSON array, else "[]". It is valid as
+ * long as kiln_last_error() is. */
+const char *kiln_last_findings(void);
+
 typedef enum kiln_log_level { KILN_LOG_WARN = 1, KILN_LOG_INFO, KILN_LOG_DEBUG } kiln_log_level;
 typedef void (*kiln_log_callback)(void *user, kiln_log_level level, const char *message);
 
@@ -105,6 +109,10 @@ kiln_status kiln_malloc(kiln_device *device, size_t bytes, void **out);
 
 /* Never waits: the memory is reused only after the work queued so far. Null does nothing. */
 kiln_status kiln_free(kiln_device *device, void *pointer);
+
+/* For allocators, under check=on: to the work that is queued from now on, this part of an
+ * allocation is a buffer of its own, which nothing has written. Otherwise it does nothing. */
+kiln_status kiln_mark_buffer(kiln_device *device, void *pointer, size_t bytes);
 
 /* Lets kernels reach host memory. Ranges may not overlap. */
 kiln_status kiln_host_register(kiln_device *device, void *pointer, size_t bytes);

@@ -75,7 +75,8 @@ struct job {
     struct text *errors;
     LIST_OF(struct place) error_places;
     bool reads_outline;
-    bool is_cuda; /* then nothing is foreign: what Kiln cannot read is an error */
+    bool is_checked; /* the build is for check=on */
+    bool is_cuda;    /* then nothing is foreign: what Kiln cannot read is an error */
 
     /* Set, if they are not null: when the source is found to be foreign, when it uses KILN_ON_TCC
      * or one of its like, and when that is any but KILN_ON_GPU. */

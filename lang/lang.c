@@ -1,7 +1,9 @@
 #include "lang/lang.h"
 
+#include "lang/check/check.h"
 #include "lang/diagnostic.h"
 #include "lang/emit/emit.h"
+#include "lang/emit/entry.h"
 #include "lang/lanes/lanes.h"
 #include "lang/lower/bake.h"
 #include "lang/names.h"
@@ -55,10 +57,9 @@ static void lower(struct emission *emission, const struct lang_build *build)
 {
     const bool is_for_cpu = build->tier != TIER_GPU;
     const int threads = shape_threads(build->shape);
-    struct normal_form form = {.is_flat = build->tier == TIER_TCC,
+    struct normal_form form = {.is_flat = build->tier == TIER_TCC || build->is_checked,
                                .has_lanes = build->tier == TIER_NATIVE && !build->is_checked &&
                                             threads >= WIDEST_VECTOR,
-                               .is_checked = build->is_checked,
                                .checks_stack = is_for_cpu,
                                .threads = threads > 0 ? threads : THREADS_FROM_GRID,
                                .shape = build->shape,
@@ -66,12 +67,17 @@ static void lower(struct emission *emission, const struct lang_build *build)
     if (emission->job->is_cuda && build->values)
         bake_arguments(emission->job, emission->program, emission->kernels[0],
                        &build->expected->params, build->values);
-    if (!is_for_cpu || (build->is_checked && threads == 1))
+    if (!is_for_cpu)
         form.threads = THREADS_LEFT_OPEN;
     emission->reach =
         reach_find(emission->job, emission->program, emission->kernels, emission->kernel_count);
     struct lowering *l = normalise(emission->job, emission->program, emission->reach, form);
-    if (form.threads != THREADS_LEFT_OPEN) {
+    if (build->is_checked) {
+        check_apply(l, emission->kernels[0],
+                    kernel_has_other_pointers(emission, emission->kernels[0]));
+        return;
+    }
+    if (is_for_cpu) {
         threads_apply(l);
         if (build->tier == TIER_NATIVE)
             plan_lanes(l, build->remarks);
@@ -90,7 +96,6 @@ static void emit(struct job *job, const struct pass *pass, struct program *progr
                                 .kernels = program->kernels.items,
                                 .kernel_count = program->kernels.count,
                                 .tier = build->tier,
-                                .is_checked = build->is_checked,
                                 .out = &output->text};
     if (build->expected)
         declarations_match(job, program, build->expected, build->kernel);
@@ -144,6 +149,7 @@ static void run(struct job *job, void *context)
     job->was_foreign = &pass->was_foreign;
     job->tested_tier = &pass->tested_tier;
     job->tested_cpu_tier = &pass->tested_cpu_tier;
+    job->is_checked = build && build->is_checked;
     job->is_cuda = pass->source->is_cuda;
     if (flag && job->is_cuda)
         job_end(job, FAIL(KILN_ERR_INVALID,
@@ -274,11 +280,14 @@ kiln_status lang_emit(const struct lang_source *source, const struct lang_build 
 {
     /* What KILN_ON_NATIVE guards, such as intrinsics, the checker's hooks may not see. */
     struct pass pass = {.source = source,
-                        .tier = build->is_checked ? TIER_AHEAD : build->tier,
+                        .tier = build->is_checked && build->tier == TIER_NATIVE ? TIER_AHEAD
+                                                                                : build->tier,
                         .build = build,
                         .output = out,
                         .kernel = build->kernel,
-                        .job = build->reading};
+                        .job = build->is_checked ? NULL : build->reading};
+    if (build->is_checked) /* CUDA's library differs */
+        job_destroy(build->reading);
     *out = (struct lang_output){0};
     const kiln_status status = perform(&pass);
     if (status != KILN_ERR_COMPILE || build->tier == TIER_TCC || !may_suit_a_compiler(&pass))

@@ -13,7 +13,7 @@
 #include "lang/tier.h"
 
 /* Raised by any change to what is emitted. Cache keys hold it. */
-#define LANG_VERSION 3
+#define LANG_VERSION 4
 
 struct lang_source {
     const struct snapshot *snapshot;
@@ -59,7 +59,7 @@ struct lang_build {
     const void *values;                /* the parameters' bytes; null to bake nothing */
     block_shape shape;                 /* 0 ahead of time, where the grid says */
     const char *symbol;                /* that the text round an ahead-of-time build defines */
-    bool is_checked;                   /* TIER_NATIVE, for check=on */
+    bool is_checked;                   /* for check=on: of one kernel, with a shape, on a CPU */
     struct lang_remarks remarks;
     struct job *reading; /* from lang_declare(), which the call takes over; or null */
 };

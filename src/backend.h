@@ -94,8 +94,9 @@ struct backend {
     /* Takes effect after the work queued so far. */
     void (*release)(struct engine *engine, struct allocation *allocation);
 
-    /* These three may be null. The last tells of the memory at an address that the device does
-     * not know, if its kernels can reach that. */
+    /* These four may be null. For the first, see kiln_mark_buffer(). The last tells of the memory
+     * at an address that the device does not know, if its kernels can reach that. */
+    kiln_status (*mark)(struct engine *engine, void *start, size_t bytes);
     kiln_status (*pin)(struct engine *engine, void *start, size_t bytes);
     void (*unpin)(struct engine *engine, void *start);
     bool (*find_foreign)(struct engine *engine, uintptr_t address, struct foreign_memory *out);

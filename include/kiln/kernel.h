@@ -128,9 +128,6 @@ typedef const struct kiln_block_ *kiln_context;
 #define KILN_ONCE                                                                                  \
     if (kiln_thread_id()) {                                                                        \
     } else
-#define KILN_ONCE_BRACE_                                                                           \
-    KILN_ONCE                                                                                      \
-    { /* as the front end writes it: see check_dialect.h */
 
 /* ---- Memory ---- */
 

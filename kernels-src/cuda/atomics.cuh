@@ -3,7 +3,12 @@
 /* Replaces *address with change(*address, value), and returns what it was. */
 template <class T, class Change> T kiln_change_(T *address, T value, Change change)
 {
-    if constexpr (sizeof(T) == 2) {
+    if constexpr (sizeof(T) == 2 && __kiln_check) { /* which takes this store for an atomic */
+        unsigned short bits = *(volatile unsigned short *)address;
+        T old = *(T *)&bits, changed = change(old, value);
+        *(volatile unsigned short *)address = *(unsigned short *)&changed;
+        return old;
+    } else if constexpr (sizeof(T) == 2) {
         unsigned *word = (unsigned *)((char *)address - (size_t)address % 4);
         const unsigned shift = (size_t)address % 4 * 8;
         for (unsigned seen = kiln_atomic_or(word, 0), expected = ~seen;;) {

@@ -39,7 +39,7 @@ int __syncthreads_or(int holds) { return __kiln_gpu ? __kiln_gpu<int>("::__synct
 int __syncthreads_and(int holds) { return __kiln_gpu ? __kiln_gpu<int>("::__syncthreads_and", holds) : __syncthreads_count(!holds) == 0; }
 
 void __threadfence() { kiln_fence(); }
-void __threadfence_block() { if constexpr (__kiln_gpu) __kiln_gpu<void>("::__threadfence_block"); else __kiln_exchange(0, -2, 0); }
+void __threadfence_block() { if constexpr (__kiln_gpu) __kiln_gpu<void>("::__threadfence_block"); else __kiln_exchange(0, __kiln_check ? -5 : -2, 0); }
 void __threadfence_system() { if constexpr (__kiln_gpu) __kiln_gpu<void>("::__threadfence_system"); else kiln_fence(); }
 
 void __trap() { __kiln_fail("__trap() was called"); }
@@ -75,7 +75,8 @@ template <class T> void __pipeline_memcpy_async(T *to, const void *from, size_t 
 void __pipeline_commit() { if constexpr (__kiln_gpu) __kiln_gpu<void>("kiln_commit_copies_"); }
 void __pipeline_wait_prior(size_t left) { if constexpr (__kiln_gpu) __kiln_gpu<void>("kiln_await_copies_", left); }
 
-/* ---- Warps. On a CPU the mask 0 stands for the lanes that come: see enum kiln_exchange_ too ---- */
+/* ---- Warps. On a CPU the mask 0 stands for the lanes that come, but under check=on. See enum
+ * kiln_exchange_, and lang/check/abi.h ---- */
 
 void __syncwarp(unsigned mask = 0xffffffff) { if constexpr (__kiln_gpu) __kiln_gpu<void>("::__syncwarp", mask); else __kiln_exchange(0, -2, mask); }
 
@@ -83,7 +84,7 @@ unsigned __ballot_sync(unsigned mask, int holds) { return __kiln_gpu ? __kiln_gp
 int __any_sync(unsigned mask, int holds) { return __kiln_gpu ? __kiln_gpu<int>("::__any_sync", mask, holds) : __ballot_sync(mask, holds) != 0; }
 int __all_sync(unsigned mask, int holds) { return __kiln_gpu ? __kiln_gpu<int>("::__all_sync", mask, holds) : __ballot_sync(mask, !holds) == 0; }
 int __uni_sync(unsigned mask, int holds) { return __all_sync(mask, holds) | !__any_sync(mask, holds); }
-unsigned __activemask() { return __kiln_gpu ? __kiln_gpu<unsigned>("::__activemask") : __ballot_sync(0, 1); }
+unsigned __activemask() { return __kiln_gpu ? __kiln_gpu<unsigned>("::__activemask") : __kiln_check ? __kiln_exchange(1u, -4, 0) : __ballot_sync(0, 1); }
 
 /* `way` is i for an index, u for up, d for down or x for an exclusive or. */
 template <char way> int kiln_source_lane_(int n, int width)
@@ -120,7 +121,7 @@ template <class T> T __shfl_down_sync(unsigned mask, T value, unsigned by, int w
 template <class T> T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32) { return kiln_shuffle_<'x'>(mask, value, bits, width); }
 
 /* The forms from before CUDA 9. */
-unsigned kiln_present_lanes_() { return __kiln_gpu ? __activemask() : 0; }
+unsigned kiln_present_lanes_() { return __kiln_gpu || __kiln_check ? __activemask() : 0; }
 unsigned __ballot(int holds) { return __ballot_sync(kiln_present_lanes_(), holds); }
 int __any(int holds) { return __any_sync(kiln_present_lanes_(), holds); }
 int __all(int holds) { return __all_sync(kiln_present_lanes_(), holds); }

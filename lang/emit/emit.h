@@ -13,7 +13,6 @@ struct emission {
     struct kernel *const *kernels; /* those that need code */
     size_t kernel_count;
     enum tier tier;
-    bool is_checked;
     int64_t array_bytes; /* from normalise() */
     struct text *out;
 };

@@ -17,7 +17,7 @@ bool kernel_has_two_bodies(const struct emission *emission, const struct kernel 
         read += role == KILN_ROLE_IN;
         written += role == KILN_ROLE_OUT || role == KILN_ROLE_INOUT;
     }
-    if (emission->is_checked || kernel->is_all_lanes ||
+    if (emission->job->is_checked || kernel->is_all_lanes ||
         kernel_has_other_pointers(emission, kernel) || written == 0)
         return false;
     return emission->tier == TIER_GPU ? read > 0 : read + written > 1;
@@ -41,7 +41,7 @@ static void put_cpu_call(struct text *out, const struct kernel *kernel, const ch
 }
 
 static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool has_two_bodies,
-                          bool is_cuda)
+                          const struct job *job)
 {
     const bool may_fail = *failure_arguments(kernel);
     text_format(
@@ -51,6 +51,8 @@ static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool ha
         "    char *kiln_arguments = (char *)kiln_bytes;\n"
         "    struct kiln_block_ kiln_here = *kiln_launch;\n",
         kernel->symbol);
+    if (job->is_checked && job->reads_outline) /* it has no description: see lang/check/abi.h */
+        text_add(out, "    if (kiln_here.kiln_caller < 0)\n        return;\n");
     if (may_fail)
         text_format(out,
                     "    kiln_here.kiln_floor = (uintptr_t)__builtin_frame_address(0) - %ld;\n",
@@ -62,7 +64,7 @@ static void put_cpu_entry(struct text *out, const struct kernel *kernel, bool ha
                 "kiln_here.kiln_id = "
                 "kiln_first;\n",
                 may_fail ? " && !kiln_here.kiln_failed" : "");
-    text_add(out, is_cuda ? "        kiln_locate_(&kiln_here);\n" : "");
+    text_add(out, job->is_cuda ? "        kiln_locate_(&kiln_here);\n" : "");
     if (has_two_bodies) {
         text_add(out, "        if (kiln_here.kiln_aliased)\n");
         put_cpu_call(out, kernel, "kiln_aliased_");
@@ -112,7 +114,7 @@ void emit_entry(const struct emission *emission, struct text *out, const struct 
     for (size_t i = 0; i < kernel->arguments.list.count; i++)
         text_format(out, "typedef KILN_TYPE_(%s) kiln_type_%zu_%s;\n", types[i], i, kernel->symbol);
     if (emission->tier != TIER_GPU) {
-        put_cpu_entry(out, kernel, has_two_bodies, emission->job->is_cuda);
+        put_cpu_entry(out, kernel, has_two_bodies, emission->job);
         return;
     }
     put_gpu_entry(emission, out, kernel, "", has_two_bodies);

@@ -112,9 +112,9 @@ static void put_if(struct typed *t, const struct stmt *stmt)
 void put_unroll(struct typed *t, const struct stmt *loop)
 {
     const int64_t count = loop->unroll ? (int64_t)loop->unroll->integer : -1;
-    if (count == 0 && !t->emission->is_checked)
+    if (count == 0)
         put(t, "KILN_UNROLL_ALL_ ");
-    else if (count > 0 && !t->emission->is_checked)
+    else if (count > 0)
         text_format(t->out, "KILN_UNROLL_(%d) ", (int)MIN(count, MOST_UNROLLED));
 }
 
@@ -171,8 +171,8 @@ static void put_stmt(struct typed *t, const struct stmt *stmt)
             put_variable(t, stmt->variable);
         break;
     case STMT_ONCE:
-        put(t, "KILN_ONCE_BRACE_");
-        put_rest_of_block(t, stmt->body);
+        put(t, "KILN_ONCE ");
+        put_block(t, stmt->body);
         break;
     case STMT_SWITCH:
         put_between(t, "switch (", stmt->a, ") ");
@@ -199,7 +199,7 @@ static bool is_restricted(const struct typed *t, const struct variable *function
 {
     const struct kernel *kernel = function->kernel;
     const struct emission *emission = t->emission;
-    if (t->is_aliased || emission->is_checked || (kernel && kernel->is_all_lanes))
+    if (t->is_aliased || emission->job->is_checked || (kernel && kernel->is_all_lanes))
         return false;
     if (!kernel || index == 0)
         return index < function->parameters.count &&

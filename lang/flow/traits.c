@@ -8,15 +8,14 @@
 static unsigned traits_of_builtin(enum builtin builtin)
 {
     const enum builtin_form form = builtins[builtin].form;
-    if (builtin == BUILTIN_THREAD_ID || builtin == BUILTIN_CALLER ||
-        builtin == BUILTIN_SET_CALLER || builtin_is_collective(builtin))
+    if (builtin_is_collective(builtin))
+        return TRAIT_THREADS | TRAIT_MEETS;
+    if (builtin == BUILTIN_THREAD_ID || builtin == BUILTIN_CALLER || builtin == BUILTIN_SET_CALLER)
         return TRAIT_THREADS;
     if (form == FORM_BLOCK_NUMBER || form == FORM_RAISE || builtin == BUILTIN_FAIL ||
         builtin == BUILTIN_PLACE || builtin == BUILTIN_SHARE)
         return TRAIT_BLOCK;
-    return form == FORM_ATOMIC || builtin == BUILTIN_NOTE ? TRAIT_COUNTS
-           : builtin == BUILTIN_ROOM                      ? TRAIT_ALLOCATES
-                                                          : 0;
+    return form == FORM_ATOMIC ? TRAIT_COUNTS : builtin == BUILTIN_ROOM ? TRAIT_ALLOCATES : 0;
 }
 
 static unsigned traits_of_import(const struct import *import)

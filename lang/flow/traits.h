@@ -10,7 +10,8 @@ enum trait {
     TRAIT_COUNTS = 4,  /* running it twice shows: an atomic, or output */
     TRAIT_ALLOCATES = 8,
     TRAIT_STORES = 16, /* to memory that is not its own */
-    TRAIT_WAITS = 32   /* it may see what another thread does meanwhile, as a lock does */
+    TRAIT_WAITS = 32,  /* it may see what another thread does meanwhile, as a lock does */
+    TRAIT_MEETS = 64   /* it has a barrier, a collective or a warp call */
 };
 
 /* Sets each function's `traits`, and its `weight`: how many statements it has with all inlined. */

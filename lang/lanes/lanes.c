@@ -144,9 +144,7 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
     struct lowering *l = p->l;
     struct weight weight;
     if (!l->form.has_lanes) {
-        note_loop(p, stmt->place, FATE_SCALAR,
-                  l->form.is_checked ? "the checking device has no vectors"
-                                     : "a block of fewer than 16 threads has no lanes");
+        note_loop(p, stmt->place, FATE_SCALAR, "a block of fewer than 16 threads has no lanes");
         return;
     }
     if (stmt->widest == 1 || (length_of(stmt) != 0 && length_of(stmt) < FEWEST_THREADS))

@@ -13,7 +13,6 @@ struct normal_form {
      * and no condition holds a constant. */
     bool is_flat;
     bool has_lanes; /* no ?:, && or || then decides whether memory is read */
-    bool is_checked;
     bool checks_stack;
     int threads;       /* of a CPU's block; if they are left open, the dialect's macros stay */
     block_shape shape; /* of any device's; 0 if the grid says */

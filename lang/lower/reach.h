@@ -24,6 +24,7 @@ struct function_facts {
     size_t weight;
     bool is_being_inlined;
     bool is_rewritten; /* by lang/threads */
+    bool is_unwatched; /* lang/check leaves it as it is */
     bool is_unused;    /* every call of it has been inlined */
 };
 

@@ -117,6 +117,15 @@ static bool is_address(const struct expr *expr)
     return expr->kind == EXPR_ADDRESS || expr->kind == EXPR_OFFSET;
 }
 
+/* Folded with a baked value, it would be hidden from check=on. */
+static bool is_slip(const struct expr *binary, const struct expr *right)
+{
+    if (!expr_is_constant(right) || !type_is_integer(right->type))
+        return false;
+    return op_shifts(binary->op) ? right->integer >= 8 * (uint64_t)binary->type->bytes
+                                 : (binary->op == '/' || binary->op == '%') && right->integer == 0;
+}
+
 static struct expr *lower_binary(struct lowering *l, struct expr *expr)
 {
     struct expr *sides[] = {expr->a, expr->b};
@@ -124,6 +133,8 @@ static struct expr *lower_binary(struct lowering *l, struct expr *expr)
     for (size_t i = 0; i < 2 && l->form.is_flat; i++)
         if (is_address(sides[i]))
             sides[i] = copy_value(l, sides[i]);
+    if (l->job->is_checked && !l->is_again && is_slip(expr, sides[1]))
+        sides[1] = copy_value(l, sides[1]);
     struct expr *result = expr_binary(l->job, expr->op, sides[0], sides[1]);
     const bool hides = l->form.is_flat && result->kind == EXPR_BINARY && !op_compares(expr->op) &&
                        may_fold(result);
@@ -148,7 +159,7 @@ static bool may_stay_conditional(const struct lowering *l, const struct expr *va
     bool reads_memory = false;
     if (l->form.has_lanes)
         expr_visit(value, note_access, &reads_memory);
-    return !reads_memory;
+    return !reads_memory && (!l->job->is_checked || l->is_again); /* hooks are statements */
 }
 
 /* a && f()   becomes   t = a != 0; if (t) { u = f(); t = u != 0; } */

@@ -82,7 +82,7 @@
     X(LITERAL, "+true +false +nullptr")                                                            \
     X(CAST, "+static_cast +reinterpret_cast +const_cast")                                          \
     X(UNSUPPORTED, "+new +delete +throw +try +typeid +dynamic_cast")                               \
-    X(FOR_GPU, "+__kiln_gpu")                                                                      \
+    X(FOR_GPU, "+__kiln_gpu +__kiln_check")                                                        \
     X(REFUSE, "+__kiln_refuse +__kiln_kind")                                                       \
     X(SOURCE, "__kiln_source")                                                                     \
     X(UNROLL, "__kiln_unroll")                                                                     \

@@ -123,17 +123,15 @@ void add_failure(struct lowering *l, struct expr *context, const char *message)
     add_builtin(l, BUILTIN_FAIL, context, &text, 1);
 }
 
-void add_note(struct lowering *l, int what, struct expr *value)
-{
-    if (l->form.is_checked)
-        add_builtin(
-            l, BUILTIN_NOTE, NULL,
-            (struct expr *const[]){make_int(l, what), value ? as_long(l, value) : make_long(l, 0)},
-            2);
-}
-
 void add_moved(struct lowering *l, struct stmt *stmt)
 {
     stmt->next = NULL;
     stmt_list_add(l->out, stmt);
+}
+
+void replace_with_list(struct lowering *l, struct stmt *stmt, struct stmt_list *outer)
+{
+    *stmt = (struct stmt){
+        .kind = STMT_BLOCK, .next = stmt->next, .body = l->out->first, .facts = stmt->facts};
+    l->out = outer;
 }

@@ -62,10 +62,10 @@ void add_builtin(struct lowering *l, enum builtin builtin, struct expr *context,
 /* Reports the message as the launch's failure. */
 void add_failure(struct lowering *l, struct expr *context, const char *message);
 
-/* Tells the checking device, in a build for it. `what` is an enum kiln_note_. */
-void add_note(struct lowering *l, int what, struct expr *value);
-
 /* Adds a statement that has been in another list. */
 void add_moved(struct lowering *l, struct stmt *stmt);
+
+/* Closes the open list, and makes a statement the block of it. */
+void replace_with_list(struct lowering *l, struct stmt *stmt, struct stmt_list *outer);
 
 #endif

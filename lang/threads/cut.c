@@ -390,7 +390,6 @@ static void add_sequence(struct cutting *c, struct stmt *first)
 
 struct survey {
     bool has_parted_barrier;
-    bool asks_for_thread;
     bool is_tied_to_block;
     int shares;
 };
@@ -401,22 +400,13 @@ static void survey_expr(void *context, const struct expr *expr)
     survey->is_tied_to_block |= traits_of(expr) & TRAIT_BLOCK;
 }
 
-static void note_thread_id(void *context, const struct expr *expr)
-{
-    *(bool *)context |= traits_of(expr) & TRAIT_THREADS;
-}
-
 static void survey_stmt(void *context, struct stmt *stmt)
 {
     struct survey *survey = context;
-    const struct expr *test = stmt->kind == STMT_IF ? stmt->a : NULL;
     survey->has_parted_barrier |=
         stmt->kind == STMT_EXPR && stmt->facts->holds & HOLDS_BARRIER && stmt->facts->is_divergent;
     survey->is_tied_to_block |= stmt->variable && stmt->variable->is_of_block;
     survey->shares += stmt->kind == STMT_SHARE;
-    if (!test || test->op != OP_EQUAL || test->kind != EXPR_BINARY ||
-        !expr_is_integer(test->b, 0) || !expr_is_builtin(test->a, BUILTIN_THREAD_ID))
-        expr_visit(stmt->a, note_thread_id, &survey->asks_for_thread);
 }
 
 /* Whether all else is uniform, and changes nothing outside the block. */
@@ -442,8 +432,6 @@ void add_cut_kernel(struct cutting *c)
     struct stmt *root = flow->root;
     struct survey survey = {0};
     stmt_walk(root, survey_stmt, &survey);
-    if (survey.asks_for_thread)
-        c->checked_threads->integer = (uint64_t)thread_capacity(c->l);
     if (root->facts->holds & HOLDS_MEETING &&
         (flow->is_blind || survey.has_parted_barrier || c->yields)) {
         flow_assume_all_varies(flow);
@@ -453,9 +441,9 @@ void add_cut_kernel(struct cutting *c)
     } else {
         mark_cuts(c, root);
         stmt_visit(root, survey_expr, &survey);
-        c->l->function->kernel->spans_blocks =
-            survey.shares == 1 && !survey.is_tied_to_block && !c->l->form.is_checked &&
-            !(root->facts->holds & HOLDS_MEETING) && is_only_a_grid_loop(root);
+        c->l->function->kernel->spans_blocks = survey.shares == 1 && !survey.is_tied_to_block &&
+                                               !(root->facts->holds & HOLDS_MEETING) &&
+                                               is_only_a_grid_loop(root);
         add_sequence(c, root);
     }
 }

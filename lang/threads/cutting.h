@@ -30,9 +30,6 @@ struct cutting {
     struct expr *rooms; /* for what is too large for the stack; or null */
     struct type *rooms_type;
     int64_t stack_bytes;
-
-    /* The checking device takes iterations for threads' numbers, modulo this. */
-    struct expr *checked_threads;
 };
 
 /* What a region covers of the analysed tree. */

@@ -1,9 +1,14 @@
 #include "lang/threads/meetings.h"
 
 #include <kiln/detail/abi.h>
-#include <kiln/detail/check_abi.h>
 
 enum { OP, KIND, VALUES, RESULT, STATES, STATE, THREADS, ARGUMENTS };
+
+int meeting_kind(const struct type *type)
+{
+    return (type->bytes == 8 ? KILN_KIND_I64_ : 0) +
+           (type->kind == TYPE_REAL ? KILN_KIND_F32_ : !type->is_signed);
+}
 
 static int operation_of(enum builtin builtin)
 {
@@ -70,11 +75,7 @@ struct expr *add_meeting(struct lowering *l, struct expr *collective)
     const struct type *type = collective->type, *pointer = type_pointer(job, &type_void);
     const int op = operation_of(builtin);
     struct expr *null = expr_integer(job, pointer, 0), *result = NULL, *values = NULL;
-    struct expr *arguments[] = {
-        make_int(l, op),
-        make_int(l, (type->bytes == 8 ? KILN_KIND_I64_ : 0) +
-                        (type->kind == TYPE_REAL ? KILN_KIND_F32_ : !type->is_signed)),
-        null, null};
+    struct expr *arguments[] = {make_int(l, op), make_int(l, meeting_kind(type)), null, null};
     if (collective->argument_count > 0) {
         struct expr *operand = collective->arguments[0];
         values =
@@ -114,22 +115,12 @@ struct expr *meeting_of_one(struct lowering *l, struct expr *collective)
     return collective->argument_count > 0 ? collective->arguments[0] : NULL;
 }
 
-struct expr *add_misplaced_meeting(struct lowering *l, struct expr *collective)
-{
-    if (operation_of((enum builtin)collective->op) & KILN_MEET_WARP_)
-        return add_meeting(l, collective);
-    add_note(l, KILN_NOTE_BARRIER_, NULL);
-    return meeting_of_one(l, collective);
-}
-
 void add_meeting_call(struct lowering *l, const struct stmt *meeting, struct expr *states,
                       struct expr *state)
 {
     struct expr *arguments[ARGUMENTS];
     memcpy(arguments, meeting->a->arguments, STATES * sizeof(struct expr *));
     l->place = meeting->place;
-    if (!(arguments[OP]->integer & KILN_MEET_WARP_))
-        add_note(l, KILN_NOTE_BARRIER_, NULL);
     const int op = (int)arguments[OP]->integer & ~KILN_MEET_WARP_;
     if (op == KILN_MEET_BARRIER_ || (op == KILN_MEET_TAKE_ && !states))
         return;

@@ -8,15 +8,15 @@
 
 #include "lang/threads/build.h"
 
-/* These three return the result, or null for a barrier. */
+/* The enum kiln_kind_ of a number. */
+int meeting_kind(const struct type *type);
+
+/* These two return the result, or null for a barrier. */
 struct expr *add_meeting(struct lowering *l, struct expr *collective);
 struct expr *meeting_of_one(struct lowering *l, struct expr *collective);
 
 /* A meeting of each warp that needs no call. `op` is an enum kiln_meeting_. */
 void add_warp_barrier(struct lowering *l, int op);
-
-/* For the checking device, which reports one that stands where not all threads come. */
-struct expr *add_misplaced_meeting(struct lowering *l, struct expr *collective);
 
 /* Completes a statement from add_meeting(), for the threads whose element of `states` is `state`,
  * or for all if the array is null. */

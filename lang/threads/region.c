@@ -13,7 +13,6 @@
 #include "lang/threads/spread.h"
 
 #include <kiln/detail/abi.h>
-#include <kiln/detail/check_abi.h>
 
 struct filling {
     struct cutting *c;
@@ -102,13 +101,6 @@ static void add_loads(struct filling *f, struct stmt_list *ahead, struct stmt_li
 
 /* ---- Its statements ---- */
 
-static void replace(struct lowering *l, struct stmt *stmt, struct stmt_list *outer)
-{
-    *stmt = (struct stmt){
-        .kind = STMT_BLOCK, .next = stmt->next, .body = l->out->first, .facts = stmt->facts};
-    l->out = outer;
-}
-
 static void lower_within(void *context, struct stmt *stmt)
 {
     struct filling *f = context;
@@ -126,13 +118,12 @@ static void lower_within(void *context, struct stmt *stmt)
         f->has_leavers = true;
     } else {
         add_share_by_thread(l, stmt, make_thread_id(l));
-        f->c->checked_threads->integer = (uint64_t)thread_capacity(l);
     }
-    replace(l, stmt, outer);
+    replace_with_list(l, stmt, outer);
 }
 
 /* Completes the body of `lanes`. What it adds to the open list must run before that loop. */
-static bool fill(struct cutting *c, struct stmt *lanes, struct expr *thread, struct expr *step,
+static bool fill(struct cutting *c, struct stmt *lanes, struct expr *thread,
                  const struct stretch *stretch)
 {
     struct lowering *l = c->l;
@@ -145,7 +136,6 @@ static bool fill(struct cutting *c, struct stmt *lanes, struct expr *thread, str
                     make_op(l, make_element(l, cutting_states(c), make_thread_id(l)), OP_UNEQUAL,
                             stretch->state),
                     f.next_thread);
-    add_note(l, KILN_NOTE_STEP_, step);
     add_loads(&f, ahead, &stores);
     stmt_walk(lanes->body, lower_within, &f);
     add_moved(l, lanes->body);
@@ -176,11 +166,9 @@ void add_region(struct cutting *c, struct stmt *body, const struct stretch *stre
     struct stmt *lanes = NEW(l->job, struct stmt, .kind = STMT_LANES, .place = l->place,
                              .variable = thread->variable, .a = first, .b = end,
                              .highest = (int)thread_capacity(l), .body = body);
-    const bool has_leavers = fill(c, lanes, thread, thread, stretch);
+    const bool has_leavers = fill(c, lanes, thread, stretch);
     l->place = lanes->place;
-    add_note(l, KILN_NOTE_ENTER_, NULL);
     add_moved(l, lanes);
-    add_note(l, KILN_NOTE_LEAVE_, NULL);
     if (has_leavers)
         add_roll_call(c);
 }
@@ -232,13 +220,8 @@ void add_shared_regions(struct cutting *c, struct stmt *share, bool spans)
     const struct share_loop made =
         add_share_by_block(l, share, share_needs_thread(c, share), spans);
     l->out = outer;
-    struct expr *step =
-        expr_make(l->job, EXPR_BINARY, &type_long, made.iteration, c->checked_threads);
-    step->op = '%';
-    fill(c, made.lanes, made.thread, step, &stretch);
-    add_note(l, KILN_NOTE_ENTER_, NULL);
+    fill(c, made.lanes, made.thread, &stretch);
     add_stmt(l, STMT_BLOCK, NULL)->body = loops.first;
-    add_note(l, KILN_NOTE_LEAVE_, NULL);
 }
 
 /* ---- When all are known ---- */
@@ -263,7 +246,7 @@ static void complete_stmt(void *context, struct stmt *stmt)
                     (struct expr *const[]){make_thread_id(l)}, 1);
         add_stmt(l, STMT_EXPR, stmt->a)->is_written = true; /* and so is passed over from here on */
     }
-    replace(l, stmt, outer);
+    replace_with_list(l, stmt, outer);
 }
 
 static struct expr *put_thread(void *context, struct expr *expr)

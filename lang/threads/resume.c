@@ -86,9 +86,7 @@ static void redirect(void *context, struct stmt *stmt)
         return;
     struct stmt_list list = {0}, *outer = open_list(m->l, &list);
     add_jump(m, stmt->label->facts->state);
-    *stmt = (struct stmt){
-        .kind = STMT_BLOCK, .next = stmt->next, .body = list.first, .facts = stmt->facts};
-    m->l->out = outer;
+    replace_with_list(m->l, stmt, outer);
 }
 
 static void lay_out(struct machine *m, struct stmt *stmt);
@@ -231,7 +229,6 @@ void add_resumable(struct cutting *c, struct stmt *stmt)
     lay_out(&m, stmt);
     add_jump(&m, make_int(l, is_whole ? KILN_STATE_GONE_ : 0));
     l->out = outer;
-    c->checked_threads->integer = (uint64_t)thread_capacity(l);
     add_piece(&m, m.pieces.items[0]);
     add_scheduler(&m);
 }

@@ -56,8 +56,7 @@ struct expr *spread_rewrite(void *context, struct expr *expr)
         return expr_map(spreading->l->job, expr, spread_rewrite, context);
     if (expr->kind == EXPR_VARIABLE)
         return spread_object(spreading, path.root);
-    /* The checking device needs an array to stay one, to know its bounds. */
-    if (usage->escapes || usage->grain <= 0 || spreading->l->form.is_checked)
+    if (usage->escapes || usage->grain <= 0)
         return expr_map(spreading->l->job, expr, spread_rewrite, context);
     path.offset *= spreading->count;
     for (size_t i = 0; i < path.term_count; i++) {

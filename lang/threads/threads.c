@@ -7,12 +7,6 @@
 #include "lang/threads/simplify.h"
 #include "lang/threads/unfold.h"
 
-static void replace_with(struct lowering *l, struct stmt *stmt, struct stmt_list *outer)
-{
-    *stmt = (struct stmt){.kind = STMT_BLOCK, .next = stmt->next, .body = l->out->first};
-    l->out = outer;
-}
-
 /* ---- Kernels ---- */
 
 /* Threads leave it one at a time, so a barrier in it is theirs to reach together. */
@@ -24,7 +18,7 @@ static void unshare_if_cut(void *context, struct stmt *stmt)
     struct stmt_list list = {0}, *outer = open_list(l, &list);
     l->place = stmt->place;
     add_share_by_thread(l, stmt, make_thread_id(l));
-    replace_with(l, stmt, outer);
+    replace_with_list(l, stmt, outer);
 }
 
 static void add_clearing(struct lowering *l, struct expr *array)
@@ -80,7 +74,7 @@ static void add_regions(struct cutting *c, struct stmt *root)
 
 static void cut_kernel(struct lowering *l)
 {
-    struct cutting c = {.l = l, .stop = make_label(l), .checked_threads = make_long(l, INT64_MAX)};
+    struct cutting c = {.l = l, .stop = make_label(l)};
     c.stop->ends_block = true;
     struct stmt *root = unfold_kernel(l, c.stop);
     nest_labels(l->job, root);
@@ -163,7 +157,7 @@ static void lower_alone(void *context, struct stmt *stmt)
     else
         add_share_by_thread(l, stmt,
                             stmt->share == SHARE_BLOCKS ? NULL : caller_of(l, stmt->context));
-    replace_with(l, stmt, outer);
+    replace_with_list(l, stmt, outer);
 }
 
 /* ---- All functions ---- */

@@ -6,8 +6,6 @@
 #include "lang/threads/rounds.h"
 #include "lang/threads/shares.h"
 
-#include <kiln/detail/check_abi.h>
-
 /* Limits on the helpers that need not be inlined: in statements, and in bytes of their frames. */
 #define HEAVIEST_HELPER 3000
 #define HEAVIEST_IN_ALL 6000
@@ -33,7 +31,6 @@ struct unfolding {
     int64_t bytes;
     size_t unrolled; /* statements, so far */
     int depth;
-    int sharing; /* how many loops among threads and KILN_ONCE it is in, here or in callers */
 };
 
 /* ---- Variables ---- */
@@ -269,8 +266,7 @@ static void copy_effect(struct unfolding *u, const struct stmt *stmt)
         value = inline_call(u, value);
     else if (value->kind == EXPR_BUILTIN && builtin_is_collective((enum builtin)value->op) &&
              value->op != BUILTIN_EXCHANGE)
-        value =
-            (l->form.is_checked && u->sharing > 0 ? add_misplaced_meeting : add_meeting)(l, value);
+        value = add_meeting(l, value);
     else if (!target)
         add_stmt(l, STMT_EXPR, value);
     if (expr_is_builtin(value, BUILTIN_FAIL))
@@ -402,13 +398,7 @@ static void copy_share(struct unfolding *u, const struct stmt *stmt)
     u->frame.breaks = u->stop;
     u->frame.is_in_share = true;
     const bool is_among_threads = stmt->share != SHARE_BLOCKS;
-    if (is_among_threads && u->sharing > 0) { /* which is a finding */
-        add_note(l, KILN_NOTE_ENTER_, inner_count ? make_op(l, count, '*', inner_count) : count);
-        add_note(l, KILN_NOTE_LEAVE_, NULL);
-    }
-    u->sharing += is_among_threads;
     copy_loop_body(u, stmt, loop);
-    u->sharing -= is_among_threads;
     u->frame = outer;
     l->place = loop->place;
     if (is_among_threads)
@@ -487,9 +477,7 @@ static void copy_stmt(struct unfolding *u, const struct stmt *stmt)
         break;
     case STMT_ONCE:
         made = add_stmt(l, STMT_IF, make_op(l, make_thread_id(l), OP_EQUAL, make_int(l, 0)));
-        u->sharing++;
         made->body = copy_scope(u, stmt->body);
-        u->sharing--;
         break;
     case STMT_EXPR: copy_effect(u, stmt); break;
     case STMT_DECLARE: copy_declaration(u, stmt); break;

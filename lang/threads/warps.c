@@ -7,12 +7,6 @@
 
 enum { VALUE, SOURCE, MASK };
 
-static void replace(struct lowering *l, struct stmt *stmt, struct stmt_list *outer)
-{
-    *stmt = (struct stmt){.kind = STMT_BLOCK, .next = stmt->next, .body = l->out->first};
-    l->out = outer;
-}
-
 /* ---- Before the analysis ---- */
 
 struct preparing {
@@ -73,7 +67,7 @@ static void keep_in_step(void *context, struct stmt *stmt)
     }
     add_stmt(l, STMT_EXPR, effect)->is_written = true; /* and so is passed over */
     add_warp_step(l, KILN_EXCHANGE_NOTHING_);
-    replace(l, stmt, outer);
+    replace_with_list(l, stmt, outer);
 }
 
 void warps_prepare(struct lowering *l, struct stmt *root)
@@ -148,7 +142,7 @@ static void expand(void *context, struct stmt *stmt)
     struct expr *result = is_held ? add_held_exchange(c, call) : add_plain_exchange(l, call);
     if (stmt->a != call)
         add_assignment(l, stmt->a->a, result);
-    replace(l, stmt, outer);
+    replace_with_list(l, stmt, outer);
 }
 
 void warps_expand(struct cutting *c, struct stmt *root)

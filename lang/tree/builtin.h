@@ -87,8 +87,7 @@ enum builtin_form {
     X(NEXT_STATE, "kiln_next_state_", HIDDEN_EFFECT)                                               \
     X(RELEASE, "kiln_release_", HIDDEN_EFFECT)                                                     \
     X(ROOM, "kiln_room_", HIDDEN_EFFECT)                                                           \
-    X(FREE_ROOMS, "kiln_free_rooms_", HIDDEN_EFFECT)                                               \
-    X(NOTE, "kiln_note_", HIDDEN_EFFECT)
+    X(FREE_ROOMS, "kiln_free_rooms_", HIDDEN_EFFECT)
 
 #define BUILTIN_ENUMERATOR(symbol, name, form) BUILTIN_##symbol,
 enum builtin { BUILTINS(BUILTIN_ENUMERATOR) BUILTIN_COUNT };

@@ -183,6 +183,7 @@ struct variable {
     bool is_exposed;          /* its address is taken */
     bool is_named;            /* the copy that is being made has used it */
     struct parts *parts;      /* see lang/threads/scalars.c */
+    struct watched *watched;  /* see lang/check/checking.h */
     struct expr *stand_in;    /* what a pass writes in its place */
 };
 

@@ -5,14 +5,6 @@
 #include <kiln/detail/abi.h>
 #include <stdbool.h>
 
-/* What a build for check=on has besides. */
-struct checked_build {
-    struct kiln_hooks_ **hooks; /* null in any other build */
-    uintptr_t base;             /* where it is loaded */
-    void *file;                 /* its ELF file, for the symbols and lines */
-    size_t file_bytes;
-};
-
 /* A compiler embeds this in a struct of its own. */
 struct image {
     kiln_entry_ *entry;
@@ -22,7 +14,6 @@ struct image {
     const char *compiler; /* its name and version, where it says */
     int64_t compile_time; /* these two are set by whoever asked for the image */
     bool from_disk;
-    struct checked_build checked;
     /* Of libtcc's images alone. Once a profiler has a name for these addresses, no other code may
      * come to have them. */
     const void *code;

@@ -64,7 +64,8 @@ static kiln_status need_variant(struct routine *routine, block_shape block, stru
     return KILN_OK;
 }
 
-const struct variant *routine_find_variant(const struct routine *routine, kiln_entry_ *entry)
+/* The one that has this code on any tier, or null. */
+static const struct variant *find_variant(const struct routine *routine, kiln_entry_ *entry)
 {
     for (const struct shape *shape = &routine->usual; shape; shape = shape->next) {
         for (size_t i = 0; i < COUNT_OF(shape->variants); i++) {
@@ -211,7 +212,7 @@ static const char *name_tier(const struct routine *routine, const struct dispatc
 {
     kiln_entry_ *native = dispatch->upgrade ? dispatch->upgrade->native_entry : NULL;
     kiln_entry_ *entry = native ? native : dispatch->entry;
-    const struct variant *variant = routine_find_variant(routine, entry);
+    const struct variant *variant = find_variant(routine, entry);
     return !variant ? "aot" : variant->tcc_entry == entry ? "tcc" : "native";
 }
 

@@ -43,6 +43,7 @@ struct routine {
     /* For the back end, under a lock of its own. */
     size_t queued;
     struct routine *next_unused;
+    bool was_remarked; /* on in the log */
 
     pthread_mutex_t lock;
     struct shape usual; /* that of `bounds`, and after it the others that a CPU has launched */
@@ -81,9 +82,6 @@ kiln_status routine_expect(struct routine *routine, block_shape block);
 
 /* Picks the code for a launch under the device's present mode, compiling it if need be. */
 kiln_status routine_dispatch(struct routine *routine, block_shape block, struct dispatch *out);
-
-/* The variant that has this code on any tier, or null. */
-const struct variant *routine_find_variant(const struct routine *routine, kiln_entry_ *entry);
 
 /* On a GPU: the variant for a shape of block, with its native image. The caller releases *out,
  * also on failure. */

@@ -15,7 +15,6 @@ kiln_status rtc_init(struct rtc *rtc, const struct options *options, struct targ
     TRY(store_init(&rtc->store, values[OPTION_CACHE_DIR].text,
                    (uint64_t)values[OPTION_CACHE_SIZE].number, log));
     TRY(cc_init(&rtc->cc, values[OPTION_CC].text, values[OPTION_SYMBOLS].number != 0));
-    rtc->target.checked &= rtc->cc.compiler.path != NULL;
     if (target.processor == PROCESSOR_CPU)
         return toolchain_init(&rtc->toolchain, &rtc->cc.compiler);
     TRY(nvrtc_init(&rtc->nvrtc, &target));

@@ -19,7 +19,7 @@ struct rtc {
     const struct log *log;
     atomic_int mode; /* an rtc_mode */
     atomic_bool bake;
-    struct target target; /* as it was given, but not `checked` if no compiler can do that */
+    struct target target;
     struct memory_cache cache;
     struct cc cc;
     struct nvrtc nvrtc;         /* zeroed unless the target is a GPU */

@@ -15,7 +15,7 @@ struct source_options {
     struct string_list kernels;
     enum { LANGUAGE_BY_NAME, LANGUAGE_KILN, LANGUAGE_CUDA } language;
     bool fast_math;
-    bool checked; /* native builds are for check=on; set by module_obtain() */
+    bool checked; /* its builds are for check=on; set by module_obtain() */
 };
 
 struct source {

@@ -25,18 +25,13 @@ EMBED_FILE(dialect_gpu_libc, "include/kiln/detail/gpu_libc.h");
 EMBED_FILE(dialect_gpu_ops, "include/kiln/detail/gpu_ops.h");
 EMBED_FILE(dialect_gpu, "include/kiln/detail/gpu_dialect.h");
 EMBED_FILE(dialect_gpu_cuda, "include/kiln/detail/gpu_cuda.h");
-EMBED_FILE(dialect_check_abi, "include/kiln/detail/check_abi.h");
-EMBED_FILE(dialect_check_runtime, "include/kiln/detail/check_runtime.h");
-EMBED_FILE(dialect_check, "include/kiln/detail/check_dialect.h");
-EMBED_FILE(dialect_check_strings, "include/kiln/detail/check_strings.h");
 
 enum {
     NATIVE = 1 << DIALECT_GNU,
     GPU = 1 << DIALECT_CUDA,
     ALL = NATIVE | GPU,
-    CHECKED = 2 * GPU,
-    LANES = 4 * GPU,
-    CUDA_ON_GPU = 8 * GPU
+    LANES = 2 * GPU,
+    CUDA_ON_GPU = 4 * GPU
 };
 
 static const struct {
@@ -47,8 +42,6 @@ static const struct {
     {"detail/gpu_libc.h", dialect_gpu_libc, GPU},
     {"detail/abi.h", dialect_abi, ALL},
     {"detail/gpu_abi.h", dialect_gpu_abi, GPU},
-    {"detail/check_abi.h", dialect_check_abi, CHECKED},
-    {"detail/check_runtime.h", dialect_check_runtime, CHECKED},
     {"detail/declare.h", dialect_declare, ALL},
     {"detail/cpu_ops.h", dialect_ops, ALL},
     {"detail/gpu_ops.h", dialect_gpu_ops, GPU},
@@ -61,8 +54,6 @@ static const struct {
     {"detail/lane_targets.h", dialect_lane_targets, LANES},
     {"detail/lanes.h", dialect_lanes, LANES},
     {"detail/lane_rows.h", dialect_lane_rows, LANES},
-    {"detail/check_dialect.h", dialect_check, CHECKED},
-    {"detail/check_strings.h", dialect_check_strings, CHECKED},
 };
 
 /* NVRTC has no standard headers, so it gets the front end's <limits.h>, <stdint.h> and <float.h>.
@@ -84,17 +75,16 @@ static kiln_status emit(const struct unit *unit, enum dialect dialect, struct la
     static const enum tier tiers[] = {
         [DIALECT_TCC] = TIER_TCC, [DIALECT_GNU] = TIER_NATIVE, [DIALECT_CUDA] = TIER_GPU};
     const struct lang_source source = source_for_lang(unit->source);
-    return lang_emit(
-        &source,
-        &(struct lang_build){.tier = tiers[dialect],
-                             .expected = unit->declarations,
-                             .kernel = unit->kernel,
-                             .values = unit->params ? unit->values : NULL,
-                             .shape = unit->shape,
-                             .remarks = unit->remarks,
-                             .reading = unit->reading,
-                             .is_checked = dialect == DIALECT_GNU && unit->source->options.checked},
-        out);
+    return lang_emit(&source,
+                     &(struct lang_build){.tier = tiers[dialect],
+                                          .expected = unit->declarations,
+                                          .kernel = unit->kernel,
+                                          .values = unit->params ? unit->values : NULL,
+                                          .shape = unit->shape,
+                                          .remarks = unit->remarks,
+                                          .reading = unit->reading,
+                                          .is_checked = unit->source->options.checked},
+                     out);
 }
 
 void unit_add_baked_names(const kiln_declarations *declarations, const void *values,
@@ -115,7 +105,6 @@ kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct lan
     TRY(emit(unit, dialect, out));
     if (dialect == DIALECT_TCC)
         return KILN_OK;
-    const bool checked = dialect == DIALECT_GNU && unit->source->options.checked;
     struct text text = {0};
     text_add(&text, "#define KILN_UNIT_\n");
     put_switches(unit, out, &text);
@@ -123,7 +112,7 @@ kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct lan
         open_gpu_unit(unit, &text);
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         if (!(headers[i].compilers &
-              (1 << dialect | (checked ? CHECKED : 0) | (out->has_lanes ? LANES : 0) |
+              (1 << dialect | (out->has_lanes ? LANES : 0) |
                (dialect == DIALECT_CUDA && unit->declarations->is_cuda ? CUDA_ON_GPU : 0))))
             continue;
         text_format(&text, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
@@ -191,7 +180,7 @@ kiln_status toolchain_init(struct toolchain *toolchain, const struct compiler *c
     key_add(&toolchain->identity, compiler->identity.data, compiler->identity.length);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (headers[i].compilers &
-            (dialect == DIALECT_GNU ? NATIVE | CHECKED | LANES : 1 << dialect | CUDA_ON_GPU))
+            (dialect == DIALECT_GNU ? NATIVE | LANES : 1 << dialect | CUDA_ON_GPU))
             key_add_string(&toolchain->recipe, headers[i].text);
     key_add_string(&toolchain->recipe, headers_prelude());
     key_add(&toolchain->recipe, &(const uint8_t){LANG_VERSION}, 1);

@@ -1,6 +1,6 @@
 /* A unit is the one text that a compiler is given. For libtcc it is the front end's alone. For the
- * others the dialect's headers come first: <kiln/kernel.h> with its parts, for a checked build the
- * check_*.h, and for a GPU the gpu_*.h. The only #include lines in it name system headers. */
+ * others the dialect's headers come first: <kiln/kernel.h> with its parts, and for a GPU the
+ * gpu_*.h. The only #include lines in it name system headers. */
 #ifndef KILN_RTC_JIT_UNIT_H
 #define KILN_RTC_JIT_UNIT_H
 

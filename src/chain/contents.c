@@ -89,6 +89,10 @@ kiln_status holding_place(kiln_job *job, struct holding *holding, kiln_side side
     TRY(holding_blame(holding, pool_take(&job->pipeline->pools[side], &holding->blocks[side],
                                          holding->bytes, &resource->usage[side])));
     holding->memory[side] = holding->blocks[side].start;
+    for (size_t i = 0; side == DEVICE && i < holding->array_count; i++)
+        TRY(kiln_mark_buffer(job->pipeline->pools[side].device,
+                             holding->blocks[side].start + holding->arrays[i].offset,
+                             holding->arrays[i].bytes));
     return job->pipeline->debug >= DEBUG_POISON ? fill(job, holding, side, false) : KILN_OK;
 }
 

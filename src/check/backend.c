@@ -125,6 +125,8 @@ static const struct event_calls event_calls;
 static void destroy(struct engine *engine)
 {
     struct checker *checker = checker_of(engine);
+    heap_destroy(&checker->heap);
+    fibers_free(&checker->fibers);
     memory_destroy(&checker->memory);
     findings_clear(&checker->orphans);
     order_release(checker->known);
@@ -141,7 +143,6 @@ static kiln_status open_checker(const struct opening *opening, bool is_hosts, st
         return FAIL_NO_MEMORY();
     checker->engine.threads = 1;
     checker->log = opening->log;
-    checker->rtc = opening->rtc;
     checker->cpus = opening->cpus;
     checker->engine.events = &event_calls;
     pthread_mutex_init(&checker->lock, NULL);
@@ -156,12 +157,6 @@ static kiln_status open_checker(const struct opening *opening, bool is_hosts, st
         destroy(&checker->engine);
         return status;
     }
-    if (!opening->rtc->target.checked)
-        log_write(
-            checker->log, KILN_LOG_WARN,
-            "check=on cannot see what kernels do, so their bounds, pointers, unwritten reads, "
-            "races and barriers are not checked; copies, host dereferences and leaks are (%s)",
-            opening->rtc->cc.compiler.absence.message);
     *out = &checker->engine;
     return KILN_OK;
 }
@@ -218,6 +213,13 @@ static void release(struct engine *engine, struct allocation *allocation)
     if (!checker->running)
         memory_collect(&checker->memory, checker->done + 1);
     unlock(checker, KILN_OK);
+}
+
+static kiln_status mark(struct engine *engine, void *start, size_t bytes)
+{
+    struct checker *checker = lock(engine);
+    return unlock(checker, memory_mark(&checker->memory, (struct extent){(uintptr_t)start, bytes},
+                                       checker->serial));
 }
 
 static kiln_status pin(struct engine *engine, void *start, size_t bytes)
@@ -461,7 +463,7 @@ static const struct event_calls event_calls = {.lock = lock_engine,
 
 #define CHECKER_CALLS                                                                              \
     .find_target = find_target, .close = close_checker, .destroy = destroy, .sync = sync_all,      \
-    .allocate = allocate, .release = release, .pin = pin, .unpin = unpin,                          \
+    .allocate = allocate, .release = release, .mark = mark, .pin = pin, .unpin = unpin,            \
     .stream_create = stream_create, .stream_destroy = stream_destroy, .stream_sync = stream_sync,  \
     .copy = copy, .zero = zero, .write_constant = write_constant, .launch = launch,                \
     .choose_grid = grid_choose_on_cpu, EVENTS_CALLS

@@ -1,87 +1,145 @@
 #include "src/check/block.h"
 
 #include "base/clock.h"
-#include "src/check/checker.h"
-#include "src/check/history.h"
-#include "src/check/race.h"
+#include "src/check/meeting.h"
 #include "src/check/report.h"
-#include "src/check/shadow.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
+/* For the hooks and the C library. */
+#define SPARE_STACK_BYTES (256 * KIB)
+
+/* Vain polls before other streams get a turn. Little real work makes as many as the first. A block
+ * that is known to spin holds up the others for less. */
+#define FIRST_REPEATS 500000
+#define LATER_REPEATS 16000
 #define LONG_SPIN (2 * SECOND)
 
-/* ---- Shared memory ---- */
+/* ---- Threads ---- */
 
-bool block_open_shared(struct run *run)
+static int pause_thread(struct check_port *port)
 {
-    const struct code *code = run->deed->code;
-    run->shared = calloc(code->shared_count + 1, sizeof *run->shared);
-    for (size_t i = 0; run->shared && i < code->shared_count; i++) {
-        const struct extent extent = code->shared[i].extent;
-        run->shared[i] = (struct area){.allocation = {(void *)extent.start, extent.bytes},
-                                       .kind = AREA_SHARED,
-                                       .name = code->shared[i].name};
-        if (!area_init(&run->shared[i], &run->checker->memory.slabs, false))
-            return false;
+    struct thread *thread = thread_of(port);
+    if (!thread->is_stopped) {
+        port->fuel = FULL_FUEL;
+        thread_wait(thread, THREAD_PAUSED);
     }
-    return run->shared != NULL;
+    return thread->is_stopped;
 }
 
-/* Makes it new for a block. A variable that no block has touched, such as another kernel's, has no
- * planes and is as it was. */
-static void renew_shared(struct run *run, bool all)
+void blocks_install(struct check_port *port)
 {
-    for (struct area *area = run->shared; area < run->shared + run->deed->code->shared_count;
-         area++)
-        if (area_forget(area) || all) {
-            memset(area->allocation.start, POISON, area->allocation.bytes);
-            memset(area->written, 0, area->allocation.bytes);
-        }
+    port->pause = pause_thread;
 }
 
-/* ---- Blocks ---- */
-
-bool block_run(struct run *run, int64_t block)
+/* A compiler's frames may be larger than the front end has counted. */
+static struct thread *make_thread(struct execution *execution)
 {
-    renew_shared(run, block == 0 || run->probe);
-    race_start_block(run);
-    run->spin.repeats = 0;
-    run->spins_since = 0;
-    run->stamp.block = (uint32_t)block;
-    run->stamp.thread = run->threads == 1 ? SOME_THREAD : EVERY_THREAD;
-    run->depth = 0;
-    run->rooms = run->rooms_end = NULL;
-    run->knows_thread = run->threads_differ = false;
-    const uintptr_t top = (uintptr_t)__builtin_frame_address(0);
-    run->stack = (struct extent){top - WORKER_STACK_BYTES, WORKER_STACK_BYTES};
-    if (setjmp(run->escape) != 0)
-        return false;
-    run->op->launch.dispatch.entry(&run->grid, (const void *)run->arguments.start, block,
-                                   block + 1);
-    return true;
+    const size_t counted = (size_t)execution->run->deed->table->stack_bytes;
+    struct thread *thread = malloc(sizeof *thread);
+    struct fiber *fiber = thread ? fiber_take(&execution->run->checker->fibers,
+                                              counted + MIN(counted, MIB) + SPARE_STACK_BYTES)
+                                 : NULL;
+    if (!fiber) {
+        free(thread);
+        return NULL;
+    }
+    *thread = (struct thread){
+        .port = execution->port, .run = execution->run, .execution = execution, .fiber = fiber};
+    return thread;
 }
 
-/* Another launch of the same build has the same shared variables. */
-static void swap_shared(const struct run *run, char *store, bool restores)
+void blocks_free(struct execution *execution)
 {
-    for (const struct area *area = run->shared; area < run->shared + run->deed->code->shared_count;
-         store += area++->allocation.bytes)
-        memcpy(restores ? area->allocation.start : store, restores ? store : area->allocation.start,
-               area->allocation.bytes);
+    for (struct thread *next = NULL; execution->spares; execution->spares = next) {
+        next = execution->spares->next;
+        fiber_give(&execution->run->checker->fibers, execution->spares->fiber);
+        free(execution->spares);
+    }
 }
+
+static void run_thread(void *context)
+{
+    struct thread *thread = context;
+    struct execution *execution = thread->execution;
+    const struct run *run = thread->run;
+    const unsigned number = run->stamp.thread;
+    execution->grid.kiln_caller = (int32_t)number;
+    execution->grid.kiln_sink = &thread->port;
+    execution->entry(&execution->grid, run->op->payload, run->stamp.block,
+                     (int64_t)run->stamp.block + 1);
+    execution->states[number] = thread->port.has_left ? THREAD_LEFT : THREAD_ENDED;
+    execution->threads[number] = NULL;
+    thread->next = execution->spares;
+    execution->spares = thread;
+}
+
+static struct thread *take_thread(struct execution *execution)
+{
+    struct thread *thread = execution->spares;
+    if (thread)
+        execution->spares = thread->next;
+    else if (!(thread = make_thread(execution)))
+        return NULL;
+    if (thread->view.met)
+        memset(thread->view.lanes, 0, sizeof thread->view.lanes);
+    thread->view.met = thread->view.fence.thread = 0;
+    thread->view.knowledge.count = thread->view.knowledge.everywhere = 0;
+    thread->port.fuel = FULL_FUEL;
+    thread->port.has_left = thread->is_stopped = false;
+    thread->depth = 0;
+    return thread;
+}
+
+static void give_turn(struct execution *execution, int number)
+{
+    struct run *run = execution->run;
+    const bool is_new = execution->states[number] == THREAD_NEW;
+    struct thread *thread = !is_new                 ? execution->threads[number]
+                            : execution->has_failed ? NULL
+                                                    : take_thread(execution);
+    if (!thread) {
+        run->findings->starved |= !execution->has_failed;
+        execution->states[number] = THREAD_LEFT;
+        block_fail(execution);
+        return;
+    }
+    run->stamp.thread = (uint16_t)number;
+    run->view = &thread->view;
+    run->last_atomic = 0;
+    execution->threads[number] = thread;
+    if (is_new)
+        fiber_start(&execution->scheduler, thread->fiber, run_thread, thread);
+    else
+        fiber_switch(&execution->scheduler, thread->fiber->paused);
+}
+
+void block_fail(struct execution *execution)
+{
+    for (int i = 0; i < execution->grid.kiln_threads && !execution->has_failed; i++)
+        if (execution->threads[i])
+            thread_stop(execution->threads[i]);
+    execution->has_failed = execution->run->is_upset = execution->was_broken_off = true;
+}
+
+/* ---- Spinning ---- */
+
+struct patience {
+    uint64_t spent, limit; /* in vain polls; running out of fuel counts as many */
+    int64_t since;         /* 0 until the block spins, and CLOCK_NEVER once that is logged */
+};
 
 /* It may as well be waiting for the host or for a stream, so it is not stopped. */
-static void warn_of_later_blocks(struct run *run)
+static void warn_of_later_blocks(const struct execution *execution, struct patience *patience)
 {
-    const int64_t later = run->grid.kiln_count - 1 - run->stamp.block;
-    if (run->spins_since == 0)
-        run->spins_since = clock_now();
-    if (later == 0 || clock_now() - run->spins_since < LONG_SPIN)
+    const struct run *run = execution->run;
+    if (execution->spin.repeats < FIRST_REPEATS ||
+        run->stamp.block == execution->grid.kiln_count - 1)
         return;
-    run->spins_since = CLOCK_NEVER;
+    patience->since = patience->since ? patience->since : clock_now();
+    if (clock_now() - patience->since < LONG_SPIN)
+        return;
+    patience->since = CLOCK_NEVER;
     log_write(run->checker->log, KILN_LOG_WARN,
               "block %" PRIu32
               " of kernel `%s` seems to spin. If it waits for a later block, it never "
@@ -89,25 +147,67 @@ static void warn_of_later_blocks(struct run *run)
               run->stamp.block, run->deed->routine->kernel->name);
 }
 
-void block_yield(struct run *run)
+static void let_other_streams_run(struct execution *execution)
 {
-    warn_of_later_blocks(run);
-    size_t bytes = 1;
-    for (size_t i = 0; i < run->deed->code->shared_count; i++)
-        bytes += run->shared[i].allocation.bytes;
-    char *store = malloc(bytes);
-    if (!store)
-        return;
+    struct run *run = execution->run;
     report_hazards(run); /* they point to other slots' deeds, which may move */
-    run->hazard_count = 0;
-    run->blank_read = NULL;
-    swap_shared(run, store, false);
     run->yield(run->checker);
-    swap_shared(run, store, true);
-    free(store);
-    *run->deed->code->build->hooks = &run->hooks;
     history_resume(&run->checker->history, run->slot, run->op->order);
     run->records = run->checker->history.records;
-    memset(run->host_pages, 0, sizeof run->host_pages); /* copies may have borrowed them */
-    memset(run->sights, 0, sizeof run->sights);
+    objects_forget_pages(&execution->objects);
+}
+
+/* False if no thread has paused. One that was stopped may hold what the others wait for. */
+static bool wake_paused(struct execution *execution, struct patience *patience)
+{
+    unsigned char *const end = execution->states + execution->grid.kiln_threads;
+    unsigned char *state =
+        memchr(execution->states, THREAD_PAUSED, (size_t)execution->grid.kiln_threads);
+    if (!state)
+        return false;
+    for (; state < end; state++)
+        *state = *state == THREAD_PAUSED ? THREAD_READY : *state;
+    const bool has_polled = execution->spin.repeats > patience->spent;
+    patience->spent = execution->spin.repeats;
+    patience->limit -= has_polled ? 0 : MIN(patience->limit, LATER_REPEATS);
+    if (patience->spent < patience->limit)
+        return true;
+    patience->limit = patience->spent + LATER_REPEATS;
+    if (execution->was_broken_off) {
+        block_fail(execution);
+    } else {
+        warn_of_later_blocks(execution, patience);
+        let_other_streams_run(execution);
+    }
+    return true;
+}
+
+/* ---- The block ---- */
+
+static void run_warp(struct execution *execution, int first)
+{
+    const int end = MIN(first + WARP_LANES, execution->grid.kiln_threads);
+    do {
+        for (int number = first; number < end; number++)
+            if (execution->states[number] <= THREAD_READY)
+                give_turn(execution, number);
+    } while (meetings_settle_warp(execution, first));
+}
+
+void block_run(struct execution *execution, int64_t block)
+{
+    struct run *run = execution->run;
+    struct patience patience = {.limit = FIRST_REPEATS};
+    run_start_phase(run);
+    run->block_epoch = run->phase_epoch;
+    run->stamp.block = (uint32_t)block;
+    run->is_upset = execution->has_failed = false;
+    execution->spin.repeats = 0;
+    memset(execution->states, THREAD_NEW, (size_t)execution->grid.kiln_threads);
+    objects_start_block(&execution->objects);
+    do {
+        for (int first = 0; first < execution->grid.kiln_threads; first += WARP_LANES)
+            run_warp(execution, first);
+    } while (wake_paused(execution, &patience) || meetings_settle_block(execution));
+    sharing_judge(&execution->sharing, run);
 }

@@ -1,16 +1,16 @@
-/* Running one block, and its shared memory. */
+/* Running a block: its threads take turns, a warp at a time and each as far as it can go. */
 #ifndef KILN_CHECK_BLOCK_H
 #define KILN_CHECK_BLOCK_H
 
-#include "src/check/run.h"
+#include "src/check/thread.h"
 
-/* False if memory ran out. */
-bool block_open_shared(struct run *run);
+void blocks_install(struct check_port *port);
+void block_run(struct execution *execution, int64_t block);
 
-/* Runs a block under the present hooks. False if one of them escaped. */
-bool block_run(struct run *run, int64_t block);
+/* Ends all the threads of the block that runs. */
+void block_fail(struct execution *execution);
 
-/* Lets other streams' ops run, from within a hook. */
-void block_yield(struct run *run);
+/* After the last block. */
+void blocks_free(struct execution *execution);
 
 #endif

@@ -10,13 +10,15 @@
 #ifndef KILN_CHECK_CHECKER_H
 #define KILN_CHECK_CHECKER_H
 
+#include "src/check/fiber.h"
+#include "src/check/heap.h"
 #include "src/check/history.h"
 #include "src/check/loans.h"
 #include "src/check/memory.h"
 #include "src/events.h"
 
-/* Three times a kernel's share on `cpu`, as unoptimised code takes more. */
-#define WORKER_STACK_BYTES (18 * MIB)
+/* A kernel that has no hooks runs on it. */
+#define WORKER_STACK_BYTES (8 * MIB)
 
 #define ALL_SLOTS SIZE_MAX
 
@@ -67,10 +69,11 @@ struct op {
 struct checker {
     struct engine engine;
     const struct log *log;
-    const struct rtc *rtc;
     const struct cpus *cpus;
     struct memory memory;
     struct history history;
+    struct heap heap;
+    struct fiber *fibers; /* spare ones; the worker's own */
 
     pthread_mutex_t lock;
     pthread_cond_t work, progress; /* for workers, and for waiters */

@@ -27,17 +27,18 @@ static bool approach(struct run *run, const void *pointer, enum way way, unsigne
         run->findings->starved |= !area;
     }
     if (kind != HAZARD_NONE) {
-        report_add(run, report_describe(run, kind, area, extent.start, extent.bytes, way));
+        report_place(run, report_add(run, kind, NO_SIDE, report_side(run, (enum act)way)), NULL,
+                     area, extent.start, extent.bytes);
         return false;
     }
     if (area)
-        race_note(run, area, extent.start, extent.bytes, way);
+        race_note(run, (struct access){area, NULL, extent.start, extent.bytes, way, false});
     *marks = area && area->written ? area->written + (extent.start - area_start(area)) : NULL;
     return true;
 }
 
 /* What nothing wrote may be copied, and then its copy is unwritten too. */
-void run_copy(struct run *run)
+static void copy_bytes(struct run *run)
 {
     void *dst = run->op->copy.dst;
     const void *src = run->op->copy.src;
@@ -53,5 +54,13 @@ void run_copy(struct run *run)
     if (to && from)
         memcpy(to, from, bytes);
     else if (to)
-        memset(to, 1, bytes);
+        memset(to, MARK_WRITTEN, bytes);
+}
+
+void run_copy(struct run *run)
+{
+    run->view = &(struct view){0};
+    copy_bytes(run);
+    run->view = NULL;
+    report_hazards(run);
 }

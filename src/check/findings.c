@@ -8,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+json_t *finding_json(const char *kind, const char *what, const char *cure)
+{
+    return json_pack("{ss so sn s[] s[] ss}", "kind", kind, "what", document_string(what),
+                     "variable", "index", "accesses", "cure", cure);
+}
+
 /* The place of a finding, with a count of 0 if it is new. Null if there is no room. */
 static struct finding *place_of(struct findings *findings, const struct finding *finding)
 {
@@ -18,11 +24,12 @@ static struct finding *place_of(struct findings *findings, const struct finding 
         findings->has_more = true;
         return NULL;
     }
-    char *text = finding->text ? strdup(finding->text) : NULL;
+    char *text = finding->text && finding->json ? strdup(finding->text) : NULL;
     findings->starved |= !text;
     if (!text)
         return NULL;
-    findings->items[findings->count] = (struct finding){finding->key, 0, text};
+    findings->items[findings->count] =
+        (struct finding){finding->key, 0, text, json_incref(finding->json)};
     return &findings->items[findings->count++];
 }
 
@@ -56,6 +63,17 @@ void findings_inherit(struct findings *into, const struct findings *other)
     merge(into, other, false);
 }
 
+static char *json_of(const struct findings *findings)
+{
+    json_auto_t *all = json_array();
+    for (size_t i = 0; i < findings->count; i++) {
+        json_t *json = json_copy(findings->items[i].json);
+        document_set(&json, "count", json_integer((json_int_t)findings->items[i].count));
+        document_append(&all, json);
+    }
+    return all ? document_text(all, JSON_COMPACT) : NULL;
+}
+
 kiln_status findings_report(const struct findings *findings)
 {
     if (findings->count == 0 && findings->starved)
@@ -73,14 +91,18 @@ kiln_status findings_report(const struct findings *findings)
         text_add(&text, "\nand other findings: mend these first");
     if (fault_report(&findings->fault) != KILN_OK)
         text_format(&text, "\nbesides, %s", kiln_last_error());
-    error_describe("%s", text.failed ? findings->items[0].text : text.data);
+    char *json = json_of(findings);
+    error_describe_findings(text.failed ? findings->items[0].text : text.data, json);
+    free(json);
     text_free(&text);
     return KILN_ERR_HAZARD;
 }
 
 void findings_clear(struct findings *findings)
 {
-    for (size_t i = 0; i < findings->count; i++)
+    for (size_t i = 0; i < findings->count; i++) {
         free(findings->items[i].text);
+        json_decref(findings->items[i].json);
+    }
     *findings = (struct findings){0};
 }

@@ -3,6 +3,7 @@
 #ifndef KILN_CHECK_FINDINGS_H
 #define KILN_CHECK_FINDINGS_H
 
+#include "base/document.h"
 #include "cache/key.h"
 #include "src/fault.h"
 
@@ -12,7 +13,11 @@ struct finding {
     struct key key; /* the same for repeats of one mistake */
     uint64_t count;
     char *text;
+    json_t *json; /* the same, but for the count */
 };
+
+/* A finding's JSON, with no variable and no accesses. Null if memory ran out. */
+json_t *finding_json(const char *kind, const char *what, const char *cure);
 
 struct findings {
     struct finding items[MAX_FINDINGS];
@@ -22,7 +27,7 @@ struct findings {
     struct fault fault;
 };
 
-/* Copies the text, unless it repeats an earlier finding. */
+/* Copies the text and retains the JSON, unless it repeats an earlier finding. */
 void findings_add(struct findings *findings, struct finding finding);
 
 /* The first counts repeats up. The second is for findings that may have come by two ways. */

@@ -2,45 +2,67 @@
 #ifndef KILN_CHECK_HAZARD_H
 #define KILN_CHECK_HAZARD_H
 
+#include "lang/check/abi.h"
 #include "src/check/history.h"
 #include "src/check/shadow.h"
 
 enum hazard_kind {
     HAZARD_NONE,
-    /* After these the block cannot go on. */
+    /* After these the thread cannot go on. */
     HAZARD_BOUNDS,
-    HAZARD_INDEX,
     HAZARD_FREED,
     HAZARD_HOST,
     HAZARD_UNMAPPED,
     HAZARD_READ_ONLY,
+    HAZARD_MISALIGNED,
     /* After these it does. */
     HAZARD_INPUT,
-    HAZARD_UNWRITTEN,
+    HAZARD_PRIVATE,
     HAZARD_STREAMS,
     HAZARD_BLOCKS,
     HAZARD_THREADS,
+    HAZARD_DIVISION,
+    HAZARD_SHIFT,
+    HAZARD_NESTED,
+    HAZARD_MASK,
+    /* These may follow from another thread's mistake, and are then left out. */
+    HAZARD_UNWRITTEN,
     HAZARD_BARRIER,
-    HAZARD_NESTED
+    HAZARD_WARP_CALL,
+    HAZARD_ABSENT,
+    HAZARD_UNSHARED
 };
 
-/* Who touched memory, and how. */
+/* The first three are an enum way. */
+enum act {
+    ACT_READ,
+    ACT_WRITE,
+    ACT_ATOMIC,
+    ACT_REACH,
+    ACT_SKIP,
+    ACT_DECLARE,
+    ACT_SHUFFLE,
+    ACT_SET,
+    ACT_USE
+};
+
+/* Who did what. */
 struct side {
     const struct deed *deed; /* null where a hazard has one side only */
-    enum way way;
+    enum act act;
     struct stamp stamp;
-    const char *through; /* the argument, where that is the point */
 };
 
 struct hazard {
     enum hazard_kind kind;
-    const struct area *area; /* null where it is in none */
-    uintptr_t address;       /* or, of HAZARD_INDEX, the index */
-    size_t bytes;
-    const char *type; /* of HAZARD_INDEX: the array's */
     struct side before, now;
-    bool is_in_one_loop; /* of HAZARD_THREADS: both sides are */
     uint64_t count;
+    const struct area *area; /* null where it is in none */
+    const char *cure;
+    const char *variable; /* or null */
+    int64_t index[CHECK_ROWS + 1];
+    size_t index_count;
+    char what[320];
 };
 
 #endif

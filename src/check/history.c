@@ -81,8 +81,8 @@ void history_resume(struct history *history, size_t slot, const struct order *or
     own->unordered = own->deeds[own->end - 1].first_epoch;
 }
 
-const struct deed *history_begin(struct history *history, size_t slot, const struct order *order,
-                                 struct deed deed)
+struct deed *history_begin(struct history *history, size_t slot, const struct order *order,
+                           struct deed deed)
 {
     if (!add_slots(history, order->slots) || !make_room(&history->records[slot]))
         return NULL;

@@ -2,17 +2,18 @@
 #ifndef KILN_CHECK_HISTORY_H
 #define KILN_CHECK_HISTORY_H
 
-#include "src/check/code.h"
+#include "src/backend.h"
 #include "src/check/order.h"
 
 #define NO_EPOCH UINT64_MAX
 
 struct deed {
     uint64_t serial, first_epoch;
-    uint64_t stream;         /* its number */
-    const char *call;        /* of a copy, such as "kiln_zero" */
-    struct routine *routine; /* of a launch; the history owns it */
-    struct code *code;       /* the routine's, or null if it is not checked */
+    uint64_t stream;                 /* its number */
+    const char *call;                /* of a copy, such as "kiln_zero" */
+    struct routine *routine;         /* of a launch; the history owns it */
+    const struct check_table *table; /* of its build; null if that has no hooks */
+    uint32_t grid[3], block[3];
 };
 
 /* One slot's deeds, from `first` to before `end`. */
@@ -33,8 +34,8 @@ bool history_settle(struct history *history, const struct order *settled);
 
 /* Starts the deed of an op that has this order. Null if memory ran out; else valid until the slot's
  * next. */
-const struct deed *history_begin(struct history *history, size_t slot, const struct order *order,
-                                 struct deed deed);
+struct deed *history_begin(struct history *history, size_t slot, const struct order *order,
+                           struct deed deed);
 
 /* Goes on with the slot's latest deed, after those of others. */
 void history_resume(struct history *history, size_t slot, const struct order *order);

@@ -6,7 +6,4 @@
 
 void run_launch(struct run *run);
 
-/* Frees what a launch leaves for report_hazards(). */
-void run_free(struct run *run);
-
 #endif

@@ -18,14 +18,17 @@ static void report(const struct loan *loan, const char *deed, struct findings *f
 {
     const char *role = loan->is_destination ? "destination of a kiln_copy_to_host"
                                             : "source of a kiln_copy_to_device";
+    const char *cure = "they belong to the copy until its stream, or an event behind it, is synced";
     struct text text = {0};
     text_format(&text,
-                "missing sync: the host %s the %s\n  %zu bytes at %p, queued on stream %" PRIu64
-                "\n  they belong to the copy until its stream, or an event behind it, is synced",
+                "missing sync: the host %s the %s\n  %zu bytes at %p, queued on stream %" PRIu64,
                 deed, role, loan->extent.bytes, (void *)loan->extent.start, loan->stream);
+    json_auto_t *json =
+        text.failed ? NULL : finding_json("missing sync", strchr(text.data, ':') + 2, cure);
+    text_format(&text, "\n  %s", cure);
     struct key key = {0};
     key_add_string(&key, role);
-    findings_add(findings, (struct finding){key, 1, text.failed ? NULL : text.data});
+    findings_add(findings, (struct finding){key, 1, text.failed ? NULL : text.data, json});
     text_free(&text);
 }
 

@@ -26,6 +26,7 @@ kiln_status memory_init(struct memory *memory, bool is_hosts, size_t constant_by
     *memory = (struct memory){.lock = PTHREAD_MUTEX_INITIALIZER, .is_hosts = is_hosts};
     TAILQ_INIT(&memory->fresh);
     STAILQ_INIT(&memory->freed);
+    STAILQ_INIT(&memory->markings);
     TRY(arena_init(&memory->arena));
     struct buffer *constant = NULL;
     TRY(claim_area(memory, AREA_CONSTANT, constant_bytes, &constant));
@@ -36,8 +37,33 @@ kiln_status memory_init(struct memory *memory, bool is_hosts, size_t constant_by
     return KILN_OK;
 }
 
+static void mark_piece(struct area *area, struct extent extent)
+{
+    for (struct region *old; (old = regions_find(&area->pieces, extent.start, extent.bytes));)
+        regions_remove(&area->pieces, old);
+    area->has_parts = true;
+    regions_add(&area->pieces, (struct region){extent.start, extent.bytes, NULL});
+    if (area->written)
+        memset(area->written + (extent.start - area_start(area)), MARK_BLANK, extent.bytes);
+}
+
+/* Those from before the op with this serial. Their memory may have gone meanwhile. */
+static void apply_markings(struct memory *memory, uint64_t serial)
+{
+    for (struct marking *marking;
+         (marking = STAILQ_FIRST(&memory->markings)) && marking->serial < serial;) {
+        struct buffer *buffer = arena_find(&memory->arena, marking->extent.start);
+        STAILQ_REMOVE_HEAD(&memory->markings, link);
+        if (buffer && buffer->holds_memory && buffer->first_serial <= marking->serial + 1 &&
+            area_holds(&buffer->area, marking->extent.start, marking->extent.bytes))
+            mark_piece(&buffer->area, marking->extent);
+        free(marking);
+    }
+}
+
 void memory_destroy(struct memory *memory)
 {
+    apply_markings(memory, UINT64_MAX);
     trap_clear(&memory->trap);
     memory_forget_host(memory);
     if (memory->constant)
@@ -89,6 +115,27 @@ void memory_retire(struct memory *memory, struct allocation *allocation, uint64_
     pthread_mutex_unlock(&memory->lock);
 }
 
+kiln_status memory_mark(struct memory *memory, struct extent extent, uint64_t serial)
+{
+    struct marking *marking = malloc(sizeof *marking);
+    if (!marking)
+        return FAIL_NO_MEMORY();
+    *marking = (struct marking){.extent = extent, .serial = serial};
+    pthread_mutex_lock(&memory->lock);
+    STAILQ_INSERT_TAIL(&memory->markings, marking, link);
+    pthread_mutex_unlock(&memory->lock);
+    return KILN_OK;
+}
+
+void memory_forgive_all(struct memory *memory, uint64_t serial)
+{
+    pthread_mutex_lock(&memory->lock);
+    for (const struct buffer *buffer = NULL; (buffer = arena_next(&memory->arena, buffer));)
+        if (buffer->area.written && buffer->first_serial <= serial)
+            memset(buffer->area.written, MARK_WRITTEN, buffer->area.allocation.bytes);
+    pthread_mutex_unlock(&memory->lock);
+}
+
 void memory_collect(struct memory *memory, uint64_t oldest)
 {
     pthread_mutex_lock(&memory->lock);
@@ -106,6 +153,7 @@ void memory_open(struct memory *memory, uint64_t serial)
 {
     pthread_mutex_lock(&memory->lock);
     arena_set_shut(&memory->arena, false);
+    apply_markings(memory, serial);
     for (struct buffer *buffer;
          (buffer = TAILQ_FIRST(&memory->fresh)) && buffer->first_serial <= serial;) {
         TAILQ_REMOVE(&memory->fresh, buffer, fresh_link);

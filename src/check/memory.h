@@ -9,6 +9,13 @@
 #include "src/check/trap.h"
 #include "src/regions.h"
 
+/* A piece that only later ops are to see. */
+struct marking {
+    struct extent extent;
+    uint64_t serial;
+    STAILQ_ENTRY(marking) link;
+};
+
 struct memory {
     pthread_mutex_t lock;
     bool is_hosts; /* on `host`: kernels take any pointer, and the host may touch all */
@@ -20,8 +27,9 @@ struct memory {
     size_t bytes_live;
     TAILQ_HEAD(, buffer) fresh;  /* not yet filled with POISON */
     STAILQ_HEAD(, buffer) freed; /* queued ops may still use them */
-    struct regions pins;         /* registered host memory */
-    struct regions chunks;       /* the areas of host memory; the worker's own */
+    STAILQ_HEAD(, marking) markings;
+    struct regions pins;   /* registered host memory */
+    struct regions chunks; /* the areas of host memory; the worker's own */
 };
 
 /* Call memory_destroy() even if this fails. */
@@ -32,6 +40,12 @@ void memory_destroy(struct memory *memory);
 kiln_status memory_claim(struct memory *memory, size_t bytes, size_t limit, uint64_t serial,
                          struct allocation **out);
 void memory_retire(struct memory *memory, struct allocation *allocation, uint64_t serial);
+
+/* See kiln_mark_buffer(). */
+kiln_status memory_mark(struct memory *memory, struct extent extent, uint64_t serial);
+
+/* Takes all that the op with this serial may touch as written. */
+void memory_forgive_all(struct memory *memory, uint64_t serial);
 
 /* Gives back the freed memory that no op from `oldest` on may touch. */
 void memory_collect(struct memory *memory, uint64_t oldest);

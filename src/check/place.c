@@ -7,8 +7,6 @@
 #include "src/check/run.h"
 #include "src/check/shadow.h"
 
-#define SHARED_REACH (32 * KIB) /* half the alignment of shared variables */
-
 enum hazard_kind place_find_buffer(const struct run *run, uintptr_t address, size_t bytes,
                                    struct area **area)
 {
@@ -30,15 +28,6 @@ bool place_claim_host(struct run *run, struct extent extent)
     return is_ours;
 }
 
-static struct area *find_shared(const struct run *run, uintptr_t address, size_t reach)
-{
-    for (struct area *area = run->shared; area < run->shared + run->deed->code->shared_count;
-         area++)
-        if (address + reach - area_start(area) < area->allocation.bytes + 2 * reach)
-            return area;
-    return NULL;
-}
-
 /* The part of the host's memory, from the access to the end of its page, that the kernel may touch.
  */
 static enum hazard_kind admit(struct run *run, struct extent access, struct extent *out)
@@ -58,56 +47,19 @@ static enum hazard_kind admit(struct run *run, struct extent access, struct exte
     return HAZARD_NONE;
 }
 
-static enum hazard_kind find_host(struct run *run, uintptr_t address, size_t bytes,
-                                  struct place *place)
+enum hazard_kind place_find_host(struct run *run, struct extent access, struct host_page *out)
 {
-    const size_t number = address >> PAGE_SHIFT;
-    struct place *page = &run->host_pages[(number ^ number >> 6 ^ number >> 12) % HOST_PAGES];
-    if (!extent_holds(page->extent, address, bytes)) {
+    const size_t number = access.start >> PAGE_SHIFT;
+    struct host_page *page = &run->host_pages[(number ^ number >> 6 ^ number >> 12) % HOST_PAGES];
+    if (!extent_holds(page->extent, access.start, access.bytes)) {
         struct extent extent;
-        const enum hazard_kind kind = admit(run, (struct extent){address, bytes}, &extent);
-        if (kind == HAZARD_HOST && (place->area = find_shared(run, address, SHARED_REACH)))
-            return HAZARD_BOUNDS;
+        const enum hazard_kind kind = admit(run, access, &extent);
         if (kind != HAZARD_NONE)
             return kind;
         extent.bytes = MIN(extent.bytes, PAGE_BYTES - extent.start % PAGE_BYTES);
-        *page = (struct place){extent, memory_host_area(&run->checker->memory, address)};
+        *page = (struct host_page){extent, memory_host_area(&run->checker->memory, access.start)};
         run->findings->starved |= !page->area;
     }
-    *place = *page;
+    *out = *page;
     return HAZARD_NONE;
-}
-
-enum hazard_kind place_find(struct run *run, uintptr_t address, size_t bytes, bool writes,
-                            struct place *place)
-{
-    const struct extent plain[] = {run->stack,
-                                   run->deed->code->statics,
-                                   run->params,
-                                   run->arguments,
-                                   {(uintptr_t)&run->grid, sizeof run->grid}};
-    *place = (struct place){0};
-    if (arena_covers(&run->checker->memory.arena, address)) {
-        const enum hazard_kind kind = place_find_buffer(run, address, bytes, &place->area);
-        if (kind != HAZARD_NONE)
-            return kind;
-        place->extent = area_extent(place->area);
-        return writes && place->area->kind == AREA_CONSTANT ? HAZARD_READ_ONLY : HAZARD_NONE;
-    }
-    for (size_t i = 0; i < COUNT_OF(plain); i++) {
-        if (extent_holds(plain[i], address, bytes)) {
-            place->extent = plain[i];
-            return writes && i > 0 ? HAZARD_READ_ONLY : HAZARD_NONE;
-        }
-    }
-    for (const struct kiln_room_ *room = run->rooms; room != run->rooms_end; room++) {
-        place->extent = (struct extent){(uintptr_t)room->kiln_start, (size_t)room->kiln_bytes};
-        if (extent_holds(place->extent, address, bytes))
-            return HAZARD_NONE;
-    }
-    place->area = find_shared(run, address, 0);
-    if (!place->area)
-        return find_host(run, address, bytes, place);
-    place->extent = area_extent(place->area);
-    return area_holds(place->area, address, bytes) ? HAZARD_NONE : HAZARD_BOUNDS;
 }

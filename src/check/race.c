@@ -3,158 +3,176 @@
 #include "src/check/history.h"
 #include "src/check/memory.h"
 #include "src/check/report.h"
-#include "src/check/run.h"
-#include "src/check/shadow.h"
 
-#include <stdlib.h>
-
-struct access {
-    struct area *area;
-    uintptr_t address;
-    size_t bytes;
-    enum way way;
+/* The part of an access that lies in one page. */
+struct part {
+    struct access access;
     size_t first, last; /* its bytes in the page */
+    bool repeats;       /* it stores what another thread of the block has, in this phase */
 };
 
-void race_start_block(struct run *run)
+void race_learn_peeks(struct run *run, uintptr_t address)
 {
-    run->block_epoch = run->phase_epoch = run->loop_epoch = run_next_epoch(run);
-    run->fence_epoch = run->acquired = 0;
-}
-
-/* ---- Order through fences and atomics ---- */
-
-static struct handover *add_handover(struct run *run)
-{
-    if (run->handover_count == run->handover_capacity) {
-        const size_t capacity = 2 * run->handover_capacity + 16;
-        struct handover *larger = reallocarray(run->handovers, capacity, sizeof *larger);
-        run->findings->starved |= !larger;
-        if (!larger)
-            return NULL;
-        run->handovers = larger;
-        run->handover_capacity = capacity;
+    for (size_t i = 0; i < RECENT_READS; i++) {
+        if (run->recent_reads[i].address != address)
+            continue;
+        size_t known = 0;
+        while (known < run->peek_count && run->peeks[known] != run->recent_reads[i].site)
+            known++;
+        if (known == run->peek_count && known < MAX_PEEKS)
+            run->peeks[run->peek_count++] = run->recent_reads[i].site;
     }
-    return &run->handovers[run->handover_count++];
 }
 
-/* Which atomic saw which is not followed: any one takes over all that has been handed over. */
-void race_note_atomic(struct run *run)
+/* ---- Threads that store one value ---- */
+
+static uint64_t writers_key(const struct part *part, const struct plane *plane, size_t cell,
+                            unsigned thread)
 {
-    struct handover *latest = run->handover_count ? &run->handovers[run->handover_count - 1] : NULL;
-    if (latest)
-        run->acquired = latest->fence;
-    if (run->fence_epoch == 0)
-        return;
-    if (!latest || latest->first != run->block_epoch)
-        latest = add_handover(run);
-    if (latest)
-        *latest = (struct handover){run->block_epoch, run->fence_epoch, run->stamp.epoch};
+    return (part->access.address - part->first + (cell << plane->shift)) ^
+           (uint64_t)(thread / WARP_LANES) << 56;
 }
 
-bool race_was_handed_over(const struct run *run, uint64_t epoch, enum way way)
+static bool is_repeated(const struct run *run, const struct plane *plane, const struct part *part)
 {
-    if (run->acquired == 0 || epoch < run->handovers[0].first)
-        return false;
-    size_t low = 0;
-    for (size_t high = run->handover_count; high - low > 1;) {
-        const size_t middle = (low + high) / 2;
-        *(run->handovers[middle].first <= epoch ? &low : &high) = middle;
+    bool is = part->access.changes_nothing && plane;
+    for (size_t cell = is ? part->first >> plane->shift : 0;
+         is && cell <= part->last >> plane->shift; cell++)
+        is = plane->stamps[cell].epoch >= run->phase_epoch;
+    return is;
+}
+
+/* Such a thread then reads its own, and so does one that has met it since. */
+static bool has_stored_too(const struct run *run, const struct plane *plane, size_t cell,
+                           const struct part *part)
+{
+    const unsigned own = run->stamp.thread % WARP_LANES;
+    const uint64_t lanes =
+        map_get(&run->writers, writers_key(part, plane, cell, run->stamp.thread));
+    for (unsigned lane = 0; lane < WARP_LANES && lanes; lane++)
+        if (lanes >> lane & 1 && (lane == own || run->view->lanes[lane] > run->phase_epoch))
+            return true;
+    return false;
+}
+
+static bool stamp_write(struct run *run, struct plane *plane, size_t cell, const struct part *part)
+{
+    struct stamp *stamp = &plane->stamps[cell];
+    if (part->repeats && !race_has_met(run, stamp)) {
+        uint64_t *lanes = map_put(&run->writers, writers_key(part, plane, cell, stamp->thread));
+        if (!lanes || (!plane->rivals && !plane_add_rivals(part->access.area, plane)))
+            return false;
+        *lanes |= UINT64_C(1) << stamp->thread % WARP_LANES;
+        plane->rivals[cell] = *stamp;
     }
-    const struct handover *handover = &run->handovers[low];
-    return way == WAY_ATOMIC ? epoch <= handover->last
-                             : epoch < MIN(handover->fence, run->acquired);
+    plane->latest = run->stamp.epoch;
+    *stamp = run->stamp;
+    return true;
 }
 
 /* ---- Comparing ---- */
 
-/* Outside the loops every thread runs the code. If all store one value, each then reads its own. */
-static bool threads_race(const struct run *run, unsigned earlier, enum way earlier_way,
-                         enum way way)
+static bool is_handed_over(const struct run *run, const struct plane *plane, struct stamp stamp,
+                           const struct access *access)
 {
-    const unsigned now = run->stamp.thread;
-    if (earlier == SOME_THREAD || now == SOME_THREAD)
-        return false;
-    if (earlier == EVERY_THREAD && earlier_way == WAY_WRITE)
-        return way == WAY_ATOMIC || (way == WAY_WRITE && now != EVERY_THREAD);
-    if (earlier == EVERY_THREAD && now == EVERY_THREAD)
-        return earlier_way == WAY_ATOMIC || !run->threads_differ;
-    return earlier != now;
-}
-
-/* A block's one thread has the number 0, so all iterations of a loop meet at a[kiln_thread_id()].
- */
-static bool may_be_own_element(const struct run *run, struct area *area, uint64_t epoch)
-{
-    if (run->knows_thread && run->depth > 0 && epoch >= run->loop_epoch)
-        area->by_thread = run->block_epoch;
-    return area->by_thread == run->block_epoch;
+    if (plane->way == WAY_ATOMIC &&
+        ((access->way == WAY_WRITE && access->address == run->last_atomic) ||
+         view_knows(run->view, race_key(run, access->area, access->address), stamp.epoch)))
+        return true;
+    return handovers_cover(&run->handovers, run->view, run->stamp.block, stamp);
 }
 
 static enum hazard_kind judge(const struct run *run, const struct plane *plane, struct stamp stamp,
-                              const struct access *access)
+                              const struct part *part)
 {
-    if (stamp.epoch < run->records[plane->slot].unordered)
+    const struct access *access = &part->access;
+    if (stamp.epoch < race_floor(run, access->area, plane->slot) ||
+        (plane->way == WAY_ATOMIC && run->stamp.site & SITE_POLLS) ||
+        (access->way == WAY_ATOMIC && stamp.site & SITE_POLLS))
         return HAZARD_NONE;
     if (plane->slot != run->slot)
         return HAZARD_STREAMS;
     if (stamp.epoch >= run->block_epoch &&
-        (stamp.epoch < run->phase_epoch ||
-         !threads_race(run, stamp.thread, plane->way, access->way) ||
-         may_be_own_element(run, access->area, stamp.epoch)))
+        (race_has_met(run, &stamp) || (part->repeats && plane->way != WAY_ATOMIC)))
         return HAZARD_NONE;
-    if (race_was_handed_over(run, stamp.epoch, plane->way))
+    if (is_handed_over(run, plane, stamp, access))
         return HAZARD_NONE;
     return stamp.epoch < run->block_epoch ? HAZARD_BLOCKS : HAZARD_THREADS;
 }
 
-static void report(struct run *run, enum hazard_kind kind, const struct plane *plane, size_t cell,
-                   struct stamp stamp, const struct access *access)
+static const char *cure_for(const struct run *run, const struct plane *plane, struct stamp stamp,
+                            const struct access *access)
 {
-    const size_t first = MAX(access->first, cell << plane->shift);
-    const size_t end = MIN(access->last + 1, (cell + 1) << plane->shift);
-    struct hazard hazard = report_describe(
-        run, kind, access->area, access->address + first - access->first, end - first, access->way);
-    hazard.before = (struct side){history_find(&run->checker->history, plane->slot, stamp.epoch),
-                                  plane->way, stamp, NULL};
-    hazard.is_in_one_loop = run->depth > 0 && stamp.epoch >= run->loop_epoch;
-    report_add(run, hazard);
+    const bool is_cuda = run->deed->routine->declarations->is_cuda;
+    if (stamp.site == run->stamp.site && access->way == WAY_WRITE && plane->way == WAY_WRITE)
+        return is_cuda ? "let one thread store it, or use an atomic"
+                       : "let one thread store it, as in KILN_ONCE, or use an atomic";
+    if (stamp.site == run->stamp.site)
+        return is_cuda ? "use an atomic, or read, __syncthreads(), and then write"
+                       : "use an atomic, or read, kiln_barrier(), and then write";
+    if (!is_cuda)
+        return "put a kiln_barrier() between the two";
+    return (stamp.thread ^ run->stamp.thread) < WARP_LANES
+               ? "put a __syncthreads() between the two, or a __syncwarp() if they are always in "
+                 "one "
+                 "warp: lockstep gives no order"
+               : "put a __syncthreads() between the two";
 }
 
-static void compare(struct run *run, const struct plane *plane, const struct access *access)
+static void report(struct run *run, enum hazard_kind kind, const struct plane *plane, size_t cell,
+                   struct stamp stamp, const struct part *part)
 {
-    for (size_t cell = access->first >> plane->shift; cell <= access->last >> plane->shift;
-         cell++) {
+    const struct access *access = &part->access;
+    const size_t first = MAX(part->first, cell << plane->shift);
+    const size_t end = MIN(part->last + 1, (cell + 1) << plane->shift);
+    const struct side before = {history_find(&run->checker->history, plane->slot, stamp.epoch),
+                                (enum act)plane->way, stamp};
+    struct hazard *hazard = report_add(run, kind, before, report_side(run, (enum act)access->way));
+    if (!hazard)
+        return;
+    report_place(run, hazard, access->object, access->area, access->address + first - part->first,
+                 end - first);
+    hazard->cure = kind == HAZARD_THREADS ? cure_for(run, plane, stamp, access) : hazard->cure;
+}
+
+static void compare(struct run *run, const struct plane *plane, const struct part *part)
+{
+    const bool reads = part->access.way == WAY_READ;
+    for (size_t cell = part->first >> plane->shift; cell <= part->last >> plane->shift; cell++) {
         struct stamp stamp = plane->stamps[cell];
-        enum hazard_kind kind = judge(run, plane, stamp, access);
-        if (kind == HAZARD_NONE && plane->rivals && plane->rivals[cell].epoch >= run->phase_epoch) {
-            stamp = plane->rivals[cell];
-            kind = judge(run, plane, stamp, access);
-        }
-        if (kind != HAZARD_NONE) {
-            report(run, kind, plane, cell, stamp, access);
-            return;
-        }
+        enum hazard_kind kind = judge(run, plane, stamp, part);
+        if (kind == HAZARD_NONE && plane->rivals && !(reads && plane->way == WAY_WRITE))
+            kind = judge(run, plane, stamp = plane->rivals[cell], part);
+        if (kind == HAZARD_NONE ||
+            (kind == HAZARD_THREADS && reads && has_stored_too(run, plane, cell, part)))
+            continue;
+        report(run, kind, plane, cell, stamp, part);
+        return;
     }
 }
 
 /* ---- Remembering ---- */
 
-static bool remember(const struct run *run, struct plane *plane, const struct access *access)
+static bool remember(struct run *run, struct plane *plane, const struct part *part)
 {
-    const int shift = __builtin_ctzl(access->first | (access->last + 1));
-    if (shift < plane->shift && !plane_split(access->area, plane, shift))
+    const struct area *area = part->access.area;
+    const int shift = __builtin_ctzl(part->first | (part->last + 1));
+    if (shift < plane->shift && !plane_split(area, plane, shift))
         return false;
-    for (size_t cell = access->first >> plane->shift; cell <= access->last >> plane->shift; cell++)
-        if (!race_stamp(run, access->area, plane, cell, run->stamp))
+    for (size_t cell = part->first >> plane->shift; cell <= part->last >> plane->shift; cell++)
+        if (!(plane->way == WAY_WRITE ? stamp_write(run, plane, cell, part)
+                                      : race_stamp(run, area, plane, cell, run->stamp)))
             return false;
     return true;
 }
 
 /* Planes that nothing can race with any more make way. */
-static struct plane *add_plane(const struct run *run, const struct area *area, struct plane **page,
-                               enum way way)
+static struct plane *obtain_plane(const struct run *run, const struct area *area,
+                                  struct plane **page, enum way way)
 {
+    for (struct plane *plane = *page; plane; plane = plane->next)
+        if (plane->way == way && plane->slot == run->slot)
+            return plane;
     for (struct plane **link = page; *link;) {
         if (history_has_forgotten(&run->checker->history, (*link)->slot, (*link)->latest))
             plane_remove(area, link);
@@ -164,36 +182,32 @@ static struct plane *add_plane(const struct run *run, const struct area *area, s
     return plane_add(area, page, run->slot, way);
 }
 
-static void note_in_page(struct run *run, const struct access *access)
+static void note_in_page(struct run *run, struct part *part)
 {
+    const struct access *access = &part->access;
     struct plane **page = area_page(access->area, access->address);
-    struct plane *own = NULL;
-    for (struct plane *plane = *page; plane; plane = plane->next) {
-        if (plane->way == access->way && plane->slot == run->slot)
-            own = plane;
-        if (plane->latest >= run->records[plane->slot].unordered &&
-            ways_conflict(plane->way, access->way))
-            compare(run, plane, access);
-    }
-    if (!own)
-        own = add_plane(run, access->area, page, access->way);
-    if (!own || !remember(run, own, access))
+    struct plane *own = obtain_plane(run, access->area, page, access->way);
+    part->repeats = is_repeated(run, own, part);
+    for (struct plane *plane = *page; plane; plane = plane->next)
+        if (plane->latest >= race_floor(run, access->area, plane->slot) &&
+            (plane->way != access->way || access->way == WAY_WRITE))
+            compare(run, plane, part);
+    if (!own || !remember(run, own, part))
         run->findings->starved = true;
 }
 
-void race_note(struct run *run, struct area *area, uintptr_t address, size_t bytes, enum way way)
+void race_note(struct run *run, struct access access)
 {
-    for (;;) {
-        const size_t first = (address - area_start(area)) % PAGE_BYTES;
-        const size_t piece = MIN(bytes, PAGE_BYTES - first);
-        note_in_page(run, &(struct access){area, address, piece, way, first, first + piece - 1});
-        if (piece == bytes)
+    for (size_t left = access.bytes;;) {
+        const size_t first = (access.address - area_start(access.area)) % PAGE_BYTES;
+        access.bytes = MIN(left, PAGE_BYTES - first);
+        note_in_page(run, &(struct part){access, first, first + access.bytes - 1, false});
+        if ((left -= access.bytes) == 0)
             return;
-        address += piece;
-        bytes -= piece;
-        if (!area_holds(area, address, 1))
-            area = memory_host_area(&run->checker->memory, address);
-        if (!area) {
+        access.address += access.bytes;
+        if (!area_holds(access.area, access.address, 1))
+            access.area = memory_host_area(&run->checker->memory, access.address);
+        if (!access.area) {
             run->findings->starved = true;
             return;
         }

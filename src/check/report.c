@@ -1,177 +1,138 @@
 #include "src/check/report.h"
 
 #include "src/check/code.h"
-#include "src/check/findings.h"
-#include "src/check/run.h"
-#include "src/check/shadow.h"
+#include "src/check/wording.h"
 
 #include <inttypes.h>
-
-static const struct {
-    const char *title, *advice;
-} kinds[] = {
-    [HAZARD_BOUNDS] = {"out of bounds", NULL},
-    [HAZARD_INDEX] = {"out of bounds", NULL},
-    [HAZARD_FREED] = {"freed memory", "kiln_free was called before this was queued"},
-    [HAZARD_HOST] = {"host pointer", "it is neither device memory nor registered host memory"},
-    [HAZARD_UNMAPPED] = {"bad pointer", "the process has no memory there, or has freed it"},
-    [HAZARD_READ_ONLY] = {"write to read-only memory",
-                          "kernels write no constant memory, parameter or static variable"},
-    [HAZARD_INPUT] = {"write to a KILN_IN", "declare the argument KILN_INOUT"},
-    [HAZARD_UNWRITTEN] = {"uninitialised read", "nothing has written there"},
-    [HAZARD_STREAMS] = {"race between streams", "no event or sync orders the two"},
-    [HAZARD_BLOCKS] = {"race between blocks", "use atomics for both, or two launches"},
-    [HAZARD_THREADS] = {"race between threads", "no kiln_barrier() stands between the two"},
-    [HAZARD_BARRIER] = {"misplaced barrier",
-                        "move it out of the KILN_FOR, thread loop or KILN_ONCE"},
-    [HAZARD_NESTED] = {"nested loops",
-                       "use KILN_FOR_BLOCKS outside, a plain `for` inside, or KILN_FOR_THREADS_2D"},
-};
-
-struct hazard report_describe(const struct run *run, enum hazard_kind kind, const struct area *area,
-                              uintptr_t address, size_t bytes, enum way way)
-{
-    return (struct hazard){.kind = kind,
-                           .area = area,
-                           .address = address,
-                           .bytes = bytes,
-                           .now = {run->deed, way, run->stamp, NULL},
-                           .count = 1};
-}
+#include <stdarg.h>
+#include <stdio.h>
 
 static bool is_like(const struct side *left, const struct side *right)
 {
     return left->stamp.site == right->stamp.site &&
            (left->deed == right->deed ||
-            (left->deed && right->deed && left->deed->code == right->deed->code &&
+            (left->deed && right->deed && left->deed->table == right->deed->table &&
              left->deed->call == right->deed->call));
 }
 
 /* A copy is checked page by page, but is one access. */
-struct hazard *report_add(struct run *run, struct hazard hazard)
+struct hazard *report_add(struct run *run, enum hazard_kind kind, struct side before,
+                          struct side now)
 {
+    if (run->is_upset && kind >= HAZARD_UNWRITTEN)
+        return NULL;
+    before.stamp.site &= ~SITE_POLLS;
+    now.stamp.site &= ~SITE_POLLS;
     for (struct hazard *known = run->hazards; known < run->hazards + run->hazard_count; known++) {
-        if (known->kind == hazard.kind && is_like(&known->now, &hazard.now) &&
-            is_like(&known->before, &hazard.before)) {
+        if (known->kind == kind && is_like(&known->now, &now) && is_like(&known->before, &before)) {
             known->count += run->op->kind == OP_LAUNCH;
-            return known;
+            return NULL;
         }
     }
     if (run->hazard_count == MAX_HAZARDS) {
         run->findings->has_more = true;
         return NULL;
     }
-    run->hazards[run->hazard_count] = hazard;
-    return &run->hazards[run->hazard_count++];
+    struct hazard *hazard = &run->hazards[run->hazard_count++];
+    *hazard = (struct hazard){kind, before, now, .count = 1, .cure = wording_cure(kind)};
+    return hazard;
 }
 
-/* Names the element, if one argument alone points into the same memory. */
-static void write_element(const struct run *run, const struct hazard *hazard, struct text *out)
+void report_words(struct hazard *hazard, const char *cure, const char *format, ...)
 {
-    const struct pointer *only = NULL;
-    for (const struct pointer *p = run->pointers; p < run->pointers + run->pointer_count; p++) {
-        if (p->area ? p->area != hazard->area : hazard->address - p->extent.start > p->extent.bytes)
-            continue;
-        if (only)
-            return;
-        only = p;
-    }
-    if (!only || only->field->type->bytes == 0)
+    if (!hazard)
         return;
-    const int64_t offset = (int64_t)(hazard->address - only->address),
-                  size = (int64_t)only->field->type->bytes;
-    text_format(out, ", in `%s[%" PRId64 "]`", only->field->name,
-                offset / size - (offset % size < 0));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(hazard->what, sizeof hazard->what, format, arguments);
+    va_end(arguments);
+    hazard->cure = cure ? cure : hazard->cure;
 }
 
-static void write_place(const struct run *run, const struct hazard *hazard, struct text *out)
+/* ---- Places ---- */
+
+static int64_t divide_down(int64_t a, int64_t b)
 {
-    if (hazard->kind == HAZARD_BARRIER) {
-        text_add(out, "not all of a block's threads reach it together");
-        return;
+    return a / b - (a % b < 0);
+}
+
+struct element_words report_element(const struct run *run, struct hazard *hazard,
+                                    const struct check_variable *variable, int64_t offset,
+                                    size_t bytes)
+{
+    struct element_words words = {""};
+    if (!hazard || !variable || !variable->name)
+        return words;
+    const int64_t element = variable->element < 0 ? (int64_t)bytes : variable->element;
+    size_t rows = 0;
+    while (rows < CHECK_ROWS && variable->rows[rows] > 0)
+        rows++;
+    hazard->variable = code_text(run->deed->table, variable->name);
+    hazard->index_count = element > 0 ? rows + 1 : 0;
+    hazard->index[0] = element > 0 ? divide_down(offset, element) : 0;
+    for (size_t i = 0; i < rows && element > 0; i++) {
+        const int64_t outer = divide_down(hazard->index[0], variable->rows[i]);
+        hazard->index[rows - i] = hazard->index[0] - outer * variable->rows[i];
+        hazard->index[0] = outer;
     }
-    if (hazard->kind == HAZARD_NESTED) {
-        text_add(out, "a thread that comes here alone would run only its share of this loop");
+    int length = snprintf(words.text, sizeof words.text, "%.100s", hazard->variable);
+    for (size_t i = 0; i < hazard->index_count; i++)
+        length += snprintf(words.text + length, sizeof words.text - (size_t)length, "[%" PRId64 "]",
+                           hazard->index[i]);
+    return words;
+}
+
+static struct area_words describe_object(const struct hazard *hazard, const struct object *object,
+                                         uintptr_t address)
+{
+    static const char *const kinds[CHECK_NAME] = {
+        [CHECK_PARAMS] = "the parameters", [CHECK_STATIC] = "static",
+        [CHECK_GLOBAL] = "__device__",     [CHECK_GLOBAL_CONSTANT] = "__constant__",
+        [CHECK_SHARED] = "shared",         [CHECK_DYNAMIC_SHARED] = "dynamic shared",
+        [CHECK_PRIVATE] = "KILN_PRIVATE",  [CHECK_LOCAL] = "local"};
+    struct area_words words;
+    char name[128] = "memory from malloc";
+    if (object->holder == HELD_BY_POOL)
+        snprintf(name, sizeof name, "a piece of allocation %" PRIu64, object->area->number);
+    else if (object->holder == HELD_BY_VARIABLE && hazard->variable)
+        snprintf(name, sizeof name, "%s `%.100s`", kinds[object->variable->kind], hazard->variable);
+    else if (object->holder == HELD_BY_VARIABLE)
+        snprintf(name, sizeof name, "%s",
+                 object_is(object, CHECK_LOCAL)    ? "a temporary value"
+                 : object_is(object, CHECK_STATIC) ? "a literal"
+                                                   : kinds[object->variable->kind]);
+    snprintf(words.text, sizeof words.text, "offset %td of %s (%zu bytes)",
+             (ptrdiff_t)(address - object->extent.start), name, object->extent.bytes);
+    return words;
+}
+
+void report_place(const struct run *run, struct hazard *hazard, const struct object *object,
+                  const struct area *area, uintptr_t address, size_t bytes)
+{
+    if (!hazard)
         return;
-    }
-    if (hazard->kind == HAZARD_INDEX) {
-        text_format(out, "index %" PRId64 " of an array of type %s", (int64_t)hazard->address,
-                    hazard->type);
-        return;
-    }
-    text_format(out, "%zu byte%s at ", hazard->bytes, hazard->bytes == 1 ? "" : "s");
-    if (hazard->area)
-        text_add(out, area_describe(hazard->area, hazard->address).text);
+    const struct element_words element =
+        report_element(run, hazard, object ? object->variable : NULL,
+                       object ? (int64_t)(address - (uintptr_t)object->start) : 0, bytes);
+    struct area_words words;
+    if (object && (object->holder == HELD_BY_POOL || object->holder >= HELD_BY_HEAP))
+        words = describe_object(hazard, object, address);
+    else if (area)
+        words = area_describe(area, address);
     else
-        text_format(out, "address 0x%" PRIxPTR, hazard->address);
-    write_element(run, hazard, out);
+        snprintf(words.text, sizeof words.text, "address 0x%" PRIxPTR, address);
+    const bool has_index = hazard->index_count > 0;
+    hazard->area = area;
+    report_words(hazard, NULL, "%zu byte%s at %s%s%s%s", bytes, bytes == 1 ? "" : "s", words.text,
+                 has_index ? ", in `" : "", has_index ? element.text : "", has_index ? "`" : "");
 }
 
-static const char *line_of(const struct side *side)
-{
-    return side->deed->code ? code_line(side->deed->code, side->stamp.site) : side->deed->call;
-}
-
-static void write_side(const struct hazard *hazard, const struct side *side, struct text *out)
-{
-    static const char *const verbs[] = {
-        [WAY_READ] = "read", [WAY_WRITE] = "written", [WAY_ATOMIC] = "updated atomically"};
-    const struct deed *deed = side->deed;
-    text_format(out, "\n  %s", hazard->bytes > 0 ? verbs[side->way] : "reached");
-    if (side->through)
-        text_format(out, " through `%s`", side->through);
-    if (!deed->code) {
-        text_format(out, " by %s on stream %" PRIu64, deed->call, deed->stream);
-        return;
-    }
-    text_format(out, " by kernel `%s` on stream %" PRIu64, deed->routine->kernel->name,
-                deed->stream);
-    if (side->stamp.block != NO_BLOCK)
-        text_format(out, ", block %" PRIu32, side->stamp.block);
-    if (hazard->kind == HAZARD_THREADS && side->stamp.thread == EVERY_THREAD)
-        text_add(out, ", every thread");
-    else if (hazard->kind == HAZARD_THREADS)
-        text_format(out, ", thread %u", (unsigned)side->stamp.thread);
-    text_format(out, "\n    %s", line_of(side));
-}
-
-static const char *advice_for(const struct hazard *hazard)
-{
-    if (hazard->kind == HAZARD_HOST && hazard->address < MIB)
-        return "the pointer is null";
-    if (hazard->kind != HAZARD_THREADS)
-        return kinds[hazard->kind].advice;
-    if (hazard->before.stamp.thread == EVERY_THREAD && hazard->now.stamp.thread == EVERY_THREAD &&
-        hazard->before.way == WAY_READ)
-        return "every thread runs what stands outside the loops: use KILN_ONCE or an atomic";
-    return hazard->is_in_one_loop ? "iterations of one loop run at once: use atomics, or two loops "
-                                    "with a kiln_barrier() between them"
-                                  : kinds[hazard->kind].advice;
-}
-
-static struct key key_of_side(const struct side *side)
-{
-    struct key key = {0};
-    if (side->deed && side->deed->routine)
-        key_add_string(&key, side->deed->routine->kernel->name);
-    if (side->deed)
-        key_add_string(&key, line_of(side));
-    return key;
-}
-
-/* The same two lines are the same mistake, whichever came first. */
-static struct key key_of(const struct hazard *hazard)
-{
-    const struct key now = key_of_side(&hazard->now), before = key_of_side(&hazard->before);
-    struct key key = {now.low + before.low, now.high + before.high};
-    key_add_string(&key, kinds[hazard->kind].title);
-    return key;
-}
+/* ---- What is no mistake after all ---- */
 
 static bool is_peek(const struct run *run, const struct side *side, const struct side *other)
 {
-    if (!side->deed || side->deed->code != run->deed->code || side->way != WAY_READ ||
-        other->way != WAY_ATOMIC)
+    if (!side->deed || side->deed->table != run->deed->table || side->act != ACT_READ ||
+        other->act != ACT_ATOMIC)
         return false;
     for (size_t i = 0; i < run->peek_count; i++)
         if (run->peeks[i] == side->stamp.site)
@@ -179,23 +140,24 @@ static bool is_peek(const struct run *run, const struct side *side, const struct
     return false;
 }
 
+/* In another order of the threads it would have been written. */
+static bool came_too_early(const struct run *run, const struct hazard *read)
+{
+    for (const struct hazard *race = run->hazards; race < run->hazards + run->hazard_count; race++)
+        if ((race->kind == HAZARD_THREADS || race->kind == HAZARD_BLOCKS) &&
+            race->area == read->area && race->now.act == ACT_WRITE &&
+            race->before.act == read->now.act && is_like(&race->before, &read->now))
+            return true;
+    return false;
+}
+
 void report_hazards(struct run *run)
 {
     for (const struct hazard *hazard = run->hazards; hazard < run->hazards + run->hazard_count;
-         hazard++) {
-        if (hazard->count == 0 || is_peek(run, &hazard->now, &hazard->before) ||
-            is_peek(run, &hazard->before, &hazard->now))
-            continue;
-        struct text text = {0};
-        text_format(&text, "%s: ", kinds[hazard->kind].title);
-        write_place(run, hazard, &text);
-        if (hazard->before.deed)
-            write_side(hazard, &hazard->before, &text);
-        write_side(hazard, &hazard->now, &text);
-        if (advice_for(hazard))
-            text_format(&text, "\n  %s", advice_for(hazard));
-        findings_add(run->findings, (struct finding){key_of(hazard), hazard->count,
-                                                     text.failed ? NULL : text.data});
-        text_free(&text);
-    }
+         hazard++)
+        if (!is_peek(run, &hazard->now, &hazard->before) &&
+            !is_peek(run, &hazard->before, &hazard->now) &&
+            !(hazard->kind == HAZARD_UNWRITTEN && came_too_early(run, hazard)))
+            wording_add(hazard, run->findings);
+    run->hazard_count = 0;
 }

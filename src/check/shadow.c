@@ -30,18 +30,13 @@ bool area_init(struct area *area, struct slabs *slabs, bool starts_written)
     return false;
 }
 
-bool area_forget(struct area *area)
-{
-    bool had_planes = false;
-    for (size_t i = 0; area->pages && i < page_count(area); i++)
-        for (; area->pages[i]; had_planes = true)
-            plane_remove(area, &area->pages[i]);
-    return had_planes;
-}
-
 void area_free(struct area *area)
 {
-    area_forget(area);
+    for (size_t i = 0; area->pages && i < page_count(area); i++)
+        while (area->pages[i])
+            plane_remove(area, &area->pages[i]);
+    for (struct region *piece; (piece = regions_any(&area->pieces));)
+        regions_remove(&area->pieces, piece);
     free(area->pages);
     free(area->written);
     area->pages = NULL;
@@ -54,8 +49,6 @@ struct area_words area_describe(const struct area *area, uintptr_t address)
     char name[128] = "constant memory";
     if (area->kind == AREA_DEVICE)
         snprintf(name, sizeof name, "allocation %" PRIu64, area->number);
-    else if (area->kind == AREA_SHARED)
-        snprintf(name, sizeof name, "shared `%.100s`", area->name);
     if (area->kind == AREA_HOST)
         snprintf(words.text, sizeof words.text, "host address %p", (void *)address);
     else

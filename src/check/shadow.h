@@ -10,6 +10,7 @@
 #include "src/backend.h"
 #include "src/check/extent.h"
 #include "src/check/slabs.h"
+#include "src/regions.h"
 
 #define PAGE_SHIFT 12
 #define PAGE_BYTES ((size_t)1 << PAGE_SHIFT)
@@ -22,16 +23,18 @@ bool is_poison(const void *start, size_t bytes);
 
 enum way { WAY_READ, WAY_WRITE, WAY_ATOMIC };
 
-/* A stamp's thread is a number below MOST_THREADS, or one of these. The limit is a prime, so that
- * no common stride makes two iterations one thread. */
-enum { MOST_THREADS = 65521, EVERY_THREAD, SOME_THREAD };
+/* Of each byte. */
+enum mark { MARK_BLANK, MARK_WRITTEN, MARK_COPIED /* by a kernel, from a blank one */ };
+
+/* Added to the site of a volatile read, which does not race with atomics. */
+#define SITE_POLLS (UINT32_C(1) << 31)
 
 /* One access. Epochs count through all that the device runs: see run.h. */
 #define MOST_EPOCH ((UINT64_C(1) << 48) - 1)
 struct stamp {
     uint64_t epoch : 48, thread : 16;
     uint32_t block;
-    uint32_t site; /* from the start of the kernel's code */
+    uint32_t site; /* a line of the deed's table */
 };
 
 struct plane {
@@ -41,25 +44,24 @@ struct plane {
     int shift;       /* a cell has 1 << shift bytes */
     uint64_t latest; /* no stamp's epoch is later */
     struct stamp *stamps;
-    struct stamp *rivals; /* what another thread of the same block did just before; may be null */
+    struct stamp *rivals; /* what another thread of the same block did in that phase; may be null */
 };
 
 enum area_kind { AREA_DEVICE, AREA_CONSTANT, AREA_SHARED, AREA_HOST };
 
-/* A range of memory that starts on a page. */
+/* A range of memory. Its pages count from its start. */
 struct area {
     struct allocation allocation;
     enum area_kind kind;
-    uint64_t number;  /* of an allocation, from 1 */
-    const char *name; /* of a shared variable */
+    uint64_t number; /* of an allocation, from 1 */
     /* Ops after this one must not touch it; UINT64_MAX until it is freed. */
     atomic_uint_least64_t last_serial;
-    unsigned char *written; /* 0 or 1 for each byte; null if all count as written */
+    unsigned char *written; /* an enum mark for each byte; null if all count as written */
     struct plane **pages;   /* null once its memory is given back */
     struct slabs *slabs;
-    /* Each of these is an epoch, and so holds for one block or one launch: see run.h. */
-    uint64_t by_thread; /* the block that may index it by thread number */
-    uint64_t input_of;  /* the launch that can reach it through KILN_IN arguments alone */
+    struct regions pieces; /* see kiln_mark_buffer() */
+    bool has_parts;        /* those, or CUDA's variables */
+    uint64_t input_of;     /* the first epoch of a launch that has no way to write it */
 };
 
 static inline uintptr_t area_start(const struct area *area)
@@ -86,9 +88,6 @@ static inline struct plane **area_page(const struct area *area, uintptr_t addres
 /* Gives an area, whose place is set, its shadow. False if memory ran out. */
 bool area_init(struct area *area, struct slabs *slabs, bool starts_written);
 void area_free(struct area *area);
-
-/* Removes all planes, and returns whether there were any. */
-bool area_forget(struct area *area);
 
 /* "offset 8 of allocation 2 (400 bytes)", or the like. */
 struct area_words {

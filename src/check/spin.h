@@ -1,28 +1,36 @@
-/* Tells from a kernel's accesses that it spins: it keeps coming back to a few addresses. */
+/* Tells that a block spins: its atomics and volatile reads keep finding what they found before. */
 #ifndef KILN_CHECK_SPIN_H
 #define KILN_CHECK_SPIN_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
-#define SPIN_PLACES 32
+#define SPIN_PLACES 64
 
 /* Zeroed, it has seen nothing. */
 struct spin {
-    int skips; /* accesses before the next sample */
-    uintptr_t places[SPIN_PLACES];
-    size_t place_count;
-    unsigned repeats; /* samples since the places last overflowed */
-    bool was_seen;
+    struct {
+        uintptr_t address;
+        uint64_t value;
+    } places[SPIN_PLACES];
+    uint64_t repeats;
 };
 
-bool spin_sample(struct spin *spin, uintptr_t address);
-
-/* For every access. It is true now and again, for as long as the kernel spins. */
-static inline bool spin_is_seen(struct spin *spin, uintptr_t address)
+/* Whether it has found the same there as the last time. */
+static inline bool spin_poll(struct spin *spin, uintptr_t address, size_t bytes)
 {
-    return __builtin_expect(--spin->skips < 0, 0) && spin_sample(spin, address);
+    const size_t place = (address / 4 ^ address / 256) % SPIN_PLACES;
+    const uint64_t value = bytes == 8   ? __atomic_load_n((uint64_t *)address, __ATOMIC_RELAXED)
+                           : bytes == 4 ? __atomic_load_n((uint32_t *)address, __ATOMIC_RELAXED)
+                                        : __atomic_load_n((uint8_t *)address, __ATOMIC_RELAXED);
+    const bool repeats =
+        spin->places[place].address == address && spin->places[place].value == value;
+    spin->places[place].address = address;
+    spin->places[place].value = value;
+    spin->repeats += repeats;
+    return repeats;
 }
 
 #endif

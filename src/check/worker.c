@@ -5,15 +5,12 @@
 #include "base/thread.h"
 #include "base/trace.h"
 #include "src/check/checker.h"
-#include "src/check/code.h"
 #include "src/check/copy.h"
 #include "src/check/history.h"
 #include "src/check/launch.h"
 #include "src/check/loans.h"
 #include "src/check/memory.h"
 #include "src/check/queue.h"
-#include "src/check/race.h"
-#include "src/check/report.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -86,13 +83,9 @@ static void run_op(struct checker *checker, const struct op *op, const struct or
                         .stream = op->stream->number,
                         .call = op->copy.call,
                         .routine = op->launch.routine};
-    const bool has_hooks = deed.routine && checker->rtc->target.checked;
-    if (has_hooks)
-        deed.code = code_obtain(deed.routine, op->launch.dispatch.entry);
     if (history_settle(&checker->history, settled))
         memory_forget_host(&checker->memory);
-    if (deed.code || !has_hooks)
-        run.deed = history_begin(&checker->history, run.slot, op->order, deed);
+    run.deed = history_begin(&checker->history, run.slot, op->order, deed);
     if (!run.deed) {
         findings->starved = true;
         return;
@@ -100,13 +93,11 @@ static void run_op(struct checker *checker, const struct op *op, const struct or
     run.first_epoch = run.deed->first_epoch;
     run.records = checker->history.records;
     memory_open(&checker->memory, op->serial);
-    race_start_block(&run);
+    run.block_epoch = run.phase_epoch = run_next_epoch(&run);
     if (op->kind == OP_LAUNCH)
         run_launch(&run);
     else
         run_copy(&run);
-    report_hazards(&run);
-    run_free(&run);
     trace_op(checker, op, start);
 }
 
@@ -122,7 +113,8 @@ static void take_turn(struct checker *checker)
         pthread_mutex_unlock(&checker->lock);
         run_op(checker, op, settled, &findings);
         pthread_mutex_lock(&checker->lock);
-        checker->busy_workers--;
+        if (--checker->busy_workers == 0)
+            heap_forget_freed(&checker->heap);
     }
     checker->loans.in_use = (struct extent){0};
     stream->owners++;

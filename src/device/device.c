@@ -45,11 +45,18 @@ static kiln_status turn_to_checking(const struct backend **backend)
     return KILN_OK;
 }
 
+/* A checked launch keeps its tier, and an ahead-of-time build has no hooks. */
+static int mode_for_checking(const struct rtc *rtc, int asked)
+{
+    return asked == RTC_TCC || !rtc->cc.compiler.path ? RTC_TCC : RTC_NATIVE;
+}
+
 /* Puts a settable option into force. */
 static void apply(kiln_device *device, enum option_id id, int64_t number)
 {
     if (id == OPTION_RTC)
-        device->rtc.mode = device->rtc.target.checked ? RTC_NATIVE : (int)number;
+        device->rtc.mode =
+            device->rtc.target.checked ? mode_for_checking(&device->rtc, (int)number) : (int)number;
     else if (id == OPTION_BAKE)
         device->rtc.bake = number != 0;
     else if (id == OPTION_MEMORY_CACHE_SIZE)

@@ -213,6 +213,15 @@ kiln_status kiln_copy_on_device(kiln_stream *stream, void *dst, const void *src,
     return copy(stream, __func__, dst, DEVICE, src, DEVICE, bytes);
 }
 
+kiln_status kiln_mark_buffer(kiln_device *device, void *pointer, size_t bytes)
+{
+    REQUIRE_DEVICE(device);
+    if (bytes == 0 || !device->backend->mark)
+        return KILN_OK;
+    TRY(check_range(device, __func__, "pointer", pointer, bytes, DEVICE));
+    return device->backend->mark(device->engine, pointer, bytes);
+}
+
 kiln_status kiln_zero(kiln_stream *stream, void *dst, size_t bytes)
 {
     REQUIRE_HANDLE(stream);

@@ -8,20 +8,74 @@
 static const char fill[] = "KILN_KERNEL(k, KILN_OUT(int32_t, y), KILN_VAL(int, n))\n"
                            "{ KILN_FOR(i, n) y[i] = 7; }";
 
-START_TEST(without_a_compiler_it_says_which_checks_are_left)
+START_TEST(it_needs_no_compiler)
+{
+    site_open("cpu", OPTIONS("cc=./none"));
+    OK(KILN_LAUNCH(one, site_kernel(fill), kiln_grid_auto(), site_allocate(), COUNT + 1));
+    FINDS(kiln_stream_sync(one), "in `y[256]`", "k.c:2: { KILN_FOR");
+    ASSERT_CONTAINS(kiln_last_findings(), "\"variable\":\"y\",\"index\":[256],");
+    FAILS(kiln_device_set(device, "check=off"), KILN_ERR_INVALID, "check");
+    ck_assert_str_eq(kiln_last_findings(), "[]");
+    ck_assert_int_eq(rig_warnings, 0);
+    site_close();
+}
+END_TEST
+
+static const char copier[] = "KILN_KERNEL(k, KILN_IN(int, x), KILN_OUT(int, y), KILN_VAL(int, n))\n"
+                             "{ KILN_FOR(i, n) y[i] = x[i]; }";
+
+START_TEST(code_for_one_compiler_runs_unseen_with_a_warning)
 {
     int32_t values[COUNT];
-    site_open("cpu", OPTIONS("cc=./none"));
-    ck_assert_int_eq(rig_warnings, 1);
-    ASSERT_CONTAINS(rig_last_warning, "check=on cannot see what kernels do");
-    ASSERT_CONTAINS(rig_last_warning, "no native compiler");
-    int32_t *memory = site_allocate();
-    OK(KILN_LAUNCH(one, site_kernel(fill), kiln_grid_auto(), memory, COUNT));
-    site_fetch(values, memory);
+    site_open("cpu", NULL);
+    kiln_kernel *kernel = site_kernel(
+        "KILN_KERNEL(k, KILN_OUT(int, y)) { __asm__(\"\"); KILN_FOR(i, 256) y[i] = 7; }");
+    int32_t *memory = site_allocate(), *copy = site_allocate();
+    for (int round = 0; round < 2; round++)
+        OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), memory));
+    OK(KILN_LAUNCH(one, site_kernel(copier), ONE_BLOCK, memory, copy, COUNT));
+    site_fetch(values, copy);
     ck_assert_int_eq(values[COUNT - 1], 7);
-    OK(kiln_zero(one, memory, BYTES));
-    OK(kiln_zero(two, memory, BYTES));
-    FINDS(kiln_device_sync(device), "race between streams");
+    ck_assert_int_eq(rig_warnings, 1);
+    ASSERT_CONTAINS(rig_last_warning, "check=on cannot see what kernel `k` does");
+    site_close();
+}
+END_TEST
+
+START_TEST(a_marked_part_of_an_allocation_is_a_buffer_of_its_own)
+{
+    site_open("cpu", OPTIONS("rtc=tcc"));
+    kiln_kernel *kernel = site_kernel(copier);
+    int32_t *pool = site_iota(), *y = site_allocate();
+    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, pool, y, COUNT)); /* it is queued before the marks */
+    OK(kiln_mark_buffer(device, pool, 64));
+    OK(kiln_mark_buffer(device, pool + 16, 64));
+    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, y, pool, 16));
+    OK(kiln_stream_sync(one));
+    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, pool + 16, y, 1));
+    FINDS(kiln_stream_sync(one), "uninitialised read", "in `x[0]`");
+    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, y, pool, 17));
+    FINDS(kiln_stream_sync(one),
+          "out of bounds: 4 bytes at offset 64 of a piece of allocation 1 (64 bytes), in `y[16]`");
+    OK(kiln_mark_buffer(device, pool, 68));
+    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, y, pool, 17));
+    FAILS(kiln_mark_buffer(device, pool, BYTES + 1), KILN_ERR_INVALID, "kiln_mark_buffer");
+    site_close();
+}
+END_TEST
+
+/* It holds a lock, and its loop would have no end. */
+START_TEST(a_thread_that_stops_holds_up_no_other)
+{
+    site_open("cpu", OPTIONS("rtc=tcc"));
+    OK(KILN_LAUNCH(one,
+                   site_kernel("KILN_KERNEL(k, KILN_INOUT(int, y)) {\n"
+                               "    while (kiln_atomic_cas(y, 0, 1) != 0);\n"
+                               "    for (int i = 1; y[i] != -5; i++);\n"
+                               "    kiln_barrier(); }"),
+                   kiln_grid_blocks(2), site_iota()));
+    FINDS(kiln_stream_sync(one), "in `y[256]`");
+    ck_assert_ptr_null(strstr(kiln_last_error(), "barrier"));
     site_close();
 }
 END_TEST
@@ -40,7 +94,7 @@ START_TEST(checked_and_plain_builds_do_not_mix_in_the_cache)
         const bool checks = round % 2;
         int64_t compiles = -1;
         site_open("cpu", OPTIONS(checks ? "check=on" : "check=off", "cache_dir=cache",
-                                 checks ? "rtc=tcc" : "rtc=native"));
+                                 checks ? "rtc=auto" : "rtc=native"));
         OK(KILN_LAUNCH(one, site_kernel(fill), ONE_BLOCK, site_allocate(), COUNT + checks));
         if (checks)
             FINDS(kiln_stream_sync(one), "out of bounds", "k.c:2: { KILN_FOR");
@@ -53,7 +107,7 @@ END_TEST
 
 START_TEST(kernels_are_checked_under_every_setting)
 {
-    static const char *const settings[] = {"rtc=off", "bake=off", "rtc=auto"};
+    static const char *const settings[] = {"rtc=off", "bake=off", "rtc=tcc", "rtc=auto"};
     site_open(_i ? "host" : "cpu", OPTIONS("trace=trace.json"));
     kiln_kernel *kernel = site_kernel(fill);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
@@ -177,7 +231,10 @@ END_TEST
 
 TEST_GROUP(device)
 {
-    tcase_add_test(group, without_a_compiler_it_says_which_checks_are_left);
+    tcase_add_test(group, it_needs_no_compiler);
+    tcase_add_test(group, code_for_one_compiler_runs_unseen_with_a_warning);
+    tcase_add_test(group, a_marked_part_of_an_allocation_is_a_buffer_of_its_own);
+    tcase_add_test(group, a_thread_that_stops_holds_up_no_other);
     tcase_add_test(group, a_gpu_is_refused);
     tcase_add_test(group, checked_and_plain_builds_do_not_mix_in_the_cache);
     tcase_add_loop_test(group, kernels_are_checked_under_every_setting, 0, 2);

@@ -14,8 +14,13 @@ struct planted {
     const char *preamble;
 };
 
-/* A loop test: `index` picks the kernel, and gcc or clang. */
+/* libtcc builds all, and gcc and clang some: this is the option for the next build, or null. */
+const char *planted_compiler(int index, int round);
+
 void planted_run(const struct planted *table, int index);
-void planted_add(TCase *group, const TTest *test, size_t count);
+
+/* The latest report starts so, and quotes the marked lines from `start` to `end` of a file. */
+void planted_expect(const char *finding, const char *file, const char *source, const char *start,
+                    const char *end);
 
 #endif

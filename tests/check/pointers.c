@@ -5,12 +5,12 @@
 
 static const struct planted mistakes[] = {
     {"out of bounds: 4 bytes at offset 1024 of allocation 2 (1024 bytes), in `y[256]`\n"
-     "  written by kernel `k` on stream 1, block 3\n",
+     "  written by kernel `k` on stream 1, block 3, thread 64\n",
      "KILN_FOR(i, 256 + bug)\n"
      "    y[i] = 7; //!",
      NULL},
     {"out of bounds: 4 bytes at offset -4 of allocation 1 (1024 bytes), in `x[-1]`\n"
-     "  read by kernel `k` on stream 1, block 0\n",
+     "  read by kernel `k` on stream 1, block 0, thread 0\n",
      "KILN_FOR(i, 256)\n"
      "    y[i] = left_of(x, i + !bug);",
      "static int left_of(const int *p, int64_t i)\n"
@@ -31,12 +31,12 @@ static const struct planted mistakes[] = {
      "KILN_FOR_THREADS(i, 16 + bug)\n"
      "    p[i] = 0; //!",
      NULL},
-    {"out of bounds: index -1 of an array of type 'int",
+    {"out of bounds: 4 bytes at offset -4 of shared `tile` (64 bytes), in `tile[-1]`",
      "KILN_SHARED int tile[16];\n"
      "KILN_FOR_THREADS(i, 16)\n"
      "    tile[i - bug] = 0; //!",
      NULL},
-    {"out of bounds: index 8 of an array",
+    {"out of bounds: 4 bytes at offset 32 of KILN_PRIVATE `own` (32 bytes), in `own[8]`",
      "KILN_PRIVATE(int, own, 8);\n"
      "KILN_FOR_THREADS(i, 8 + bug)\n"
      "    KILN_AT(own, i) = x[i]; //!\n"
@@ -65,7 +65,7 @@ static const struct planted mistakes[] = {
      "KILN_FOR(i, 256)\n"
      "    p[i] = 1; //!",
      NULL},
-    {"write to read-only memory: 4 bytes at address",
+    {"write to read-only memory: 4 bytes at offset 0 of static `calls`",
      "static int calls;\n"
      "KILN_FOR(i, 1) {\n"
      "    if (bug) calls++; //!\n"
@@ -233,7 +233,7 @@ START_TEST(a_write_through_an_input_is_told_from_one_through_its_neighbour)
     OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), memory + 8, memory, 0));
     OK(kiln_stream_sync(one));
     OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(2), memory + 8, memory, 1));
-    FINDS(kiln_stream_sync(one), "write to a KILN_IN: 4 bytes at offset 32", "through `x`");
+    FINDS(kiln_stream_sync(one), "write to a KILN_IN: 4 bytes at offset 32", "in `x[0]`");
     site_close();
 }
 END_TEST
@@ -282,7 +282,8 @@ END_TEST
 
 TEST_GROUP(pointers)
 {
-    planted_add(group, a_stray_access_is_found_and_its_twin_is_clean, COUNT_OF(mistakes));
+    tcase_add_loop_test(group, a_stray_access_is_found_and_its_twin_is_clean, 0,
+                        COUNT_OF(mistakes));
     tcase_add_loop_test(group, the_string_functions_are_checked, 0, 2);
     tcase_add_test(group, a_host_pointer_is_found_unless_it_is_registered);
     tcase_add_loop_test(group, freed_memory_serves_only_the_work_that_was_queued_before, 0, 2);

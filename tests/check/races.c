@@ -5,7 +5,7 @@
 
 static const struct planted between_blocks[] = {
     {"race between blocks: 4 bytes at offset 0 of allocation 2 (1024 bytes), in `y[0]`\n"
-     "  written by kernel `k` on stream 1, block 0\n",
+     "  written by kernel `k` on stream 1, block 0, thread 0\n",
      "KILN_ONCE {\n"
      "    if (bug) y[0] += 1; //!\n"
      "    else kiln_atomic_add(y, 1);\n"
@@ -54,8 +54,8 @@ static const struct planted between_blocks[] = {
 };
 
 static const struct planted between_threads[] = {
-    {"race between threads: 4 bytes at offset 252 of shared `tile` (256 bytes)\n"
-     "  written by kernel `k` on stream 1, block 0, thread 63\n",
+    {"race between threads: 4 bytes at offset 128 of shared `tile` (256 bytes), in `tile[32]`\n"
+     "  read by kernel `k` on stream 1, block 0, thread 31\n",
      TILE "KILN_FOR_THREADS(i, 64) tile[i] = x[b * 64 + i]; //!\n"
           "if (!bug) kiln_barrier();\n"
           "KILN_FOR_THREADS(i, 64) y[b * 64 + i] = tile[63 - i]; //!",
@@ -184,8 +184,8 @@ END_TEST
 
 TEST_GROUP(races)
 {
-    planted_add(group, a_race_between_blocks_is_found_and_its_twin_is_clean,
-                COUNT_OF(between_blocks));
-    planted_add(group, a_missing_or_misplaced_barrier_is_found_and_its_twin_is_clean,
-                COUNT_OF(between_threads));
+    tcase_add_loop_test(group, a_race_between_blocks_is_found_and_its_twin_is_clean, 0,
+                        COUNT_OF(between_blocks));
+    tcase_add_loop_test(group, a_missing_or_misplaced_barrier_is_found_and_its_twin_is_clean, 0,
+                        COUNT_OF(between_threads));
 }

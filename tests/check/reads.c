@@ -82,6 +82,7 @@ END_TEST
 
 TEST_GROUP(reads)
 {
-    planted_add(group, an_unwritten_read_is_found_and_its_twin_is_clean, COUNT_OF(mistakes));
+    tcase_add_loop_test(group, an_unwritten_read_is_found_and_its_twin_is_clean, 0,
+                        COUNT_OF(mistakes));
     tcase_add_test(group, copies_carry_what_is_written_and_what_is_not);
 }

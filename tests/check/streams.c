@@ -65,7 +65,7 @@ START_TEST(a_copy_races_with_a_kernel_unless_something_orders_them)
     FINDS(kiln_stream_sync(two),
           "race between streams: 4 bytes at offset 20 of allocation 1 (1024 bytes), in `y[5]`\n"
           "  written by kiln_copy_to_device on stream 1\n"
-          "  read by kernel `k` on stream 2, block 0\n    k.c:2: ");
+          "  read by kernel `k` on stream 2, block 0, thread 5\n    k.c:2: ");
     site_close();
 }
 END_TEST

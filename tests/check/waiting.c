@@ -89,7 +89,6 @@ START_TEST(a_missing_sync_is_found_while_a_kernel_runs)
 }
 END_TEST
 
-/* Both arguments are in one allocation, so the launch is rehearsed. */
 START_TEST(a_kernel_may_wait_for_a_later_launch)
 {
     site_open("cpu", NULL);

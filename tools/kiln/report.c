@@ -38,6 +38,8 @@ void report_failure(kiln_status status, bool json)
                             json_pack("{s:I, s:[III]}", "code", (json_int_t)raised[0], "values",
                                       (json_int_t)raised[1], (json_int_t)raised[2],
                                       (json_int_t)raised[3]));
+    if (status == KILN_ERR_HAZARD)
+        json_object_set_new(error, "findings", json_loads(kiln_last_findings(), 0, NULL));
     report_print_json(json_pack("{s:o}", "error", error));
 }
 

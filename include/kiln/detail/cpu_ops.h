@@ -17,9 +17,7 @@
 
 #ifndef __CUDACC_RTC__
 
-#ifndef KILN_INLINE_ /* <kiln/detail/check_runtime.h> has its own */
 #define KILN_INLINE_ __attribute__((__unused__)) static inline
-#endif
 
 /* kiln_update_*() applies `op` to *target and returns the old value. `bits` is the unsigned type
  * of the same width, in which integer sums wrap and by which floats are compared and stored.

@@ -212,17 +212,21 @@ static struct expr *make_shift(struct parser *p, int op, struct expr *a, struct 
     if (expr_is_constant(count) && count->integer <= last->integer)
         return shift;
     a = expr_convert(job, value_of(p, a), type);
-    if (count->has_effects || count->height > 3) {
+    if (count->has_effects || count->height > 3 || job->is_checked) {
         a = evaluate_once(p, a, &effects);
         count = evaluate_once(p, count, &effects);
     }
     struct expr *is_within = expr_binary(job, OP_AT_MOST, count, last);
-    if (op == OP_SHIFT_RIGHT && type->is_signed)
-        shift = make_binary(p, op, a, expr_choice(job, is_within, count, last), place);
-    else
+    struct expr *zero = expr_integer(job, type, 0);
+    const bool keeps_sign = op == OP_SHIFT_RIGHT && type->is_signed;
+    if (!keeps_sign || job->is_checked) /* which must see the count as it is */
         shift = expr_binary(job, '&', make_binary(p, op, a, count, place),
-                            expr_choice(job, is_within, expr_integer(job, type, UINT64_MAX),
-                                        expr_integer(job, type, 0)));
+                            expr_choice(job, is_within, expr_integer(job, type, UINT64_MAX), zero));
+    if (keeps_sign) {
+        struct expr *clamped =
+            make_binary(p, op, a, expr_choice(job, is_within, count, last), place);
+        shift = job->is_checked ? expr_binary(job, '|', shift, clamped) : clamped;
+    }
     return as_placed(expr_comma(job, effects, shift), place);
 }
 

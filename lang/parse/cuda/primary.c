@@ -180,7 +180,9 @@ struct expr *call_on_gpu(struct parser *p, const char *name, const struct type *
 }
 
 /* For the library: __kiln_gpu<type>("name", arguments...) and __kiln_refuse("what"). With no
- * arguments the first says whether the code is a GPU's. __kiln_kind<type> is an enum type_kind. */
+ * arguments the first says whether the code is a GPU's, and __kiln_check whether it is for
+ * check=on.
+ * __kiln_kind<type> is an enum type_kind. */
 static struct expr *parse_kilns_own(struct parser *p, const struct token *word)
 {
     argument_list types = {0};
@@ -188,6 +190,8 @@ static struct expr *parse_kilns_own(struct parser *p, const struct token *word)
     const struct origin *origin = place_in_file(word->place).origin;
     if (!origin || !origin->is_kilns)
         fail(p, word->place, "'%s' is Kiln's own", word->name->text);
+    if (token_is(word, "__kiln_check"))
+        return expr_integer(p->job, &type_bool, p->job->is_checked);
     if (keyword_of(word) == KEYWORD_FOR_GPU && !at(p, '<'))
         return expr_integer(p->job, &type_bool, p->pp.reading.tier == TIER_GPU);
     if (at(p, '<'))

@@ -82,7 +82,9 @@ static void give_variables(struct parser *p, struct function *function)
         own->alignment = shared->alignment;
         variable->body =
             NEW(p->job, struct stmt, .kind = STMT_DECLARE, .variable = own, .next = variable->body);
-        if (shared != p->cxx->dynamic_shared)
+        if (shared == p->cxx->dynamic_shared)
+            own->home = HOME_DYNAMIC_SHARED;
+        else
             kernel->shared_bytes =
                 roundup(kernel->shared_bytes,
                         (int64_t)MAX(own->alignment, type_alignment(own->type))) +

@@ -152,6 +152,8 @@ struct expr *use_variable(struct parser *p, struct variable *variable)
     if (variable->home == HOME_DYNAMIC_SHARED && p->pp.reading.tier == TIER_GPU) {
         start = call_on_gpu(p, "kiln_dynamic_shared_", bytes, &(expr_list){0});
     } else if (variable->home == HOME_DYNAMIC_SHARED) {
+        if (job->is_checked && !p->cxx->dynamic_shared->name) /* for its findings */
+            p->cxx->dynamic_shared->name = variable->name;
         start = value_of(p, expr_variable(job, p->cxx->dynamic_shared));
     } else {
         start = expr_builtin(

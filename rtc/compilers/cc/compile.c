@@ -44,18 +44,8 @@ static const char *const strict_flags[] = {"-ffp-contract=off", "-fno-builtin", 
 static const char *const fast_flags[] = {
     "-ffp-contract=fast", "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", NULL};
 
-/* For check=on: see <kiln/detail/check_runtime.h>. -nodefaultlibs leaves out the sanitizers'. */
-static const char *const check_flags[] = {
-    "-fsanitize=thread", "-g2", "-fno-optimize-sibling-calls", "-U_FORTIFY_SOURCE",
-    "-Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset,--wrap=memcmp", "-nodefaultlibs",
-    "-lc", "-lgcc", NULL};
-
-/* Optimisers merge accesses, and lose their lines. gcc must inline, for which -Og is the least. */
-static const char *const gcc_check_flags[] = {
-    "-Og", "-fsanitize=bounds", "--param=tsan-instrument-func-entry-exit=0", "-Wno-tsan", NULL};
-static const char *const clang_check_flags[] = {
-    "-O0", "-fgnu89-inline", "-fsanitize=array-bounds", "-fno-sanitize-thread-func-entry-exit",
-    "-mllvm", "-tsan-instrument-read-before-write", NULL};
+/* Hooks take most of the time, so more optimising would only make the build slower. */
+static const char *const check_flags[] = {"-O1", NULL};
 /* clang-format on */
 
 /* Flaws of some compilers. A run that fails with the symptom is repeated with the cure. */
@@ -79,9 +69,8 @@ static const struct cc *cc_of(const struct compiler *compiler)
 
 static void list_flags(struct text *out)
 {
-    const char *const *const lists[] = {common_flags,    emitted_flags,    as_written_flags,
-                                        strict_flags,    fast_flags,       check_flags,
-                                        gcc_check_flags, clang_check_flags};
+    const char *const *const lists[] = {common_flags, emitted_flags, as_written_flags,
+                                        strict_flags, fast_flags,    check_flags};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         text_add_lines(out, lists[i]);
 }
@@ -125,10 +114,8 @@ static kiln_status list_arguments(const struct compilation *job, struct string_l
     for (size_t i = 0; i < COUNT_OF(repairs); i++)
         if (job->repairs >> i & 1)
             TRY(string_list_add(argv, repairs[i].cure));
-    if (job->request.checked) {
-        TRY(string_list_add_all(argv, is_clang ? clang_check_flags : gcc_check_flags));
+    if (job->request.checked && !job->request.is_as_written)
         TRY(string_list_add_all(argv, check_flags));
-    }
     return string_list_add(argv, "-lm");
 }
 

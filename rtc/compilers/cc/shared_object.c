@@ -17,9 +17,8 @@
 /* Each takes several pages, and more in the loader, however small its file is. */
 #define LEAST_BYTES (64 * KIB)
 
-enum { SYMBOL_ENTRY, SYMBOL_COMPILER, SYMBOL_HOOKS };
-static const char *const symbol_names[] = {"kiln_entry_point_", "kiln_compiler_", "kiln_hooks_",
-                                           NULL};
+enum { SYMBOL_ENTRY, SYMBOL_COMPILER };
+static const char *const symbol_names[] = {"kiln_entry_point_", "kiln_compiler_", NULL};
 
 struct shared_object {
     struct image image;
@@ -41,23 +40,7 @@ static void unload(struct image *image)
 {
     struct shared_object *object = CONTAINER_OF(image, struct shared_object, image);
     loader_close(object->library);
-    free(image->checked.file);
     free(object);
-}
-
-static kiln_status keep_for_checking(struct shared_object *object, int descriptor, size_t bytes)
-{
-    struct kiln_hooks_ **hooks = object->library->symbols[SYMBOL_HOOKS];
-    if (!hooks)
-        return KILN_OK;
-    void *file = malloc(bytes);
-    object->image.checked = (struct checked_build){hooks, object->library->base, file, bytes};
-    if (!file)
-        return FAIL_NO_MEMORY();
-    object->image.bytes += bytes;
-    return file_read_at(descriptor, file, bytes, 0)
-               ? KILN_OK
-               : FAIL(KILN_ERR_IO, "cannot read a native build: %m");
 }
 
 static kiln_status copy_to_file(int descriptor, off_t bytes, struct text *path)
@@ -107,12 +90,8 @@ kiln_status shared_object_load(int descriptor, bool leave_file, struct image **o
                                       .destroy = unload,
                                       .compiler = library->symbols[SYMBOL_COMPILER]},
                                      library};
-    const kiln_status status = keep_for_checking(object, descriptor, (size_t)info.st_size);
-    if (status == KILN_OK)
-        *out = &object->image;
-    else
-        unload(&object->image);
-    return status;
+    *out = &object->image;
+    return KILN_OK;
 }
 
 kiln_status shared_object_load_copy(const void *bytes, size_t length, bool leave_file,
