@@ -70,7 +70,8 @@ enum check_touch {
     CHECK_ATOMIC_ADD,
     CHECK_ATOMIC_EXCHANGE,
     CHECK_ATOMIC_UPDATE, /* any other */
-    CHECK_OF_BLOCK = 8   /* added to an atomic that is one only in shared memory */
+    CHECK_OF_BLOCK = 8,  /* added to an atomic that is one only in shared memory */
+    CHECK_IS_USED = 16   /* added to an atomic whose result is */
 };
 
 /* Which bytes of a copy's source must have been written. A positive one is a text: 0 or 1 for each.

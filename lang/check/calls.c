@@ -122,7 +122,7 @@ static struct value check_meeting(struct checking *c, struct expr *meeting)
                           moves ? add_copy(l, doubt) : NULL};
 }
 
-static struct expr *check_atomic(struct checking *c, struct expr *atomic)
+static struct expr *check_atomic(struct checking *c, struct expr *atomic, bool is_used)
 {
     struct job *job = c->l->job;
     const bool is_of_block = atomic->op >= BUILTIN_SHARED_ATOMIC_ADD;
@@ -138,7 +138,8 @@ static struct expr *check_atomic(struct checking *c, struct expr *atomic)
     arguments[0] = expr_convert(
         job,
         add_touch(c, pointer, make_long(c->l, atomic->type->bytes), (int)atomic->type->bytes,
-                  how + (is_of_block ? CHECK_OF_BLOCK : 0), line_here(c, atomic)),
+                  how + is_of_block * CHECK_OF_BLOCK + is_used * CHECK_IS_USED,
+                  line_here(c, atomic)),
         atomic->arguments[0]->type);
     return expr_builtin(job, (enum builtin)atomic->op, atomic->type, NULL, arguments,
                         atomic->argument_count);
@@ -165,7 +166,7 @@ void check_action(struct checking *c, struct expr *action, struct expr *target)
     else if (builtin_is_collective(builtin))
         result = check_meeting(c, action);
     else if (builtins[builtin].form == FORM_ATOMIC)
-        rest = check_atomic(c, action);
+        rest = check_atomic(c, action, target != NULL);
     else
         rest = expr_map(l->job, action, check_operand, c);
     if (rest && target)

@@ -194,8 +194,10 @@ static void check_stmt(struct body *b, struct stmt *stmt)
     case STMT_RETURN: check_return(b, stmt); break;
     case STMT_IF: case STMT_SWITCH:
         made = add_stmt(l, stmt->kind, check_value(c, stmt->a).expr);
+        c->branches++;
         made->body = check_scope(b, stmt->body);
         made->other = stmt->other ? check_scope(b, stmt->other) : NULL;
+        c->branches--;
         break;
     default:
         made = add_stmt(l, stmt->kind, stmt->a);

@@ -50,7 +50,8 @@ static struct suspect *suspect_of(struct checking *c, struct variable *variable)
     return watched->suspect;
 }
 
-static enum purpose purpose_of(const struct stmt *stmt)
+/* Whether an arm of ?: is taken shows only as it runs. */
+static enum purpose purpose_of(const struct checking *c, const struct stmt *stmt)
 {
     const struct expr *action = stmt_action(stmt);
     struct path path = {0};
@@ -60,6 +61,8 @@ static enum purpose purpose_of(const struct stmt *stmt)
         return PURPOSE_POOL;
     if (stmt->kind == STMT_EXPR && stmt->a->kind == EXPR_ASSIGN)
         path_of_object(stmt->a->a, &path);
+    if (variable_is_own(path.root) && !path.root->name && !action && c->branches > 0)
+        return PURPOSE_USE;
     return stmt->kind == STMT_RETURN || variable_is_own(path.root) ? PURPOSE_DERIVE : PURPOSE_USE;
 }
 
@@ -74,7 +77,7 @@ void suspects_begin(struct checking *c, const struct stmt *stmt)
     const struct expr *action = stmt_action(stmt);
     struct variable *callee = action && action->kind == EXPR_CALL ? expr_callee(action) : NULL;
     s->stmt = stmt;
-    s->purpose = purpose_of(stmt);
+    s->purpose = purpose_of(c, stmt);
     s->found = callee ? suspect_of(c, callee)->source : NULL;
     struct variable *const declared[] = {stmt->variable, stmt->inner};
     for (size_t i = 0; i < COUNT_OF(declared) && declared[i]; i++)
@@ -141,7 +144,7 @@ static void note_write(struct checking *c, struct variable *variable, struct exp
     if (!c->sharing || own->home == c->sharing || !variable->name) {
         const bool adds_own =
             s->found && s->found->setter && s->found->setter->kind == STMT_ONCE && s->found == own;
-        if ((object->kind == EXPR_VARIABLE && variable->name) || s->found)
+        if (object->kind == EXPR_VARIABLE || s->found)
             own->source = adds_own ? NULL : s->found;
         return;
     }

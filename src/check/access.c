@@ -189,7 +189,7 @@ static void poll(struct thread *thread, const struct access *access)
 static void note_atomic(struct thread *thread, const struct access *access, int how, int line)
 {
     struct run *run = thread->run;
-    const int kind = how & ~CHECK_OF_BLOCK;
+    const int kind = how & ~(CHECK_OF_BLOCK | CHECK_IS_USED);
     if (kind == CHECK_ATOMIC_ADD || kind == CHECK_ATOMIC_UPDATE)
         need_written(thread, access, line);
     if (kind != CHECK_ATOMIC_ADD)
@@ -202,7 +202,7 @@ static void note_atomic(struct thread *thread, const struct access *access, int 
         note_write(thread, access);
     if (!orders)
         return;
-    run->last_atomic = access->address;
+    run->last_atomic = how & CHECK_IS_USED ? access->address : 0;
     if (run->view->fence.thread == 0)
         return;
     run_next_epoch(run);
@@ -265,18 +265,33 @@ RACE_INLINE bool is_plain(const struct object *object, uintptr_t address, size_t
     return extent_holds(object->window, address, bytes) && address % bytes == 0;
 }
 
-RACE_INLINE const void *read_number(struct check_port *port, struct object *object,
-                                    uintptr_t address, int shift, int line)
+RACE_INLINE bool has_value(const struct object *object, uintptr_t address, size_t bytes)
+{
+    const uint64_t all = ALL_WRITTEN;
+    return !object->marks ||
+           memcmp(object->marks + (address - object->window.start), &all, bytes) == 0;
+}
+
+RACE_INLINE const void *stamp_read(struct check_port *port, struct object *object,
+                                   uintptr_t address, int shift, int line)
+{
+    if (race_pass(thread_of(port)->run, object->area, address, shift, WAY_READ, site_of(line)))
+        return (const void *)address;
+    return touch(port, object, address, (size_t)1 << shift, CHECK_READ, line);
+}
+
+/* Most reads end here, so it calls the rest only in place of returning. */
+RACE_INLINE const void *
+read_number(struct check_port *port, struct object *object, uintptr_t address, int shift, int line,
+            const void *(*stamp)(struct check_port *, struct object *, uintptr_t, int))
 {
     const size_t bytes = (size_t)1 << shift;
-    const uint64_t all = ALL_WRITTEN;
-    if (is_plain(object, address, bytes) &&
-        (!object->marks ||
-         memcmp(object->marks + (address - object->window.start), &all, bytes) == 0) &&
-        (!object->area ||
-         race_pass(thread_of(port)->run, object->area, address, shift, WAY_READ, site_of(line))))
-        return (const void *)address;
-    return touch_number(port, object, address, bytes, CHECK_READ, line);
+    if (!is_plain(object, address, bytes) || !has_value(object, address, bytes))
+        return touch_number(port, object, address, bytes, CHECK_READ, line);
+    if (object->area &&
+        !race_pass_again(thread_of(port)->run, object->area, address, shift, site_of(line)))
+        return stamp(port, object, address, line);
+    return (const void *)address;
 }
 
 RACE_INLINE void write_number(struct check_port *port, struct object *object, uintptr_t address,
@@ -294,10 +309,15 @@ RACE_INLINE void write_number(struct check_port *port, struct object *object, ui
 }
 
 #define NUMBER_HOOKS(shift)                                                                        \
+    SLOW const void *stamp_##shift(struct check_port *port, struct object *object,                 \
+                                   uintptr_t address, int line)                                    \
+    {                                                                                              \
+        return stamp_read(port, object, address, shift, line);                                     \
+    }                                                                                              \
     static const void *read_##shift(struct check_port *port, struct object *object,                \
                                     uintptr_t address, int line)                                   \
     {                                                                                              \
-        return read_number(port, object, address, shift, line);                                    \
+        return read_number(port, object, address, shift, line, stamp_##shift);                     \
     }                                                                                              \
     static void write_##shift(struct check_port *port, struct object *object, uintptr_t address,   \
                               int line)                                                            \
@@ -308,6 +328,23 @@ NUMBER_HOOKS(0)
 NUMBER_HOOKS(1)
 NUMBER_HOOKS(2)
 NUMBER_HOOKS(3)
+
+/* In a launch with no fence, a sum whose result is not used has no further meaning. */
+static void *touch_or_add(struct check_port *port, struct object *object, uintptr_t address,
+                          uint64_t bytes, int how, int line)
+{
+    struct thread *thread = thread_of(port);
+    struct run *run = thread->run;
+    const struct area *area = object->area;
+    if (area && bytes == 4 &&
+        (how == CHECK_ATOMIC_ADD ||
+         (how == CHECK_ATOMIC_ADD + CHECK_OF_BLOCK && area->kind == AREA_SHARED)) &&
+        is_plain(object, address, 4) && object->is_writable && has_value(object, address, 4) &&
+        thread->view.fence.thread == 0 && run->handovers.records.count == 0 &&
+        race_pass(run, area, address, 2, WAY_ATOMIC, site_of(line)))
+        return (void *)address;
+    return touch(port, object, address, bytes, how, line);
+}
 
 /* ---- Ranges ---- */
 
@@ -394,7 +431,7 @@ void access_install(struct check_port *port)
 {
     *port = (struct check_port){.read = {read_0, read_1, read_2, read_3},
                                 .write = {write_0, write_1, write_2, write_3},
-                                .touch = touch,
+                                .touch = touch_or_add,
                                 .copy = copy,
                                 .fill = fill,
                                 .measure = measure,

@@ -154,6 +154,7 @@ static void let_other_streams_run(struct execution *execution)
     run->yield(run->checker);
     history_resume(&run->checker->history, run->slot, run->op->order);
     run->records = run->checker->history.records;
+    run_next_epoch(run);
     objects_forget_pages(&execution->objects);
 }
 

@@ -7,7 +7,7 @@
 #include "cache/key.h"
 #include "src/fault.h"
 
-#define MAX_FINDINGS 8
+#define MAX_FINDINGS 32
 
 struct finding {
     struct key key; /* the same for repeats of one mistake */

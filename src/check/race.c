@@ -188,10 +188,12 @@ static void note_in_page(struct run *run, struct part *part)
     struct plane **page = area_page(access->area, access->address);
     struct plane *own = obtain_plane(run, access->area, page, access->way);
     part->repeats = is_repeated(run, own, part);
-    for (struct plane *plane = *page; plane; plane = plane->next)
+    for (struct plane *plane = *page; plane; plane = plane->next) {
+        plane->quiet = 0;
         if (plane->latest >= race_floor(run, access->area, plane->slot) &&
             (plane->way != access->way || access->way == WAY_WRITE))
             compare(run, plane, part);
+    }
     if (!own || !remember(run, own, part))
         run->findings->starved = true;
 }

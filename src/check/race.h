@@ -89,10 +89,44 @@ RACE_INLINE bool race_comes_before(const struct run *run, const struct area *are
 {
     const uint64_t floor = race_floor(run, area, plane->slot);
     const size_t cell = at >> plane->shift;
-    return plane->latest < floor ||
-           (plane->shift >= shift && plane->slot == run->slot &&
+    return (plane->shift >= shift && plane->slot == run->slot &&
             race_is_past(run, &plane->stamps[cell], floor) &&
             (!plane->rivals || race_is_past(run, &plane->rivals[cell], floor)));
+}
+
+/* A plane of reads has this as its `quiet` if its cells have 1 << shift bytes, and a read has found
+ * in this epoch that no write to the page can race with it. A write clears that. */
+RACE_INLINE uint64_t race_quietness(const struct run *run, int shift)
+{
+    return (run->stamp.both | UINT16_MAX) - (uint64_t)shift;
+}
+
+/* race_pass() for the commonest reads: of what two threads have read in this epoch, or the launch
+ * can only read. */
+RACE_INLINE bool race_pass_again(struct run *run, const struct area *area, uintptr_t address,
+                                 int shift, uint32_t site)
+{
+    const size_t offset = address - area_start(area), cell = offset % PAGE_BYTES >> shift;
+    struct plane *plane = area->pages[offset >> PAGE_SHIFT];
+    if (!plane || plane->quiet != race_quietness(run, shift))
+        return false;
+    struct stamp *stamp = &plane->stamps[cell];
+    if (area->input_of == run->first_epoch)
+        return stamp->epoch >= run->first_epoch;
+    const uint64_t apart = stamp->both ^ run->stamp.both;
+    if (apart != 0) {
+        const uint64_t rival_apart = plane->rivals ? plane->rivals[cell].both ^ run->stamp.both : 0;
+        if (rival_apart == 0 || (apart | rival_apart) > UINT16_MAX)
+            return false;
+        if (apart >= WARP_LANES && (apart ^ rival_apart) < WARP_LANES)
+            plane->rivals[cell] = *stamp;
+        if ((apart ^ rival_apart) < WARP_LANES) {
+            stamp->both = run->stamp.both;
+            stamp->site = site;
+        }
+    }
+    race_note_read(run, address, site);
+    return true;
 }
 
 /* race_note() for an aligned access of 1 << shift bytes. False, with nothing done, unless it is
@@ -102,15 +136,23 @@ RACE_INLINE bool race_pass(struct run *run, const struct area *area, uintptr_t a
 {
     const size_t offset = address - area_start(area), at = offset % PAGE_BYTES;
     struct plane *own = NULL;
+    bool is_quiet = true;
     for (struct plane *plane = area->pages[offset >> PAGE_SHIFT]; plane; plane = plane->next) {
         if (plane->way == way && plane->slot == run->slot)
             own = plane;
-        if ((plane->way != way || way == WAY_WRITE) &&
-            !race_comes_before(run, area, plane, at, shift))
+        if (way != WAY_READ)
+            plane->quiet = 0;
+        if ((plane->way == way && way != WAY_WRITE) ||
+            plane->latest < race_floor(run, area, plane->slot))
+            continue;
+        if (!race_comes_before(run, area, plane, at, shift))
             return false;
+        is_quiet = false;
     }
     if (!own || own->shift != shift)
         return false;
+    if (way == WAY_READ && is_quiet)
+        own->quiet = race_quietness(run, shift);
     struct stamp now = run->stamp;
     now.site = site;
     if (way == WAY_READ)

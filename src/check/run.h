@@ -11,7 +11,7 @@
 #include "src/check/handover.h"
 #include "src/check/hazard.h"
 
-#define MAX_HAZARDS 64
+#define MAX_HAZARDS 128
 #define MAX_PEEKS 64
 #define RECENT_READS 8
 #define HOST_PAGES 64
@@ -46,9 +46,10 @@ struct run {
     size_t hazard_count;
 
     /* The rest is a launch's. */
-    struct view *view;     /* that of the thread which runs */
-    uintptr_t last_atomic; /* that thread's, or 0 */
-    bool is_upset;         /* a thread of the block has stopped, or has missed a meeting */
+    struct view *view; /* that of the thread which runs */
+    uintptr_t
+        last_atomic; /* whose result that thread has used, as to learn that it is the last; or 0 */
+    bool is_upset;   /* a thread of the block has stopped, or has missed a meeting */
     struct handovers handovers;
     struct map writers; /* in this phase, by address and warp: the lanes that stored one value */
     struct host_page host_pages[HOST_PAGES];

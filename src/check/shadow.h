@@ -32,7 +32,12 @@ enum mark { MARK_BLANK, MARK_WRITTEN, MARK_COPIED /* by a kernel, from a blank o
 /* One access. Epochs count through all that the device runs: see run.h. */
 #define MOST_EPOCH ((UINT64_C(1) << 48) - 1)
 struct stamp {
-    uint64_t epoch : 48, thread : 16;
+    union {
+        struct {
+            uint64_t thread : 16, epoch : 48;
+        };
+        uint64_t both;
+    };
     uint32_t block;
     uint32_t site; /* a line of the deed's table */
 };
@@ -43,6 +48,7 @@ struct plane {
     enum way way;
     int shift;       /* a cell has 1 << shift bytes */
     uint64_t latest; /* no stamp's epoch is later */
+    uint64_t quiet;  /* see race_quietness() */
     struct stamp *stamps;
     struct stamp *rivals; /* what another thread of the same block did in that phase; may be null */
 };

@@ -20,8 +20,8 @@ static const struct planted unshared[] = {
     {"unshared local: each thread has its own `count`, and only one has set it",
      BLOCK "int count = 0;\n"
            "KILN_ONCE count = x[9]; //!\n"
-           "const int all = kiln_block_broadcast(count, 0), twice = 2 * (bug ? count : all);\n"
-           "KILN_FOR_THREADS(i, twice) y[b * 64 + i] = 0; //!",
+           "const int all = kiln_block_broadcast(count, 0), twice = 2 * count;\n"
+           "KILN_FOR_THREADS(i, bug ? twice : all) y[b * 64 + i] = 0; //!",
      NULL},
     {"unshared local: each thread has its own `sum`, and that holds only its own part",
      BLOCK "int sum = 1;\n"
@@ -173,6 +173,8 @@ static const char *const sound[] = {
     "unsigned seed = 1; KILN_FOR_THREADS(i, 999) seed = seed * 5 + 1;"
     "KILN_FOR(i, 256) y[i] = (int)(seed = seed * 5 + 1);",
     "if (kiln_thread_id() > 0) return; y[kiln_block_id()] = kiln_warp_shuffle_down(x[1], 1);",
+    "int bias = 0; KILN_ONCE bias = x[9]; const int v = kiln_thread_id() ? 1 : bias;"
+    "KILN_FOR(i, 256) y[i] = v;",
     "int c[2] = {0}; KILN_FOR(i, 256) c[x[i] % 2]++;"
     "for (int k = 0; k < 2; k++) { const int n = kiln_block_sum(c[k]); KILN_ONCE "
     "kiln_atomic_add(y + k, n); }",

@@ -44,8 +44,9 @@ static const char *const strict_flags[] = {"-ffp-contract=off", "-fno-builtin", 
 static const char *const fast_flags[] = {
     "-ffp-contract=fast", "-fassociative-math", "-freciprocal-math", "-fno-signed-zeros", NULL};
 
-/* Hooks take most of the time, so more optimising would only make the build slower. */
-static const char *const check_flags[] = {"-O1", NULL};
+/* Hooks take most of the time, so more optimising would only make the build slower. Without the
+ * second flag gcc leaves out vzeroupper, and on Intel's CPUs each hook takes ten times as long. */
+static const char *const check_flags[] = {"-O1", "-fexpensive-optimizations", NULL};
 /* clang-format on */
 
 /* Flaws of some compilers. A run that fails with the symptom is repeated with the cure. */
