@@ -28,7 +28,10 @@ static void raise_error(void *sink, int64_t block, const int64_t *values, const 
     if (thread->is_stopped)
         return;
     keep_error(thread->run, block, values, failure);
-    if (failure && thread->run->deed->table)
+    /* It may follow from a race that the other threads have yet to show. */
+    if (failure && thread->run->hazard_count > 0)
+        thread_stop(thread);
+    else if (failure && thread->run->deed->table)
         block_fail(thread->execution);
 }
 

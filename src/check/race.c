@@ -14,7 +14,9 @@ struct part {
 void race_learn_peeks(struct run *run, uintptr_t address)
 {
     for (size_t i = 0; i < RECENT_READS; i++) {
-        if (run->recent_reads[i].address != address)
+        const struct stamp read = {.both = run->recent_reads[i].when};
+        if (run->recent_reads[i].address != address || read.thread != run->stamp.thread ||
+            read.epoch < run->phase_epoch)
             continue;
         size_t known = 0;
         while (known < run->peek_count && run->peeks[known] != run->recent_reads[i].site)

@@ -33,6 +33,7 @@ RACE_INLINE void race_note_read(struct run *run, uintptr_t address, uint32_t sit
 {
     const size_t slot = run->read_count++ % RECENT_READS;
     run->recent_reads[slot].address = address;
+    run->recent_reads[slot].when = run->stamp.both;
     run->recent_reads[slot].site = site;
 }
 

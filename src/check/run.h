@@ -33,6 +33,7 @@ struct run {
     size_t read_count, peek_count;
     struct {
         uintptr_t address;
+        uint64_t when; /* a stamp's `both` */
         uint32_t site;
     } recent_reads[RECENT_READS];
     uint32_t peeks[MAX_PEEKS];

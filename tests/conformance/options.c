@@ -17,9 +17,9 @@ TEST(an_unknown_key_or_value_lists_the_valid_ones, ONE_MODE)
     static const char *const cases[][2] = {
         {"speed=high", "rtc, bake, threads"},
         {"", "rtc, bake, threads"},
-        {"rtc=on", "auto, tcc, native, off"},
+        {"rtc=fast", "auto, tcc, native, off"},
         {"rtc", "rtc="},
-        {"bake=yes", "off, on"},
+        {"bake=maybe", "off, on"},
         {"log=", "warn"},
         {"timeout=-1", "seconds"},
         {"timeout=1,5", "seconds"},

@@ -195,6 +195,17 @@ PLANTED(read_while_counting)
 }
 
 // race between threads:
+PLANTED(read_while_setting_bits)
+{
+    __shared__ int words[64];
+    words[T] = 0;
+    __syncthreads();
+    atomicOr(&words[T / 2], 1 << T % 2); //!
+    if (!bug) __syncthreads();
+    y[I] = words[T]; //!
+}
+
+// race between threads:
 PLANTED(flag_that_some_raise)
 {
     __shared__ int found;
