@@ -126,17 +126,22 @@ void outcome_keep(struct outcome *outcome, kiln_status status)
     outcome->status = status;
     if (status != KILN_OK)
         outcome->message = strdup(kiln_last_error());
+    if (status == KILN_ERR_HAZARD)
+        outcome->findings = strdup(kiln_last_findings());
 }
 
 kiln_status outcome_report(const struct outcome *outcome)
 {
     if (outcome->status == KILN_OK)
         return KILN_OK;
-    return FAIL(outcome->status, "%s", outcome->message ? outcome->message : "out of memory");
+    error_describe_findings(outcome->message ? outcome->message : "out of memory",
+                            outcome->findings);
+    return outcome->status;
 }
 
 void outcome_clear(struct outcome *outcome)
 {
     free(outcome->message);
+    free(outcome->findings);
     *outcome = (struct outcome){0};
 }

@@ -48,9 +48,10 @@ void error_restore(struct error_state state);
 struct outcome {
     kiln_status status;
     char *message;
+    char *findings; /* or null */
 };
 
-/* Keeps `status` and, if it is a failure, this thread's message. */
+/* Keeps `status` and, if it is a failure, this thread's message and findings. */
 void outcome_keep(struct outcome *outcome, kiln_status status);
 
 /* Makes the kept failure this thread's own, and returns its status. */

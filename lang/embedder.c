@@ -18,8 +18,8 @@ int main(int argc, char **argv)
     struct snapshot snapshot;
     struct text text = {0};
     const bool made = snapshot_take(&snapshot, argv[2], NULL, none, none, false) == KILN_OK &&
-                      lang_embed(&(struct lang_source){&snapshot, none, none, none, false}, NULL,
-                                 argv[3], none, &text) == KILN_OK;
+                      lang_embed(&(struct lang_source){&snapshot, none, none, none, false, false},
+                                 NULL, argv[3], none, &text) == KILN_OK;
     if (!made)
         fprintf(stderr, "%s\n", kiln_last_error());
     const bool written = made && fputs(text.data, stdout) >= 0 && fflush(stdout) == 0;

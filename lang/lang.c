@@ -57,9 +57,9 @@ static void lower(struct emission *emission, const struct lang_build *build)
 {
     const bool is_for_cpu = build->tier != TIER_GPU;
     const int threads = shape_threads(build->shape);
-    struct normal_form form = {.is_flat = build->tier == TIER_TCC || build->is_checked,
-                               .has_lanes = build->tier == TIER_NATIVE && !build->is_checked &&
-                                            threads >= WIDEST_VECTOR,
+    struct normal_form form = {.is_flat = build->tier == TIER_TCC || emission->job->is_checked,
+                               .has_lanes = build->tier == TIER_NATIVE &&
+                                            !emission->job->is_checked && threads >= WIDEST_VECTOR,
                                .checks_stack = is_for_cpu,
                                .threads = threads > 0 ? threads : THREADS_FROM_GRID,
                                .shape = build->shape,
@@ -72,7 +72,7 @@ static void lower(struct emission *emission, const struct lang_build *build)
     emission->reach =
         reach_find(emission->job, emission->program, emission->kernels, emission->kernel_count);
     struct lowering *l = normalise(emission->job, emission->program, emission->reach, form);
-    if (build->is_checked) {
+    if (emission->job->is_checked) {
         check_apply(l, emission->kernels[0],
                     kernel_has_other_pointers(emission, emission->kernels[0]));
         return;
@@ -149,7 +149,7 @@ static void run(struct job *job, void *context)
     job->was_foreign = &pass->was_foreign;
     job->tested_tier = &pass->tested_tier;
     job->tested_cpu_tier = &pass->tested_cpu_tier;
-    job->is_checked = build && build->is_checked;
+    job->is_checked = build && pass->source->is_checked;
     job->is_cuda = pass->source->is_cuda;
     if (flag && job->is_cuda)
         job_end(job, FAIL(KILN_ERR_INVALID,
@@ -254,7 +254,7 @@ kiln_status lang_declare(const struct lang_source *source, enum tier tier, struc
     else
         job_destroy(pass.job);
     out->has_one_thread = pass.reads_outline || flag_for_preprocessor(source->cflags);
-    if (tier == TIER_GPU || source->is_cuda || out->has_one_thread ||
+    if (tier == TIER_GPU || source->is_cuda || source->is_checked || out->has_one_thread ||
         !(pass.tested_cpu_tier || pass.has_undefined))
         return KILN_OK;
     const kiln_status status = perform(&(struct pass){.source = source, .tier = TIER_NATIVE});
@@ -280,13 +280,13 @@ kiln_status lang_emit(const struct lang_source *source, const struct lang_build 
 {
     /* What KILN_ON_NATIVE guards, such as intrinsics, the checker's hooks may not see. */
     struct pass pass = {.source = source,
-                        .tier = build->is_checked && build->tier == TIER_NATIVE ? TIER_AHEAD
-                                                                                : build->tier,
+                        .tier = source->is_checked && build->tier == TIER_NATIVE ? TIER_AHEAD
+                                                                                 : build->tier,
                         .build = build,
                         .output = out,
                         .kernel = build->kernel,
-                        .job = build->is_checked ? NULL : build->reading};
-    if (build->is_checked) /* CUDA's library differs */
+                        .job = source->is_checked ? NULL : build->reading};
+    if (source->is_checked) /* CUDA's library differs */
         job_destroy(build->reading);
     *out = (struct lang_output){0};
     const kiln_status status = perform(&pass);

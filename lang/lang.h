@@ -22,6 +22,7 @@ struct lang_source {
     char *const *kernels; /* of CUDA: all that it is to declare; if there are none, those that are
                              no templates */
     bool is_cuda;
+    bool is_checked; /* for check=on; a build is then of one kernel, with a shape, for a CPU */
 };
 
 /* A source that has been read for libtcc, and not yet built. Freeing null does nothing. */
@@ -59,7 +60,6 @@ struct lang_build {
     const void *values;                /* the parameters' bytes; null to bake nothing */
     block_shape shape;                 /* 0 ahead of time, where the grid says */
     const char *symbol;                /* that the text round an ahead-of-time build defines */
-    bool is_checked;                   /* for check=on: of one kernel, with a shape, on a CPU */
     struct lang_remarks remarks;
     struct job *reading; /* from lang_declare(), which the call takes over; or null */
 };

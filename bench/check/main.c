@@ -18,9 +18,9 @@
 #define LEAST_RATIO 50
 #define TOLERANCE 1e-4 /* Oclgrind prints six digits, and may fuse */
 
-/* Twice the side is four times the buffers. A tenth more allows for huge pages, which hide the
- * growth of buffers below a megabyte. */
-#define MOST_GROWTH 4.4
+/* At ten times the buffers. A tenth more allows for huge pages, which hide the growth of buffers
+ * below a megabyte. */
+#define MOST_GROWTH 11.0
 
 enum { SMALL_SIDE = 32, BINS = 256, TURNS = 5 };
 
@@ -163,7 +163,8 @@ static bool measure(const struct trial *trial)
     const double seconds = theirs.seconds - idle.seconds;
     const double least = measure_kiln(trial, SMALL_SIDE, 1).megabytes;
     const struct cost ours = measure_kiln(trial, trial->side, TURNS);
-    const double larger = measure_kiln(trial, 2 * trial->side, 1).megabytes;
+    const double larger =
+        measure_kiln(trial, (int)(sqrt(10) * trial->side / 16 + 0.5) * 16, 1).megabytes;
     const double buffers = 4.0 * (trial->side * trial->side + outputs_of(trial, trial->side)) / MIB;
     const double ratio = seconds / ours.seconds,
                  growth = (larger - least) / (ours.megabytes - least);
@@ -187,7 +188,7 @@ int main(int count, char **arguments)
     if (!is_quick)
         printf("%-12s %5s %9s %10s %6s %8s %7s %9s %8s\n%19s%9s %10s %6s %8s %7s %9s %8s\n",
                "kernel", "side", "Kiln", "Oclgrind", "ratio", "buffers", "Kiln", "Oclgrind",
-               "growth", "", "s", "s", "", "MiB", "MiB", "MiB", "at 4x");
+               "growth", "", "s", "s", "", "MiB", "MiB", "MiB", "at 10x");
     int done = 0;
     bool met = true, has_peer = true;
     for (const struct trial *trial = trials; trial < trials + COUNT_OF(trials); trial++) {

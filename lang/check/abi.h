@@ -49,7 +49,7 @@ struct check_table {
     int64_t stack_bytes, texts;
     int32_t variable_count, line_count;
     int32_t has_other_pointers; /* than those that come from its pointer arguments */
-    int32_t unused;
+    int32_t has_only_barriers;  /* no warp call, no fence, and no atomic that may test a value */
 };
 
 /* ---- The hooks' arguments ---- */

@@ -114,6 +114,7 @@ static struct value check_meeting(struct checking *c, struct expr *meeting)
         add_assignment(l, value, expr_convert(l->job, given.expr, value->type));
         add_assignment(l, doubt, given.doubt ? given.doubt : make_int(l, 0));
     }
+    c->has_finer_order |= meeting->op > BUILTIN_BLOCK_BROADCAST;
     add_mark(c);
     add_hook(c, PORT(meet), &type_void,
              ARGUMENTS(make_int(l, meeting->op), make_int(l, meeting_kind(meeting->type)),
@@ -130,6 +131,7 @@ static struct expr *check_atomic(struct checking *c, struct expr *atomic, bool i
     const int how = op == BUILTIN_ATOMIC_ADD        ? CHECK_ATOMIC_ADD
                     : op == BUILTIN_ATOMIC_EXCHANGE ? CHECK_ATOMIC_EXCHANGE
                                                     : CHECK_ATOMIC_UPDATE;
+    c->has_finer_order |= how != CHECK_ATOMIC_ADD;
     struct expr *arguments[3];
     struct pointer pointer = check_pointer(c, atomic->arguments[0]);
     pointer.address = add_copy(c->l, pointer.address);
@@ -143,6 +145,12 @@ static struct expr *check_atomic(struct checking *c, struct expr *atomic, bool i
         atomic->arguments[0]->type);
     return expr_builtin(job, (enum builtin)atomic->op, atomic->type, NULL, arguments,
                         atomic->argument_count);
+}
+
+static void add_fence(struct checking *c)
+{
+    c->has_finer_order = true;
+    add_hook(c, PORT(fence), &type_void, NULL, 0);
 }
 
 static struct expr *check_operand(void *context, struct expr *expr)
@@ -162,7 +170,7 @@ void check_action(struct checking *c, struct expr *action, struct expr *target)
     else if (action->kind == EXPR_CALL && !(callee && callee->facts->is_unwatched))
         result = check_call(c, action, target);
     else if (builtin == BUILTIN_FENCE)
-        add_hook(c, PORT(fence), &type_void, NULL, 0);
+        add_fence(c);
     else if (builtin_is_collective(builtin))
         result = check_meeting(c, action);
     else if (builtins[builtin].form == FORM_ATOMIC)

@@ -379,7 +379,8 @@ void check_apply(struct lowering *l, const struct kernel *kernel, bool has_other
     table_finish(&c.table,
                  (struct check_table){
                      .stack_bytes = recurses ? STACK_BUDGET : kernel->function->facts->stack_bytes,
-                     .has_other_pointers = has_other_pointers},
+                     .has_other_pointers = has_other_pointers,
+                     .has_only_barriers = !c.has_finer_order},
                  table);
     LIST_ADD(l->job, &l->reach->statics, table);
 }

@@ -23,6 +23,7 @@ struct checking {
     struct table table;
     const struct type *bytes_type; /* char *, which stands for all of abi.h's pointers */
     int places;                    /* for the hook `mark`, so far */
+    bool has_finer_order;          /* than barriers: see `has_only_barriers` */
     struct suspects *suspects;     /* null in CUDA */
 
     /* Of the function that is being rewritten. */

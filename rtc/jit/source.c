@@ -184,10 +184,12 @@ bool source_is_cuda(const struct source *source)
 
 struct lang_source source_for_lang(const struct source *source)
 {
-    return (struct lang_source){&source->snapshot, string_list_array(&source->options.defines),
+    return (struct lang_source){&source->snapshot,
+                                string_list_array(&source->options.defines),
                                 string_list_array(&source->options.cflags),
                                 string_list_array(&source->options.kernels),
-                                source_is_cuda(source)};
+                                source_is_cuda(source),
+                                source->options.checked};
 }
 
 bool source_mentions(const struct source *source, const char *text)

@@ -82,8 +82,7 @@ static kiln_status emit(const struct unit *unit, enum dialect dialect, struct la
                                           .values = unit->params ? unit->values : NULL,
                                           .shape = unit->shape,
                                           .remarks = unit->remarks,
-                                          .reading = unit->reading,
-                                          .is_checked = unit->source->options.checked},
+                                          .reading = unit->reading},
                      out);
 }
 

@@ -2,6 +2,8 @@
 
 #include "src/chain/declarations.h"
 
+#include <stdlib.h>
+
 void failure_keep(struct failure *failure, kiln_status status)
 {
     if (status == KILN_OK || failure->outcome.status != KILN_OK)
@@ -20,6 +22,10 @@ kiln_status failure_report(const struct failure *failure)
 
 void failure_blame(struct failure *failure, const kiln_step *step)
 {
+    char *findings = failure->outcome.findings;
     const kiln_status status = outcome_report(&failure->outcome);
+    failure->outcome.findings = NULL;
     outcome_keep(&failure->outcome, FAIL(status, "step `%s`: %s", step->name, kiln_last_error()));
+    free(failure->outcome.findings);
+    failure->outcome.findings = findings;
 }

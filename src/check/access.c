@@ -275,7 +275,9 @@ RACE_INLINE bool has_value(const struct object *object, uintptr_t address, size_
 RACE_INLINE const void *stamp_read(struct check_port *port, struct object *object,
                                    uintptr_t address, int shift, int line)
 {
-    if (race_pass(thread_of(port)->run, object->area, address, shift, WAY_READ, site_of(line)))
+    struct run *run = thread_of(port)->run;
+    if (race_pass_again(run, object->area, address, shift, site_of(line)) ||
+        race_pass(run, object->area, address, shift, WAY_READ, site_of(line)))
         return (const void *)address;
     return touch(port, object, address, (size_t)1 << shift, CHECK_READ, line);
 }
@@ -288,8 +290,7 @@ read_number(struct check_port *port, struct object *object, uintptr_t address, i
     const size_t bytes = (size_t)1 << shift;
     if (!is_plain(object, address, bytes) || !has_value(object, address, bytes))
         return touch_number(port, object, address, bytes, CHECK_READ, line);
-    if (object->area &&
-        !race_pass_again(thread_of(port)->run, object->area, address, shift, site_of(line)))
+    if (object->area && !race_is_repeat(thread_of(port)->run, object->area, address, shift))
         return stamp(port, object, address, line);
     return (const void *)address;
 }

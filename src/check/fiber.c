@@ -2,21 +2,18 @@
 
 #include "base/pages.h"
 
+#include <stdint.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
 #define GUARD_BYTES (64 * KIB)
-
-static char *mapping_of(struct fiber *fiber)
-{
-    return (char *)fiber + CACHE_LINE - fiber->bytes - GUARD_BYTES;
-}
+#define STAGGERS 53
 
 static void free_first(struct fiber **spares)
 {
     struct fiber *fiber = *spares;
     *spares = fiber->next;
-    pages_unmap(mapping_of(fiber), GUARD_BYTES + fiber->bytes);
+    pages_unmap(fiber->mapping, GUARD_BYTES + fiber->bytes);
 }
 
 struct fiber *fiber_take(struct fiber **spares, size_t bytes)
@@ -34,8 +31,10 @@ struct fiber *fiber_take(struct fiber **spares, size_t bytes)
         return NULL;
     mprotect(mapping, GUARD_BYTES, PROT_NONE);
     madvise(mapping, GUARD_BYTES + bytes, MADV_NOHUGEPAGE);
-    fiber = (struct fiber *)(void *)(mapping + GUARD_BYTES + bytes - CACHE_LINE);
-    fiber->bytes = bytes;
+    /* Or the tops of all stacks would fall into a few sets of the cache. */
+    const size_t stagger = ((uintptr_t)mapping / GUARD_BYTES * 7 % STAGGERS + 1) * CACHE_LINE;
+    fiber = (struct fiber *)(void *)(mapping + GUARD_BYTES + bytes - stagger);
+    *fiber = (struct fiber){.mapping = mapping, .bytes = bytes};
     return fiber;
 }
 
@@ -103,8 +102,8 @@ void fiber_start(void **save, struct fiber *fiber, void (*run)(void *), void *ar
 {
     ucontext_t context;
     getcontext(&context);
-    context.uc_stack =
-        (stack_t){.ss_sp = mapping_of(fiber) + GUARD_BYTES, .ss_size = fiber->bytes - CACHE_LINE};
+    char *bottom = fiber->mapping + GUARD_BYTES;
+    context.uc_stack = (stack_t){.ss_sp = bottom, .ss_size = (size_t)((char *)fiber - bottom)};
     makecontext(&context, perform, 0);
     starting = (struct start){save, run, argument};
     fiber_switch(save, &context);

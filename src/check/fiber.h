@@ -11,6 +11,7 @@
 struct fiber {
     struct fiber *next; /* among the spare ones */
     void *paused;
+    char *mapping;
     size_t bytes;
 };
 

@@ -41,6 +41,7 @@ static void describe(struct check_port *port, int variable, const void *address)
     struct run *run = execution->run;
     if (variable == 0) {
         run->deed->table = address;
+        run->has_only_barriers = run->deed->table->has_only_barriers;
         run->findings->starved |= !objects_open(&execution->objects, run, &execution->grid) ||
                                   !frames_open(&execution->frames, address);
     } else if (!run->findings->starved) {

@@ -135,7 +135,8 @@ static void release(struct execution *execution, int first, int count, const int
         run_next_epoch(run);
     else
         run_start_phase(run);
-    views_join(views, taken, lanes, run->stamp.epoch);
+    if (!run->has_only_barriers)
+        views_join(views, taken, lanes, run->stamp.epoch);
 }
 
 /* ---- Warps ---- */

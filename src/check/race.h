@@ -102,29 +102,37 @@ RACE_INLINE uint64_t race_quietness(const struct run *run, int shift)
     return (run->stamp.both | UINT16_MAX) - (uint64_t)shift;
 }
 
-/* race_pass() for the commonest reads: of what two threads have read in this epoch, or the launch
- * can only read. */
+/* Whether a read is of the commonest kind, which adds nothing: of what the launch can only read,
+ * and has; or of what two threads have read in this phase, so that any write would race. */
+RACE_INLINE bool race_is_repeat(const struct run *run, const struct area *area, uintptr_t address,
+                                int shift)
+{
+    const size_t offset = address - area_start(area), cell = offset % PAGE_BYTES >> shift;
+    const struct plane *plane = area->pages[offset >> PAGE_SHIFT];
+    if (!plane || plane->quiet != race_quietness(run, shift))
+        return false;
+    if (!plane->rivals)
+        return area->input_of == run->first_epoch && plane->stamps[cell].epoch >= run->first_epoch;
+    return run->has_only_barriers && plane->rivals[cell].epoch == run->stamp.epoch;
+}
+
+/* race_pass() for most other reads: of what two threads have read in this epoch. */
 RACE_INLINE bool race_pass_again(struct run *run, const struct area *area, uintptr_t address,
                                  int shift, uint32_t site)
 {
     const size_t offset = address - area_start(area), cell = offset % PAGE_BYTES >> shift;
     struct plane *plane = area->pages[offset >> PAGE_SHIFT];
-    if (!plane || plane->quiet != race_quietness(run, shift))
+    if (!plane || plane->quiet != race_quietness(run, shift) || !plane->rivals)
         return false;
-    struct stamp *stamp = &plane->stamps[cell];
-    if (area->input_of == run->first_epoch)
-        return stamp->epoch >= run->first_epoch;
-    const uint64_t apart = stamp->both ^ run->stamp.both;
-    if (apart != 0) {
-        const uint64_t rival_apart = plane->rivals ? plane->rivals[cell].both ^ run->stamp.both : 0;
-        if (rival_apart == 0 || (apart | rival_apart) > UINT16_MAX)
-            return false;
-        if (apart >= WARP_LANES && (apart ^ rival_apart) < WARP_LANES)
-            plane->rivals[cell] = *stamp;
-        if ((apart ^ rival_apart) < WARP_LANES) {
-            stamp->both = run->stamp.both;
-            stamp->site = site;
-        }
+    struct stamp *stamp = &plane->stamps[cell], *rival = &plane->rivals[cell];
+    const uint64_t apart = stamp->both ^ run->stamp.both,
+                   rival_apart = rival->both ^ run->stamp.both;
+    if (rival_apart == 0 || (apart | rival_apart) > UINT16_MAX)
+        return false;
+    if ((apart ^ rival_apart) < WARP_LANES) {
+        *rival = apart < WARP_LANES ? *rival : *stamp;
+        stamp->both = run->stamp.both;
+        stamp->site = site;
     }
     race_note_read(run, address, site);
     return true;

@@ -27,6 +27,7 @@ struct run {
     struct stamp stamp;
     uint64_t first_epoch, block_epoch, phase_epoch;
     size_t slot;
+    bool has_only_barriers;       /* see struct check_table */
     const struct record *records; /* the history's */
 
     /* A *peek* is a read of what an atomic then tests again, as before a compare-and-swap. */

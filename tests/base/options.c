@@ -26,6 +26,25 @@ START_TEST(sizes_and_times_are_read_as_people_write_them_in_any_locale)
 }
 END_TEST
 
+START_TEST(switches_take_the_usual_spellings)
+{
+    static const char *const spellings[][2] = {
+        {"0", "1"}, {"false", "true"}, {"No", "Yes"}, {"OFF", "ON"}};
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++) {
+        struct options options;
+        for (int is_on = 0; is_on < 2; is_on++)
+            ck_assert_int_eq(number_of(test_format("check=%s", spellings[i][is_on])), is_on);
+        ck_assert_int_eq(number_of(test_format("rtc=%s", spellings[i][0])), number_of("rtc=off"));
+        ck_assert_int_eq(number_of(test_format("rtc=%s", spellings[i][1])), number_of("rtc=auto"));
+        setenv("KILN_TRACE", spellings[i][0], 1);
+        OK(options_resolve(&options, NULL));
+        ck_assert_str_eq(options.values[OPTION_TRACE].text, "off");
+        options_free(&options);
+    }
+    ck_assert_int_eq(number_of("threads=1"), 1);
+}
+END_TEST
+
 START_TEST(a_bad_value_is_refused_with_the_valid_ones)
 {
     static const char *const cases[][2] = {
@@ -41,7 +60,7 @@ START_TEST(a_bad_value_is_refused_with_the_valid_ones)
         {"timeout=0", "none, or"},
         {"memory_limit=1X", "64K"},
         {"memory_limit=1e30", "64K"},
-        {"rtc=on", "auto, tcc, native, off"},
+        {"rtc=fast", "auto, tcc, native, off"},
         {"cc=", "a path"},
         {"thread=1", "valid: rtc, bake, threads"},
     };
@@ -74,6 +93,7 @@ END_TEST
 TEST_GROUP(options)
 {
     tcase_add_test(group, sizes_and_times_are_read_as_people_write_them_in_any_locale);
+    tcase_add_test(group, switches_take_the_usual_spellings);
     tcase_add_test(group, a_bad_value_is_refused_with_the_valid_ones);
     tcase_add_test(group, the_caller_overrides_the_environment_which_overrides_the_default);
 }

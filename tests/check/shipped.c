@@ -75,6 +75,32 @@ START_TEST(the_library_is_clean)
 }
 END_TEST
 
+/* Those of `compact` are a GPU's alone. A scan takes another way in a block of 128. */
+static const char *const with_barriers[][2] = {
+    {"reduce", "sum " INPUT "parts=null out=zeros:1"},
+    {"scan", "inclusive_scan " INPUT "parts=null out=zeros:16500"},
+    {"histogram", "histogram " INPUT "bins=8 counts=zeros:8 outside=0,0,0"}};
+
+START_TEST(each_barrier_of_the_library_is_missed)
+{
+    const char *folder = test_source_path("kernels-src"), *barrier = "kiln_barrier();";
+    const char *source = test_read(test_format("%s/%s.c", folder, with_barriers[_i][0]), NULL);
+    int count = 0;
+    for (const char *at = source; (at = strstr(at, barrier)); at++, count++) {
+        test_write("k.c", test_format("%.*s;%s", (int)(at - source), source, at + strlen(barrier)));
+        const struct test_run run = RUN(
+            "sh", "-c",
+            test_format("for n in 128 256; do KILN_RTC=tcc \"$0\" run k.c %s --check --blocks 2 "
+                        "--block-size $n -I \"$1\"; done",
+                        with_barriers[_i][1]),
+            test_build_path("kiln"), folder);
+        ck_assert_msg(strstr(run.err, "race between threads"), "barrier %d of %s: %.900s", count,
+                      with_barriers[_i][0], run.err);
+    }
+    ck_assert_int_ge(count, 2);
+}
+END_TEST
+
 START_TEST(the_benchmarks_kernels_are_clean)
 {
     expect_clean_run(test_source_path("bench/kernels/"), benchmarks[_i], _i % 2);
@@ -94,7 +120,7 @@ static const char *summary_of(const char *arguments, const char *variables)
 START_TEST(the_reconstruction_is_clean)
 {
     static const char *const ways[] = {
-        "--batch=7 --depth=3", "--batch=16 --place=follow=host --option pool=off",
+        "--batch=7 --depth=3", "--batch=16 --place=follow=host",
         "--planes=3 --tracks=1 --noise=100 --sensor=48x48 --min-size=2 --option pool=off"};
     for (size_t i = 0; i < (_i ? 1 : COUNT_OF(ways)); i++)
         ck_assert_str_eq(summary_of(ways[i], checking_with(_i)),
@@ -122,6 +148,7 @@ END_TEST
 TEST_GROUP(shipped)
 {
     tcase_add_loop_test(group, the_library_is_clean, 0, 2 * COUNT_OF(library));
+    tcase_add_loop_test(group, each_barrier_of_the_library_is_missed, 0, COUNT_OF(with_barriers));
     tcase_add_loop_test(group, the_benchmarks_kernels_are_clean, 0, COUNT_OF(benchmarks));
     tcase_add_loop_test(group, the_reconstruction_is_clean, 0, 2);
     tcase_add_test(group, the_manuals_chain_is_clean);

@@ -33,6 +33,12 @@ static void build_first(const struct lang_source *source, const kiln_declaration
                   .kernel = declared->kernels[0].name,
                   .values = tier == TIER_AHEAD || source->is_cuda ? NULL : declared->defaults,
                   .shape = source->is_cuda && tier != TIER_AHEAD ? shape_of(16, 3, 1) : 0});
+    struct lang_source checked = *source;
+    checked.is_checked = true;
+    if (declared->kernel_count > 0)
+        build(&checked, &(struct lang_build){.tier = TIER_TCC,
+                                             .kernel = declared->kernels[0].name,
+                                             .shape = shape_of(48, 1, 1)});
 }
 
 /* No header is searched for, so it opens no file. */
@@ -42,7 +48,7 @@ static void try_source(const struct text *input, bool is_cuda)
     struct snapshot snapshot = {0};
     struct declarations declared = {0};
     struct outcome refusal = {0};
-    const struct lang_source source = {&snapshot, none, none, none, is_cuda};
+    const struct lang_source source = {&snapshot, none, none, none, is_cuda, false};
     if (snapshot_load_file(&snapshot, "k.c", input->data) == KILN_OK &&
         lang_declare(&source, TIER_TCC, &declared, &refusal, NULL) == KILN_OK)
         build_first(&source, &declared.all);

@@ -11,7 +11,7 @@ kiln_status snippet_compile(const char *source, struct image **out)
     struct declarations declared = {0};
     struct outcome refusal = {0};
     struct lang_output output = {0};
-    const struct lang_source input = {&snapshot, none, none, none, false};
+    const struct lang_source input = {&snapshot, none, none, none, false, false};
     *out = NULL;
     kiln_status status = snapshot_take(&snapshot, "user.c", source, none, none, false);
     if (status == KILN_OK)

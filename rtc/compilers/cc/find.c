@@ -60,7 +60,7 @@ static kiln_status find(struct compiler *compiler, const char *name)
         text_format(&reason, "no native compiler: the program \"%s\" (option cc) was not found",
                     name);
     TRY(text_check(&reason));
-    compiler->absence = (struct outcome){KILN_ERR_UNAVAILABLE, reason.data};
+    compiler->absence = (struct outcome){.status = KILN_ERR_UNAVAILABLE, .message = reason.data};
     return KILN_OK;
 }
 
