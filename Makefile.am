@@ -56,6 +56,7 @@ include tools/kiln/local.am
 include kernels-src/local.am
 include examples/local.am
 include apps/reco/local.am
+include python/local.am
 include packaging/local.am
 include bench/local.am
 include bench/cache/local.am
@@ -63,6 +64,7 @@ include bench/check/local.am
 include bench/maths/local.am
 include bench/reco/local.am
 include bench/cuda/local.am
+include bench/python/local.am
 include tests/local.am
 
 # An unpacked tarball has only the real script.

@@ -29,6 +29,8 @@ KILN_LIBRARY([CSV], [csv.h], [csv], [csv_parse], [libcsv-dev])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([fma], [m])
 KILN_CHECK
+AC_ARG_VAR([PYTHON], [the Python, 3.11 or later, for the package and its tests])
+: "${PYTHON=python3}"
 AC_OPENMP
 KILN_PEERS
 AM_CONDITIONAL([CROSS_COMPILING], [test "$cross_compiling" = yes])

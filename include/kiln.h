@@ -76,6 +76,13 @@ typedef void (*kiln_log_callback)(void *user, kiln_log_level level, const char *
  * callback is no longer running. */
 void kiln_log_set_callback(kiln_log_callback callback, void *user);
 
+/* Lets this thread give up its waits in kiln_stream_sync(), kiln_event_sync() and kiln_launch();
+ * null ends that. While it waits, it calls `gives_up` about 20 times a second, perhaps from a
+ * handler of SIGURG at a point where any call is safe. On true the wait ends as by a timeout, and a
+ * launch of which this thread was running a block is stopped. */
+typedef bool (*kiln_poll_callback)(void *user);
+void kiln_set_poll(kiln_poll_callback gives_up, void *user);
+
 /* ---- Devices ---- */
 
 /* `name` is "cpu", "host", "cuda" or "cuda:N"; null takes KILN_DEVICE, else "cpu". An option that
@@ -127,6 +134,15 @@ kiln_status kiln_copy_to_host(kiln_stream *stream, void *dst, const void *src, s
 kiln_status kiln_copy_on_device(kiln_stream *stream, void *dst, const void *src, size_t bytes);
 kiln_status kiln_zero(kiln_stream *stream, void *dst, size_t bytes);
 
+typedef struct kiln_axis {
+    int64_t size, dst_stride, src_stride; /* the strides are in bytes, and may be negative */
+} kiln_axis;
+
+/* Copies an array of up to 16 axes on the device. `dst` and `src` are the first elements, and the
+ * ranges that the two arrays span may not overlap. */
+kiln_status kiln_copy_strided(kiln_stream *stream, void *dst, const void *src, size_t element_bytes,
+                              const kiln_axis *axes, size_t rank);
+
 /* Writes part of the device's constant memory, in stream order. `src` is read before this returns.
  */
 kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *src, size_t bytes);
@@ -141,6 +157,16 @@ kiln_status kiln_stream_wait(kiln_stream *stream, kiln_event *const *events, siz
 
 /* Waits for the work queued so far. Returns the stream's first error, and clears it. */
 kiln_status kiln_stream_sync(kiln_stream *stream);
+
+/* Ends the launches that are queued, even in the middle of a block, and waits up to half a second
+ * for that. They fail with KILN_ERR_KERNEL. A GPU and check=on give KILN_ERR_UNAVAILABLE. */
+kiln_status kiln_stream_stop(kiln_stream *stream);
+
+/* The CUstream of a stream on a GPU, for other libraries to order their work with. */
+kiln_status kiln_stream_native(kiln_stream *stream, void **out);
+
+/* Later work waits for what is queued now on a CUstream, which may be one of the default ones. */
+kiln_status kiln_stream_wait_native(kiln_stream *stream, void *native);
 
 /* Never waits. An error that no sync has returned passes to the device. */
 void kiln_stream_destroy(kiln_stream *stream);
@@ -209,10 +235,16 @@ void kiln_program_destroy(kiln_program *program);
  * float, and a double rounds to one; a float does not convert to an integer. The constructors
  * borrow their data until kiln_launch() or kiln_specialize() returns. */
 
-enum { KILN_ARG_INT = 1, KILN_ARG_UINT, KILN_ARG_FLOAT, KILN_ARG_POINTER, KILN_ARG_BYTES };
+enum {
+    KILN_ARG_INT = 1,
+    KILN_ARG_UINT,
+    KILN_ARG_FLOAT,
+    KILN_ARG_POINTER,
+    KILN_ARG_BYTES,
+    KILN_ARG_BUFFER
+};
 
-/* `bits` is the integer, the double's bits or the address; `bytes` is the size for KILN_ARG_BYTES.
- */
+/* `bits` is the integer, the double's bits or the address; `bytes` is the size for the last two. */
 typedef struct kiln_arg {
     uint32_t kind, reserved;
     uint64_t bits, bytes;
@@ -228,6 +260,11 @@ kiln_arg kiln_arg_uint(uint64_t value);
 kiln_arg kiln_arg_float(double value);
 kiln_arg kiln_arg_pointer(const void *pointer);
 kiln_arg kiln_arg_bytes(const void *data, size_t bytes); /* a struct */
+
+/* Borrowed memory. You vouch that the device can reach it, as a CPU can any, until the launch has
+ * run, and that the kernel keeps to these bytes. Under check=on it must be memory that Kiln knows.
+ */
+kiln_arg kiln_arg_buffer(const void *pointer, size_t bytes);
 
 kiln_param kiln_param_int(const char *name, int64_t value);
 kiln_param kiln_param_uint(const char *name, uint64_t value);

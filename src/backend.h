@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/named.h"
 #include "rtc/jit/routine.h"
+#include "src/poll.h"
 
 /* A producer this far ahead of a stream on a CPU waits until half of it has run. */
 #define QUEUE_LIMIT 4096
@@ -24,7 +25,7 @@ struct engine {
 static inline int64_t engine_deadline(const struct engine *engine)
 {
     const int64_t timeout = atomic_load_explicit(&engine->timeout, memory_order_relaxed);
-    return timeout > 0 ? clock_now() + timeout : CLOCK_NEVER;
+    return poll_slice(timeout > 0 ? clock_now() + timeout : CLOCK_NEVER);
 }
 
 struct stream {
@@ -105,6 +106,11 @@ struct backend {
     void (*stream_destroy)(struct stream *stream);
     kiln_status (*stream_sync)(struct stream *stream);
     kiln_status (*stream_wait)(struct stream *stream, struct event *event);
+    /* These three may be null. */
+    kiln_status (*stream_stop)(struct stream *stream);
+    void *(*stream_native)(struct stream *stream);
+    kiln_status (*stream_wait_native)(struct stream *stream, void *native);
+
     kiln_status (*copy)(struct stream *stream, void *dst, const void *src, size_t bytes);
     kiln_status (*zero)(struct stream *stream, void *dst, size_t bytes);
     kiln_status (*write_constant)(struct stream *stream, size_t offset, const void *src,

@@ -14,10 +14,10 @@ struct image {
     const char *compiler; /* its name and version, where it says */
     int64_t compile_time; /* these two are set by whoever asked for the image */
     bool from_disk;
-    /* Of libtcc's images alone. Once a profiler has a name for these addresses, no other code may
-     * come to have them. */
-    const void *code;
+    const void *code; /* a range that holds all of it, on a CPU */
     size_t code_bytes;
+    /* Of libtcc's images alone. Once a profiler has a name for those addresses, no other code may
+     * come to have them. */
     bool keeps_addresses;
 };
 

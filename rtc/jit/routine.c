@@ -160,6 +160,7 @@ kiln_status routine_dispatch(struct routine *routine, block_shape block, struct 
                                  routine->kernel->name, routine->aot_absence);
     struct variant *variant = NULL;
     TRY(need_variant(routine, block, &variant));
+    out->variant = variant;
     out->row = variant->row;
     if (mode == RTC_AUTO && routine->awaits_native && !variant->native.settled)
         variant_need_native(variant);
@@ -237,7 +238,7 @@ const char *routine_trace_tier(struct routine *routine, const struct dispatch *d
 }
 
 void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,
-                  const void *args, int64_t first, int64_t end)
+                  const void *args, int64_t first, int64_t end, entry_caller *call)
 {
     struct variant *upgrade = dispatch->upgrade;
     kiln_entry_ *final = dispatch->entry;
@@ -246,14 +247,27 @@ void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *lau
         const int64_t start = first;
         builder_note_start(builder, &upgrade->native);
         for (; first < end && !upgrade->native_entry; first++)
-            dispatch->entry(launch, args, first, first + 1);
+            if (!call(dispatch->entry, launch, args, first, first + 1))
+                end = first + 1;
         builder_note_stop(builder, &upgrade->native, first - start);
     }
     if (first == end)
         return;
     if (upgrade && upgrade->native_entry)
         final = variant_use_native(upgrade);
-    final(launch, args, first, end);
+    call(final, launch, args, first, end);
+}
+
+static bool image_holds(const struct image *image, uintptr_t address)
+{
+    return image && address - (uintptr_t)image->code < image->code_bytes;
+}
+
+bool dispatch_holds(const struct dispatch *dispatch, uintptr_t address)
+{
+    const struct variant *variant = dispatch->variant;
+    return variant && (image_holds(variant->native_image, address) ||
+                       (variant->tcc_entry && image_holds(variant->tcc_image, address)));
 }
 
 static kiln_status prepare(struct routine *routine, const struct kiln_built_ *built,

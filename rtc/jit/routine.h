@@ -57,9 +57,14 @@ struct routine {
 /* The code of one launch. It is valid while the routine is. */
 struct dispatch {
     kiln_entry_ *entry;
-    struct variant *upgrade; /* if not null, its native build takes over once it is ready */
-    struct live_row *row;    /* where to count the launch, or null */
+    struct variant *upgrade;       /* if not null, its native build takes over once it is ready */
+    const struct variant *variant; /* null under rtc=off, and on a GPU */
+    struct live_row *row;          /* where to count the launch, or null */
 };
+
+/* Calls an entry point, and returns false if no more blocks are to run. */
+typedef bool entry_caller(kiln_entry_ *entry, const struct kiln_block_ *launch, const void *args,
+                          int64_t first, int64_t end);
 
 /* The module must be declared. Code for the device's present mode is ready on return, but in CUDA,
  * where it takes a shape of block. `bounds` are the program's options of that name. */
@@ -103,6 +108,9 @@ static inline bool dispatch_may_upgrade(const struct dispatch *dispatch)
 
 /* Runs the blocks first..end-1, each on the best tier that is ready when it starts. */
 void dispatch_run(const struct dispatch *dispatch, const struct kiln_block_ *launch,
-                  const void *args, int64_t first, int64_t end);
+                  const void *args, int64_t first, int64_t end, entry_caller *call);
+
+/* Whether the address is in code that was compiled for it at run time. For a signal's handler. */
+bool dispatch_holds(const struct dispatch *dispatch, uintptr_t address);
 
 #endif

@@ -18,8 +18,9 @@ static kiln_status refuse_kind(const char *wanted, kiln_arg value)
         [KILN_ARG_FLOAT] = "a float",
         [KILN_ARG_POINTER] = "a pointer",
         [KILN_ARG_BYTES] = "bytes (a struct or a table)",
+        [KILN_ARG_BUFFER] = "a pointer",
     };
-    if (value.kind < KILN_ARG_INT || value.kind > KILN_ARG_BYTES)
+    if (value.kind < KILN_ARG_INT || value.kind > KILN_ARG_BUFFER)
         return FAIL(KILN_ERR_INVALID, "takes %s, not a kiln_arg of unknown kind %" PRIu32, wanted,
                     value.kind);
     return FAIL(KILN_ERR_INVALID, "takes %s, not %s", wanted, kinds[value.kind]);
@@ -106,7 +107,7 @@ static kiln_status store_bytes(const kiln_field *field, kiln_arg value, void *ou
 
 static kiln_status store_pointer(kiln_arg value, void *out)
 {
-    if (value.kind != KILN_ARG_POINTER)
+    if (value.kind != KILN_ARG_POINTER && value.kind != KILN_ARG_BUFFER)
         return refuse_kind("a pointer", value);
     const uintptr_t address = (uintptr_t)value.bits;
     memcpy(out, &address, sizeof address);

@@ -147,6 +147,12 @@ static kiln_status sync_stream(struct stream *base)
     return unlock(executor, status);
 }
 
+static kiln_status stop_stream(struct stream *base)
+{
+    struct executor *executor = lock(base->engine);
+    return unlock(executor, wait_for_stop(stream_of(base)));
+}
+
 static kiln_status make_room(struct stream *base)
 {
     struct cpu_stream *stream = stream_of(base);
@@ -304,8 +310,9 @@ static const struct event_calls event_calls = {.lock = lock_engine,
 #define EXECUTOR_CALLS                                                                             \
     .close = close_executor, .destroy = destroy, .sync = sync_all, .allocate = memory_allocate,    \
     .release = memory_release, .stream_create = create_stream, .stream_destroy = destroy_stream,   \
-    .stream_sync = sync_stream, .copy = copy, .zero = zero, .write_constant = write_constant,      \
-    .launch = launch, .choose_grid = grid_choose_on_cpu, EVENTS_CALLS
+    .stream_sync = sync_stream, .stream_stop = stop_stream, .copy = copy, .zero = zero,            \
+    .write_constant = write_constant, .launch = launch, .choose_grid = grid_choose_on_cpu,         \
+    EVENTS_CALLS
 
 const struct backend cpu_backend = {
     .about = {"cpu", "asynchronous streams over separate device memory"},

@@ -1,6 +1,7 @@
 #include "src/cpu/op.h"
 
 #include "base/thread.h"
+#include "src/cpu/stop.h"
 #include "src/grid.h"
 
 #include <stdlib.h>
@@ -59,6 +60,7 @@ kiln_status op_create(struct op_store *store, enum op_kind kind, const void *pay
         memcpy(op->payload, payload, bytes);
     op->next = NULL;
     op->kind = kind;
+    atomic_store_explicit(&op->is_stopped, false, memory_order_relaxed);
     op->blocks_done = 0;
     *out = op;
     return KILN_OK;
@@ -110,7 +112,8 @@ void op_set_memory(struct op *op, void *dst, const void *src, size_t bytes)
 void op_run(const struct op *op, int64_t first, int64_t end)
 {
     if (op->kind == OP_LAUNCH) {
-        dispatch_run(&op->launch.dispatch, &op->launch.grid, op->payload, first, end);
+        dispatch_run(&op->launch.dispatch, &op->launch.grid, op->payload, first, end,
+                     stop_guard_call);
         return;
     }
     const size_t offset = (size_t)first * MEMORY_BLOCK_BYTES;

@@ -28,6 +28,7 @@ struct op_times {
 struct op {
     /* What runners read. Nobody writes it while they run, so it stays in their caches. */
     _Alignas(CACHE_LINE) enum op_kind kind;
+    atomic_bool is_stopped; /* but for this */
     void *payload;          /* a launch's arguments, or a constant write's bytes */
     struct op_times *times; /* null without a trace */
     union {

@@ -19,6 +19,7 @@ struct cpu_stream {
     size_t length;
     uint64_t wake_after;  /* the earliest serial that a waiter needs done, or NO_SERIAL */
     int spinning_waiters; /* those that will lead the next op if they are left to */
+    LIST_HEAD(, waiter) waiters;
     struct fault fault;
     struct cpu_stream *next_parked;
     TAILQ_ENTRY(cpu_stream) all_link, busy_link, ready_link;

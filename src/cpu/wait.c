@@ -1,7 +1,16 @@
 #include "src/cpu/wait.h"
 
 #include "base/float_mode.h"
+#include "src/cpu/stop.h"
 #include "src/cpu/turn.h"
+
+#define STOP_TIME (500 * MILLISECOND)
+#define NUDGE_PERIOD (200 * MICROSECOND)
+
+struct waiter {
+    pthread_t thread;
+    LIST_ENTRY(waiter) link;
+};
 
 static uint64_t head_serial(const struct cpu_stream *stream)
 {
@@ -66,15 +75,22 @@ kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t 
     struct executor *executor = executor_of(stream);
     if (head_serial(stream) > serial)
         return KILN_OK;
-    /* A block cannot be interrupted, so a wait that may time out runs none. */
-    const bool may_work = deadline == CLOCK_NEVER && thread_stack_left() >= KERNEL_STACK_BYTES;
+    /* A block cannot be left to go on elsewhere, so a wait that may time out runs none. */
+    const struct polling *polling = deadline == CLOCK_NEVER ? NULL : poll_current();
+    const bool may_work = thread_stack_left() >= KERNEL_STACK_BYTES &&
+                          (polling ? polling->deadline == CLOCK_NEVER && stop_start_ticks()
+                                   : deadline == CLOCK_NEVER);
+    struct waiter waiter = {.thread = pthread_self()};
     bool in_time = true;
+    LIST_INSERT_HEAD(&stream->waiters, &waiter, link);
     stream->owners++;
     executor->pool.waiters++;
     while (head_serial(stream) <= serial && in_time) {
         stream->wake_after = MIN(stream->wake_after, serial);
         if (may_work && may_take_turn(stream)) {
             take_turn(stream);
+            in_time = !polling || head_serial(stream) > serial ||
+                      (!polling->has_given_up && clock_now() < deadline);
             continue;
         }
         pool_keep_watch(executor);
@@ -83,6 +99,7 @@ kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t 
         else if (head_serial(stream) <= serial)
             in_time = sleep_until_done(stream, serial, deadline);
     }
+    LIST_REMOVE(&waiter, link);
     executor->pool.waiters--;
     pool_keep_watch(executor); /* for whatever this thread's last op made ready */
     const bool done = head_serial(stream) > serial;
@@ -95,6 +112,32 @@ kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t 
                       stream->head->kind == OP_WAIT ? "waiting for an event" : "writing memory");
     stream_release(stream);
     return status;
+}
+
+static void nudge_runners(const struct cpu_stream *stream)
+{
+    const struct pool *pool = &executor_of(stream)->pool;
+    const struct waiter *waiter = NULL;
+    for (const struct worker *worker = pool->workers; worker < pool->workers + pool->size; worker++)
+        if (worker->id != 0 && (worker->leads || worker->state == WORKER_HELPING))
+            stop_nudge(worker->thread);
+    LIST_FOREACH(waiter, &stream->waiters, link) {
+        stop_nudge(waiter->thread);
+    }
+}
+
+kiln_status wait_for_stop(struct cpu_stream *stream)
+{
+    const uint64_t serial = executor_of(stream)->serial;
+    const int64_t deadline = clock_now() + STOP_TIME;
+    for (struct op *op = stream->head; op; op = op->next)
+        op->is_stopped = true;
+    for (;;) {
+        const kiln_status status = wait_for_stream(stream, serial, clock_now() + NUDGE_PERIOD);
+        if (status == KILN_OK || clock_now() >= deadline)
+            return status;
+        nudge_runners(stream);
+    }
 }
 
 kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline)

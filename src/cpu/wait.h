@@ -8,4 +8,7 @@
 kiln_status wait_for_stream(struct cpu_stream *stream, uint64_t serial, int64_t deadline);
 kiln_status wait_for_all(struct executor *executor, uint64_t serial, int64_t deadline);
 
+/* See kiln_stream_stop(). */
+kiln_status wait_for_stop(struct cpu_stream *stream);
+
 #endif

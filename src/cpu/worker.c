@@ -2,6 +2,7 @@
 
 #include "base/loader.h"
 #include "src/cpu/idle.h"
+#include "src/cpu/stop.h"
 #include "src/cpu/turn.h"
 
 #include <fenv.h>
@@ -35,6 +36,7 @@ static void *work(void *context)
     struct watch watch = {0};
     pthread_setname_np(pthread_self(), "kiln-worker");
     loader_delegate();
+    stop_accept_signal();
     fesetenv(FE_DFL_ENV);
     TEMP_FAILURE_RETRY(sem_wait(&worker->alarm));
     executor_lock(executor);

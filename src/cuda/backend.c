@@ -222,6 +222,35 @@ static kiln_status stream_wait(struct stream *base, struct event *event)
     return timeline_leave(timeline, await(timeline, stream_of(base), event_of(event)));
 }
 
+static void *stream_native(struct stream *base)
+{
+    return stream_of(base)->handle;
+}
+
+static kiln_status await_native(struct timeline *timeline, struct cuda_stream *stream,
+                                cu_stream native)
+{
+    struct span *span = NULL;
+    cu_event event = NULL;
+    TRY(cuda_stream_make_room(stream));
+    TRY(cuda_stream_need_span(stream, &span));
+    cuda_stream_count_op(stream, span);
+    cu_result result = driver.cuEventCreate(&event, NV_EVENT_DISABLE_TIMING);
+    if (result == 0)
+        result = driver.cuEventRecord(event, native);
+    if (result == 0)
+        result = driver.cuStreamWaitEvent(stream->handle, event, 0);
+    if (event)
+        driver.cuEventDestroy(event);
+    return timeline_check(timeline, result, "cannot wait for another library's stream");
+}
+
+static kiln_status stream_wait_native(struct stream *base, void *native)
+{
+    struct timeline *timeline = timeline_enter(base->engine);
+    return timeline_leave(timeline, await_native(timeline, stream_of(base), native));
+}
+
 /* Settles the span if it is done. */
 static kiln_status look_at(struct timeline *timeline, struct span *span)
 {
@@ -295,6 +324,8 @@ const struct backend cuda_backend = {
     .stream_destroy = stream_destroy,
     .stream_sync = stream_sync,
     .stream_wait = stream_wait,
+    .stream_native = stream_native,
+    .stream_wait_native = stream_wait_native,
     .copy = cuda_copy,
     .zero = cuda_zero,
     .write_constant = cuda_write_constant,

@@ -29,6 +29,11 @@ kiln_arg kiln_arg_bytes(const void *data, size_t bytes)
     return (kiln_arg){.kind = KILN_ARG_BYTES, .bits = (uintptr_t)data, .bytes = bytes};
 }
 
+kiln_arg kiln_arg_buffer(const void *pointer, size_t bytes)
+{
+    return (kiln_arg){.kind = KILN_ARG_BUFFER, .bits = (uintptr_t)pointer, .bytes = bytes};
+}
+
 kiln_param kiln_param_int(const char *name, int64_t value)
 {
     return (kiln_param){name, kiln_arg_int(value)};

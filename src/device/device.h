@@ -75,9 +75,13 @@ void *device_new_handle(kiln_device *device, size_t bytes);
 void device_free_handle(kiln_device *device, void *handle);
 
 /* memory.c: refuses pointer arguments that the kernel could not reach on a real device. Sets
- * *is_aliased if one that is written may overlap another. */
+ * *is_aliased if one that is written may overlap another. `args` are of the right kinds. */
 kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
-                                   const unsigned char *packed, bool *is_aliased);
+                                   const kiln_arg *args, bool *is_aliased);
+
+/* memory.c: refuses a range that is not the device's. `call` and `name` are for the message. */
+kiln_status memory_check_range(kiln_device *device, const char *call, const char *name,
+                               const void *pointer, size_t bytes);
 
 /* grid.c: checks the grid, and fills in what it leaves open. It sets that in `launch` too. */
 kiln_status grid_resolve(const kiln_kernel *kernel, kiln_grid *grid, struct launch *launch);

@@ -79,6 +79,11 @@ static void fill_in_items(const struct routine *routine, const unsigned char *pa
     grid->items = MAX(1, count);
 }
 
+static kiln_status queue(kiln_stream *stream, const struct launch *launch)
+{
+    RETURN_POLLED(stream->device->backend->launch(stream->inner, launch));
+}
+
 kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid,
                         const kiln_arg *args, size_t count)
 {
@@ -99,14 +104,14 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     fill_in_items(routine, packed, &grid);
     struct launch launch = {.routine = routine, .index = grid.index, .args = packed};
     TRY(grid_resolve(kernel, &grid, &launch));
-    TRY(memory_check_arguments(device, layout, packed, &launch.is_aliased));
+    TRY(memory_check_arguments(device, layout, args, &launch.is_aliased));
     TRY(variables_address(kernel->variables, &launch.variables));
     TRY(routine_dispatch(routine, launch.shape, &launch.dispatch));
     if (log_wants(&device->log, KILN_LOG_DEBUG))
         log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,
                   grid.blocks);
     if (grid.blocks > 0)
-        TRY(device->backend->launch(stream->inner, &launch));
+        TRY(queue(stream, &launch));
     atomic_fetch_add_explicit(&device->launches, 1, memory_order_relaxed);
     if (launch.dispatch.row)
         atomic_fetch_add_explicit(&launch.dispatch.row->launches, 1, memory_order_relaxed);

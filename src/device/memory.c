@@ -162,6 +162,12 @@ static kiln_status check_range(kiln_device *device, const char *call, const char
     return KILN_OK;
 }
 
+kiln_status memory_check_range(kiln_device *device, const char *call, const char *name,
+                               const void *pointer, size_t bytes)
+{
+    return check_range(device, call, name, pointer, bytes, DEVICE);
+}
+
 /* A GPU's driver refuses a copy that starts in pinned memory and runs past its end. */
 static kiln_status copy_in_pieces(kiln_stream *stream, char *dst, const char *src, bool from_host,
                                   size_t bytes)
@@ -246,56 +252,69 @@ kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *
     return device->backend->write_constant(stream->inner, offset, src, bytes);
 }
 
-/* Stands for all memory whose extent Kiln does not know. */
-#define ANY_HOST_MEMORY 1
+/* What a pointer argument may reach. */
+struct home {
+    uintptr_t start, end;
+    bool is_written;
+    bool is_allocation;
+};
 
-/* The start of the buffer that `address` points into, or 0. A pointer just past the end of one is
- * valid too: it starts an empty range. */
-static uintptr_t find_home(kiln_device *device, uintptr_t address)
+/* The buffer that `address` points into. A pointer just past the end of one is valid too: it starts
+ * an empty range. Memory whose extent Kiln does not know may be any. */
+static bool find_home(kiln_device *device, uintptr_t address, struct home *out)
 {
-    const struct region *region = regions_find(&device->regions, address, 1);
+    struct region region = look_up(device, (void *)address, 1);
     struct foreign_memory foreign;
-    region = region ? region : regions_find(&device->regions, address - 1, 1);
-    if (device->backend->uses_host_memory && !(region && region->allocation))
-        return ANY_HOST_MEMORY;
-    if (region)
-        return region->start;
-    if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
-        return MAX(foreign.start, ANY_HOST_MEMORY);
-    return 0;
+    region = region.start ? region : look_up(device, (void *)(address - 1), 1);
+    if (device->backend->uses_host_memory && !region.allocation)
+        *out = (struct home){.end = UINTPTR_MAX};
+    else if (region.start)
+        *out = (struct home){.start = region.start,
+                             .end = region.start + MAX(region.bytes, 1),
+                             .is_allocation = true};
+    else if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
+        *out = (struct home){.start = foreign.start,
+                             .end = foreign.start ? foreign.start + foreign.bytes : UINTPTR_MAX};
+    else
+        return false;
+    return true;
 }
 
-static kiln_status check_pointers(kiln_device *device, const kiln_signature *kernel,
-                                  const unsigned char *packed, bool *is_aliased)
+static bool may_meet(const struct home *a, const struct home *b)
 {
-    const kiln_field *fields = kernel->arguments.fields;
-    uintptr_t homes[LAYOUT_MAX_ARGUMENTS];
-    for (size_t i = 0; i < kernel->arguments.count; i++) {
-        uintptr_t address = 0;
-        if (fields[i].role < KILN_ROLE_VAL)
-            memcpy(&address, packed + fields[i].offset, sizeof address);
-        homes[i] = address ? find_home(device, address) : 0;
-        if (!address)
-            continue;
-        if (!homes[i] || address & (fields[i].type->alignment - 1))
-            return FAIL(KILN_ERR_INVALID, "kernel `%s`: argument %zu, `%s *%s` (%p), %s",
-                        kernel->name, i + 1, fields[i].type->name, fields[i].name, (void *)address,
-                        address & (fields[i].type->alignment - 1)
-                            ? "is not aligned for its type"
-                            : "is not device memory: it is freed, out of bounds, another device's, "
-                              "or host memory that is not registered");
-        for (size_t k = 0; k < i; k++)
-            *is_aliased |= homes[k] == homes[i] &&
-                           (fields[k].role != KILN_ROLE_IN || fields[i].role != KILN_ROLE_IN);
-    }
-    return KILN_OK;
+    if ((a->is_allocation && b->start == 0) || (b->is_allocation && a->start == 0))
+        return false;
+    return (a->is_written || b->is_written) && a->start < b->end && b->start < a->end;
 }
 
 kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
-                                   const unsigned char *packed, bool *is_aliased)
+                                   const kiln_arg *args, bool *is_aliased)
 {
-    pthread_mutex_lock(&device->regions.lock);
-    const kiln_status status = check_pointers(device, kernel, packed, is_aliased);
-    pthread_mutex_unlock(&device->regions.lock);
-    return status;
+    struct home homes[LAYOUT_MAX_ARGUMENTS];
+    struct home *home = homes;
+    for (size_t i = 0; i < kernel->arguments.count; i++) {
+        const kiln_field *field = &kernel->arguments.fields[i];
+        if (field->role >= KILN_ROLE_VAL)
+            continue;
+        while (args->kind != KILN_ARG_POINTER && args->kind != KILN_ARG_BUFFER)
+            args++;
+        const kiln_arg arg = *args++;
+        const uintptr_t address = (uintptr_t)arg.bits;
+        const bool is_aligned = (address & (field->type->alignment - 1)) == 0;
+        if (!address)
+            continue;
+        *home = (struct home){.start = address, .end = address + arg.bytes};
+        if (!is_aligned || (arg.kind == KILN_ARG_POINTER && !find_home(device, address, home)))
+            return FAIL(KILN_ERR_INVALID, "kernel `%s`: argument %zu, `%s *%s` (%p), %s",
+                        kernel->name, i + 1, field->type->name, field->name, (void *)address,
+                        !is_aligned
+                            ? "is not aligned for its type"
+                            : "is not device memory: it is freed, out of bounds, another device's, "
+                              "or host memory that is not registered");
+        home->is_written = field->role != KILN_ROLE_IN;
+        for (const struct home *other = homes; other < home; other++)
+            *is_aliased |= may_meet(other, home);
+        home++;
+    }
+    return KILN_OK;
 }

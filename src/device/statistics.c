@@ -8,6 +8,11 @@ static int64_t read_threads(kiln_device *device)
     return device->engine->threads;
 }
 
+static int64_t read_checks(kiln_device *device)
+{
+    return device->options.values[OPTION_CHECK].number;
+}
+
 static int64_t read_cache_bytes(kiln_device *device)
 {
     return (int64_t)memory_cache_bytes(&device->rtc.cache);
@@ -21,6 +26,7 @@ static const struct {
     size_t counter; /* where `read` is null */
 } statistics[] = {
     {{"threads", "how many blocks run at once"}, read_threads, 0},
+    {{"checks", "1 under check=on, else 0"}, read_checks, 0},
     {{"launches", "launches that were accepted"}, COUNTER(launches)},
     {{"compiles.tcc", "kernels that libtcc compiled"}, COUNTER(rtc.tcc_compiles)},
     {{"compiles.native", "kernels that the native compiler built"}, COUNTER(rtc.native_compiles)},

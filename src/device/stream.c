@@ -35,7 +35,43 @@ kiln_status kiln_stream_wait(kiln_stream *stream, kiln_event *const *events, siz
 kiln_status kiln_stream_sync(kiln_stream *stream)
 {
     REQUIRE_HANDLE(stream);
-    return stream->device->backend->stream_sync(stream->inner);
+    RETURN_POLLED(stream->device->backend->stream_sync(stream->inner));
+}
+
+kiln_status kiln_stream_stop(kiln_stream *stream)
+{
+    REQUIRE_HANDLE(stream);
+    if (!stream->device->backend->stream_stop)
+        return FAIL(KILN_ERR_UNAVAILABLE, "a kernel cannot be stopped on a GPU or under check=on");
+    return stream->device->backend->stream_stop(stream->inner);
+}
+
+static kiln_status require_native(const kiln_stream *stream)
+{
+    REQUIRE_HANDLE(stream);
+    if (!stream->device->backend->stream_native)
+        return FAIL(KILN_ERR_UNAVAILABLE, "only a GPU has native streams");
+    return KILN_OK;
+}
+
+kiln_status kiln_stream_native(kiln_stream *stream, void **out)
+{
+    REQUIRE(out);
+    *out = NULL;
+    TRY(require_native(stream));
+    *out = stream->device->backend->stream_native(stream->inner);
+    return KILN_OK;
+}
+
+kiln_status kiln_stream_wait_native(kiln_stream *stream, void *native)
+{
+    TRY(require_native(stream));
+    return stream->device->backend->stream_wait_native(stream->inner, native);
+}
+
+void kiln_set_poll(kiln_poll_callback gives_up, void *user)
+{
+    poll_set(gives_up, user);
 }
 
 void kiln_stream_destroy(kiln_stream *stream)
@@ -82,7 +118,7 @@ kiln_status kiln_event_query(kiln_event *event, bool *done)
 kiln_status kiln_event_sync(kiln_event *event)
 {
     REQUIRE_HANDLE(event);
-    return event->device->backend->event_sync(event->inner);
+    RETURN_POLLED(event->device->backend->event_sync(event->inner));
 }
 
 kiln_status kiln_event_elapsed(kiln_event *start, kiln_event *end, double *seconds)

@@ -12,7 +12,7 @@
 #define BELOW_BACK_ENDS                                                                            \
     "base/ cache/ lang/declarations. lang/limits. rtc/jit/ rtc/compilers/compiler. "               \
     "rtc/compilers/image. rtc/compilers/target. "                                                  \
-    "src/backend. src/events. src/fault. src/grid. src/regions. "
+    "src/backend. src/events. src/fault. src/grid. src/poll. src/regions. "
 
 #define BELOW_PASSES "base/ lang/job. lang/diagnostic. lang/limits. lang/tier. "
 
@@ -46,13 +46,14 @@ static const struct layer {
     {"src/cpu/", BELOW_BACK_ENDS},
     {"src/cuda/", BELOW_BACK_ENDS "lang/names. rtc/compilers/nvrtc/cubin.h"},
     {"src/check/", BELOW_BACK_ENDS "lang/check/abi.h lang/tree/builtin.h"},
-    {"src/device/",
-     BELOW_BACK_ENDS API " lang/read/ src/cpu/backend.c src/cuda/backend.c src/check/backend.c"},
+    {"src/device/", BELOW_BACK_ENDS API
+     " kernels-src/strided.h lang/read/ src/cpu/backend.c src/cuda/backend.c src/check/backend.c"},
     {"src/chain/", API " base/"},
     {"src/backend.", BELOW_BACK_ENDS},
     {"src/events.", BELOW_BACK_ENDS},
     {"src/fault.", BELOW_BACK_ENDS},
     {"src/grid.", BELOW_BACK_ENDS},
+    {"src/poll.", BELOW_BACK_ENDS},
     {"src/regions.", BELOW_BACK_ENDS},
     {"tools/kiln/", API " base/ cache/ lang/declarations. lang/limits. src/device/"},
 };

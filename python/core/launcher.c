@@ -1,0 +1,270 @@
+/* The base class of kiln.Kernel. It launches at once if every argument is plainly right, and leaves
+ * all else, with every message, to the subclass's _call(). */
+#include "python/core/module.h"
+#include "python/core/waiting.h"
+
+#include <pthread.h>
+
+#define MAX_ARGUMENTS 128
+
+/* As in python/kiln/declarations.py. */
+enum form { FORM_OTHER, FORM_NUMBER, FORM_READ, FORM_WRITTEN };
+
+struct slot {
+    PyObject *name, *dtype, *scalar; /* `scalar` is a vector's member, or `dtype` again */
+    int form, is_real;
+    Py_ssize_t bytes, alignment;
+};
+
+struct launcher {
+    PyObject base;
+    PyObject *held; /* what all else here is borrowed from */
+    kiln_kernel *kernel;
+    PyObject *grid, *streams; /* the second has the attribute `stream` */
+    PyObject *lenders;        /* by type: functions that give an array's address, bytes and dtype */
+    int takes_host_memory;
+    unsigned forks;
+    Py_ssize_t count;
+    struct slot *slots;
+};
+
+struct call {
+    PyObject *stream;
+    bool is_converted; /* the values are numbers, bytes, and pairs of an address and a size */
+    bool waits;
+    int view_count;
+    Py_buffer views[MAX_ARGUMENTS];
+    kiln_arg args[MAX_ARGUMENTS];
+};
+
+static PyObject *ndarray, *float32, *dtype_name, *stream_name, *waits_name;
+static unsigned forks = 1;
+
+static void count_fork(void)
+{
+    forks++;
+}
+
+static bool fits(const struct slot *slot, PyObject *dtype, kiln_arg buffer)
+{
+    return (dtype == slot->dtype || dtype == slot->scalar ||
+            PyObject_RichCompareBool(dtype, slot->dtype, Py_EQ) == 1) &&
+           (buffer.bits & (uint64_t)(slot->alignment - 1)) == 0 &&
+           (dtype == slot->dtype || buffer.bytes % (uint64_t)slot->bytes == 0);
+}
+
+static bool take_ndarray(const struct slot *slot, PyObject *array, struct call *call, kiln_arg *out)
+{
+    Py_buffer *view = &call->views[call->view_count];
+    if (PyObject_GetBuffer(array, view, slot->form == FORM_WRITTEN ? PyBUF_WRITABLE : 0) != 0) {
+        PyErr_Clear();
+        return false;
+    }
+    call->view_count++;
+    call->waits = true;
+    *out = kiln_arg_buffer(view->buf, (size_t)view->len);
+    PyObject *dtype = PyObject_GetAttr(array, dtype_name);
+    const bool is_taken = dtype && fits(slot, dtype, *out);
+    Py_XDECREF(dtype);
+    return is_taken;
+}
+
+static kiln_arg buffer_of(PyObject *loan)
+{
+    return kiln_arg_buffer(PyLong_AsVoidPtr(PyTuple_GetItem(loan, 0)),
+                           PyLong_AsSize_t(PyTuple_GetItem(loan, 1)));
+}
+
+static bool take_loan(PyObject *lender, const struct slot *slot, PyObject *array, struct call *call,
+                      kiln_arg *out)
+{
+    PyObject *loan = PyObject_CallFunctionObjArgs(lender, array, call->stream, NULL);
+    bool is_taken = loan && loan != Py_None;
+    if (is_taken) {
+        *out = buffer_of(loan);
+        is_taken = fits(slot, PyTuple_GetItem(loan, 2), *out);
+    }
+    Py_XDECREF(loan);
+    return is_taken;
+}
+
+static bool take_number(const struct slot *slot, PyObject *value, kiln_arg *out)
+{
+    if (PyLong_Check(value) || (slot->is_real && PyFloat_Check(value)))
+        return to_value(value, out);
+    if (slot->is_real && Py_TYPE(value) == (PyTypeObject *)float32) {
+        *out = kiln_arg_float(PyFloat_AsDouble(value));
+        return true;
+    }
+    PyObject *integer = PyIndex_Check(value) ? PyNumber_Index(value) : NULL;
+    const bool is_taken = integer && to_value(integer, out);
+    Py_XDECREF(integer);
+    PyErr_Clear();
+    return is_taken;
+}
+
+static bool take(const struct launcher *self, Py_ssize_t index, PyObject *value, struct call *call)
+{
+    const struct slot *slot = &self->slots[index];
+    kiln_arg *out = &call->args[index];
+    if (call->is_converted && slot->form >= FORM_READ) {
+        *out = buffer_of(value);
+        return true;
+    }
+    if (call->is_converted)
+        return to_value(value, out);
+    if (slot->form < FORM_READ)
+        return slot->form == FORM_NUMBER && take_number(slot, value, out);
+    if (Py_TYPE(value) == (PyTypeObject *)ndarray)
+        return self->takes_host_memory && take_ndarray(slot, value, call, out);
+    PyObject *lender = PyDict_GetItem(self->lenders, (PyObject *)Py_TYPE(value));
+    return lender && take_loan(lender, slot, value, call, out);
+}
+
+static bool take_all(const struct launcher *self, PyObject *args, PyObject *keywords,
+                     struct call *call)
+{
+    const Py_ssize_t given = PyTuple_Size(args);
+    if (given + (keywords ? PyDict_Size(keywords) : 0) != self->count)
+        return false;
+    for (Py_ssize_t i = 0; i < self->count; i++) {
+        PyObject *value =
+            i < given ? PyTuple_GetItem(args, i) : PyDict_GetItem(keywords, self->slots[i].name);
+        if (!value || !take(self, i, value, call))
+            return false;
+    }
+    return true;
+}
+
+static PyObject *launch(const struct launcher *self, PyObject *grid_bytes, const struct call *call,
+                        PyObject *keep)
+{
+    kiln_grid grid;
+    struct waiting waiting;
+    kiln_stream *stream = stream_of(call->stream);
+    PyObject *stream_waits = stream ? PyObject_GetAttr(call->stream, waits_name) : NULL;
+    if (!stream_waits)
+        return NULL;
+    const bool waits = call->waits || stream_waits == Py_True;
+    Py_DECREF(stream_waits);
+    memcpy(&grid, PyBytes_AsString(grid_bytes), sizeof grid);
+    waiting_begin(&waiting);
+    kiln_status status = kiln_launch(stream, self->kernel, grid, call->args, (size_t)self->count);
+    if (status == KILN_OK && waits)
+        status = kiln_stream_sync(stream);
+    return waiting_end(&waiting, status, call->stream, keep);
+}
+
+/* NotImplemented if it has done nothing. With `keep`, the values are converted ones that point into
+ * that, and it waits unless that is empty. */
+static PyObject *attempt(const struct launcher *self, PyObject *stream, PyObject *grid,
+                         PyObject *args, PyObject *keywords, PyObject *keep)
+{
+    if (self->forks != forks)
+        return Py_NewRef(Py_NotImplemented);
+    struct call call;
+    call.stream = stream ? Py_NewRef(stream) : PyObject_GetAttr(self->streams, stream_name);
+    call.is_converted = keep != NULL;
+    call.waits = keep && PyObject_IsTrue(keep);
+    call.view_count = 0;
+    if (!call.stream)
+        return NULL;
+    PyObject *result = NULL;
+    if (take_all(self, args, keywords, &call)) {
+        PyObject *both = keywords ? PyTuple_Pack(2, args, keywords) : Py_NewRef(keep ? keep : args);
+        result = both ? launch(self, grid, &call, both) : NULL;
+        Py_XDECREF(both);
+    } else if (!PyErr_Occurred()) {
+        result = Py_NewRef(Py_NotImplemented);
+    }
+    while (call.view_count > 0)
+        PyBuffer_Release(&call.views[--call.view_count]);
+    Py_DECREF(call.stream);
+    return result;
+}
+
+static PyObject *call_launcher(PyObject *object, PyObject *args, PyObject *keywords)
+{
+    const struct launcher *self = (struct launcher *)object;
+    PyObject *result = attempt(self, NULL, self->grid, args, keywords, NULL);
+    if (result != Py_NotImplemented)
+        return result;
+    Py_DECREF(result);
+    return PyObject_CallMethod(object, "_call", "OO", args, keywords ? keywords : Py_None);
+}
+
+static PyObject *launch_method(PyObject *object, PyObject *args)
+{
+    PyObject *stream = NULL, *grid = NULL, *values = NULL, *keep = NULL;
+    if (!PyArg_ParseTuple(args, "OSO!|O", &stream, &grid, &PyTuple_Type, &values, &keep))
+        return NULL;
+    return attempt((struct launcher *)object, stream == Py_None ? NULL : stream, grid, values, NULL,
+                   keep);
+}
+
+static void clear(struct launcher *self)
+{
+    self->forks = 0;
+    free(self->slots);
+    self->slots = NULL;
+    Py_CLEAR(self->held);
+}
+
+static PyObject *bind(PyObject *object, PyObject *args)
+{
+    struct launcher *self = (struct launcher *)object;
+    PyObject *slots = NULL;
+    if (self->forks == forks)
+        return Py_NewRef(Py_None);
+    clear(self);
+    if (!PyArg_ParseTuple(args, "O&O!SOO!p", to_kernel, &self->kernel, &PyTuple_Type, &slots,
+                          &self->grid, &self->streams, &PyDict_Type, &self->lenders,
+                          &self->takes_host_memory))
+        return NULL;
+    self->held = Py_NewRef(args);
+    self->count = Py_MIN(PyTuple_Size(slots), MAX_ARGUMENTS);
+    self->slots = calloc((size_t)self->count + 1, sizeof *self->slots);
+    if (!self->slots)
+        return PyErr_NoMemory();
+    for (Py_ssize_t i = 0; i < self->count; i++) {
+        struct slot *slot = &self->slots[i];
+        if (!PyArg_ParseTuple(PyTuple_GetItem(slots, i), "OOOipnn", &slot->name, &slot->dtype,
+                              &slot->scalar, &slot->form, &slot->is_real, &slot->bytes,
+                              &slot->alignment))
+            return NULL;
+    }
+    self->forks = forks;
+    return Py_NewRef(Py_None);
+}
+
+static void destroy(PyObject *object)
+{
+    PyTypeObject *type = Py_TYPE(object);
+    clear((struct launcher *)object);
+    ((freefunc)PyType_GetSlot(type, Py_tp_free))(object);
+    Py_DECREF(type);
+}
+
+bool launcher_prepare(PyObject *module)
+{
+    static PyMethodDef methods[] = {
+        {"_bind", bind, METH_VARARGS, NULL}, {"_launch", launch_method, METH_VARARGS, NULL}, {0}};
+    static PyType_Slot slots[] = {{Py_tp_call, (void *)call_launcher},
+                                  {Py_tp_dealloc, (void *)destroy},
+                                  {Py_tp_methods, methods},
+                                  {0}};
+    static PyType_Spec spec = {"kiln._core.Launcher", sizeof(struct launcher), 0,
+                               Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+    PyObject *numpy = PyImport_ImportModule("numpy");
+    ndarray = numpy ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
+    float32 = ndarray ? PyObject_GetAttrString(numpy, "float32") : NULL;
+    Py_XDECREF(numpy);
+    dtype_name = PyUnicode_InternFromString("dtype");
+    stream_name = PyUnicode_InternFromString("stream");
+    waits_name = PyUnicode_InternFromString("_waits");
+    pthread_atfork(NULL, NULL, count_fork);
+    PyObject *type = PyErr_Occurred() ? NULL : PyType_FromSpec(&spec);
+    const bool is_added = type && PyModule_AddObjectRef(module, "Launcher", type) == 0;
+    Py_XDECREF(type);
+    return is_added;
+}

@@ -1,0 +1,55 @@
+"""What a program is made from, and what it declares on a device."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+
+from . import _core
+from .array import Memory
+from .declarations import Field
+from .device import Device
+from .errors import CompileError
+
+Path = str | os.PathLike[str]
+
+
+def as_list(given: Path | Iterable[Path]) -> Iterable[Path]:
+    return [given] if isinstance(given, (str, os.PathLike)) else given
+
+
+def spell_options(
+    language: str | None,
+    defines: Mapping[str, object] | None,
+    include: Path | Iterable[Path],
+    math: str | None,
+    options: str | Iterable[str],
+) -> tuple[bytes, ...]:
+    words = [f"{key}={value}" for key, value in [("language", language), ("math", math)] if value]
+    for name, value in (defines or {}).items():
+        text = 1 if value is None else int(value) if isinstance(value, bool) else value
+        words.append(f"define={name}={text}")
+    words += [f"include={os.path.abspath(folder)}" for folder in as_list(include)]
+    return tuple(map(os.fsencode, [*words, *as_list(options)]))
+
+
+class Source:
+    """It has no handle, so it can be pickled. Without a text, it names one of the library's."""
+
+    def __init__(self, name: str, text: bytes | None, options: tuple[bytes, ...]) -> None:
+        if text is not None and b"\0" in text:
+            raise CompileError(f"{name} is not text, or is UTF-16: save it as UTF-8")
+        self.name, self.text, self.options = name, text, options
+
+
+class Loaded:
+    """A source on a device, in this process."""
+
+    def __init__(self, source: Source, device: Device) -> None:
+        self.home = device._ready()
+        name = os.fsencode(source.name)
+        self.handle = _core.program_create(self.home, name, source.text, source.options)
+        self.is_cuda, self.kernels, params, variables = _core.program_declarations(self.handle)
+        self.params = {field.name: field for field in map(Field, params)}
+        self.variables = {field.name: field for field in map(Field, variables)}
+        self.memory: Memory | None = None  # of the variables
