@@ -15,13 +15,18 @@
 #define LATER_REPEATS 16000
 #define LONG_SPIN (2 * SECOND)
 
+/* For a first turn, where the thread that one waits for may be the block's last. */
+#define SHORT_FUEL (FULL_FUEL / 128)
+
 /* ---- Threads ---- */
 
 static int pause_thread(struct check_port *port)
 {
     struct thread *thread = thread_of(port);
+    struct execution *execution = thread->execution;
     if (!thread->is_stopped) {
         port->fuel = FULL_FUEL;
+        execution->is_hurried = !execution->has_woken && execution->spin.repeats == 0;
         thread_wait(thread, THREAD_PAUSED);
     }
     return thread->is_stopped;
@@ -107,6 +112,8 @@ static void give_turn(struct execution *execution, int number)
     run->stamp.thread = (uint16_t)number;
     run->view = &thread->view;
     run->last_atomic = 0;
+    if (execution->is_hurried)
+        thread->port.fuel = MIN(thread->port.fuel, SHORT_FUEL);
     execution->threads[number] = thread;
     if (is_new)
         fiber_start(&execution->scheduler, thread->fiber, run_thread, thread);
@@ -127,6 +134,7 @@ void block_fail(struct execution *execution)
 struct patience {
     uint64_t spent, limit; /* in vain polls; running out of fuel counts as many */
     int64_t since;         /* 0 until the block spins, and CLOCK_NEVER once that is logged */
+    int64_t deadline;      /* 0 until it polls in a launch that has a finding */
 };
 
 /* It may as well be waiting for the host or for a stream, so it is not stopped. */
@@ -158,6 +166,17 @@ static void let_other_streams_run(struct execution *execution)
     objects_forget_pages(&execution->objects);
 }
 
+/* A mistake may keep a loop from ending, and then nobody would learn of it. A block that polls may
+ * yet get what it waits for. */
+static bool is_hopeless(const struct run *run, struct patience *patience, bool has_polled)
+{
+    if (!report_is_certain(run))
+        return false;
+    if (has_polled && !patience->deadline)
+        patience->deadline = clock_now() + LONG_SPIN;
+    return !has_polled || clock_now() >= patience->deadline;
+}
+
 /* False if no thread has paused. One that was stopped may hold what the others wait for. */
 static bool wake_paused(struct execution *execution, struct patience *patience)
 {
@@ -169,6 +188,13 @@ static bool wake_paused(struct execution *execution, struct patience *patience)
     for (; state < end; state++)
         *state = *state == THREAD_PAUSED ? THREAD_READY : *state;
     const bool has_polled = execution->spin.repeats > patience->spent;
+    execution->has_woken = true;
+    execution->is_hurried = false;
+    if (is_hopeless(execution->run, patience, has_polled)) {
+        execution->is_given_up = true;
+        block_fail(execution);
+        return true;
+    }
     patience->spent = execution->spin.repeats;
     patience->limit -= has_polled ? 0 : MIN(patience->limit, LATER_REPEATS);
     if (patience->spent < patience->limit)
@@ -202,7 +228,7 @@ void block_run(struct execution *execution, int64_t block)
     run_start_phase(run);
     run->block_epoch = run->phase_epoch;
     run->stamp.block = (uint32_t)block;
-    run->is_upset = execution->has_failed = false;
+    run->is_upset = execution->has_failed = execution->has_woken = false;
     execution->spin.repeats = 0;
     memset(execution->states, THREAD_NEW, (size_t)execution->grid.kiln_threads);
     objects_start_block(&execution->objects);

@@ -75,7 +75,7 @@ static void run_blocks(struct execution *execution)
     meetings_install(port);
     blocks_install(port);
     port->objects = execution->objects.by_number;
-    for (int64_t block = 0; block < execution->grid.kiln_count; block++)
+    for (int64_t block = 0; block < execution->grid.kiln_count && !execution->is_given_up; block++)
         block_run(execution, block);
     if (execution->was_broken_off)
         objects_forgive_outputs(&execution->objects);

@@ -59,6 +59,7 @@ static void meet(struct check_port *port, int builtin, int kind, int source, int
         run->is_upset = true;
     }
     port->has_left = false;
+    port->fuel -= run->hazard_count > 0 || run->findings->count > 0 ? MEETING_FUEL : 0;
     thread_wait(thread, is_of_block ? THREAD_AT_BARRIER : THREAD_IN_WARP_CALL);
 }
 

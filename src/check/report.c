@@ -129,10 +129,14 @@ void report_place(const struct run *run, struct hazard *hazard, const struct obj
 
 /* ---- What is no mistake after all ---- */
 
+static bool may_be_peek(const struct side *side, const struct side *other)
+{
+    return side->deed && side->act == ACT_READ && other->act == ACT_ATOMIC;
+}
+
 static bool is_peek(const struct run *run, const struct side *side, const struct side *other)
 {
-    if (!side->deed || side->deed->table != run->deed->table || side->act != ACT_READ ||
-        other->act != ACT_ATOMIC)
+    if (!may_be_peek(side, other) || side->deed->table != run->deed->table)
         return false;
     for (size_t i = 0; i < run->peek_count; i++)
         if (run->peeks[i] == side->stamp.site)
@@ -149,6 +153,16 @@ static bool came_too_early(const struct run *run, const struct hazard *read)
             race->before.act == read->now.act && is_like(&race->before, &read->now))
             return true;
     return false;
+}
+
+bool report_is_certain(const struct run *run)
+{
+    for (const struct hazard *hazard = run->hazards; hazard < run->hazards + run->hazard_count;
+         hazard++)
+        if (!may_be_peek(&hazard->now, &hazard->before) &&
+            !may_be_peek(&hazard->before, &hazard->now))
+            return true;
+    return run->findings->count > 0;
 }
 
 void report_hazards(struct run *run)

@@ -33,6 +33,9 @@ struct element_words report_element(const struct run *run, struct hazard *hazard
                                     const struct check_variable *variable, int64_t offset,
                                     size_t bytes);
 
+/* Whether the run will have a finding, whatever comes next. */
+bool report_is_certain(const struct run *run);
+
 /* Moves them to the run's findings. */
 void report_hazards(struct run *run);
 

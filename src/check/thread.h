@@ -13,6 +13,9 @@
 /* The rounds of loops that a thread runs before the others get a turn. */
 #define FULL_FUEL (INT64_C(1) << 22)
 
+/* What a meeting takes of that once there is a hazard, since it lasts as long as many rounds. */
+#define MEETING_FUEL 256
+
 enum thread_state {
     THREAD_NEW,
     THREAD_READY,
@@ -63,10 +66,13 @@ struct execution {
     struct sharing sharing;
     struct thread *spares;
     bool was_broken_off; /* a thread was */
+    bool is_given_up;    /* as a mistake may keep its blocks from ending */
 
     /* Of the block. */
     void *scheduler; /* where it goes on when a thread waits */
     bool has_failed; /* as by an assert, which ends all its threads */
+    bool is_hurried; /* a thread has run out of fuel, and others may not have had a turn yet */
+    bool has_woken;  /* threads that had paused */
     struct spin spin;
     unsigned char states[BLOCK_MAX_THREADS];   /* each an enum thread_state */
     struct thread *threads[BLOCK_MAX_THREADS]; /* those that have started, and not ended */

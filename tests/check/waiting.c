@@ -156,8 +156,51 @@ START_TEST(a_block_that_may_wait_for_a_later_one_is_named)
 }
 END_TEST
 
+static const struct {
+    const char *finding, *body;
+} endless[] = {
+    {"local `step` has no value",
+     "int step; if (*y) step = 1; for (int i = 0; i < 8; i += step) {}"},
+    {"race between threads", "KILN_SHARED unsigned end; if (kiln_thread_id() == 255) end = 4;"
+                             "for (unsigned i = 0; i < end; i++) {}"},
+    {"misplaced barrier", "for (int done = 0; !done; kiln_barrier()) KILN_ONCE done = 1;"},
+    {"race between threads", "KILN_SHARED int flag; KILN_ONCE flag = 0; kiln_barrier();"
+                             "if (kiln_thread_id() == 255) flag = 1; while (!flag) {}"},
+    {"division by zero", "while (!kiln_atomic_or(y, 0 / x[0])) {}"},
+};
+
+START_TEST(a_loop_that_a_mistake_keeps_going_is_ended)
+{
+    site_open("cpu", OPTIONS("rtc=tcc"));
+    kiln_kernel *kernel = site_kernel(test_format(
+        "KILN_KERNEL(k, KILN_IN(int, x), KILN_INOUT(int, y)) { %s }", endless[_i].body));
+    const int32_t *x = site_iota();
+    OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(10000), x, site_iota()));
+    FINDS(kiln_stream_sync(one), endless[_i].finding);
+    site_close();
+}
+END_TEST
+
+/* Until its compare-and-swap, the second thread's read looks like a race. */
+START_TEST(a_long_loop_with_no_mistake_runs_to_its_end)
+{
+    site_open("cpu", OPTIONS("rtc=tcc"));
+    kiln_kernel *kernel = site_kernel("KILN_KERNEL(k, KILN_INOUT(int, y))\n"
+                                      "{ KILN_FOR_THREADS(t, 2) {\n"
+                                      "    int old = t ? *y : 0, count = 0;\n"
+                                      "    while (count < t * 9000000) count++;\n"
+                                      "    kiln_atomic_cas(y, old, count + 1); } }");
+    int32_t *memory = site_iota();
+    OK(KILN_LAUNCH(one, kernel, ONE_BLOCK, memory));
+    ck_assert_int_eq(first_of(memory, one), 9000001);
+    site_close();
+}
+END_TEST
+
 TEST_GROUP(waiting)
 {
+    tcase_add_loop_test(group, a_loop_that_a_mistake_keeps_going_is_ended, 0, COUNT_OF(endless));
+    tcase_add_test(group, a_long_loop_with_no_mistake_runs_to_its_end);
     tcase_add_test(group, kernels_that_wait_for_the_host_hold_up_only_what_comes_after_them);
     tcase_add_test(group, a_race_with_a_kernel_that_was_overtaken_is_found);
     tcase_add_test(group, a_missing_sync_is_found_while_a_kernel_runs);
