@@ -83,7 +83,9 @@ enum check_slip {
     CHECK_SHIFT,     /* with the count and the width */
     CHECK_INDEX,     /* with the index and the length */
     CHECK_ALIGNMENT, /* with the address and the alignment */
-    CHECK_NESTING
+    CHECK_NESTING,
+    CHECK_CALL,  /* with the address; it is a mistake only if no build has described it */
+    CHECK_FORMAT /* with the letter of a conversion that is given no pointer */
 };
 
 /* A *doubt* goes with a number that may be no value: 0 if it is one, the variable's number if it
@@ -157,7 +159,8 @@ struct check_port {
     void (*share)(struct check_port *, int sharing, int variable, int64_t offset, int64_t round,
                   int line);
 
-    /* First of the table, as variable 0; then of each static variable. */
+    /* First of the table, as variable 0; then of each static variable; and as -1, of each function
+     * whose address is taken. */
     void (*describe)(struct check_port *, int variable, const void *address);
 };
 

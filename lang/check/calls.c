@@ -35,10 +35,7 @@ static void add_argument(struct checking *c, struct expr *argument, bool has_dou
 static void open_guarded_call(struct checking *c, struct expr *pointer, struct branch *branch)
 {
     struct job *job = c->l->job;
-    open_branch(c, expr_unary(job, '!', expr_test(job, pointer)), branch);
-    add_touch(c, (struct pointer){pointer, object_numbered(c, CHECK_UNKNOWN)}, make_long(c->l, 1),
-              1, CHECK_READ, line_here(c, NULL));
-    close_branch(c, branch);
+    add_slip_if(c, make_int(c->l, 1), CHECK_CALL, NULL, pointer, 0, line_here(c, NULL));
     open_branch(c, expr_unary(job, '!', add_pause(c)), branch);
 }
 

@@ -242,6 +242,14 @@ static bool needs_no_hooks(const struct program *program, const struct variable 
     return is_plain;
 }
 
+static void add_address_of(struct checking *c, int number, struct variable *variable)
+{
+    struct job *job = c->l->job;
+    add_hook(c, PORT(describe), &type_void,
+             ARGUMENTS(make_int(c->l, number), expr_address(job, expr_variable(job, variable),
+                                                            type_pointer(job, variable->type))));
+}
+
 /* Only the kernel runs for a negative thread. */
 static void add_description(struct checking *c, struct variable *table)
 {
@@ -258,11 +266,11 @@ static void add_description(struct checking *c, struct variable *table)
                 &branch);
     for (size_t i = 0; i <= l->reach->statics.count; i++) {
         struct variable *variable = i == 0 ? table : l->reach->statics.items[i - 1];
-        add_hook(c, PORT(describe), &type_void,
-                 ARGUMENTS(make_int(l, watched_of(c, variable)->number),
-                           expr_address(job, expr_variable(job, variable),
-                                        type_pointer(job, variable->type))));
+        add_address_of(c, watched_of(c, variable)->number, variable);
     }
+    for (size_t i = 0; i < l->reach->functions.count; i++)
+        if (l->reach->functions.items[i]->facts->is_address_taken)
+            add_address_of(c, -1, l->reach->functions.items[i]);
     add_stmt(l, STMT_RETURN, NULL);
     close_branch(c, &branch);
 }

@@ -2,6 +2,8 @@
 
 #include "lang/tree/library.h"
 
+#include <stdlib.h>
+
 struct import_call {
     struct checking *c;
     struct expr *call; /* with its arguments rewritten */
@@ -42,7 +44,27 @@ static void add_range(const struct import_call *i, size_t index, struct expr *by
 
 /* ---- Formats ---- */
 
-/* The strings that a literal format prints whole. */
+/* For a %s or a %n. */
+static void add_printed_pointer(const struct import_call *i, size_t index, const char *flags,
+                                const char *letter)
+{
+    struct lowering *l = i->c->l;
+    const char *dot = memchr(flags, '.', (size_t)(letter - flags));
+    if (*letter == 'n')
+        add_range(i, index,
+                  make_long(l, *flags == 'h'    ? 3 - (letter - flags)
+                               : flags < letter ? 8
+                                                : 4),
+                  CHECK_OVERWRITE);
+    else if (letter[-1] != 'l')
+        add_measuring(i, index,
+                      !dot ? NULL
+                      : dot[1] == '*'
+                          ? size_at(i, index - 1)
+                          : expr_integer(l->job, &type_ulong, strtoul(dot + 1, NULL, 10)));
+}
+
+/* The pointers that a literal format follows. */
 static void add_printed_strings(const struct import_call *i, const struct expr *format, size_t next)
 {
     while (format->kind == EXPR_CONVERT)
@@ -52,14 +74,24 @@ static void add_printed_strings(const struct import_call *i, const struct expr *
     const struct data *data = &format->a->variable->data;
     const char *at = job_format(i->c->l->job, "%.*s", (int)data->bytes.count,
                                 data->bytes.count ? (const char *)data->bytes.items : "");
+    bool is_astray = false; /* reals travel apart, so one in the wrong place shifts the others */
     for (; (at = strchr(at, '%')) && *++at; at += *at != '\0') {
-        const size_t length = strspn(at, "-+ #'0123456789.*hlLjzt");
-        const bool is_whole = !memchr(at, '.', length) && !memchr(at, 'l', length);
-        for (const char *end = at + length; at < end; at++)
+        const char *flags = at, *end = at + strspn(at, "-+ #'0123456789.*hlLjzt");
+        for (; at < end; at++)
             next += *at == '*';
-        if (*at == 's' && is_whole && next < i->call->argument_count && i->pointers[next].object)
-            add_measuring(i, next, NULL);
-        next += *at != '%';
+        if (*at == '$' || *at == '\0')
+            return;
+        if (*at == '%' || *at == 'm')
+            continue;
+        const struct type *type =
+            next < i->call->argument_count ? i->call->arguments[next]->type : &type_void;
+        is_astray |= (type->kind == TYPE_REAL) != (strchr("aAeEfFgG", *at) != NULL);
+        if (strchr("sn", *at) && (is_astray || type->kind != TYPE_POINTER))
+            add_slip_if(i->c, make_int(i->c->l, 1), CHECK_FORMAT, NULL, make_int(i->c->l, *at), 0,
+                        i->line);
+        else if (strchr("sn", *at) && i->pointers[next].object)
+            add_printed_pointer(i, next, flags, at);
+        next++;
     }
 }
 

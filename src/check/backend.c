@@ -126,6 +126,7 @@ static void destroy(struct engine *engine)
 {
     struct checker *checker = checker_of(engine);
     heap_destroy(&checker->heap);
+    map_free(&checker->functions);
     fibers_free(&checker->fibers);
     memory_destroy(&checker->memory);
     findings_clear(&checker->orphans);

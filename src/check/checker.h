@@ -14,6 +14,7 @@
 #include "src/check/heap.h"
 #include "src/check/history.h"
 #include "src/check/loans.h"
+#include "src/check/map.h"
 #include "src/check/memory.h"
 #include "src/events.h"
 
@@ -72,6 +73,7 @@ struct checker {
     const struct cpus *cpus;
     struct memory memory;
     struct history history;
+    struct map functions; /* whose addresses kernels have taken */
     struct heap heap;
     struct fiber *fibers; /* spare ones; the worker's own */
 

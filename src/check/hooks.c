@@ -4,6 +4,7 @@
 #include "src/check/report.h"
 #include "src/check/thread.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 
 /* Twice a block's stack, since frames are laid out more loosely here. */
@@ -105,6 +106,22 @@ static void report_alignment(struct thread *thread, const struct object *object,
     report_place(thread->run, hazard, object, object->area, address, alignment);
 }
 
+/* On `host`, a kernel may be given one of the program's own functions. */
+static void admit_call(struct thread *thread, uintptr_t address)
+{
+    const struct checker *checker = thread->run->checker;
+    if (map_get(&checker->functions, address) ||
+        (checker->memory.is_hosts && !arena_covers(&checker->memory.arena, address) &&
+         dladdr((void *)address, &(Dl_info){0})))
+        return;
+    report_words(add_hazard(thread, address ? HAZARD_UNMAPPED : HAZARD_HOST, ACT_REACH),
+                 address
+                     ? "set the pointer to a function of the kernel's, before any thread calls it"
+                     : "the pointer is null",
+                 "a call of address 0x%" PRIxPTR ", where no function is", address);
+    thread_stop(thread);
+}
+
 static void slip(struct check_port *port, int what, struct object *object, int64_t a, int64_t b,
                  int line)
 {
@@ -125,7 +142,13 @@ static void slip(struct check_port *port, int what, struct object *object, int64
         report_index(thread, object, a, b);
     else if (what == CHECK_ALIGNMENT)
         report_alignment(thread, object, (uintptr_t)a, (size_t)b);
-    if (what == CHECK_INDEX || what == CHECK_ALIGNMENT)
+    else if (what == CHECK_CALL)
+        admit_call(thread, (uintptr_t)a);
+    else if (what == CHECK_FORMAT)
+        report_words(add_hazard(thread, HAZARD_UNMAPPED, ACT_REACH),
+                     "give each conversion an argument of its type",
+                     "the format's %%%c is given no pointer", (int)a);
+    if (what == CHECK_INDEX || what == CHECK_ALIGNMENT || what == CHECK_FORMAT)
         thread_stop(thread);
 }
 

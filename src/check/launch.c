@@ -44,6 +44,11 @@ static void describe(struct check_port *port, int variable, const void *address)
         run->has_only_barriers = run->deed->table->has_only_barriers;
         run->findings->starved |= !objects_open(&execution->objects, run, &execution->grid) ||
                                   !frames_open(&execution->frames, address);
+    } else if (variable < 0) {
+        uint64_t *known = map_put(&run->checker->functions, (uintptr_t)address);
+        run->findings->starved |= !known;
+        if (known)
+            *known = true;
     } else if (!run->findings->starved) {
         objects_place_static(&execution->objects, variable, address);
     }

@@ -281,3 +281,38 @@ PLANTED(negative_shift)
 {
     y[I] = int(long(x[I]) >> (T - bug)); //!
 }
+
+__device__ int twice(int value) { return 2 * value; }
+
+// bad pointer: a call of address 0x
+PLANTED(call_of_data)
+{
+    int (*function)(int) = bug ? (int (*)(int))y : twice;
+    y[I] = function(x[I]); //!
+}
+
+// host pointer: a call of address 0x0,
+PLANTED(call_of_null)
+{
+    int (*function)(int) = bug ? nullptr : twice;
+    y[I] = function(x[I]); //!
+}
+
+// bad pointer: the format's %s is given no pointer
+PLANTED(number_printed_as_a_string)
+{
+    if (bug) printf("%s\n", x[I]); //!
+}
+
+// bad pointer: the format's %s is given no pointer
+PLANTED(string_after_a_wrong_conversion)
+{
+    if (bug) printf("%f %s\n", x[I], "items"); //!
+}
+
+// out of bounds: 1 byte at offset 2 of local `word`
+PLANTED(precision_past_the_end)
+{
+    const char word[2] = {' ', '\n'};
+    printf("%.*s", 3 * bug, word); //!
+}
