@@ -57,6 +57,14 @@ struct check_table {
 /* Added to a line's number where Kiln's own code acts for that line. */
 #define CHECK_IN_LIBRARY (1 << 30)
 
+/* Added to that of a read: see purposes.h. The last two are for volatile ones. */
+#define CHECK_IS_DATA (1 << 29)     /* it goes on into memory, or into a store's address */
+#define CHECK_IS_AWAITED (1 << 28)  /* it may end the loop that it is in */
+#define CHECK_IS_UNTESTED (1 << 27) /* it decides nothing */
+
+/* Added to that of an atomic which is one only among a block's threads. */
+#define CHECK_FOR_BLOCK (1 << 26)
+
 /* A *level* counts the calls and loops, of those that hold meetings, that a thread is in. This is
  * added within a loop among threads or KILN_ONCE. */
 #define CHECK_IN_SHARE (1 << 30)
@@ -69,9 +77,10 @@ enum check_touch {
     CHECK_OVERWRITE, /* with anything */
     CHECK_ATOMIC_ADD,
     CHECK_ATOMIC_EXCHANGE,
+    CHECK_ATOMIC_CAS,
     CHECK_ATOMIC_UPDATE, /* any other */
-    CHECK_OF_BLOCK = 8,  /* added to an atomic that is one only in shared memory */
-    CHECK_IS_USED = 16   /* added to an atomic whose result is */
+    CHECK_OF_BLOCK = 16, /* added to an atomic that is one only in shared memory */
+    CHECK_IS_USED = 32   /* added to an atomic whose result is */
 };
 
 /* Which bytes of a copy's source must have been written. A positive one is a text: 0 or 1 for each.

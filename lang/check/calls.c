@@ -127,6 +127,7 @@ static struct expr *check_atomic(struct checking *c, struct expr *atomic, bool i
     const int op = atomic->op - (is_of_block ? BUILTIN_SHARED_ATOMIC_ADD - BUILTIN_ATOMIC_ADD : 0);
     const int how = op == BUILTIN_ATOMIC_ADD        ? CHECK_ATOMIC_ADD
                     : op == BUILTIN_ATOMIC_EXCHANGE ? CHECK_ATOMIC_EXCHANGE
+                    : op == BUILTIN_ATOMIC_CAS      ? CHECK_ATOMIC_CAS
                                                     : CHECK_ATOMIC_UPDATE;
     c->has_finer_order |= how != CHECK_ATOMIC_ADD;
     struct expr *arguments[3];

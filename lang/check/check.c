@@ -3,6 +3,7 @@
 
 #include "lang/check/calls.h"
 #include "lang/check/locals.h"
+#include "lang/check/purposes.h"
 #include "lang/check/suspects.h"
 #include "lang/flow/traits.h"
 #include "lang/lower/normalise.h"
@@ -93,6 +94,7 @@ static struct expr *check_loop_test(struct checking *c, const struct stmt *loop)
     struct lowering *l = c->l;
     struct stmt_list list = {0}, *outer = open_list(l, &list);
     l->place = loop->place;
+    c->stmt = loop;
     suspects_begin(c, loop);
     struct expr *test = check_value(c, loop->a).expr;
     l->out = outer;
@@ -104,10 +106,11 @@ static struct expr *check_loop_test(struct checking *c, const struct stmt *loop)
     return test;
 }
 
-static void check_loop(struct body *b, const struct stmt *stmt)
+static void check_loop(struct body *b, struct stmt *stmt)
 {
     struct checking *c = b->c;
-    struct stmt *loop = add_stmt(c->l, stmt->kind, NULL);
+    struct stmt *loop = add_stmt(c->l, stmt->kind, NULL), *outer = c->loop;
+    c->loop = stmt;
     c->loops++;
     if (stmt->a && stmt->kind == STMT_LOOP)
         loop->a = check_loop_test(c, stmt);
@@ -116,6 +119,7 @@ static void check_loop(struct body *b, const struct stmt *stmt)
     if (stmt->kind == STMT_DO)
         loop->a = check_loop_test(c, stmt);
     c->loops--;
+    c->loop = outer;
 }
 
 static struct expr *caller_in(struct lowering *l, const struct stmt *stmt)
@@ -183,6 +187,7 @@ static void check_stmt(struct body *b, struct stmt *stmt)
     struct checking *c = b->c;
     struct lowering *l = c->l;
     struct stmt *made = NULL;
+    c->stmt = stmt;
     /* clang-format off */
     switch (stmt->kind) {
     case STMT_BLOCK: check_list(b, stmt->body); break;
@@ -307,6 +312,14 @@ static void add_end(struct body *b)
     add_stmt(l, STMT_RETURN, b->result.expr);
 }
 
+/* Such as CUDA's atomicAdd_block(). */
+static bool is_atomic_of_block(const struct checking *c)
+{
+    const struct name *name = c->l->function->name;
+    return c->is_library && name && starts_with(name->text, "atomic") &&
+           strstr(name->text, "_block");
+}
+
 static void check_function(struct checking *c, struct variable *table)
 {
     struct lowering *l = c->l;
@@ -322,7 +335,10 @@ static void check_function(struct checking *c, struct variable *table)
     suspects_begin(c, function->body);
     if (function->kernel)
         add_description(c, table);
+    purposes_find(c);
     b.frame = locals_open(c);
+    if (is_atomic_of_block(c))
+        c->caller_line = add_copy(l, make_op(l, c->caller_line, '|', make_int(l, CHECK_FOR_BLOCK)));
     open_result(&b);
     if (b.frame.has_locals || function->facts->may_fail)
         add_goto_if(l, add_pause(c), b.end);

@@ -16,6 +16,7 @@ struct watched {
     struct pointer place; /* of any other pointer, `object` is that of its value */
     struct expr *doubt;   /* null if it always has a value */
     struct suspect *suspect;
+    unsigned purposes; /* see purposes.c */
 };
 
 struct checking {
@@ -28,6 +29,8 @@ struct checking {
 
     /* Of the function that is being rewritten. */
     bool is_library;
+    const struct stmt *stmt;
+    struct stmt *loop, *searched_loop; /* the innermost, or null; and see purposes.c */
     struct expr *port;
     struct expr *caller_line, *caller_level;
     int level;                  /* past the caller's */

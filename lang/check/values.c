@@ -1,5 +1,6 @@
 #include "lang/check/values.h"
 
+#include "lang/check/purposes.h"
 #include "lang/check/suspects.h"
 
 bool has_object(const struct checking *c, const struct type *type)
@@ -165,8 +166,9 @@ static struct expr *touch_object(struct checking *c, struct expr *object, struct
     const struct member *field = expr_is_bit_field(object) ? object->member : NULL;
     struct expr *bytes = make_long(c->l, field ? howmany(field->first_bit + field->bits, 8)
                                                : MIN(object->type->bytes, 10));
-    struct expr *address =
-        add_touch(c, pointer, bytes, alignment_of(object), how, line_here(c, object));
+    struct expr *line = how == CHECK_READ || how == CHECK_VOLATILE_READ ? line_of_read(c, object)
+                                                                        : line_here(c, object);
+    struct expr *address = add_touch(c, pointer, bytes, alignment_of(object), how, line);
     return field ? expr_member(job, at_offset(c, address, -field->offset, object->a->type), field)
                  : at_offset(c, address, 0, object->type);
 }
@@ -187,7 +189,7 @@ static struct value load(struct checking *c, struct expr *object)
                 ? at_offset(
                       c,
                       add_hook(c, hook_for_size(PORT(read), object->type), c->bytes_type,
-                               ARGUMENTS(pointer.object, pointer.address, line_here(c, object))),
+                               ARGUMENTS(pointer.object, pointer.address, line_of_read(c, object))),
                       0, object->type)
                 : touch_object(c, object, pointer,
                                object->type->qualifiers & QUALIFIER_VOLATILE ? CHECK_VOLATILE_READ

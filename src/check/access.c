@@ -182,7 +182,7 @@ static void poll(struct thread *thread, const struct access *access)
     struct run *run = thread->run;
     if (is_aligned(access) && spin_poll(&thread->execution->spin, access->address, access->bytes))
         thread->port.fuel -= FULL_FUEL / POLLS_A_TURN;
-    if (access->area && run->handovers.records.count > 0)
+    if (access->area && run->handovers.records.count > 0 && !(run->stamp.site & CHECK_IS_UNTESTED))
         handovers_acquire(&run->handovers, run->view, race_key(run, access->area, access->address));
 }
 
@@ -190,13 +190,17 @@ static void note_atomic(struct thread *thread, const struct access *access, int 
 {
     struct run *run = thread->run;
     const int kind = how & ~(CHECK_OF_BLOCK | CHECK_IS_USED);
-    if (kind == CHECK_ATOMIC_ADD || kind == CHECK_ATOMIC_UPDATE)
+    if (kind >= CHECK_ATOMIC_ADD && kind != CHECK_ATOMIC_EXCHANGE)
         need_written(thread, access, line);
     if (kind != CHECK_ATOMIC_ADD)
-        race_learn_peeks(run, access->address);
+        race_learn_peeks(run, access->address,
+                         kind == CHECK_ATOMIC_CAS ||
+                             (kind == CHECK_VOLATILE_WRITE && line & CHECK_IN_LIBRARY));
     poll(thread, access);
     const bool orders = access->area && access->way == WAY_ATOMIC;
-    if (!orders || !is_aligned(access) || !is_written(marks_of(access), access->bytes) ||
+    run->has_block_atomics |= orders && line & CHECK_FOR_BLOCK && access->area->kind != AREA_SHARED;
+    if (!orders || run->has_block_atomics || !is_aligned(access) ||
+        !is_written(marks_of(access), access->bytes) ||
         !race_pass(run, access->area, access->address, __builtin_ctzl(access->bytes), WAY_ATOMIC,
                    run->stamp.site))
         note_write(thread, access);
@@ -235,12 +239,16 @@ SLOW void *touch(struct check_port *port, struct object *object, uintptr_t addre
         poll(thread, &access);
         thread->run->stamp.site |= SITE_POLLS;
     }
+    if (how == CHECK_VOLATILE_WRITE && !(line & CHECK_IN_LIBRARY))
+        thread->run->stamp.site |= SITE_SIGNALS;
     if (reads) {
         need_written(thread, &access, line);
         note_read(thread, &access);
     } else if (access.way == WAY_ATOMIC) {
-        if (how & CHECK_OF_BLOCK && access.area && access.area->kind != AREA_SHARED)
+        if (how & CHECK_OF_BLOCK && access.area && access.area->kind != AREA_SHARED) {
             access.way = WAY_WRITE;
+            thread->run->stamp.site |= CHECK_FOR_BLOCK;
+        }
         note_atomic(thread, &access, how, line);
     } else {
         access.changes_nothing =
@@ -338,8 +346,9 @@ static void *touch_or_add(struct check_port *port, struct object *object, uintpt
     struct run *run = thread->run;
     const struct area *area = object->area;
     if (area && bytes == 4 &&
-        (how == CHECK_ATOMIC_ADD ||
-         (how == CHECK_ATOMIC_ADD + CHECK_OF_BLOCK && area->kind == AREA_SHARED)) &&
+        (area->kind == AREA_SHARED
+             ? (how & ~CHECK_OF_BLOCK) == CHECK_ATOMIC_ADD
+             : how == CHECK_ATOMIC_ADD && !(line & CHECK_FOR_BLOCK) && !run->has_block_atomics) &&
         is_plain(object, address, 4) && object->is_writable && has_value(object, address, 4) &&
         thread->view.fence.thread == 0 && run->handovers.records.count == 0 &&
         race_pass(run, area, address, 2, WAY_ATOMIC, site_of(line)))
@@ -415,8 +424,9 @@ static void *reallocate(struct check_port *port, uintptr_t address, int64_t byte
     }
     if (thread->is_stopped)
         return NULL;
-    struct object *made =
-        bytes >= 0 && bytes < INT32_MAX ? heap_allocate(heap, (size_t)bytes) : NULL;
+    struct object *made = bytes >= 0 && bytes < INT32_MAX
+                              ? heap_allocate(heap, (size_t)bytes, &run->checker->memory.slabs)
+                              : NULL;
     if (made && clears)
         fill(port, made, made->extent.start, 0, (uint64_t)bytes, line);
     if (made && old) {

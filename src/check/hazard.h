@@ -38,6 +38,7 @@ enum act {
     ACT_READ,
     ACT_WRITE,
     ACT_ATOMIC,
+    ACT_SIGNAL, /* a volatile store that serves as an atomic */
     ACT_REACH,
     ACT_SKIP,
     ACT_DECLARE,

@@ -9,13 +9,13 @@ struct heap_block {
     struct allocation allocation; /* for the region to point to */
 };
 
-struct object *heap_allocate(struct heap *heap, size_t bytes)
+struct object *heap_allocate(struct heap *heap, size_t bytes, struct slabs *slabs)
 {
     struct heap_block *block = malloc(sizeof *block);
     if (!block)
         return NULL;
     *block = (struct heap_block){.object = {.is_writable = true, .holder = HELD_BY_HEAP}};
-    if (object_provide(&block->object, bytes, 1, NULL) &&
+    if (object_provide(&block->object, bytes, 1, slabs) &&
         regions_add(&heap->blocks, (struct region){block->object.extent.start, bytes + 1,
                                                    &block->allocation}) == KILN_OK)
         return &block->object;

@@ -11,7 +11,7 @@ struct heap {
 };
 
 /* Both may be null. */
-struct object *heap_allocate(struct heap *heap, size_t bytes);
+struct object *heap_allocate(struct heap *heap, size_t bytes, struct slabs *slabs);
 struct object *heap_find(const struct heap *heap, uintptr_t address);
 
 void heap_free(struct heap *heap, struct object *object);

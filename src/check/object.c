@@ -16,7 +16,8 @@ static struct area *make_area(const struct object *object, struct slabs *slabs)
     struct area *area = malloc(sizeof *area);
     if (!area)
         return NULL;
-    *area = (struct area){.allocation = {object->start, object->extent.bytes}, .kind = AREA_SHARED};
+    *area = (struct area){.allocation = {object->start, object->extent.bytes},
+                          .kind = object->holder == HELD_BY_HEAP ? AREA_HEAP : AREA_SHARED};
     if (area_init(area, slabs, true))
         return area;
     free(area);

@@ -11,18 +11,22 @@ struct part {
     bool repeats;       /* it stores what another thread of the block has, in this phase */
 };
 
-void race_learn_peeks(struct run *run, uintptr_t address)
+void race_learn_peeks(struct run *run, uintptr_t address, bool compares)
 {
     for (size_t i = 0; i < RECENT_READS; i++) {
         const struct stamp read = {.both = run->recent_reads[i].when};
         if (run->recent_reads[i].address != address || read.thread != run->stamp.thread ||
             read.epoch < run->phase_epoch)
             continue;
+        run->recent_reads[i].address = 0;
+        if (run->recent_reads[i].site & CHECK_IS_DATA && !compares)
+            continue;
+        const uint32_t site = run->recent_reads[i].site & ~SITE_FLAGS;
         size_t known = 0;
-        while (known < run->peek_count && run->peeks[known] != run->recent_reads[i].site)
+        while (known < run->peek_count && run->peeks[known] != site)
             known++;
         if (known == run->peek_count && known < MAX_PEEKS)
-            run->peeks[run->peek_count++] = run->recent_reads[i].site;
+            run->peeks[run->peek_count++] = site;
     }
 }
 
@@ -77,11 +81,27 @@ static bool stamp_write(struct run *run, struct plane *plane, size_t cell, const
 static bool is_handed_over(const struct run *run, const struct plane *plane, struct stamp stamp,
                            const struct access *access)
 {
-    if (plane->way == WAY_ATOMIC &&
-        ((access->way == WAY_WRITE && access->address == run->last_atomic) ||
-         view_knows(run->view, race_key(run, access->area, access->address), stamp.epoch)))
+    if (plane->way == WAY_ATOMIC && access->way == WAY_WRITE && access->address == run->last_atomic)
+        return true;
+    if ((plane->way == WAY_ATOMIC || (stamp.site & SITE_POLLS && access->way == WAY_ATOMIC)) &&
+        view_knows(run->view, race_key(run, access->area, access->address), stamp.epoch))
         return true;
     return handovers_cover(&run->handovers, run->view, run->stamp.block, stamp);
+}
+
+/* A volatile store is an atomic only to a read that takes it for a flag. */
+static bool may_poll(uint32_t read, uint32_t atomic)
+{
+    return read & SITE_POLLS && !(read & CHECK_IS_UNTESTED && atomic & SITE_SIGNALS);
+}
+
+static bool are_atomic(const struct run *run, enum way earlier, struct stamp stamp, enum way way)
+{
+    if (earlier == WAY_ATOMIC && way == WAY_ATOMIC)
+        return stamp.epoch >= run->block_epoch ||
+               !((stamp.site | run->stamp.site) & CHECK_FOR_BLOCK);
+    return (earlier == WAY_ATOMIC && may_poll(run->stamp.site, stamp.site)) ||
+           (way == WAY_ATOMIC && may_poll(stamp.site, run->stamp.site));
 }
 
 static enum hazard_kind judge(const struct run *run, const struct plane *plane, struct stamp stamp,
@@ -89,8 +109,7 @@ static enum hazard_kind judge(const struct run *run, const struct plane *plane, 
 {
     const struct access *access = &part->access;
     if (stamp.epoch < race_floor(run, access->area, plane->slot) ||
-        (plane->way == WAY_ATOMIC && run->stamp.site & SITE_POLLS) ||
-        (access->way == WAY_ATOMIC && stamp.site & SITE_POLLS))
+        are_atomic(run, plane->way, stamp, access->way))
         return HAZARD_NONE;
     if (plane->slot != run->slot)
         return HAZARD_STREAMS;
@@ -106,10 +125,11 @@ static const char *cure_for(const struct run *run, const struct plane *plane, st
                             const struct access *access)
 {
     const bool is_cuda = run->deed->routine->declarations->is_cuda;
-    if (stamp.site == run->stamp.site && access->way == WAY_WRITE && plane->way == WAY_WRITE)
+    const bool is_one_line = !((stamp.site ^ run->stamp.site) & ~SITE_FLAGS);
+    if (is_one_line && access->way == WAY_WRITE && plane->way == WAY_WRITE)
         return is_cuda ? "let one thread store it, or use an atomic"
                        : "let one thread store it, as in KILN_ONCE, or use an atomic";
-    if (stamp.site == run->stamp.site)
+    if (is_one_line)
         return is_cuda ? "use an atomic, or read, __syncthreads(), and then write"
                        : "use an atomic, or read, kiln_barrier(), and then write";
     if (!is_cuda)
@@ -135,6 +155,12 @@ static void report(struct run *run, enum hazard_kind kind, const struct plane *p
     report_place(run, hazard, access->object, access->area, access->address + first - part->first,
                  end - first);
     hazard->cure = kind == HAZARD_THREADS ? cure_for(run, plane, stamp, access) : hazard->cure;
+    if ((stamp.site | run->stamp.site) & CHECK_FOR_BLOCK && kind != HAZARD_STREAMS &&
+        (plane->way == access->way))
+        hazard->cure =
+            access->way == WAY_ATOMIC
+                ? "an atomic that ends in _block is none to other blocks: leave that off"
+                : "kiln_shared_atomic_* is for shared memory: use kiln_atomic_add or its like";
 }
 
 static void compare(struct run *run, const struct plane *plane, const struct part *part)
@@ -193,7 +219,8 @@ static void note_in_page(struct run *run, struct part *part)
     for (struct plane *plane = *page; plane; plane = plane->next) {
         plane->quiet = 0;
         if (plane->latest >= race_floor(run, access->area, plane->slot) &&
-            (plane->way != access->way || access->way == WAY_WRITE))
+            (plane->way != access->way || access->way == WAY_WRITE ||
+             (access->way == WAY_ATOMIC && run->has_block_atomics && plane->slot == run->slot)))
             compare(run, plane, part);
     }
     if (!own || !remember(run, own, part))

@@ -24,8 +24,9 @@ static inline uint64_t race_key(const struct run *run, const struct area *area, 
     return area->kind == AREA_SHARED ? address ^ (uint64_t)(run->stamp.block + 1) << 47 : address;
 }
 
-/* For an atomic that tests what is there. */
-void race_learn_peeks(struct run *run, uintptr_t address);
+/* For an atomic that tests what is there. Unless it `compares` that with what was read, it makes
+ * no peek of a read whose value is data. */
+void race_learn_peeks(struct run *run, uintptr_t address, bool compares);
 
 #define RACE_INLINE __attribute__((always_inline)) static inline
 

@@ -15,14 +15,21 @@ static bool is_like(const struct side *left, const struct side *right)
              left->deed->call == right->deed->call));
 }
 
+static struct side without_flags(struct side side)
+{
+    side.act = side.act == ACT_ATOMIC && side.stamp.site & SITE_SIGNALS ? ACT_SIGNAL : side.act;
+    side.stamp.site &= ~SITE_FLAGS;
+    return side;
+}
+
 /* A copy is checked page by page, but is one access. */
 struct hazard *report_add(struct run *run, enum hazard_kind kind, struct side before,
                           struct side now)
 {
     if (run->is_upset && kind >= HAZARD_UNWRITTEN)
         return NULL;
-    before.stamp.site &= ~SITE_POLLS;
-    now.stamp.site &= ~SITE_POLLS;
+    before = without_flags(before);
+    now = without_flags(now);
     for (struct hazard *known = run->hazards; known < run->hazards + run->hazard_count; known++) {
         if (known->kind == kind && is_like(&known->now, &now) && is_like(&known->before, &before)) {
             known->count += run->op->kind == OP_LAUNCH;
@@ -131,7 +138,8 @@ void report_place(const struct run *run, struct hazard *hazard, const struct obj
 
 static bool may_be_peek(const struct side *side, const struct side *other)
 {
-    return side->deed && side->act == ACT_READ && other->act == ACT_ATOMIC;
+    return side->deed && side->act == ACT_READ &&
+           (other->act == ACT_ATOMIC || other->act == ACT_SIGNAL);
 }
 
 static bool is_peek(const struct run *run, const struct side *side, const struct side *other)

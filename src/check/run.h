@@ -52,6 +52,7 @@ struct run {
     uintptr_t
         last_atomic; /* whose result that thread has used, as to learn that it is the last; or 0 */
     bool is_upset;   /* a thread of the block has stopped, or has missed a meeting */
+    bool has_block_atomics; /* in device memory, so that atomics may race with each other */
     struct handovers handovers;
     struct map writers; /* in this phase, by address and warp: the lanes that stored one value */
     struct host_page host_pages[HOST_PAGES];

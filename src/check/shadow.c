@@ -60,33 +60,43 @@ struct area_words area_describe(const struct area *area, uintptr_t address)
 _Static_assert(sizeof(struct stamp) == SLAB_SMALLEST && PAGE_SHIFT < SLAB_SIZES,
                "a slab holds a plane's stamps");
 
+/* A block from malloc() may be far smaller than a page, and then so are its planes. */
+static int page_shift(const struct area *area)
+{
+    return area->kind == AREA_HEAP && area->allocation.bytes < PAGE_BYTES
+               ? 64 - __builtin_clzl(MAX(area->allocation.bytes, 2) - 1)
+               : PAGE_SHIFT;
+}
+
 /* Cells of 1 << `to` bytes with the stamps of cells of 1 << `from`, or blank where those are null.
  */
 static struct stamp *spread(const struct area *area, const struct stamp *stamps, int from, int to)
 {
-    struct stamp *finer = slabs_take(area->slabs, PAGE_SHIFT - to);
-    if (finer && (!stamps || (from == PAGE_SHIFT && stamps->epoch == 0)))
-        return memset(finer, 0, sizeof *finer << (PAGE_SHIFT - to));
-    for (size_t i = 0; finer && i < PAGE_BYTES >> to; i++)
+    const int whole = page_shift(area);
+    struct stamp *finer = slabs_take(area->slabs, whole - to);
+    if (finer && (!stamps || (from == whole && stamps->epoch == 0)))
+        return memset(finer, 0, sizeof *finer << (whole - to));
+    for (size_t i = 0; finer && i < (size_t)1 << (whole - to); i++)
         finer[i] = stamps[i >> (from - to)];
     return finer;
 }
 
 static void give_back(const struct area *area, const struct plane *plane)
 {
-    slabs_give(area->slabs, plane->stamps, PAGE_SHIFT - plane->shift);
-    slabs_give(area->slabs, plane->rivals, PAGE_SHIFT - plane->shift);
+    slabs_give(area->slabs, plane->stamps, page_shift(area) - plane->shift);
+    slabs_give(area->slabs, plane->rivals, page_shift(area) - plane->shift);
 }
 
 struct plane *plane_add(const struct area *area, struct plane **page, size_t slot, enum way way)
 {
     struct plane *plane = malloc(sizeof *plane);
-    struct stamp *stamp = plane ? spread(area, NULL, PAGE_SHIFT, PAGE_SHIFT) : NULL;
+    const int whole = page_shift(area);
+    struct stamp *stamp = plane ? spread(area, NULL, whole, whole) : NULL;
     if (!stamp) {
         free(plane);
         return NULL;
     }
-    *plane = (struct plane){*page, slot, way, .shift = PAGE_SHIFT, .stamps = stamp};
+    *plane = (struct plane){*page, slot, way, .shift = whole, .stamps = stamp};
     return *page = plane;
 }
 

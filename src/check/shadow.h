@@ -29,6 +29,12 @@ enum mark { MARK_BLANK, MARK_WRITTEN, MARK_COPIED /* by a kernel, from a blank o
 /* Added to the site of a volatile read, which does not race with atomics. */
 #define SITE_POLLS (UINT32_C(1) << 31)
 
+/* Added to that of a volatile store of the kernel's own. */
+#define SITE_SIGNALS (UINT32_C(1) << 30)
+
+/* Those, and the ones that come with a line: see lang/check/abi.h. */
+#define SITE_FLAGS (~UINT32_C(0) << 26)
+
 /* One access. Epochs count through all that the device runs: see run.h. */
 #define MOST_EPOCH ((UINT64_C(1) << 48) - 1)
 struct stamp {
@@ -53,7 +59,7 @@ struct plane {
     struct stamp *rivals; /* what another thread of the same block did in that phase; may be null */
 };
 
-enum area_kind { AREA_DEVICE, AREA_CONSTANT, AREA_SHARED, AREA_HOST };
+enum area_kind { AREA_DEVICE, AREA_CONSTANT, AREA_SHARED, AREA_HOST, AREA_HEAP };
 
 /* A range of memory. Its pages count from its start. */
 struct area {

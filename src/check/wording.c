@@ -47,7 +47,8 @@ static const struct {
 static const char *const acts[] = {
     [ACT_READ] = "read",        [ACT_WRITE] = "written", [ACT_ATOMIC] = "updated atomically",
     [ACT_REACH] = "reached",    [ACT_SKIP] = "skipped",  [ACT_DECLARE] = "declared",
-    [ACT_SHUFFLE] = "shuffled", [ACT_SET] = "set",       [ACT_USE] = "used"};
+    [ACT_SHUFFLE] = "shuffled", [ACT_SET] = "set",       [ACT_USE] = "used",
+    [ACT_SIGNAL] = "written"};
 
 const char *wording_cure(enum hazard_kind kind)
 {

@@ -28,6 +28,13 @@ static const struct planted between_blocks[] = {
      "    else kiln_atomic_add(y, 1);\n"
      "}",
      NULL},
+    {"race between blocks: ",
+     "KILN_ONCE {\n"
+     "    const int slot = bug ? y[0] : (int)kiln_block_id(); //!\n"
+     "    z[slot] = 1;\n"
+     "    kiln_atomic_max(y, slot + 1); //!\n"
+     "}",
+     NULL},
     /* The twin looks at a value before an atomic tests it again. */
     {"race between blocks: ",
      "KILN_FOR(i, 256) {\n"
@@ -182,8 +189,20 @@ START_TEST(a_missing_or_misplaced_barrier_is_found_and_its_twin_is_clean)
 }
 END_TEST
 
+START_TEST(the_cure_for_a_shared_atomic_in_device_memory_is_the_other_kind)
+{
+    site_open("cpu", OPTIONS("rtc=tcc"));
+    kiln_kernel *kernel = site_kernel(
+        "KILN_KERNEL(k, KILN_INOUT(int, y)) { KILN_FOR(i, 256) kiln_shared_atomic_add(y, 1); }");
+    OK(KILN_LAUNCH(one, kernel, kiln_grid_blocks(1), site_iota()));
+    FINDS(kiln_stream_sync(one), "race between threads", "use kiln_atomic_add");
+    site_close();
+}
+END_TEST
+
 TEST_GROUP(races)
 {
+    tcase_add_test(group, the_cure_for_a_shared_atomic_in_device_memory_is_the_other_kind);
     tcase_add_loop_test(group, a_race_between_blocks_is_found_and_its_twin_is_clean, 0,
                         COUNT_OF(between_blocks));
     tcase_add_loop_test(group, a_missing_or_misplaced_barrier_is_found_and_its_twin_is_clean, 0,

@@ -408,3 +408,70 @@ PLANTED(device_variable)
     if (bug) counter++; //!
     else atomicAdd(&counter, 1);
 }
+
+// race between threads:
+PLANTED(fences_in_a_volatile_tree)
+{
+    __shared__ volatile int s[64];
+    int sum = s[T] = x[I];
+    __syncthreads();
+    for (int step = 32; step > 0; step /= 2) {
+        if (bug) __threadfence_block(); else __syncthreads();
+        if (T < step) s[T] = sum = sum + s[T + step]; //!
+    }
+    if (T == 0) y[B] = sum;
+}
+
+// race between
+PLANTED(volatile_sum_after_a_fence)
+{
+    volatile int *total = y;
+    __threadfence();
+    if (bug) *total += x[I]; //!
+    else atomicAdd(y, x[I]);
+}
+
+// race between blocks:
+PLANTED(ticket_that_is_not_awaited)
+{
+    volatile int *serving = y, *total = y + 2;
+    if (T != 0) return;
+    const int ticket = atomicAdd(y + 1, 1) - 1;
+    while (!bug && *serving != ticket);
+    *total += x[I]; //!
+    __threadfence();
+    *serving += 1;
+}
+
+// race between threads:
+PLANTED(slot_read_before_the_atomic)
+{
+    const int slot = bug ? y[0] : 0; //!
+    const int own = atomicInc((unsigned *)y, 9999); //!
+    z[bug ? slot : own] = 1;
+}
+
+// race between blocks: 4 bytes at offset 0 of allocation 2
+PLANTED(atomic_of_the_block_only)
+{
+    atomicAdd_block(bug ? y : y + B, 1); //!
+}
+
+// race between blocks: 4 bytes at offset 0 of allocation 2
+PLANTED(atomic_of_the_block_and_of_the_grid)
+{
+    if (B == 0 && bug) atomicMax_block(y, T); //!
+    else atomicAdd(y, 1); //!
+}
+
+// race between threads: 4 bytes at offset 8 of memory from malloc (12 bytes)
+PLANTED(sum_in_the_heap)
+{
+    __shared__ int *sums;
+    if (T == 0) (sums = (int *)malloc(12))[2] = 0;
+    __syncthreads();
+    if (bug) sums[2] += x[I]; //!
+    else atomicAdd(sums + 2, x[I]);
+    __syncthreads();
+    if (T == 0) y[B] = sums[2], free(sums);
+}
