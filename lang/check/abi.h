@@ -74,6 +74,7 @@ enum check_touch {
     CHECK_WRITE, /* of `value`, as the next is too */
     CHECK_VOLATILE_WRITE,
     CHECK_VOLATILE_READ,
+    CHECK_PASS,      /* a read for a shuffle, which sets `doubt` */
     CHECK_OVERWRITE, /* with anything */
     CHECK_ATOMIC_ADD,
     CHECK_ATOMIC_EXCHANGE,
@@ -137,6 +138,9 @@ struct check_port {
                  uintptr_t from, uint64_t bytes, int needed, int line);
     void (*fill)(struct check_port *, struct object *, uintptr_t, int byte, uint64_t bytes,
                  int line);
+    /* Of two ranges of one object, with what is unwritten in them. */
+    void (*swap)(struct check_port *, struct object *, uintptr_t, uintptr_t other, uint64_t bytes,
+                 int line);
     /* Reads up to the byte `end`, or `most` bytes. Returns how many came before that. */
     uint64_t (*measure)(struct check_port *, struct object *, uintptr_t, int end, uint64_t most,
                         int line);
@@ -164,6 +168,9 @@ struct check_port {
 
     void (*slip)(struct check_port *, int slip, struct object *, int64_t a, int64_t b, int line);
     void (*use_doubtful)(struct check_port *, int doubt, int line);
+    /* After a store of such a number, which is a use unless it goes into a local. */
+    void (*keep_doubt)(struct check_port *, struct object *, uintptr_t, uint64_t bytes, int doubt,
+                       int line);
     /* `round` counts the thread's iterations of the loop. */
     void (*share)(struct check_port *, int sharing, int variable, int64_t offset, int64_t round,
                   int line);

@@ -23,7 +23,7 @@ static void add_argument(struct checking *c, struct expr *argument, bool has_dou
         return;
     }
     has_doubt &= type_is_number(argument->type);
-    const struct value value = (has_doubt ? check_move : check_value)(c, argument);
+    const struct value value = (has_doubt ? check_passing : check_value)(c, argument);
     LIST_ADD(job, own, value.expr);
     if (has_object(c, argument->type))
         LIST_ADD(job, more, value.object);
@@ -107,7 +107,7 @@ static struct value check_meeting(struct checking *c, struct expr *meeting)
     for (size_t i = 1; i < meeting->argument_count; i++)
         others[i - 1] = add_snapshot(l, check_value(c, meeting->arguments[i]).expr);
     if (value) {
-        const struct value given = (moves ? check_move : check_value)(c, meeting->arguments[0]);
+        const struct value given = (moves ? check_passing : check_value)(c, meeting->arguments[0]);
         add_assignment(l, value, expr_convert(l->job, given.expr, value->type));
         add_assignment(l, doubt, given.doubt ? given.doubt : make_int(l, 0));
     }
@@ -151,6 +151,21 @@ static void add_fence(struct checking *c)
     add_hook(c, PORT(fence), &type_void, NULL, 0);
 }
 
+/* qsort() moves its items by this function, which would read their padding. */
+static bool swaps_bytes(const struct variable *callee)
+{
+    return callee && callee->name && strcmp(callee->name->text, "kiln_swap_bytes_") == 0;
+}
+
+static void add_swapping(struct checking *c, struct expr *call)
+{
+    const struct pointer first = check_pointer(c, call->arguments[0]);
+    struct expr *second = check_value(c, call->arguments[1]).expr,
+                *bytes = check_value(c, call->arguments[2]).expr;
+    add_hook(c, PORT(swap), &type_void,
+             ARGUMENTS(first.object, first.address, second, bytes, line_here(c, call)));
+}
+
 static struct expr *check_operand(void *context, struct expr *expr)
 {
     return check_value(context, expr).expr;
@@ -165,6 +180,8 @@ void check_action(struct checking *c, struct expr *action, struct expr *target)
     struct value result = {0};
     if (callee && callee->import)
         result = check_import(c, action);
+    else if (swaps_bytes(callee))
+        add_swapping(c, action);
     else if (action->kind == EXPR_CALL && !(callee && callee->facts->is_unwatched))
         result = check_call(c, action, target);
     else if (builtin == BUILTIN_FENCE)

@@ -37,7 +37,7 @@ static void note_jump(void *context, struct stmt *stmt)
 
 static bool may_end_loop(const struct checking *c, const struct stmt *stmt)
 {
-    bool ends = stmt == c->loop;
+    bool ends = stmt == c->searched_loop;
     if (stmt->kind == STMT_IF) {
         stmt_walk(stmt->body, note_jump, &ends);
         stmt_walk(stmt->other, note_jump, &ends);
@@ -125,11 +125,36 @@ void purposes_find(struct checking *c)
 
 /* ---- Reads ---- */
 
+struct repeat {
+    const struct expr *assignment;
+    bool is_found;
+};
+
+static void note_repeat(void *context, const struct expr *expr)
+{
+    struct repeat *repeat = context;
+    repeat->is_found |= expr->kind == EXPR_ASSIGN && expr->a->kind == EXPR_VARIABLE &&
+                        expr->a->variable == repeat->assignment->a->variable &&
+                        exprs_are_alike(expr->b, repeat->assignment->b);
+}
+
+/* The first of a wait's reads may stand just before its loop. */
+static struct stmt *loop_of_read(const struct checking *c)
+{
+    struct stmt *next = c->stmt->next;
+    struct repeat repeat = {c->stmt->a, false};
+    if (next && next->kind == STMT_LOOP && c->stmt->kind == STMT_EXPR &&
+        c->stmt->a->kind == EXPR_ASSIGN && c->stmt->a->a->kind == EXPR_VARIABLE)
+        stmt_visit(next->body, note_repeat, &repeat);
+    return repeat.is_found ? next : c->loop;
+}
+
 static bool is_awaited(struct checking *c)
 {
-    if (c->loop && c->loop != c->searched_loop)
-        spread(c, PURPOSE_EXIT, c->loop->body, c->searched_loop = c->loop);
-    return c->loop && serves(c, c->stmt, PURPOSE_EXIT);
+    struct stmt *loop = loop_of_read(c);
+    if (loop && loop != c->searched_loop)
+        spread(c, PURPOSE_EXIT, loop->body, c->searched_loop = loop);
+    return loop && serves(c, c->stmt, PURPOSE_EXIT);
 }
 
 struct expr *line_of_read(struct checking *c, const struct expr *object)

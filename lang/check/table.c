@@ -82,7 +82,7 @@ int table_variable(struct table *table, enum check_kind kind, const struct name 
     struct check_variable variable = {.bytes = MAX(0, type_bytes(type)),
                                       .kind = kind,
                                       .name = *text ? add_text(table, text, strlen(text)) : 0,
-                                      .line = kind == CHECK_NAME ? table_line(table, place) : 0,
+                                      .line = kind >= CHECK_LOCAL ? table_line(table, place) : 0,
                                       .alignment = type_alignment(type)};
     set_shape(&variable, type);
     LIST_ADD(table->job, &table->variables, variable);

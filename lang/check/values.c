@@ -215,6 +215,17 @@ static void store_in_register(struct checking *c, struct expr *target, struct va
     suspects_note(c, target, NULL, true);
 }
 
+static void add_keeping(struct checking *c, struct expr *target, struct pointer pointer,
+                        struct expr *doubt)
+{
+    struct branch branch;
+    open_branch(c, doubt, &branch);
+    add_hook(c, PORT(keep_doubt), &type_void,
+             ARGUMENTS(pointer.object, pointer.address, make_long(c->l, target->type->bytes), doubt,
+                       line_here(c, NULL)));
+    close_branch(c, &branch);
+}
+
 void check_store(struct checking *c, struct expr *target, struct value value)
 {
     struct lowering *l = c->l;
@@ -222,7 +233,8 @@ void check_store(struct checking *c, struct expr *target, struct value value)
         store_in_register(c, target, value);
         return;
     }
-    add_use_of(c, value.doubt, NULL);
+    const bool may_keep = value.doubt && is_plain(target) && !c->is_library;
+    add_use_of(c, may_keep ? NULL : value.doubt, NULL);
     struct expr *stored = add_snapshot(l, value.expr);
     const struct pointer pointer = locate_access(c, target, true);
     const bool has_value = target->type->bytes <= 8 && !expr_is_bit_field(target);
@@ -242,6 +254,8 @@ void check_store(struct checking *c, struct expr *target, struct value value)
                                         ? CHECK_VOLATILE_WRITE
                                         : CHECK_WRITE),
                        stored);
+    if (may_keep)
+        add_keeping(c, target, pointer, value.doubt);
 }
 
 /* ---- Values ---- */
@@ -362,6 +376,22 @@ struct value check_move(struct checking *c, struct expr *expr)
     if (expr->type->kind == TYPE_POINTER && !value.object)
         value.object = object_numbered(c, CHECK_UNKNOWN);
     return value;
+}
+
+struct value check_passing(struct checking *c, struct expr *expr)
+{
+    if (expr->kind == EXPR_CONVERT && type_is_number(expr->type) && type_is_number(expr->a->type)) {
+        struct value value = check_passing(c, expr->a);
+        value.expr = expr_convert(c->l->job, value.expr, expr->type);
+        return value;
+    }
+    if (c->is_library || !expr_is_object(expr) || is_in_register(expr) || !is_plain(expr) ||
+        (expr->kind == EXPR_VARIABLE && expr->variable->storage == STORAGE_STATIC))
+        return check_move(c, expr);
+    struct expr *found =
+        add_copy(c->l, touch_object(c, expr, locate_access(c, expr, false), CHECK_PASS));
+    return (struct value){found, NULL,
+                          add_copy(c->l, at_offset(c, c->port, PORT(doubt), &type_int))};
 }
 
 struct value check_value(struct checking *c, struct expr *expr)

@@ -18,6 +18,9 @@ bool has_object(const struct checking *c, const struct type *type);
 /* The first uses the value. The second only moves it, and so leaves its doubt to the caller. */
 struct value check_value(struct checking *c, struct expr *expr);
 struct value check_move(struct checking *c, struct expr *expr);
+/* check_move() for what may go to a shuffle, so that a part of a local has a doubt too. */
+struct value check_passing(struct checking *c, struct expr *expr);
+
 struct pointer check_pointer(struct checking *c, struct expr *expr);
 
 void add_use_of(struct checking *c, struct expr *doubt, const struct expr *where);

@@ -14,16 +14,28 @@
 
 /* ---- Objects ---- */
 
+/* A pointer that has strayed to where another variable or piece lies may as well be that one's. */
+static bool is_ambiguous(const struct object *stray, const struct object *found, uintptr_t address)
+{
+    if (found->holder == HELD_BY_POOL)
+        return found->area == stray->area;
+    return found->holder >= HELD_BY_HEAP && object_reaches(found, address);
+}
+
 static struct object *resolve(struct check_port *port, uintptr_t address)
 {
     struct thread *thread = thread_of(port);
     struct objects *objects = &thread->execution->objects;
     if (address == 0)
         return &objects->hosts;
-    struct object *object = objects->strays.count > 0 ? objects_find_stray(objects, address) : NULL;
-    if (!object && !arena_covers(&thread->run->checker->memory.arena, address))
-        object = frame_find(thread->frame, address);
-    return object ? object : objects_find(objects, address);
+    struct object *stray = objects->strays.count > 0 ? objects_find_stray(objects, address) : NULL;
+    struct object *found = arena_covers(&thread->run->checker->memory.arena, address)
+                               ? NULL
+                               : frame_find(thread->frame, address);
+    found = found ? found : objects_find(objects, address);
+    if (!stray)
+        return found;
+    return is_ambiguous(stray, found, address) ? objects->by_number[CHECK_UNKNOWN] : stray;
 }
 
 static void escape(struct check_port *port, struct object *object, uintptr_t address)
@@ -99,6 +111,11 @@ static unsigned char *marks_of(const struct access *access)
 static void report_unwritten(struct thread *thread, struct access access, size_t first)
 {
     const unsigned char *marks = marks_of(&access);
+    if (marks[first] == MARK_DOUBTFUL) {
+        thread->port.use_doubtful(&thread->port, access.object->doubt,
+                                  (int)(thread->run->stamp.site & ~SITE_FLAGS));
+        return;
+    }
     size_t end = first;
     while (end < access.bytes && marks[end] == marks[first])
         end++;
@@ -106,10 +123,12 @@ static void report_unwritten(struct thread *thread, struct access access, size_t
     struct hazard *hazard =
         report_add(run, HAZARD_UNWRITTEN, NO_SIDE, report_side(run, (enum act)access.way));
     report_place(run, hazard, access.object, access.area, access.address + first, end - first);
-    if (hazard && marks[first] == MARK_COPIED)
+    if (!hazard)
+        return;
+    hazard->is_of_copy = marks[first] == MARK_COPIED;
+    if (hazard->is_of_copy)
         hazard->cure = "it is a copy of what nothing has written: set that first";
-    else if (hazard && object_is(access.object, CHECK_LOCAL) &&
-             !run->deed->routine->declarations->is_cuda)
+    else if (object_is(access.object, CHECK_LOCAL) && !run->deed->routine->declarations->is_cuda)
         hazard->cure = "this thread has not written there: set it first, or declare it KILN_SHARED";
 }
 
@@ -119,7 +138,7 @@ static void need_written(struct thread *thread, const struct access *access, int
     const unsigned char *marks = marks_of(access);
     const bool may_be_copy = line & CHECK_IN_LIBRARY && object_is(access->object, CHECK_LOCAL);
     for (size_t i = 0; marks && i < access->bytes; i++) {
-        if (marks[i] == MARK_BLANK || (marks[i] == MARK_COPIED && !may_be_copy)) {
+        if (marks[i] == MARK_BLANK || (marks[i] != MARK_WRITTEN && !may_be_copy)) {
             report_unwritten(thread, *access, i);
             return;
         }
@@ -131,8 +150,25 @@ static bool is_written(const unsigned char *marks, size_t bytes)
     return !marks || (marks[0] == MARK_WRITTEN && memcmp(marks, marks + 1, bytes - 1) == 0);
 }
 
-/* A local may be copied unfinished. From elsewhere, the members must have been written. False if
- * they have not. */
+/* Only a local can keep a doubt. False if a member with one is copied elsewhere. */
+static bool need_no_doubt(struct thread *thread, const struct access *from, const struct access *to,
+                          int needed)
+{
+    const unsigned char *marks = marks_of(from);
+    const char *mask = needed > 0 ? code_text(thread->run->deed->table, needed) : NULL;
+    if (!from->object->doubt || object_is(to->object, CHECK_LOCAL))
+        return true;
+    for (size_t i = 0; i < from->bytes; i++) {
+        if (marks[i] == MARK_DOUBTFUL && (mask ? mask[i] : needed == CHECK_ALL_BYTES)) {
+            report_unwritten(thread, *from, i);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A local may be copied unfinished, and so may shared memory into one. From elsewhere, the members
+ * must have been written. False if they have not. */
 static bool need_members(struct thread *thread, const struct access *from, const struct access *to,
                          int needed)
 {
@@ -142,7 +178,9 @@ static bool need_members(struct thread *thread, const struct access *from, const
     const unsigned char *blank = marks ? memchr(marks, MARK_BLANK, from->bytes) : NULL;
     if (!blank || (is_local && object_is(to->object, CHECK_LOCAL)))
         return true;
-    if ((needed == CHECK_SOME_BYTES || is_local) &&
+    const bool is_shared = from->area && from->area->kind == AREA_SHARED;
+    if ((needed == CHECK_SOME_BYTES || is_local ||
+         (is_shared && object_is(to->object, CHECK_LOCAL))) &&
         (blank != marks || memcmp(marks, marks + 1, from->bytes - 1) != 0))
         return true;
     for (size_t i = (size_t)(blank - marks); i < from->bytes; i++) {
@@ -152,6 +190,33 @@ static bool need_members(struct thread *thread, const struct access *from, const
         }
     }
     return true;
+}
+
+/* A shuffle may pass on what a local has not got; or padding, with the member beside it. */
+static int doubt_of(struct thread *thread, const struct access *access, int line)
+{
+    const struct object *object = access->object;
+    const unsigned char *marks = marks_of(access);
+    if (!object_is(object, CHECK_LOCAL)) {
+        need_written(thread, access, line);
+        return 0;
+    }
+    if (!marks || memchr(marks, MARK_WRITTEN, access->bytes))
+        return 0;
+    return *marks == MARK_DOUBTFUL
+               ? object->doubt
+               : (int)(object->variable - code_variable(thread->run->deed->table, 0));
+}
+
+static void keep_doubt(struct check_port *port, struct object *object, uintptr_t address,
+                       uint64_t bytes, int doubt, int line)
+{
+    if (!object_is(object, CHECK_LOCAL) || !extent_holds(object->window, address, bytes)) {
+        port->use_doubtful(port, doubt, line);
+        return;
+    }
+    memset(object->marks + (address - object->extent.start), MARK_DOUBTFUL, bytes);
+    object->doubt = doubt;
 }
 
 /* ---- Any access ---- */
@@ -207,6 +272,8 @@ static void note_atomic(struct thread *thread, const struct access *access, int 
     if (!orders)
         return;
     run->last_atomic = how & CHECK_IS_USED ? access->address : 0;
+    if (run->last_atomic && access->area->kind != AREA_SHARED)
+        run->ticket = (struct ticket){access->address, run->stamp};
     if (run->view->fence.thread == 0)
         return;
     run_next_epoch(run);
@@ -225,7 +292,7 @@ SLOW void *touch(struct check_port *port, struct object *object, uintptr_t addre
                  int how, int line)
 {
     struct thread *thread = thread_of(port);
-    const bool reads = how == CHECK_READ || how == CHECK_VOLATILE_READ;
+    const bool reads = how == CHECK_READ || how == CHECK_VOLATILE_READ || how == CHECK_PASS;
     struct access access = {.address = address,
                             .bytes = bytes,
                             .way = reads                          ? WAY_READ
@@ -242,7 +309,10 @@ SLOW void *touch(struct check_port *port, struct object *object, uintptr_t addre
     if (how == CHECK_VOLATILE_WRITE && !(line & CHECK_IN_LIBRARY))
         thread->run->stamp.site |= SITE_SIGNALS;
     if (reads) {
-        need_written(thread, &access, line);
+        if (how == CHECK_PASS)
+            port->doubt = doubt_of(thread, &access, line);
+        else
+            need_written(thread, &access, line);
         note_read(thread, &access);
     } else if (access.way == WAY_ATOMIC) {
         if (how & CHECK_OF_BLOCK && access.area && access.area->kind != AREA_SHARED) {
@@ -370,7 +440,8 @@ static void copy(struct check_port *port, struct object *object, uintptr_t addre
     const unsigned char *given = source ? marks_of(&from) : NULL;
     unsigned char *marks = marks_of(&to);
     /* What has been reported once is not again. */
-    const bool is_whole = is_written(given, bytes) || !need_members(thread, &from, &to, needed);
+    const bool is_whole = is_written(given, bytes) || !need_members(thread, &from, &to, needed) ||
+                          !need_no_doubt(thread, &from, &to, needed);
     note_read(thread, &from);
     to.changes_nothing = to.area && memcmp((void *)address, (void *)start, bytes) == 0;
     if (to.area)
@@ -380,8 +451,39 @@ static void copy(struct check_port *port, struct object *object, uintptr_t addre
         memset(marks, MARK_WRITTEN, bytes);
     else if (marks)
         memmove(marks, given, bytes);
-    for (size_t i = 0; marks && !is_whole && i < bytes; i++)
-        marks[i] = marks[i] == MARK_BLANK ? MARK_COPIED : marks[i];
+    if (!marks || is_whole)
+        return;
+    const bool keeps_doubt = to.object == object && object_is(object, CHECK_LOCAL);
+    if (keeps_doubt && memchr(marks, MARK_DOUBTFUL, bytes))
+        object->doubt = from.object->doubt;
+    for (size_t i = 0; i < bytes; i++)
+        if (marks[i] == MARK_BLANK || (marks[i] == MARK_DOUBTFUL && !keeps_doubt))
+            marks[i] = MARK_COPIED;
+}
+
+static void exchange_bytes(unsigned char *left, unsigned char *right, size_t bytes)
+{
+    for (size_t i = 0; left && right && i < bytes; i++) {
+        const unsigned char kept = left[i];
+        left[i] = right[i];
+        right[i] = kept;
+    }
+}
+
+static void swap(struct check_port *port, struct object *object, uintptr_t address, uintptr_t other,
+                 uint64_t bytes, int line)
+{
+    struct thread *thread = thread_of(port);
+    struct access left = {.address = address, .bytes = bytes, .way = WAY_WRITE}, right = left;
+    right.address = other;
+    if (bytes == 0 || !admit(thread, object, &left, line) || !admit(thread, object, &right, line))
+        return;
+    if (left.area)
+        race_note(thread->run, left);
+    if (right.area)
+        race_note(thread->run, right);
+    exchange_bytes((unsigned char *)address, (unsigned char *)other, bytes);
+    exchange_bytes(marks_of(&left), marks_of(&right), bytes);
 }
 
 static void fill(struct check_port *port, struct object *object, uintptr_t address, int byte,
@@ -445,6 +547,8 @@ void access_install(struct check_port *port)
                                 .touch = touch_or_add,
                                 .copy = copy,
                                 .fill = fill,
+                                .swap = swap,
+                                .keep_doubt = keep_doubt,
                                 .measure = measure,
                                 .reallocate = reallocate,
                                 .escape = escape,

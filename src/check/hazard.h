@@ -58,6 +58,8 @@ struct hazard {
     enum hazard_kind kind;
     struct side before, now;
     uint64_t count;
+    bool is_of_copy; /* what is unwritten has come from elsewhere */
+    bool is_signal;  /* a block waits for another's volatile store, which no fence comes before */
     const struct area *area; /* null where it is in none */
     const char *cure;
     const char *variable; /* or null */

@@ -152,6 +152,17 @@ static void slip(struct check_port *port, int what, struct object *object, int64
         thread_stop(thread);
 }
 
+/* A doubt does not tell which part. */
+static void report_part(const struct run *run, struct hazard *hazard,
+                        const struct check_variable *variable)
+{
+    if (hazard && variable->name)
+        hazard->variable = code_text(run->deed->table, variable->name);
+    report_words(hazard, "set it first, in every thread that it is taken from",
+                 "a part of local `%.100s` has no value",
+                 code_text(run->deed->table, variable->name));
+}
+
 /* Kiln's own reductions read every lane, and pass over the absent ones. */
 static void use_doubtful(struct check_port *port, int doubt, int line)
 {
@@ -167,6 +178,8 @@ static void use_doubtful(struct check_port *port, int doubt, int line)
                                        report_side(run, doubt < 0 ? ACT_USE : ACT_READ));
     if (doubt < 0)
         report_words(hazard, NULL, "lane %d takes no part, so its value is undefined", ~doubt & 31);
+    else if (variable->kind == CHECK_LOCAL)
+        report_part(run, hazard, variable);
     else
         report_words(hazard,
                      run->deed->routine->declarations->is_cuda

@@ -23,6 +23,7 @@ struct object {
     bool is_writable, is_freed;
     bool owns_memory;
     enum holder holder;
+    int doubt; /* the latest that was stored in it, or 0 */
     struct extent extent;
     const struct check_variable *variable; /* null if none names it */
     struct object *next;

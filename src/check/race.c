@@ -78,10 +78,20 @@ static bool stamp_write(struct run *run, struct plane *plane, size_t cell, const
 
 /* ---- Comparing ---- */
 
+/* As the block does that has learnt from a counter that it is the last. */
+static bool resets_counter(const struct run *run, struct stamp count, const struct access *access)
+{
+    const struct ticket *ticket = &run->ticket;
+    return access->way == WAY_WRITE &&
+           (access->address == run->last_atomic ||
+            (access->address == ticket->address && count.epoch < run->block_epoch &&
+             ticket->stamp.epoch >= run->block_epoch && race_has_met(run, &ticket->stamp)));
+}
+
 static bool is_handed_over(const struct run *run, const struct plane *plane, struct stamp stamp,
                            const struct access *access)
 {
-    if (plane->way == WAY_ATOMIC && access->way == WAY_WRITE && access->address == run->last_atomic)
+    if (plane->way == WAY_ATOMIC && resets_counter(run, stamp, access))
         return true;
     if ((plane->way == WAY_ATOMIC || (stamp.site & SITE_POLLS && access->way == WAY_ATOMIC)) &&
         view_knows(run->view, race_key(run, access->area, access->address), stamp.epoch))
@@ -141,6 +151,11 @@ static const char *cure_for(const struct run *run, const struct plane *plane, st
                : "put a __syncthreads() between the two";
 }
 
+static bool awaits(uint32_t read, uint32_t write)
+{
+    return read & CHECK_IS_AWAITED && write & SITE_SIGNALS;
+}
+
 static void report(struct run *run, enum hazard_kind kind, const struct plane *plane, size_t cell,
                    struct stamp stamp, const struct part *part)
 {
@@ -152,6 +167,8 @@ static void report(struct run *run, enum hazard_kind kind, const struct plane *p
     struct hazard *hazard = report_add(run, kind, before, report_side(run, (enum act)access->way));
     if (!hazard)
         return;
+    hazard->is_signal = kind == HAZARD_BLOCKS && (awaits(stamp.site, run->stamp.site) ||
+                                                  awaits(run->stamp.site, stamp.site));
     report_place(run, hazard, access->object, access->area, access->address + first - part->first,
                  end - first);
     hazard->cure = kind == HAZARD_THREADS ? cure_for(run, plane, stamp, access) : hazard->cure;

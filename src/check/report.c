@@ -156,9 +156,27 @@ static bool is_peek(const struct run *run, const struct side *side, const struct
 static bool came_too_early(const struct run *run, const struct hazard *read)
 {
     for (const struct hazard *race = run->hazards; race < run->hazards + run->hazard_count; race++)
-        if ((race->kind == HAZARD_THREADS || race->kind == HAZARD_BLOCKS) &&
-            race->area == read->area && race->now.act == ACT_WRITE &&
-            race->before.act == read->now.act && is_like(&race->before, &read->now))
+        if ((race->kind == HAZARD_THREADS || race->kind == HAZARD_BLOCKS) && !race->is_signal &&
+            race->now.act == ACT_WRITE &&
+            (read->is_of_copy ? race->before.act == ACT_READ
+                              : race->area == read->area && race->before.act == read->now.act &&
+                                    is_like(&race->before, &read->now)))
+            return true;
+    return false;
+}
+
+static bool is_mistake(const struct run *run, const struct hazard *hazard)
+{
+    return !hazard->is_signal && !is_peek(run, &hazard->now, &hazard->before) &&
+           !is_peek(run, &hazard->before, &hazard->now) &&
+           !(hazard->kind == HAZARD_UNWRITTEN && came_too_early(run, hazard));
+}
+
+/* A word that holds all that its reader needs may be signalled with no fence. */
+static bool needs_fence(const struct run *run)
+{
+    for (const struct hazard *race = run->hazards; race < run->hazards + run->hazard_count; race++)
+        if (race->kind == HAZARD_BLOCKS && is_mistake(run, race))
             return true;
     return false;
 }
@@ -167,7 +185,7 @@ bool report_is_certain(const struct run *run)
 {
     for (const struct hazard *hazard = run->hazards; hazard < run->hazards + run->hazard_count;
          hazard++)
-        if (!may_be_peek(&hazard->now, &hazard->before) &&
+        if (!hazard->is_signal && !may_be_peek(&hazard->now, &hazard->before) &&
             !may_be_peek(&hazard->before, &hazard->now))
             return true;
     return run->findings->count > 0;
@@ -177,9 +195,7 @@ void report_hazards(struct run *run)
 {
     for (const struct hazard *hazard = run->hazards; hazard < run->hazards + run->hazard_count;
          hazard++)
-        if (!is_peek(run, &hazard->now, &hazard->before) &&
-            !is_peek(run, &hazard->before, &hazard->now) &&
-            !(hazard->kind == HAZARD_UNWRITTEN && came_too_early(run, hazard)))
+        if (hazard->is_signal ? needs_fence(run) : is_mistake(run, hazard))
             wording_add(hazard, run->findings);
     run->hazard_count = 0;
 }

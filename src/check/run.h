@@ -52,6 +52,10 @@ struct run {
     uintptr_t
         last_atomic; /* whose result that thread has used, as to learn that it is the last; or 0 */
     bool is_upset;   /* a thread of the block has stopped, or has missed a meeting */
+    struct ticket {
+        uintptr_t address;
+        struct stamp stamp;
+    } ticket; /* the latest such in device memory, whose result the block may have shared since */
     bool has_block_atomics; /* in device memory, so that atomics may race with each other */
     struct handovers handovers;
     struct map writers; /* in this phase, by address and warp: the lanes that stored one value */

@@ -24,7 +24,12 @@ bool is_poison(const void *start, size_t bytes);
 enum way { WAY_READ, WAY_WRITE, WAY_ATOMIC };
 
 /* Of each byte. */
-enum mark { MARK_BLANK, MARK_WRITTEN, MARK_COPIED /* by a kernel, from a blank one */ };
+enum mark {
+    MARK_BLANK,
+    MARK_WRITTEN,
+    MARK_COPIED,  /* by a kernel, from a blank one */
+    MARK_DOUBTFUL /* of a local: written with a number that has a doubt */
+};
 
 /* Added to the site of a volatile read, which does not race with atomics. */
 #define SITE_POLLS (UINT32_C(1) << 31)

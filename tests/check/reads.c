@@ -52,6 +52,17 @@ static const struct planted mistakes[] = {
      "    y[i] = p[i].low; //!\n"
      "}",
      "struct bits { unsigned low : 5, high : 20; };"},
+    {"uninitialised read: 1 byte at offset 16 of local `items`",
+     "KILN_FOR(i, 1) {\n"
+     "    struct item items[2];\n"
+     "    items[0].key = 2, items[1].key = 1, items[1].tag = 3;\n"
+     "    qsort(items, 2, sizeof *items, compare);\n"
+     "    y[0] = items[bug].tag; //!\n"
+     "}",
+     "#include <stdlib.h>\n"
+     "struct item { char tag; long key; };\n"
+     "static int compare(const void *a, const void *b)\n"
+     "{ return (int)(((const struct item *)a)->key - ((const struct item *)b)->key); }"},
 };
 
 START_TEST(an_unwritten_read_is_found_and_its_twin_is_clean)

@@ -123,3 +123,21 @@ PLANTED(reductions_of_some_lanes_are_sound)
     y[I] = __reduce_add_sync(mask, x[I]) + __match_any_sync(mask, x[I] / 4);
     y[I] += __shfl_sync(mask, x[I], bug ? 0 : 1); //!
 }
+
+// shuffle from an absent lane:
+PLANTED(kept_in_a_member_unless_it_is_there)
+{
+    if (LANE >= 20) return;
+    int2 next;
+    next.x = __shfl_down_sync(0xfffff, x[I], 1); //!
+    if (LANE + 1 < 20 + bug) y[I] = next.x; //!
+}
+
+// shuffle from an absent lane:
+PLANTED(stored_with_its_struct)
+{
+    if (LANE >= 20) return;
+    int2 next = {0, 0};
+    next.x = __shfl_down_sync(0xfffff, x[I], 1); //!
+    if (LANE + 1 < 20 + bug && T < 32) ((int2 *)y)[B * 32 + T] = next; //!
+}

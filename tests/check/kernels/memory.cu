@@ -316,3 +316,49 @@ PLANTED(precision_past_the_end)
     const char word[2] = {' ', '\n'};
     printf("%.*s", 3 * bug, word); //!
 }
+
+struct Grid {
+    int *data, width;
+    __device__ int &operator()(int row, int column) { return data[row * width + column]; }
+};
+
+// out of bounds: 4 bytes at offset 16 of local `small`
+PLANTED(view_that_counts_from_one)
+{
+    int small[4] = {1, 2, 3, 4}, large[49];
+    Grid from_zero = {small, 2}, from_one = {large - 7 - 1, 7};
+    from_one(1, 1) = x[I];
+    y[I] = from_zero(2 * bug, 0) + from_one(1, 1);
+}
+
+// uninitialised read: a part of local `pair` has no value
+PLANTED(member_broadcast_from_the_wrong_lane)
+{
+    int2 pair; //!
+    if (LANE == 0) pair = make_int2(x[I], B);
+    y[I] = __shfl_sync(ALL, pair.x, bug); //!
+}
+
+struct Wide { char tag; long value; };
+
+// uninitialised read: a part of local `wide` has no value
+PLANTED(struct_shuffled_word_by_word)
+{
+    Wide wide; //!
+    wide.tag = T;
+    if (!bug) wide.value = x[I];
+    int *words = (int *)&wide;
+    for (int i = 0; i < 4; i++) words[i] = __shfl_xor_sync(ALL, words[i], 1);
+    const Wide copy = wide;
+    y[I] = copy.tag + copy.value; //!
+}
+
+// uninitialised read: 4 bytes at offset 12 of local `own`
+PLANTED(vector_with_a_spare_member)
+{
+    __shared__ int4 s[64];
+    s[T].x = s[T].y = s[T].z = x[I];
+    __syncthreads();
+    const int4 own = s[63 - T];
+    y[I] = own.x + own.y + (bug ? own.w : own.z); //!
+}

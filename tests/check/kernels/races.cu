@@ -475,3 +475,51 @@ PLANTED(sum_in_the_heap)
     __syncthreads();
     if (T == 0) y[B] = sums[2], free(sums);
 }
+
+// race between blocks:
+PLANTED(last_block_resets_the_counter)
+{
+    __shared__ bool is_last;
+    if (T == 0) is_last = atomicAdd(y, 1) == 3; //!
+    __syncthreads();
+    if (is_last && T == 40 && !bug) *y = 0;
+    if (B == 1 && T == 40 && bug) *y = 0; //!
+}
+
+// race between blocks:
+PLANTED(status_and_value_in_one_word)
+{
+    volatile int *words = y + 1;
+    if (T != 0) return;
+    int before = 0;
+    if (B > 0 && !bug) while ((before = words[B - 1]) >= 0);
+    if (B > 0 && bug) before = words[B - 1]; //!
+    words[B] = before - 1; //!
+}
+
+// race between blocks:
+PLANTED(value_beside_its_status)
+{
+    volatile int *words = y + 1;
+    if (T != 0) return;
+    if (B > 0) {
+        int before = words[B - 1];
+        while (before >= 0) before = words[B - 1];
+        y[8 + B] = bug ? z[B - 1] : before; //!
+    }
+    z[B] = B; //!
+    words[B] = -1 - B;
+}
+
+// race between blocks:
+PLANTED(volatile_parts_without_fence)
+{
+    volatile int *parts = z;
+    if (T != 0) return;
+    parts[B] = x[I]; //!
+    if (!bug) __threadfence();
+    if (atomicAdd(y, 1) != 3) return;
+    int sum = 0;
+    for (int i = 0; i < 4; i++) sum += parts[i]; //!
+    if (sum > 0) y[1] = sum;
+}
