@@ -4,6 +4,7 @@
 
 #define ADDRESSES_OF_FENCE 4
 #define MOST_SEARCHED 4096
+#define MOST_RECORDS 131072
 
 struct publication {
     struct fence fence;
@@ -105,15 +106,28 @@ void handovers_acquire(const struct handovers *handovers, struct view *view, uin
         learn_all(&view->knowledge, published_at(handovers, index));
 }
 
+static void drop_older_half(struct handovers *handovers)
+{
+    struct publication *all = handovers->records.items;
+    const size_t half = handovers->records.count / 2;
+    handovers->horizon = all[half - 1].channels[0].time;
+    handovers->dropped += half;
+    handovers->records.count -= half;
+    memmove(all, all + half, handovers->records.count * sizeof *all);
+}
+
 static struct publication *publication_of(struct handovers *handovers, struct fence *fence,
                                           struct stamp now)
 {
-    if (fence->record)
-        return (struct publication *)handovers->records.items + fence->record - 1;
+    if (fence->record > handovers->dropped)
+        return (struct publication *)handovers->records.items +
+               (fence->record - handovers->dropped - 1);
+    if (handovers->records.count == MOST_RECORDS)
+        drop_older_half(handovers);
     struct publication *made = list_add(&handovers->records, sizeof *made);
     if (!made)
         return NULL;
-    fence->record = handovers->records.count;
+    fence->record = handovers->dropped + handovers->records.count;
     *made = (struct publication){.fence = *fence, .block = now.block, .thread = now.thread};
     return made;
 }
@@ -171,6 +185,8 @@ bool handovers_cover(const struct handovers *handovers, const struct view *view,
     const struct publication *all = handovers->records.items;
     if (view->knowledge.count == 0 && view->knowledge.everywhere == 0)
         return false;
+    if (earlier.epoch < handovers->horizon)
+        return true;
     size_t first = 0;
     for (size_t end = handovers->records.count; first < end;) {
         const size_t middle = (first + end) / 2;

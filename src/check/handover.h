@@ -26,7 +26,7 @@ struct knowledge {
 struct fence {
     uint64_t thread, warp, block; /* in its own thread, its warp and its block */
     bool is_for_grid;
-    size_t record; /* of its publications, from 1; or 0 */
+    size_t record; /* of its publications, from 1 and with the dropped ones; or 0 */
 };
 
 /* What a thread comes after. */
@@ -43,6 +43,8 @@ struct handovers {
     struct list published; /* struct knowledge */
     struct map addresses;  /* to an index of that, from 1 */
     uint64_t everywhere;   /* the time of the latest that was past a limit */
+    size_t dropped;        /* records, the oldest, which count as known to whoever knows any */
+    uint64_t horizon;      /* the time of the latest of those */
 };
 
 /* The threads meet at a new epoch. A block's `lanes` are 0. */

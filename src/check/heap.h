@@ -7,7 +7,10 @@
 
 struct heap {
     struct regions blocks;
-    struct object *freed; /* without their memory; threads may still have pointers from them */
+    /* Without their memory, from the oldest. Threads may still have pointers from them, so they
+     * are never given back while a launch runs, but serve again once there are many. */
+    struct object *freed, *last_freed;
+    size_t freed_count;
 };
 
 /* Both may be null. */

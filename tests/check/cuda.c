@@ -1,6 +1,8 @@
 /* The mistakes in tests/check/kernels: see planted.cuh there. */
 #include "tests/check/planted.h"
 
+#include <sys/resource.h>
+
 static const char *const files[] = {"races.cu", "meetings.cu", "memory.cu"};
 
 struct trial {
@@ -115,8 +117,37 @@ START_TEST(a_finding_has_the_axes_and_is_the_same_as_json_and_each_time)
 }
 END_TEST
 
+static long peak_bytes_of(const char *rounds)
+{
+    struct rusage usage;
+    const struct test_run run =
+        RUN(test_build_path("kiln"), "run", "k.cu", "k", "y=zeros:2", rounds, "--grid", "2",
+            "--block", "64", "--check", "--option", "rtc=tcc");
+    ck_assert_msg(run.status == 0, "%.900s", run.err);
+    ck_assert_int_eq(getrusage(RUSAGE_CHILDREN, &usage), 0);
+    return usage.ru_maxrss * (long)KIB;
+}
+
+/* What is written first must still count as handed over in the end. */
+START_TEST(memory_does_not_grow_with_fences_or_frees)
+{
+    test_write("k.cu", "__global__ void k(int *y, int n)\n"
+                       "{\n"
+                       "    if (blockIdx.x + threadIdx.x == 0) y[1] = 5;\n"
+                       "    for (int i = 0; i < n; i++) {\n"
+                       "        free(malloc(16));\n"
+                       "        __threadfence();\n"
+                       "        if (atomicAdd(y, 1) == 128 * n - 1) y[1]++;\n"
+                       "    }\n"
+                       "}\n");
+    const long before = peak_bytes_of("n=4000");
+    ck_assert_int_lt(peak_bytes_of("n=12000"), before + before / 2);
+}
+END_TEST
+
 TEST_GROUP(cuda)
 {
+    tcase_add_test(group, memory_does_not_grow_with_fences_or_frees);
     tcase_add_loop_test(group, a_mistake_in_cuda_is_found_and_its_twin_is_clean, 0,
                         COUNT_OF(files));
     tcase_add_test(group, a_finding_has_the_axes_and_is_the_same_as_json_and_each_time);
