@@ -26,7 +26,8 @@ enum check_kind {
     CHECK_DYNAMIC_SHARED,
     CHECK_PRIVATE,
     CHECK_LOCAL,
-    CHECK_NAME /* of a local that findings speak of, and that needs no object */
+    CHECK_NAME,  /* of a local that findings speak of, and that needs no object */
+    CHECK_RESULT /* likewise, of a function that may come to its end with no `return` */
 };
 
 #define CHECK_ROWS 3
@@ -91,7 +92,6 @@ enum { CHECK_SOME_BYTES = 0, CHECK_ALL_BYTES = -1 };
 enum check_slip {
     CHECK_DIVISION,
     CHECK_SHIFT,     /* with the count and the width */
-    CHECK_INDEX,     /* with the index and the length */
     CHECK_ALIGNMENT, /* with the address and the alignment */
     CHECK_NESTING,
     CHECK_CALL,  /* with the address; it is a mistake only if no build has described it */
@@ -167,6 +167,9 @@ struct check_port {
     int (*pause)(struct check_port *);
 
     void (*slip)(struct check_port *, int slip, struct object *, int64_t a, int64_t b, int line);
+    /* An index leaves the array at that address, which lies within the object. */
+    void (*overrun)(struct check_port *, struct object *, uintptr_t, int64_t index, int64_t length,
+                    int64_t element_bytes, int line);
     void (*use_doubtful)(struct check_port *, int doubt, int line);
     /* After a store of such a number, which is a use unless it goes into a local. */
     void (*keep_doubt)(struct check_port *, struct object *, uintptr_t, uint64_t bytes, int doubt,

@@ -6,7 +6,9 @@
 
 bool passes_doubts(const struct variable *function)
 {
-    return function && function->facts && function->facts->traits & TRAIT_MEETS &&
+    return function && function->facts &&
+           (function->facts->traits & TRAIT_MEETS ||
+            (function->watched && function->watched->may_lack_result)) &&
            !function->facts->is_address_taken && !function->kernel;
 }
 

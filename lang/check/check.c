@@ -54,13 +54,19 @@ static void check_return(struct body *b, const struct stmt *stmt)
         add_copying(c, b->frame.result, check_struct(c, stmt->a, false), stmt->a->type,
                     line_here(c, NULL));
     } else if (stmt->a && result->expr) {
-        const struct value value = (result->doubt ? check_move : check_value)(c, stmt->a);
+        const struct value value = (l->function->type->base->reference ? check_reference
+                                    : result->doubt                    ? check_move
+                                                                       : check_value)(c, stmt->a);
         add_assignment(l, result->expr, value.expr);
         if (result->object)
             add_assignment(l, result->object, value.object);
         if (value.doubt)
             add_assignment(l, result->doubt, value.doubt);
     }
+    if (stmt == b->last && result->doubt && l->function->watched->may_lack_result)
+        add_assignment(l, result->doubt,
+                       make_int(l, table_variable(&c->table, CHECK_RESULT, l->function->name,
+                                                  &type_void, l->function->place)));
     if (stmt != b->last && !c->is_library && l->function->facts->traits & TRAIT_MEETS)
         add_assignment(l, at_offset(c, c->port, PORT(has_left), &type_int), make_int(l, 1));
     add_goto(l, b->end);
@@ -298,6 +304,40 @@ static void open_result(struct body *b)
         b->result.doubt = add_copy(l, make_int(l, 0));
 }
 
+static bool stand_together(const struct stmt *left, const struct stmt *right)
+{
+    return left->place.origin == right->place.origin && left->place.offset == right->place.offset;
+}
+
+struct ending {
+    const struct stmt *last;
+    bool is_added;
+};
+
+static void note_ending(void *context, struct stmt *stmt)
+{
+    struct ending *ending = context;
+    ending->is_added |= stand_together(stmt, ending->last);
+}
+
+/* normalise() ends such a function with `return 0`, at the place of the last statement in the
+ * branch or the loop before. */
+static bool may_lack_result(const struct variable *function)
+{
+    const struct stmt *before = NULL, *last = function->body->body;
+    if (is_library(function) || !type_is_number(function->type->base))
+        return false;
+    for (; last && last->next; last = last->next)
+        before = last;
+    if (!before || last->kind != STMT_RETURN || !expr_is_constant(last->a) ||
+        stand_together(before, last))
+        return false;
+    struct ending ending = {last, false};
+    stmt_walk(before->body, note_ending, &ending);
+    stmt_walk(before->other, note_ending, &ending);
+    return ending.is_added;
+}
+
 static void add_end(struct body *b)
 {
     struct checking *c = b->c;
@@ -379,10 +419,13 @@ void check_apply(struct lowering *l, const struct kernel *kernel, bool has_other
     table_start(&c.table, l->job);
     c.suspects = suspects_create(&c);
     list_file_variables(&c);
-    for (size_t i = 0; i < functions->count; i++)
-        if (functions->items[i]->body)
-            functions->items[i]->facts->is_unwatched =
-                needs_no_hooks(l->program, functions->items[i]);
+    for (size_t i = 0; i < functions->count; i++) {
+        struct variable *function = functions->items[i];
+        if (!function->body)
+            continue;
+        function->facts->is_unwatched = needs_no_hooks(l->program, function);
+        watched_of(&c, function)->may_lack_result = may_lack_result(function);
+    }
     for (size_t i = 0; i < functions->count; i++)
         if ((l->function = functions->items[i])->body && !l->function->facts->is_unwatched)
             check_function(&c, table);

@@ -16,7 +16,8 @@ struct watched {
     struct pointer place; /* of any other pointer, `object` is that of its value */
     struct expr *doubt;   /* null if it always has a value */
     struct suspect *suspect;
-    unsigned purposes; /* see purposes.c */
+    bool may_lack_result; /* of a function */
+    unsigned purposes;    /* see purposes.c */
 };
 
 struct checking {

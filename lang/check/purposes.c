@@ -1,5 +1,8 @@
 #include "lang/check/purposes.h"
 
+/* How far past a read a loop that repeats it is looked for. */
+#define STATEMENTS_SEARCHED 8
+
 enum purpose {
     PURPOSE_STORE = 1, /* it is stored in memory, or says where */
     PURPOSE_TEST = 2,  /* it decides a branch, or a caller may test it */
@@ -125,36 +128,40 @@ void purposes_find(struct checking *c)
 
 /* ---- Reads ---- */
 
+static bool is_awaited_in(struct checking *c, struct stmt *loop, const struct stmt *stmt)
+{
+    if (loop != c->searched_loop)
+        spread(c, PURPOSE_EXIT, loop->body, c->searched_loop = loop);
+    return serves(c, stmt, PURPOSE_EXIT);
+}
+
 struct repeat {
-    const struct expr *assignment;
-    bool is_found;
+    struct checking *c;
+    struct stmt *loop;
+    const struct expr *root;
+    bool is_awaited;
 };
 
-static void note_repeat(void *context, const struct expr *expr)
+/* Each volatile read is a statement of its own. */
+static void note_repeat(void *context, struct stmt *stmt)
 {
     struct repeat *repeat = context;
-    repeat->is_found |= expr->kind == EXPR_ASSIGN && expr->a->kind == EXPR_VARIABLE &&
-                        expr->a->variable == repeat->assignment->a->variable &&
-                        exprs_are_alike(expr->b, repeat->assignment->b);
+    const struct expr *read =
+        stmt->kind == STMT_EXPR && stmt->a->kind == EXPR_ASSIGN ? stmt->a->b : NULL;
+    if (read && read->type->qualifiers & QUALIFIER_VOLATILE &&
+        root_of(read)->kind == EXPR_VARIABLE && root_of(read)->variable == repeat->root->variable)
+        repeat->is_awaited |= is_awaited_in(repeat->c, repeat->loop, stmt);
 }
 
-/* The first of a wait's reads may stand just before its loop. */
-static struct stmt *loop_of_read(const struct checking *c)
+/* The first of a wait's reads may stand before its loop. */
+static bool is_awaited(struct checking *c, const struct expr *object)
 {
-    struct stmt *next = c->stmt->next;
-    struct repeat repeat = {c->stmt->a, false};
-    if (next && next->kind == STMT_LOOP && c->stmt->kind == STMT_EXPR &&
-        c->stmt->a->kind == EXPR_ASSIGN && c->stmt->a->a->kind == EXPR_VARIABLE)
-        stmt_visit(next->body, note_repeat, &repeat);
-    return repeat.is_found ? next : c->loop;
-}
-
-static bool is_awaited(struct checking *c)
-{
-    struct stmt *loop = loop_of_read(c);
-    if (loop && loop != c->searched_loop)
-        spread(c, PURPOSE_EXIT, loop->body, c->searched_loop = loop);
-    return loop && serves(c, c->stmt, PURPOSE_EXIT);
+    struct repeat repeat = {c, c->stmt->next, root_of(object), false};
+    for (int i = 0; i < STATEMENTS_SEARCHED && repeat.loop && !repeat.loop->body; i++)
+        repeat.loop = repeat.loop->next;
+    if (repeat.loop && repeat.loop->kind == STMT_LOOP && repeat.root->kind == EXPR_VARIABLE)
+        stmt_walk(repeat.loop->body, note_repeat, &repeat);
+    return repeat.is_awaited || (c->loop && is_awaited_in(c, c->loop, c->stmt));
 }
 
 struct expr *line_of_read(struct checking *c, const struct expr *object)
@@ -163,7 +170,7 @@ struct expr *line_of_read(struct checking *c, const struct expr *object)
         return line_here(c, object);
     int flags = serves(c, c->stmt, PURPOSE_STORE) ? CHECK_IS_DATA : 0;
     if (object->type->qualifiers & QUALIFIER_VOLATILE)
-        flags |= is_awaited(c)                      ? CHECK_IS_AWAITED
+        flags |= is_awaited(c, object)              ? CHECK_IS_AWAITED
                  : serves(c, c->stmt, PURPOSE_TEST) ? 0
                                                     : CHECK_IS_UNTESTED;
     return make_op(c->l, line_here(c, object), '|', make_int(c->l, flags));

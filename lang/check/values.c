@@ -58,17 +58,32 @@ static bool is_inner_array(const struct expr *pointer)
              array->a->a->type->base->kind == TYPE_ARRAY && array->a->a->kind != EXPR_CONVERT));
 }
 
-static struct pointer locate_element(struct checking *c, struct expr *object)
+static void add_index_test(struct checking *c, struct pointer array, const struct type *type,
+                           struct expr *index, struct expr *line)
 {
     struct lowering *l = c->l;
-    struct expr *first = object->a->a;
+    struct expr *test = make_op(l, expr_convert(l->job, index, &type_ulong), OP_AT_LEAST,
+                                expr_integer(l->job, &type_ulong, (uint64_t)type->length));
+    struct branch branch;
+    if (expr_is_integer(test, 0))
+        return;
+    open_branch(c, test, &branch);
+    add_hook(c, PORT(overrun), &type_void,
+             ARGUMENTS(array.object, array.address, as_long(l, index), make_long(l, type->length),
+                       make_long(l, type_bytes(type->base)), line));
+    close_branch(c, &branch);
+}
+
+/* `pointer` is an offset from an array's address. */
+static struct pointer locate_element(struct checking *c, struct expr *pointer,
+                                     const struct expr *where)
+{
+    struct lowering *l = c->l;
+    struct expr *first = pointer->a;
     struct pointer array = locate(c, first->a, true);
-    struct expr *index = add_snapshot(l, check_value(c, object->a->b).expr);
+    struct expr *index = add_snapshot(l, check_value(c, pointer->b).expr);
     if (is_inner_array(first) && !c->is_library)
-        add_slip_if(c,
-                    make_op(l, expr_convert(l->job, index, &type_ulong), OP_AT_LEAST,
-                            expr_integer(l->job, &type_ulong, (uint64_t)first->a->type->length)),
-                    CHECK_INDEX, array.object, index, first->a->type->length, line_here(c, object));
+        add_index_test(c, array, first->a->type, index, line_here(c, where));
     array.address = expr_offset(l->job, expr_convert(l->job, array.address, first->type), index);
     return array;
 }
@@ -80,7 +95,7 @@ static struct pointer locate(struct checking *c, struct expr *object, bool is_ac
         return locate_variable(c, object);
     if (object->kind == EXPR_DEREF)
         return is_accessed && object->a->kind == EXPR_OFFSET && object->a->a->kind == EXPR_ADDRESS
-                   ? locate_element(c, object)
+                   ? locate_element(c, object->a, object)
                    : check_pointer(c, object->a);
     struct pointer whole = locate(c, object->a, is_accessed);
     const struct record *record = object->a->type->record;
@@ -392,6 +407,19 @@ struct value check_passing(struct checking *c, struct expr *expr)
         add_copy(c->l, touch_object(c, expr, locate_access(c, expr, false), CHECK_PASS));
     return (struct value){found, NULL,
                           add_copy(c->l, at_offset(c, c->port, PORT(doubt), &type_int))};
+}
+
+struct value check_reference(struct checking *c, struct expr *expr)
+{
+    struct expr *bare = expr;
+    while (bare->kind == EXPR_CONVERT)
+        bare = bare->a;
+    if (bare->kind != EXPR_OFFSET || !is_inner_array(bare->a))
+        return check_value(c, expr);
+    const struct pointer pointer = locate_element(c, bare, NULL);
+    suspects_note_address(c, bare->a->a, pointer.address);
+    return (struct value){expr_convert(c->l->job, pointer.address, expr->type), pointer.object,
+                          NULL};
 }
 
 struct value check_value(struct checking *c, struct expr *expr)

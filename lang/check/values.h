@@ -21,6 +21,9 @@ struct value check_move(struct checking *c, struct expr *expr);
 /* check_move() for what may go to a shuffle, so that a part of a local has a doubt too. */
 struct value check_passing(struct checking *c, struct expr *expr);
 
+/* check_value() for a reference of C++, which unlike a pointer cannot be to an array's end. */
+struct value check_reference(struct checking *c, struct expr *expr);
+
 struct pointer check_pointer(struct checking *c, struct expr *expr);
 
 void add_use_of(struct checking *c, struct expr *doubt, const struct expr *where);

@@ -85,15 +85,32 @@ static struct hazard *add_hazard(struct thread *thread, enum hazard_kind kind, e
     return report_add(thread->run, kind, NO_SIDE, report_side(thread->run, act));
 }
 
-static void report_index(struct thread *thread, const struct object *object, int64_t index,
-                         int64_t length)
+/* How many indices of a variable lead to such a row; 0 if it has none. */
+static size_t depth_of_row(const struct check_variable *variable, int64_t length, int64_t bytes)
 {
+    size_t depth = 0;
+    int64_t stride = variable->element;
+    for (size_t i = 0; i < CHECK_ROWS && variable->rows[i] > 0; stride *= variable->rows[i++])
+        depth = stride == bytes && variable->rows[i] == length ? 1 : depth + (depth > 0);
+    return depth;
+}
+
+static void overrun(struct check_port *port, struct object *object, uintptr_t array, int64_t index,
+                    int64_t length, int64_t element_bytes, int line)
+{
+    struct thread *thread = thread_of(port);
+    if (thread->is_stopped)
+        return;
+    thread->run->stamp.site = site_of(line);
     struct hazard *hazard = add_hazard(thread, HAZARD_BOUNDS, ACT_REACH);
+    thread_stop(thread);
     if (!hazard)
         return;
-    report_element(thread->run, hazard, object->variable, 0, 1);
-    hazard->index[0] = index;
-    hazard->index_count = 1;
+    report_element(thread->run, hazard, object->variable,
+                   (int64_t)(array - (uintptr_t)object->start), 1);
+    hazard->index_count =
+        hazard->variable ? depth_of_row(object->variable, length, element_bytes) : 0;
+    hazard->index[hazard->index_count++] = index;
     report_words(hazard, NULL, "index %" PRId64 " of an array of %" PRId64 "%s%.100s%s", index,
                  length, hazard->variable ? ", in `" : "", hazard->variable ? hazard->variable : "",
                  hazard->variable ? "`" : "");
@@ -138,8 +155,6 @@ static void slip(struct check_port *port, int what, struct object *object, int64
     else if (what == CHECK_NESTING && a > 1 && thread->execution->grid.kiln_threads > 1)
         report_words(add_hazard(thread, HAZARD_NESTED, ACT_REACH), NULL,
                      "a thread that comes here alone would run only its share of this loop");
-    else if (what == CHECK_INDEX)
-        report_index(thread, object, a, b);
     else if (what == CHECK_ALIGNMENT)
         report_alignment(thread, object, (uintptr_t)a, (size_t)b);
     else if (what == CHECK_CALL)
@@ -148,7 +163,7 @@ static void slip(struct check_port *port, int what, struct object *object, int64
         report_words(add_hazard(thread, HAZARD_UNMAPPED, ACT_REACH),
                      "give each conversion an argument of its type",
                      "the format's %%%c is given no pointer", (int)a);
-    if (what == CHECK_INDEX || what == CHECK_ALIGNMENT || what == CHECK_FORMAT)
+    if (what == CHECK_ALIGNMENT || what == CHECK_FORMAT)
         thread_stop(thread);
 }
 
@@ -178,6 +193,10 @@ static void use_doubtful(struct check_port *port, int doubt, int line)
                                        report_side(run, doubt < 0 ? ACT_USE : ACT_READ));
     if (doubt < 0)
         report_words(hazard, NULL, "lane %d takes no part, so its value is undefined", ~doubt & 31);
+    else if (variable->kind == CHECK_RESULT)
+        report_words(hazard, "let each of its paths return a value",
+                     "function `%.100s` has come to its end with no `return`",
+                     code_text(run->deed->table, variable->name));
     else if (variable->kind == CHECK_LOCAL)
         report_part(run, hazard, variable);
     else
@@ -195,5 +214,6 @@ void hooks_install(struct check_port *port)
     port->renew = renew;
     port->share = share;
     port->slip = slip;
+    port->overrun = overrun;
     port->use_doubtful = use_doubtful;
 }

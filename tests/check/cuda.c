@@ -117,6 +117,16 @@ START_TEST(a_finding_has_the_axes_and_is_the_same_as_json_and_each_time)
 }
 END_TEST
 
+START_TEST(an_index_that_leaves_its_row_comes_with_those_of_the_row)
+{
+    test_write("k.cu", "__global__ void k(int i, int j)\n"
+                       "{ __shared__ int cube[4][5][5]; cube[3][i][j] = 1; }\n");
+    const struct test_run run = RUN(test_build_path("kiln"), "run", "k.cu", "k", _i ? "i=5" : "i=2",
+                                    "j=-1", "--grid", "1", "--block", "1", "--json", "--check");
+    ASSERT_CONTAINS(run.out, _i ? "\"index\": [3, 5]," : "\"index\": [3, 2, -1],");
+}
+END_TEST
+
 static long peak_bytes_of(const char *rounds)
 {
     struct rusage usage;
@@ -147,6 +157,7 @@ END_TEST
 
 TEST_GROUP(cuda)
 {
+    tcase_add_loop_test(group, an_index_that_leaves_its_row_comes_with_those_of_the_row, 0, 2);
     tcase_add_test(group, memory_does_not_grow_with_fences_or_frees);
     tcase_add_loop_test(group, a_mistake_in_cuda_is_found_and_its_twin_is_clean, 0,
                         COUNT_OF(files));

@@ -362,3 +362,29 @@ PLANTED(vector_with_a_spare_member)
     const int4 own = s[63 - T];
     y[I] = own.x + own.y + (bug ? own.w : own.z); //!
 }
+
+struct Four {
+    int values[4];
+    __device__ int &operator[](int i) { return values[i]; }
+    __device__ int *end() { return &values[4]; }
+};
+
+// out of bounds: index 4 of an array of 4, in `fours`
+PLANTED(array_behind_a_subscript)
+{
+    Four fours[2] = {};
+    y[I] = fours[0][T % (4 + bug)] + fours[0].end()[-1];
+}
+
+__device__ int sign_of(int value)
+{
+    if (value > 0) return 1;
+    if (value < 0) return -1;
+}
+
+// uninitialised read: function `sign_of` has come to its end with no `return`
+PLANTED(result_that_was_never_returned)
+{
+    sign_of(0);
+    y[I] = sign_of(x[I] + !bug); //!
+}
