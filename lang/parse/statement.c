@@ -128,6 +128,8 @@ static struct expr *parse_returned(struct parser *p, struct place place)
     struct expr *value = measured(p, parse_expression(p));
     if (p->cxx)
         result = cxx_deduce_result(p, value);
+    if (p->cxx && result->record)
+        value = cxx_as_returned(p, value, result);
     if (result->kind != TYPE_VOID)
         return convert_implicitly(p, value, result, "a return");
     if (value->type->kind != TYPE_VOID)

@@ -35,6 +35,7 @@ typedef LIST_OF(struct expr *) expr_list;
 struct expr {
     enum expr_kind kind : 8;
     bool has_effects : 1, reads_old : 1, gives_old : 1;
+    bool overwrites : 1; /* it is CUDA's assignment to an object of a class, and makes none */
     int op;
     int height;
     const struct type *type;

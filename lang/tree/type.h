@@ -73,6 +73,7 @@ struct record {
     const struct member **index;      /* the named members, for the parser to search */
     size_t indexed;                   /* how many those are */
     const struct kiln_type *exported; /* for lang/declarations.c */
+    bool is_pinned;                   /* see lang/parse/cuda/elision.c */
     bool is_emitted;                  /* for lang/emit/ */
 };
 

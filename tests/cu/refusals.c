@@ -39,6 +39,7 @@ static const struct {
     {"__device__ void f(int); __device__ void f(long);", "f(1u);", "ambiguous"},
         {"", "__builtin_();", "undeclared"},
     {"", "auto [a, b] = make_int2(1, 2);", "structured bindings"},
+    {"struct s { s *at = this; }; __device__ s f() { return s(); }", "s (*g)() = f; g();", "own address"},
     {"", "const int &r = 1; r = 2;", "const"},
     {"", "static_assert(sizeof(int) == 2, \"too wide\");", "too wide"}};
 /* clang-format on */

@@ -272,7 +272,9 @@ static struct expr *assign_class(struct parser *p, struct expr *target, struct e
     if (!has_custom(p, target->type, OWN_ASSIGNMENT)) {
         struct expr *plain =
             make_assignment(p, 0, target, make_object(p, target->type, place), place);
-        return as_placed(expr_assign(p->job, plain->a, value), place);
+        plain = expr_assign(p->job, plain->a, value);
+        plain->overwrites = true;
+        return as_placed(plain, place);
     }
     struct stmt_list stores = {0};
     struct expr *effects = NULL, *from = evaluate_once(p, address_of(p, value), &effects),

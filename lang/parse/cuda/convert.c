@@ -75,6 +75,7 @@ struct expr *cxx_as_object(struct parser *p, struct expr *expr)
                     *kept = expr_variable(job, make_temporary(p, address->type));
         struct expr *assignment = expr_assign(job, expr_deref(job, kept), expr->b);
         assignment->reads_old = expr->reads_old;
+        assignment->overwrites = expr->overwrites;
         pointer =
             expr_comma(job, expr_comma(job, expr_assign(job, kept, address), assignment), kept);
     }
@@ -86,6 +87,9 @@ struct expr *address_of(struct parser *p, struct expr *expr)
     expr = cxx_as_object(p, expr);
     if (is_object(expr) && !expr_is_bit_field(expr))
         return pointer_to(p, expr);
+    if (expr->kind == EXPR_MEMBER && !expr_is_bit_field(expr))
+        return pointer_to(
+            p, expr_member(p->job, expr_deref(p->job, address_of(p, expr->a)), expr->member));
     struct stmt_list stores = {0};
     struct expr *object = make_object(p, expr->type, expr->place);
     add_expression(p, &stores, expr_assign(p->job, object, expr));
@@ -149,9 +153,8 @@ static struct expr *convert_to_class(struct parser *p, struct expr *value, const
 {
     if (derives_from(p, value->type, type)) {
         value = as_base(p, value, type);
-        return has_identity(value) && has_custom(p, type, OWN_COPY)
-                   ? construct_temporary(p, type, &value, 1, value->place)
-                   : value;
+        return needs_copying(p, value, type) ? construct_temporary(p, type, &value, 1, value->place)
+                                             : value;
     }
     struct function *conversion = find_conversion(p, value, type, true);
     return conversion ? convert_to_class(p, convert_by(p, conversion, value), type) : NULL;

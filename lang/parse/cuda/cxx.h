@@ -427,6 +427,8 @@ struct expr *follow(struct parser *p, struct expr *expr);
 
 /* ---- object.c ---- */
 
+const struct type *element_of(const struct type *type);
+
 /* The value of a new object that has had `stores`. */
 struct expr *make_result(struct parser *p, struct expr *object, const struct stmt_list *stores);
 struct expr *make_object(struct parser *p, const struct type *type, struct place place);
@@ -440,6 +442,9 @@ void refuse_destructor(struct parser *p, const struct type *type, struct place p
 /* Whether a class, or one of its members, has a function of its own for that. */
 enum custom { OWN_START, OWN_COPY, OWN_ASSIGNMENT, OWN_END };
 bool has_custom(struct parser *p, const struct type *type, enum custom custom);
+
+/* Whether a `type` that starts as the value must be made by a copy or a move of its own. */
+bool needs_copying(struct parser *p, const struct expr *value, const struct type *type);
 
 /* What the copy constructor or the assignment does that a class has without declaring it. */
 void copy_members(struct parser *p, struct expr *target, struct expr *source, bool assigns,
@@ -469,6 +474,10 @@ struct expr *parse_lambda(struct parser *p);
 /* The object, or if that is a closure the one that it has captured as `this`. Either may be null.
  */
 struct expr *self_of(struct parser *p, struct expr *object);
+
+/* ---- elision.c ---- */
+
+void place_pinned_objects(struct parser *p);
 
 /* ---- shared.c ---- */
 

@@ -75,11 +75,25 @@ static struct expr *cell_of(struct machine *m, const struct variable *variable)
     return cell;
 }
 
+static bool points_into(const unsigned char *bytes, int64_t count, const struct expr *object)
+{
+    for (int64_t i = 0; i + (int64_t)sizeof(uint64_t) <= count; i += (int64_t)sizeof(uint64_t)) {
+        uint64_t word;
+        memcpy(&word, bytes + i, sizeof word);
+        if (word - object->integer <= (uint64_t)count)
+            return true;
+    }
+    return false;
+}
+
+/* An object that points into itself cannot be moved: see elision.c. */
 static struct expr *load(struct machine *m, const struct expr *pointer, const struct type *type)
 {
     const unsigned char *bytes = bytes_at(m, pointer, type_bytes(type));
     if (type_is_scalar(type))
         return expr_load(m->job, type, bytes);
+    if (type_holds_pointer(type) && points_into(bytes, type_bytes(type), pointer))
+        give_up(m);
     struct expr *copy = make_cell(m, NULL, type);
     memcpy(bytes_at(m, copy, 0), bytes, (size_t)type_bytes(type));
     return copy;

@@ -63,6 +63,9 @@ void cxx_start_body(struct parser *p, struct stmt_list *out);
 
 /* The function's result, which `value` gives if that is `auto`. Null stands for none. */
 const struct type *cxx_deduce_result(struct parser *p, struct expr *value);
+
+/* A local that is returned is moved, if its class can do that. */
+struct expr *cxx_as_returned(struct parser *p, struct expr *value, const struct type *result);
 void cxx_parse_using(struct parser *p);
 
 /* One that is constexpr, or declares a variable. */

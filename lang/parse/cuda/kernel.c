@@ -258,6 +258,7 @@ void parse_chosen_kernels(struct program *program, char *const *names)
         attempt(p, tokens, p->cxx->global, ALOUD, choose_kernel, *names);
     }
     stop_at_errors(p->job);
+    place_pinned_objects(p);
     lift_shared_variables(p);
     stop_at_errors(p->job);
     sort_kernels(program);

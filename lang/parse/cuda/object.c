@@ -1,7 +1,7 @@
 /* Constructing and copying objects. */
 #include "lang/parse/cuda/cxx.h"
 
-static const struct type *element_of(const struct type *type)
+const struct type *element_of(const struct type *type)
 {
     while (type->kind == TYPE_ARRAY)
         type = type->base;
@@ -63,6 +63,11 @@ bool has_custom(struct parser *p, const struct type *type, enum custom custom)
     return has;
 }
 
+bool needs_copying(struct parser *p, const struct expr *value, const struct type *type)
+{
+    return (has_identity(value) || value->kind == EXPR_MEMBER) && has_custom(p, type, OWN_COPY);
+}
+
 void refuse_destructor(struct parser *p, const struct type *type, struct place place)
 {
     if (has_custom(p, type, OWN_END))
@@ -113,6 +118,15 @@ static struct expr *element_at(struct parser *p, struct expr *array, struct expr
     return expr_deref(p->job, expr_offset(p->job, value_of(p, array), index));
 }
 
+static struct expr *as_moved(struct parser *p, struct expr *object)
+{
+    const struct type *pointer = type_pointer(p->job, object->type);
+    struct type *reference =
+        memcpy(job_allocate(p->job, sizeof *pointer), pointer, sizeof *pointer);
+    reference->reference = RVALUE_REFERENCE;
+    return cxx_cast(p, object, reference, object->place);
+}
+
 /* ---- Constructing ---- */
 
 static void construct(struct parser *p, struct expr *target, struct expr *const *arguments,
@@ -125,6 +139,16 @@ static struct call constructor_call(struct parser *p, struct expr *target,
                          .object = target,
                          .arguments = arguments,
                          .count = count};
+}
+
+struct expr *cxx_as_returned(struct parser *p, struct expr *value, const struct type *result)
+{
+    if (value->kind != EXPR_VARIABLE || value->variable->storage != STORAGE_LOCAL ||
+        !derives_from(p, value->type, result) || !has_custom(p, result, OWN_COPY))
+        return value;
+    struct expr *moved = as_moved(p, value);
+    const struct call call = constructor_call(p, make_object(p, result, value->place), &moved, 1);
+    return resolve(p, &call) || !cxx_has_constructors(p, result) ? moved : value;
 }
 
 struct initialising {
@@ -187,6 +211,8 @@ void copy_members(struct parser *p, struct expr *target, struct expr *source, bo
                                  : element_at(p, target, index);
         struct expr *from =
             record ? expr_member(p->job, source, to->member) : element_at(p, source, index);
+        if (type_is_aggregate(from->type) && !record && !is_lvalue(source))
+            from = as_moved(p, from);
         if (to->type->kind == TYPE_ARRAY)
             copy_members(p, to, from, assigns, &body);
         else if (!to->type->record)
@@ -202,18 +228,39 @@ void copy_members(struct parser *p, struct expr *target, struct expr *source, bo
         stmt_list_add(out, block);
 }
 
-static void add_copy_of(struct parser *p, struct expr *target, struct expr *source,
-                        struct stmt_list *out)
+/* `defaulted` is the constructor that fits, or null if the class declares none that does. */
+static bool moves_members(struct parser *p, const struct expr *target,
+                          const struct function *defaulted)
 {
+    if (defaulted)
+        return defaulted->variable->type->parameters[0]->reference == RVALUE_REFERENCE;
+    const item_list *items = &target->type->space->items;
+    for (size_t i = 0; i < items->count; i++) {
+        struct item *item = items->items[i];
+        const char *name = item->kind == ITEM_FUNCTION ? item->name->text : "";
+        if (strcmp(name, "destructor of") == 0 ||
+            (strcmp(name, "operator=") == 0 && takes_own_class(p, item)))
+            return false;
+    }
+    return true;
+}
+
+static void add_copy_of(struct parser *p, struct expr *target, struct expr *source,
+                        const struct function *defaulted, struct stmt_list *out)
+{
+    const bool is_spent = !is_lvalue(source);
     source = as_base(p, source, target->type);
-    if (!has_identity(source) || !has_custom(p, target->type, OWN_COPY)) {
+    if (!needs_copying(p, source, target->type)) {
         add_expression(p, out, as_placed(expr_assign(p->job, target, source), target->place));
         return;
     }
     struct expr *address = address_of(p, source),
                 *kept = expr_variable(p->job, make_temporary(p, address->type));
     add_expression(p, out, expr_assign(p->job, kept, address));
-    copy_members(p, target, expr_deref(p->job, kept), false, out);
+    source = expr_deref(p->job, kept);
+    copy_members(p, target,
+                 is_spent && moves_members(p, target, defaulted) ? as_moved(p, source) : source,
+                 false, out);
 }
 
 static void construct(struct parser *p, struct expr *target, struct expr *const *arguments,
@@ -223,13 +270,11 @@ static void construct(struct parser *p, struct expr *target, struct expr *const 
     const bool copies = count == 1 && derives_from(p, arguments[0]->type, type);
     const struct call call = constructor_call(p, target, arguments, count);
     struct function *function =
-        copies && (!has_identity(arguments[0]) || !has_custom(p, type, OWN_COPY))
-            ? NULL
-            : resolve(p, &call);
+        copies && !needs_copying(p, arguments[0], type) ? NULL : resolve(p, &call);
     if (function && !(function->item->marks & MARK_DEFAULTED)) {
         add_expression(p, out, call_function(p, function, &call));
     } else if (copies) {
-        add_copy_of(p, target, arguments[0], out);
+        add_copy_of(p, target, arguments[0], function, out);
     } else if (count == 0 && (function || !cxx_has_constructors(p, type))) {
         add_clearing_of(p, target, out);
         cxx_add_defaults(p, target, out);

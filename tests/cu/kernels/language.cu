@@ -397,3 +397,62 @@ __global__ void moves(int one)
     assert(a.kind() == 1 && Counted(1).kind() == 2 && &a == 8 && (a, 1) == 9 && fixed.value == 2);
     assert(forwarded(one) == 1 && forwarded(one + 1) == 2);
 }
+
+struct Inline {
+    int cells[2], *at;
+    __device__ constexpr Inline(int x = 0) : cells{x, x}, at(cells) {}
+    __device__ constexpr Inline(const Inline &other) : Inline(other.at[0]) {}
+    __device__ constexpr bool is_whole() const { return at == cells; }
+};
+struct Moving {
+    int cell, *at;
+    __device__ void settle() { at = &cell; }
+    __device__ Moving(int x) : cell(x) { settle(); }
+    __device__ Moving(Moving &&other) : cell(*other.at) { settle(); }
+};
+struct Fixed {
+    __device__ Fixed(Fixed **list) { *list = this; }
+    Fixed(const Fixed &) = delete;
+};
+struct Anchored { int cell = 3, *at = &cell; };
+struct Holding { int tag; Inline parts[2], last; };
+struct Wrapping : Inline {
+    Inline inner;
+    __device__ Wrapping() : Inline(4), inner(Inline(5)) {}
+};
+__device__ constexpr Inline fresh(int x) { return Inline(x); }
+__device__ Inline relayed(int x) { return x > 3 ? fresh(x) : x > 0 ? relayed(x + 1) : Inline{}; }
+__device__ Inline named(int x) { Inline own(x); own.at[0]++; return own; }
+__device__ Inline passed(Inline given, int x) { given.at[0] += x; assert(given.is_whole()); return given; }
+__device__ Moving moved(int x) { Moving own(x); return own; }
+struct Convoy { Moving first, rest[1]; };
+__device__ Convoy convoy(int x) { Convoy own{x, {x + 1}}; return own; }
+__device__ Fixed listed(Fixed **list) { return {list}; }
+__device__ Holding held(int x) { return {x, {fresh(x), x + 1}, Inline(x + 2)}; }
+__device__ Holding held_by_name(int x) { Holding own = held(x); return own; }
+
+__global__ void elisions(int one)
+{
+    Inline a = fresh(one), b = relayed(one), c = named(one), d = passed(a, 2), e = passed(one, 3);
+    a.at[1] = 7;
+    assert(a.cells[1] == 7 && a.cells[0] == 1 && b.is_whole() && b.cells[0] == 4);
+    assert(c.is_whole() && *c.at == 2 && d.is_whole() && *d.at == 3 && e.is_whole() && *e.at == 4);
+    const Inline f(one), g = 2, &h = fresh(3), many[] = {fresh(1), Inline(2)};
+    const auto i = (one++, Inline(fresh(one--)));
+    const bool is_folded = fresh(1).is_whole();
+    assert(f.is_whole() && g.is_whole() && h.is_whole() && i.is_whole() && many[1].is_whole());
+    assert(is_folded && (one ? fresh(1) : a).is_whole() && [a] { return a.is_whole(); }());
+    Moving m = moved(one);
+    Fixed *list, only = listed(&list);
+    const auto anchored = Anchored();
+    assert(m.at == &m.cell && m.cell == 1 && list == &only && anchored.at == &anchored.cell);
+    Convoy v = convoy(one), w = std::move(v);
+    assert(w.first.at == &w.first.cell && w.rest[0].at == &w.rest[0].cell && *w.rest[0].at == 2);
+    Holding all = held(one), again = held_by_name(one);
+    Inline part = held(one).last, base = Wrapping();
+    assert(all.parts[0].is_whole() && all.parts[1].is_whole() && again.last.is_whole());
+    assert(part.is_whole() && *part.at == 3 && held(one).last.is_whole() && base.is_whole());
+    assert(Wrapping().inner.is_whole() && held(one).parts[1].is_whole());
+    a = passed(a, a.cells[1]);
+    assert(a.cells[0] == 8 && !a.is_whole());
+}
