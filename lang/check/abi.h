@@ -109,8 +109,13 @@ enum check_sharing {
     CHECK_SET,
     CHECK_SUMMED,    /* set, from itself, once in an iteration */
     CHECK_USED_ONCE, /* in KILN_ONCE, after a thread loop has set it */
-    CHECK_USED       /* by any thread, elsewhere than where it was set */
+    CHECK_USED,      /* as the block's: with an iteration's data, or after KILN_ONCE has set it */
+    CHECK_STEERS,    /* it decides whether a thread loop or KILN_ONCE runs, or how far */
+    CHECK_HANDED,    /* on, as the thread's own */
+    CHECK_HANDED_BY_ALL /* likewise, where no data picks the threads that do so */
 };
+
+#define CHECK_TAGS 8
 
 /* It starts with a pointer to its first byte. */
 struct object;
@@ -126,6 +131,9 @@ struct check_port {
     int32_t has_left;              /* by a `return` that a barrier may follow */
     struct object *const *objects; /* by variable, for those that are no locals */
     struct object *result;         /* that of a pointer which a function returns */
+
+    /* Of a function's result, and then of its arguments: see suspects.h. */
+    int64_t tags[CHECK_TAGS];
 
     /* For an aligned number of 1, 2, 4 or 8 bytes. The first returns where to read it. */
     const void *(*read[4])(struct check_port *, struct object *, uintptr_t, int line);
