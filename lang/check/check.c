@@ -205,10 +205,8 @@ static void check_stmt(struct body *b, struct stmt *stmt)
     case STMT_RETURN: check_return(b, stmt); break;
     case STMT_IF: case STMT_SWITCH:
         made = add_stmt(l, stmt->kind, check_value(c, stmt->a).expr);
-        c->branches++;
         made->body = check_scope(b, stmt->body);
         made->other = stmt->other ? check_scope(b, stmt->other) : NULL;
-        c->branches--;
         break;
     default:
         made = add_stmt(l, stmt->kind, stmt->a);
@@ -226,6 +224,7 @@ static void check_list(struct body *b, struct stmt *first)
         b->c->l->place = stmt->place.origin ? stmt->place : b->c->l->place;
         suspects_begin(b->c, stmt);
         check_stmt(b, stmt);
+        suspects_end(b->c, stmt);
     }
 }
 
@@ -343,6 +342,7 @@ static void add_end(struct body *b)
     struct checking *c = b->c;
     struct lowering *l = c->l;
     add_stmt(l, STMT_LABEL, NULL)->label = b->end;
+    suspects_close(c);
     if (b->frame.has_locals)
         add_hook(c, PORT(leave), &type_void, NULL, 0);
     if (b->result.object)
@@ -372,18 +372,17 @@ static void check_function(struct checking *c, struct variable *table)
         b.last = b.last->next;
     stmt_walk(function->body, note_label, &b.has_labels);
     open_list(l, &list);
-    suspects_begin(c, function->body);
     if (function->kernel)
         add_description(c, table);
     purposes_find(c);
     b.frame = locals_open(c);
     if (is_atomic_of_block(c))
         c->caller_line = add_copy(l, make_op(l, c->caller_line, '|', make_int(l, CHECK_FOR_BLOCK)));
+    suspects_open(c);
     open_result(&b);
     if (b.frame.has_locals || function->facts->may_fail)
         add_goto_if(l, add_pause(c), b.end);
     check_list(&b, function->body);
-    suspects_begin(c, function->body);
     add_end(&b);
     function->body = close_list(l, NULL);
 }
@@ -429,7 +428,6 @@ void check_apply(struct lowering *l, const struct kernel *kernel, bool has_other
     for (size_t i = 0; i < functions->count; i++)
         if ((l->function = functions->items[i])->body && !l->function->facts->is_unwatched)
             check_function(&c, table);
-    suspects_finish(&c);
     for (size_t i = 0; i < functions->count; i++) {
         struct function_facts *facts = functions->items[i]->facts;
         recurses |= facts->recurses;

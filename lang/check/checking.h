@@ -35,7 +35,6 @@ struct checking {
     struct expr *port;
     struct expr *caller_line, *caller_level;
     int level;                  /* past the caller's */
-    int branches;               /* round this point */
     int loops;                  /* round this point, but for those among threads */
     const struct stmt *sharing; /* the outermost loop among threads or KILN_ONCE, or null */
     struct expr *round;         /* of that */

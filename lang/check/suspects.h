@@ -1,7 +1,7 @@
-/* Locals of the dialect that may have been meant for the whole block: those that are set in
- * KILN_ONCE or a loop among threads, and read elsewhere before anything has pooled the threads'
- * values. Statements are followed in the order of the text. The device then sees which threads set
- * and use each, and so whether that was a mistake. */
+/* Locals of the dialect that may have been meant for the whole block. After KILN_ONCE or a loop
+ * among threads, each thread gives a *tag* to the locals that it may set. As the thread runs, the
+ * tag follows the value through locals, arguments and results, until that is pooled with others'.
+ * The device is told who sets such a local and what becomes of it, and judges by that. */
 #ifndef KILN_LANG_CHECK_SUSPECTS_H
 #define KILN_LANG_CHECK_SUSPECTS_H
 
@@ -9,9 +9,13 @@
 
 struct suspects *suspects_create(struct checking *c);
 
-/* Before each statement is rewritten, and after the last. */
+/* At a function's start, once it has its port; and at its end. */
+void suspects_open(struct checking *c);
+void suspects_close(struct checking *c);
+
+/* Before each statement or a loop's test is rewritten, and after each statement. */
 void suspects_begin(struct checking *c, const struct stmt *stmt);
-void suspects_finish(struct checking *c);
+void suspects_end(struct checking *c, const struct stmt *stmt);
 
 /* For each access, and each address that is taken. `address` is null for a local that has none. */
 void suspects_note(struct checking *c, struct expr *object, struct expr *address, bool writes);

@@ -2,6 +2,7 @@
 #include "lang/lower/normalise.h"
 
 #include "lang/diagnostic.h"
+#include "lang/tree/walk.h"
 
 #define MAX_ARRAY_BYTES ((int64_t)(4 * MIB))
 #define CALL_BYTES 256 /* that a frame takes besides its variables */
@@ -130,6 +131,8 @@ static void lower_shared_loop(struct lowering *l, const struct stmt *stmt)
     struct label *outer_round = l->next_round;
     loop->b = inner_count;
     loop->share = stmt->share;
+    loop->is_over_threads = stmt->share == SHARE_THREADS && stmt->a->kind == EXPR_CONVERT &&
+                            expr_is_builtin(stmt->a->a, BUILTIN_THREAD_COUNT);
     loop->context = stmt->context;
     loop->unroll = lower_unroll(l, stmt);
     note_local(l, loop->variable = stmt->variable);

@@ -81,7 +81,8 @@ enum share_kind { SHARE_GRID, SHARE_BLOCKS, SHARE_THREADS, SHARE_THREADS_2D, SHA
 struct stmt {
     enum stmt_kind kind;
     enum share_kind share;
-    bool is_written; /* it is an expression of the source's, and no part of a declaration */
+    bool is_written;      /* it is an expression of the source's, and no part of a declaration */
+    bool is_over_threads; /* it is a thread loop up to kiln_thread_count() */
     struct place place;
     struct stmt *next, *body, *other;
     struct expr *a, *b;

@@ -57,6 +57,96 @@ static const struct planted unshared[] = {
      "static int total_of(kiln_context kiln, const int *x, int n) { int sum = 0;\n"
      "KILN_FOR_THREADS(i, n) sum += x[i]; //!\n"
      "return sum; }"},
+    {"unshared local: each thread has its own `s`, and only one has set it",
+     "int s = 0;\n"
+     "KILN_ONCE s = x[8]; //!\n"
+     "if (!bug) s = kiln_block_broadcast(s, 0);\n"
+     "s /= 2;\n"
+     "KILN_FOR(i, 256) y[i] -= s; //!",
+     NULL},
+    {"unshared local: each thread has its own `w`, and only one has set it",
+     "int2 w = {0, 0};\n"
+     "KILN_ONCE w = make_int2(x[1], x[2]); //!\n"
+     "if (!bug) w.y = kiln_block_broadcast(w.y, 0);\n"
+     "const int2 copy = w;\n"
+     "KILN_FOR(i, 256) y[i] = copy.y; //!",
+     NULL},
+    {"unshared local: each thread has its own `p`, and only one has set it",
+     "int p = 1, j = 0;\n"
+     "while (j++ < 3) {\n"
+     "    KILN_FOR(i, 256) y[i] += x[i] / p; //!\n"
+     "    KILN_ONCE p = x[j] + 1; //!\n"
+     "    if (!bug) p = kiln_block_broadcast(p, 0);\n"
+     "}",
+     NULL},
+    {"unshared local: each thread has its own `n`, and KILN_ONCE sees only",
+     BLOCK "int n = 0;\n"
+           "KILN_FOR_THREADS(i, 999) kiln_shared_atomic_add(&n, 1); //!\n"
+           "if (!bug) n = kiln_block_sum(n);\n"
+           "KILN_ONCE y[b] = n; //!",
+     NULL},
+    {"unshared local: each thread has its own `s`, and that holds only its own part",
+     "int s = 1;\n"
+     "KILN_FOR_THREADS(i, 256) s += x[i]; //!\n"
+     "const int total = kiln_block_sum(s);\n"
+     "KILN_FOR(i, 256) y[i] = x[i] / (bug ? s : total); //!",
+     NULL},
+    {"unshared local: each thread has its own `s`, and KILN_ONCE sees only",
+     BLOCK "int s = 1;\n"
+           "KILN_FOR_THREADS(i, 256) s += x[i]; //!\n"
+           "if (!bug) s = kiln_block_max(s);\n"
+           "KILN_ONCE { s /= 2;\n"
+           "    y[b] = s; } //!",
+     NULL},
+    {"unshared local: each thread has its own `s`, and only thread 0's is used",
+     BLOCK "int s = 1;\n"
+           "KILN_FOR_THREADS(i, 256) s += x[i]; //!\n"
+           "const int id = kiln_thread_id();\n"
+           "if (!bug) s = kiln_block_sum(s);\n"
+           "if (id == 0) y[b] = s; //!",
+     NULL},
+    {"unshared local: each thread has its own `s`, and only some threads' parts are used",
+     "int s = 1;\n"
+     "KILN_FOR_THREADS(i, 256) s += x[i]; //!\n"
+     "if (!bug) s = kiln_warp_sum(s);\n"
+     "if (kiln_lane_id() == 0) kiln_atomic_add(y, s); //!",
+     NULL},
+    {"unshared local: each thread has its own `s`, and only some threads' parts are used",
+     BLOCK "int s = 1;\n"
+           "KILN_FOR_THREADS(i, 256) s += x[i]; //!\n"
+           "if (!bug) s = kiln_block_sum(s);\n"
+           "KILN_FOR_THREADS(i, 64) y[b * 64 + i] = s / 256; //!",
+     NULL},
+    {"unshared local: each thread has its own `f`, and only some have set it",
+     "int f = 0;\n"
+     "KILN_FOR_THREADS(i, 256) if (x[i] > 250) f = 1; //!\n"
+     "if (!bug) f = kiln_block_max(f);\n"
+     "if (f) //!\n"
+     "    KILN_FOR(i, 256) y[i] = 1;",
+     NULL},
+    {"unshared local: each thread has its own `f`, and only some have set it",
+     "int f = 0;\n"
+     "KILN_FOR_THREADS(i, 256) if (x[i] > 250) f = 1; //!\n"
+     "if (!bug) f = kiln_block_max(f);\n"
+     "KILN_FOR_THREADS(i, 999) if (f) kiln_atomic_add(y, 1); //!",
+     NULL},
+    {"unshared local: each thread has its own `s`, and that holds only its own part",
+     "KILN_SHARED int tile[256];\n"
+     "int s = 1;\n"
+     "KILN_FOR_THREADS(i, 256) s += x[i]; //!\n"
+     "if (!bug) s = kiln_block_sum(s);\n"
+     "KILN_FOR_THREADS(i, 256) { const int v = x[i]; tile[i] = v / s; } //!\n"
+     "kiln_barrier();\n"
+     "KILN_FOR(i, 256) y[i] = tile[i];",
+     NULL},
+    {"unshared local: each thread has its own `s`, and that holds only its own part",
+     "int s = 1;\n"
+     "KILN_FOR_THREADS(i, 256) s += x[i]; //!\n"
+     "scale(kiln, x, y, kiln_block_sum(s));\n"
+     "if (bug) scale(kiln, x, y, twice(s));",
+     "static int twice(int v) { return 2 * v; }\n"
+     "static void scale(kiln_context kiln, const int *x, int *y, int by) {\n"
+     "KILN_FOR(i, 256) y[i] = x[i] / by; } //!"},
     {"uninitialised read: 4 bytes at offset 252 of local `tile` (256 bytes), in `tile[63]`",
      BLOCK "int tile[64];\n"
            "KILN_FOR_THREADS(i, 64) tile[i] = x[i];\n"
@@ -155,6 +245,8 @@ START_TEST(a_threads_own_mistake_is_found_and_its_twin_is_clean)
 }
 END_TEST
 
+#define PART "int s = 0; KILN_FOR_THREADS(i, 999) s += x[i % 256];"
+
 /* Each sets a local in a loop or KILN_ONCE, and means it to be the thread's own. */
 static const char *const sound[] = {
     "int s = 0; KILN_FOR(i, 256) s += x[i]; if (s) kiln_atomic_add(y, s);",
@@ -178,6 +270,37 @@ static const char *const sound[] = {
     "int c[2] = {0}; KILN_FOR(i, 256) c[x[i] % 2]++;"
     "for (int k = 0; k < 2; k++) { const int n = kiln_block_sum(c[k]); KILN_ONCE "
     "kiln_atomic_add(y + k, n); }",
+    PART "KILN_FOR_THREADS(t, kiln_thread_count()) if (kiln_block_id() == 0) y[t] = s;",
+    PART "KILN_FOR_THREADS(t, kiln_thread_count()) kiln_atomic_add(y + t, s * x[t]);",
+    "int v = 0; KILN_FOR(i, 256) v += x[i]; KILN_FOR(i, 256) y[i] += 2 * v;",
+    "KILN_SHARED int all[256]; const int id = kiln_thread_id();"
+    "int n = 0; KILN_FOR_THREADS(i, 256) if (x[i] == 7) n++;"
+    "KILN_FOR_THREADS(t, 256) all[t] = n; kiln_barrier();"
+    "KILN_ONCE y[kiln_block_id()] = n + all[id + 7];",
+    PART "KILN_SHARED int all[256]; const int id = kiln_thread_id();"
+         "if (id >= 128) all[id] = s; kiln_barrier();"
+         "if (id < 128) kiln_atomic_add(y, s += all[id + 128]);",
+    PART "KILN_SHARED int all[256]; const int id = kiln_thread_id();"
+         "all[id] = s; kiln_barrier(); for (int t = 1; t < 256; t++) s += all[id ^ t];"
+         "KILN_FOR(i, 256) y[i] = x[i] / s;",
+    PART "for (int k = 16; k > 0; k /= 2) s += kiln_warp_shuffle_xor(s, k);"
+         "KILN_FOR(i, 256) y[i] = x[i] / s;",
+    PART "KILN_ONCE s += x[9]; s = kiln_block_sum(s);"
+         "KILN_FOR(i, 256) y[i] = x[i] / s;",
+    PART "const int before = kiln_block_scan(s);"
+         "if (kiln_thread_id() == 255) y[kiln_block_id()] = before + s;",
+    "int best = -1, at = 0; KILN_FOR_THREADS(i, 999) if (x[i % 256] - i > best) { best = x[i % "
+    "256] - i + !i; at = i; }"
+    "if (best == kiln_block_max(best)) y[kiln_block_id()] = at;",
+    "int best = -1, at = 0; KILN_FOR_THREADS(i, 999) if (x[i % 256] - i > best) { best = x[i % "
+    "256] - i + !i; at = i; }"
+    "if (best != kiln_block_max(best)) return; y[kiln_block_id()] = at;",
+    "int v = 0; KILN_FOR_THREADS(i, 256) v = x[i];"
+    "KILN_FOR_THREADS(i, kiln_block_id() + 1) y[kiln_block_id() * 64 + i] = v;",
+    "int carry = 0; KILN_ONCE carry = 9; carry += x[kiln_thread_id()];"
+    "if (kiln_block_id() == 0) y[kiln_thread_id()] = carry;",
+    PART "int *own = &s; *own = kiln_block_sum(s);"
+         "KILN_FOR(i, 256) y[i] = x[i] / s;",
 };
 
 START_TEST(a_local_that_is_meant_for_the_thread_is_no_finding)
