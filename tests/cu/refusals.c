@@ -40,6 +40,7 @@ static const struct {
         {"", "__builtin_();", "undeclared"},
     {"", "auto [a, b] = make_int2(1, 2);", "structured bindings"},
     {"struct s { s *at = this; }; __device__ s f() { return s(); }", "s (*g)() = f; g();", "own address"},
+    {"struct s { s *at = this; __device__ s() {} __device__ s(const s &) {} };", "s a = ({ s b = s(); b; });", "own address"},
     {"", "const int &r = 1; r = 2;", "const"},
     {"", "static_assert(sizeof(int) == 2, \"too wide\");", "too wide"}};
 /* clang-format on */

@@ -301,6 +301,8 @@ struct expr *cxx_assignment(struct parser *p, int op, struct expr *target, struc
     if (call)
         return call;
     value = value_of(p, operands[1]);
+    if (op == 0 && has_custom(p, target->type, OWN_ASSIGNMENT) && target->type->record)
+        return assign_class(p, target, value, place);
     if (!expr_is_constant(value) && (target->has_effects || value->has_effects) &&
         (op != 0 || target->kind != EXPR_VARIABLE) && value->type->kind != TYPE_VOID)
         value = evaluate_once(p, value, &effects);

@@ -168,6 +168,13 @@ static struct stmt *rewrite_list(struct placing *pl, const struct stmt *first)
     return list.first;
 }
 
+static void refuse(struct job *job, struct place place, const char *what)
+{
+    report_error(job, place, "Kiln does not support %s an object which keeps its own address",
+                 what);
+    stop_at_errors(job);
+}
+
 static bool passes_pinned(const struct type *function)
 {
     bool passes = is_pinned(function->base);
@@ -189,15 +196,24 @@ static struct expr *rewrite_call(struct placing *pl, const struct expr *call, st
     }
     if (result)
         LIST_ADD(job, &arguments, result);
-    if (!callee && passes_pinned(call->a->type->base)) {
-        report_error(job, call->place,
-                     "Kiln does not support a call through a pointer that takes or returns an "
-                     "object which keeps its own address");
-        stop_at_errors(job);
-    }
+    if (!callee && passes_pinned(call->a->type->base))
+        refuse(job, call->place, "a call through a pointer that takes or returns");
     struct expr *function =
         callee ? value_of(pl->p, expr_variable(job, callee)) : rewrite(pl, call->a);
     return as_placed(expr_call(job, function, arguments.items, arguments.count), call->place);
+}
+
+static struct expr *make_in_block(struct placing *pl, struct expr *address,
+                                  const struct expr *given)
+{
+    struct job *job = pl->p->job;
+    if (needs_copying(pl->p, given->a, given->type))
+        refuse(job, given->a->place, "a statement expression that ends by copying");
+    struct expr *block = memcpy(job_allocate(job, sizeof *block), given, sizeof *block);
+    block->body = rewrite_list(pl, given->body);
+    block->a = make_at(pl, address, given->a);
+    block->type = address->type;
+    return block;
 }
 
 /* Its value is `address`, which must have no effects. */
@@ -215,6 +231,8 @@ static struct expr *make_at(struct placing *pl, struct expr *address, struct exp
     switch (value->kind) {
     case EXPR_CALL:
         return rewrite_call(pl, value, address);
+    case EXPR_BLOCK:
+        return make_in_block(pl, address, value);
     case EXPR_CONVERT:
         return make_at(pl, address, value->a);
     case EXPR_COMMA:
@@ -262,8 +280,8 @@ static struct expr *rewrite(struct placing *pl, struct expr *expr)
         return expr->variable->stand_in ? expr->variable->stand_in : expr;
     if (expr->kind == EXPR_ASSIGN && !expr->overwrites && is_pinned(expr->type))
         return rewrite_initialisation(pl, expr);
-    if (is_pinned(expr->type) &&
-        (expr->kind == EXPR_CALL || (expr->kind == EXPR_CHOICE && !has_identity(expr))))
+    if (is_pinned(expr->type) && (expr->kind == EXPR_CALL || expr->kind == EXPR_BLOCK ||
+                                  (expr->kind == EXPR_CHOICE && !has_identity(expr))))
         return expr_deref(pl->p->job, make_anywhere(pl, expr));
     return expr->kind == EXPR_CALL ? rewrite_call(pl, expr, NULL) : rewrite_operands(pl, expr);
 }

@@ -414,6 +414,11 @@ struct Fixed {
     __device__ Fixed(Fixed **list) { *list = this; }
     Fixed(const Fixed &) = delete;
 };
+struct Tracing {
+    const Tracing *source;
+    __device__ void operator=(const Tracing &other) { source = &other; }
+};
+struct Register { Tracing part; };
 struct Anchored { int cell = 3, *at = &cell; };
 struct Holding { int tag; Inline parts[2], last; };
 struct Wrapping : Inline {
@@ -453,6 +458,10 @@ __global__ void elisions(int one)
     assert(all.parts[0].is_whole() && all.parts[1].is_whole() && again.last.is_whole());
     assert(part.is_whole() && *part.at == 3 && held(one).last.is_whole() && base.is_whole());
     assert(Wrapping().inner.is_whole() && held(one).parts[1].is_whole());
+    Inline last = ({ const int x = one + 1; fresh(x); });
+    Register from[1], to[1];
+    to[one++ - 1] = from[0];
+    assert(last.is_whole() && *last.at == 2 && to[0].part.source == &from[0].part);
     a = passed(a, a.cells[1]);
     assert(a.cells[0] == 8 && !a.is_whole());
 }
