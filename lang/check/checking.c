@@ -88,8 +88,9 @@ void add_slip_if(struct checking *c, struct expr *test, enum check_slip slip, st
         return;
     open_branch(c, test, &branch);
     add_hook(c, PORT(slip), &type_void,
-             ARGUMENTS(make_int(l, slip), object ? object : expr_integer(l->job, c->bytes_type, 0),
-                       as_long(l, a), make_long(l, b), line));
+             ARGUMENTS(make_int(l, (int)slip),
+                       object ? object : expr_integer(l->job, c->bytes_type, 0), as_long(l, a),
+                       make_long(l, b), line));
     close_branch(c, &branch);
 }
 

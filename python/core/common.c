@@ -13,6 +13,14 @@ CONVERTER(to_event, EVENT)
 CONVERTER(to_program, PROGRAM)
 CONVERTER(to_kernel, KERNEL)
 
+int to_grid(PyObject *bytes, void *out)
+{
+    if (PyBytes_Size(bytes) == sizeof(kiln_grid))
+        return memcpy(out, PyBytes_AsString(bytes), sizeof(kiln_grid)) != NULL;
+    PyErr_SetString(PyExc_TypeError, "that is no grid");
+    return 0;
+}
+
 int to_address(PyObject *integer, void *out)
 {
     *(void **)out = PyLong_AsVoidPtr(integer);

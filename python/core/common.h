@@ -22,6 +22,7 @@ int to_stream(PyObject *capsule, void *out);
 int to_event(PyObject *capsule, void *out);
 int to_program(PyObject *capsule, void *out);
 int to_kernel(PyObject *capsule, void *out);
+int to_grid(PyObject *bytes, void *out);
 int to_address(PyObject *integer, void *out);
 
 /* Raises this thread's last failure, and returns null. */

@@ -20,8 +20,9 @@ struct launcher {
     PyObject base;
     PyObject *held; /* what all else here is borrowed from */
     kiln_kernel *kernel;
-    PyObject *grid, *streams; /* the second has the attribute `stream` */
-    PyObject *lenders;        /* by type: functions that give an array's address, bytes and dtype */
+    kiln_grid grid;
+    PyObject *streams; /* has the attribute `stream` */
+    PyObject *lenders; /* see python/kiln/lenders.py */
     int takes_host_memory;
     unsigned forks;
     Py_ssize_t count;
@@ -32,12 +33,13 @@ struct call {
     PyObject *stream;
     bool is_converted; /* the values are numbers, bytes, and pairs of an address and a size */
     bool waits;
+    PyObject *lender, *place; /* the latest one, and where it wants arrays to be; or null */
     int view_count;
     Py_buffer views[MAX_ARGUMENTS];
     kiln_arg args[MAX_ARGUMENTS];
 };
 
-static PyObject *ndarray, *float32, *dtype_name, *stream_name, *waits_name;
+static PyObject *ndarray, *float32, *dtype_name, *stream_name, *waits_name, *latest_name;
 static unsigned forks = 1;
 
 static void count_fork(void)
@@ -78,8 +80,16 @@ static kiln_arg buffer_of(PyObject *loan)
 static bool take_loan(PyObject *lender, const struct slot *slot, PyObject *array, struct call *call,
                       kiln_arg *out)
 {
-    PyObject *loan = PyObject_CallFunctionObjArgs(lender, array, call->stream, NULL);
-    bool is_taken = loan && loan != Py_None;
+    if (lender != call->lender) {
+        Py_XDECREF(call->place);
+        call->lender = lender;
+        call->place = PyObject_CallFunctionObjArgs(PyTuple_GetItem(lender, 1), call->stream, NULL);
+    }
+    PyObject *loan =
+        call->place ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(lender, 0), array, NULL) : NULL;
+    PyObject *place = loan ? PyTuple_GetItem(loan, 4) : NULL;
+    place = place && PyList_CheckExact(place) ? PyList_GetItem(place, 0) : place;
+    bool is_taken = place && place == call->place && PyTuple_GetItem(loan, 3) == Py_True;
     if (is_taken) {
         *out = buffer_of(loan);
         is_taken = fits(slot, PyTuple_GetItem(loan, 2), *out);
@@ -136,20 +146,19 @@ static bool take_all(const struct launcher *self, PyObject *args, PyObject *keyw
     return true;
 }
 
-static PyObject *launch(const struct launcher *self, PyObject *grid_bytes, const struct call *call,
+static PyObject *launch(const struct launcher *self, const kiln_grid *grid, const struct call *call,
                         PyObject *keep)
 {
-    kiln_grid grid;
     struct waiting waiting;
     kiln_stream *stream = stream_of(call->stream);
-    PyObject *stream_waits = stream ? PyObject_GetAttr(call->stream, waits_name) : NULL;
-    if (!stream_waits)
+    PyObject *waits_always =
+        stream && !call->waits ? PyObject_GetAttr(call->stream, waits_name) : NULL;
+    const bool waits = call->waits || waits_always == Py_True;
+    if (!stream || (!call->waits && !waits_always))
         return NULL;
-    const bool waits = call->waits || stream_waits == Py_True;
-    Py_DECREF(stream_waits);
-    memcpy(&grid, PyBytes_AsString(grid_bytes), sizeof grid);
+    Py_XDECREF(waits_always);
     waiting_begin(&waiting);
-    kiln_status status = kiln_launch(stream, self->kernel, grid, call->args, (size_t)self->count);
+    kiln_status status = kiln_launch(stream, self->kernel, *grid, call->args, (size_t)self->count);
     if (status == KILN_OK && waits)
         status = kiln_stream_sync(stream);
     return waiting_end(&waiting, status, call->stream, keep);
@@ -157,7 +166,7 @@ static PyObject *launch(const struct launcher *self, PyObject *grid_bytes, const
 
 /* NotImplemented if it has done nothing. With `keep`, the values are converted ones that point into
  * that, and it waits unless that is empty. */
-static PyObject *attempt(const struct launcher *self, PyObject *stream, PyObject *grid,
+static PyObject *attempt(const struct launcher *self, PyObject *stream, const kiln_grid *grid,
                          PyObject *args, PyObject *keywords, PyObject *keep)
 {
     if (self->forks != forks)
@@ -167,6 +176,7 @@ static PyObject *attempt(const struct launcher *self, PyObject *stream, PyObject
     call.is_converted = keep != NULL;
     call.waits = keep && PyObject_IsTrue(keep);
     call.view_count = 0;
+    call.lender = call.place = NULL;
     if (!call.stream)
         return NULL;
     PyObject *result = NULL;
@@ -179,6 +189,7 @@ static PyObject *attempt(const struct launcher *self, PyObject *stream, PyObject
     }
     while (call.view_count > 0)
         PyBuffer_Release(&call.views[--call.view_count]);
+    Py_XDECREF(call.place);
     Py_DECREF(call.stream);
     return result;
 }
@@ -186,7 +197,7 @@ static PyObject *attempt(const struct launcher *self, PyObject *stream, PyObject
 static PyObject *call_launcher(PyObject *object, PyObject *args, PyObject *keywords)
 {
     const struct launcher *self = (struct launcher *)object;
-    PyObject *result = attempt(self, NULL, self->grid, args, keywords, NULL);
+    PyObject *result = attempt(self, NULL, &self->grid, args, keywords, NULL);
     if (result != Py_NotImplemented)
         return result;
     Py_DECREF(result);
@@ -195,11 +206,52 @@ static PyObject *call_launcher(PyObject *object, PyObject *args, PyObject *keywo
 
 static PyObject *launch_method(PyObject *object, PyObject *args)
 {
-    PyObject *stream = NULL, *grid = NULL, *values = NULL, *keep = NULL;
-    if (!PyArg_ParseTuple(args, "OSO!|O", &stream, &grid, &PyTuple_Type, &values, &keep))
+    PyObject *stream = NULL, *values = NULL, *keep = NULL;
+    kiln_grid grid;
+    if (!PyArg_ParseTuple(args, "OO&O!|O", &stream, to_grid, &grid, &PyTuple_Type, &values, &keep))
         return NULL;
-    return attempt((struct launcher *)object, stream == Py_None ? NULL : stream, grid, values, NULL,
-                   keep);
+    return attempt((struct launcher *)object, stream, &grid, values, NULL, keep);
+}
+
+static bool read_dims(PyObject *tuple, kiln_dim3 *out)
+{
+    uint32_t sizes[3] = {1, 1, 1};
+    const Py_ssize_t count = PyTuple_CheckExact(tuple) ? PyTuple_Size(tuple) : 0;
+    bool is_read = count >= 1 && count <= 3;
+    for (Py_ssize_t i = 0; is_read && i < count; i++) {
+        kiln_arg size;
+        is_read = to_value(PyTuple_GetItem(tuple, i), &size) && size.kind == KILN_ARG_INT &&
+                  size.bits <= INT32_MAX;
+        sizes[i] = is_read ? (uint32_t)size.bits : 0;
+    }
+    *out = (kiln_dim3){sizes[0], sizes[1], sizes[2]};
+    return is_read;
+}
+
+/* The call of RawLauncher, the base class of kiln.RawKernel. Its `_latest` is a Launcher or None.
+ */
+static PyObject *call_raw(PyObject *object, PyObject *args, PyObject *keywords)
+{
+    kiln_dim3 blocks, threads;
+    if (!keywords && PyTuple_Size(args) == 3 && read_dims(PyTuple_GetItem(args, 0), &blocks) &&
+        read_dims(PyTuple_GetItem(args, 1), &threads) &&
+        PyTuple_CheckExact(PyTuple_GetItem(args, 2))) {
+        const kiln_grid grid = kiln_grid_dims(blocks, threads, 0);
+        PyObject *latest = PyObject_GetAttr(object, latest_name);
+        if (!latest)
+            return NULL;
+        PyObject *result = latest == Py_None ? Py_NewRef(Py_NotImplemented)
+                                             : attempt((struct launcher *)latest, NULL, &grid,
+                                                       PyTuple_GetItem(args, 2), NULL, NULL);
+        Py_DECREF(latest);
+        if (result != Py_NotImplemented)
+            return result;
+        Py_DECREF(result);
+    }
+    PyObject *method = PyObject_GetAttrString(object, "_call");
+    PyObject *result = method ? PyObject_Call(method, args, keywords) : NULL;
+    Py_XDECREF(method);
+    return result;
 }
 
 static void clear(struct launcher *self)
@@ -217,8 +269,8 @@ static PyObject *bind(PyObject *object, PyObject *args)
     if (self->forks == forks)
         return Py_NewRef(Py_None);
     clear(self);
-    if (!PyArg_ParseTuple(args, "O&O!SOO!p", to_kernel, &self->kernel, &PyTuple_Type, &slots,
-                          &self->grid, &self->streams, &PyDict_Type, &self->lenders,
+    if (!PyArg_ParseTuple(args, "O&O!O&OO!p", to_kernel, &self->kernel, &PyTuple_Type, &slots,
+                          to_grid, &self->grid, &self->streams, &PyDict_Type, &self->lenders,
                           &self->takes_host_memory))
         return NULL;
     self->held = Py_NewRef(args);
@@ -245,6 +297,14 @@ static void destroy(PyObject *object)
     Py_DECREF(type);
 }
 
+static bool add_type(PyObject *module, PyType_Spec *spec)
+{
+    PyObject *type = PyType_FromSpec(spec);
+    const bool is_added = type && PyModule_AddType(module, (PyTypeObject *)type) == 0;
+    Py_XDECREF(type);
+    return is_added;
+}
+
 bool launcher_prepare(PyObject *module)
 {
     static PyMethodDef methods[] = {
@@ -255,6 +315,9 @@ bool launcher_prepare(PyObject *module)
                                   {0}};
     static PyType_Spec spec = {"kiln._core.Launcher", sizeof(struct launcher), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+    static PyType_Slot raw_slots[] = {{Py_tp_call, (void *)call_raw}, {0}};
+    static PyType_Spec raw_spec = {"kiln._core.RawLauncher", sizeof(PyObject), 0,
+                                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, raw_slots};
     PyObject *numpy = PyImport_ImportModule("numpy");
     ndarray = numpy ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
     float32 = ndarray ? PyObject_GetAttrString(numpy, "float32") : NULL;
@@ -262,9 +325,7 @@ bool launcher_prepare(PyObject *module)
     dtype_name = PyUnicode_InternFromString("dtype");
     stream_name = PyUnicode_InternFromString("stream");
     waits_name = PyUnicode_InternFromString("_waits");
+    latest_name = PyUnicode_InternFromString("_latest");
     pthread_atfork(NULL, NULL, count_fork);
-    PyObject *type = PyErr_Occurred() ? NULL : PyType_FromSpec(&spec);
-    const bool is_added = type && PyModule_AddObjectRef(module, "Launcher", type) == 0;
-    Py_XDECREF(type);
-    return is_added;
+    return !PyErr_Occurred() && add_type(module, &spec) && add_type(module, &raw_spec);
 }

@@ -141,13 +141,10 @@ FUNCTION(kernel_tier)
 FUNCTION(kernel_wait)
 {
     kiln_kernel *kernel = NULL;
-    const char *bytes = NULL;
-    Py_ssize_t count = 0;
-    kiln_grid grid = kiln_grid_auto();
+    kiln_grid grid;
     kiln_status status = KILN_OK;
-    if (!PyArg_ParseTuple(args, "O&y#", to_kernel, &kernel, &bytes, &count))
+    if (!PyArg_ParseTuple(args, "O&O&", to_kernel, &kernel, to_grid, &grid))
         return NULL;
-    memcpy(&grid, bytes, Py_MIN((size_t)count, sizeof grid));
     WITHOUT_GIL({
         if (grid.threads > 0)
             status = kiln_kernel_grid(kernel, grid, &grid);

@@ -22,25 +22,29 @@ class Memory:
         self.device, self.owner, self.is_borrowed = device, owner, is_borrowed
         self.home = device._ready()
         self.stream: Stream | None = None  # of the latest use, unless that has been waited for
+        self.place = [self.home]  # the handle of that stream, or else of the device
         self.is_exported = False
 
     def move_to(self, stream: Stream) -> None:
         if self.home is not stream._home:
             if not self.device._is_host:
                 raise ValueError("is in the memory of the process that this one was forked from")
-            self.home, self.stream = stream._home, None
+            self.home, self.place[0], self.stream = stream._home, stream._home, None
         latest = self.stream
-        if latest is not None and latest is not stream:
-            stream.wait(latest.record())
-        if not stream._waits:
-            self.stream = stream
+        if stream._waits:
+            self.finish()
+        elif latest is not stream:
+            if latest is not None:
+                stream.wait(latest.record())
+            self.stream, self.place[0] = stream, stream._handle
 
     def finish(self) -> None:
         """Waits for its uses so far."""
         latest = self.stream
         if latest is not None and self.home is self.device._handle:
             latest.synchronize()
-            self.stream = None if self.stream is latest else self.stream
+            if self.stream is latest:
+                self.stream, self.place[0] = None, self.home
 
     def __del__(self) -> None:
         if self.home is not self.device._handle:
@@ -63,7 +67,7 @@ class Array:
         is_writable: bool = True,
     ) -> None:
         self._memory, self._is_writable = memory, is_writable
-        self._loan = ptr, math.prod(shape) * dtype.itemsize, dtype
+        self._loan = ptr, math.prod(shape) * dtype.itemsize, dtype, is_writable, memory.place
         self._shape = shape
 
     @property
@@ -105,15 +109,6 @@ class Array:
 
     def _view(self) -> foreign.View:
         return foreign.View(self, self.ptr, self.dtype, self.shape, None, self._is_writable)
-
-    def _lend(self, stream: Stream) -> tuple[int, int, DType] | None:
-        """For the extension: the address, the size and the dtype, if a launch may just use them."""
-        memory = self._memory
-        if memory.device is not stream.device or not self._is_writable:
-            return None
-        if memory.stream is not stream:
-            memory.move_to(stream)
-        return self._loan
 
     def reshape(self, *shape: Any) -> Array:
         """A view of the same memory."""

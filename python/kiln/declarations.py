@@ -75,7 +75,7 @@ class Type:
         return self.kind == OPAQUE and "void" in self.name
 
     def storage_for(self, dtype: DType) -> DType | None:
-        """The dtype that an array of `dtype` must have, or be copied to. None if it cannot serve."""
+        """What an array of `dtype` must have, or be copied to. None if it cannot serve."""
         if dtype.hasobject:
             return None
         if self.is_void:

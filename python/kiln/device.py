@@ -128,7 +128,7 @@ def choose_device(device: Device | str | None, check: bool | None = None) -> Dev
 class _ThreadStream(threading.local):
     def __init__(self, device: Device) -> None:
         self.stream = Stream(device)
-        self.stream._waits = True
+        self.stream._wait_for_each_call()
 
 
 class Stream:
@@ -139,9 +139,13 @@ class Stream:
         self._home = self.device._ready()
         self._handle = _core.stream_create(self._home)
         self._waits = False
+        self._place = self._handle  # see Memory.place
         self._is_stuck = False
         with _lock:
             self.device._streams.add(self)
+
+    def _wait_for_each_call(self) -> None:
+        self._waits, self._place = True, self._home
 
     def synchronize(self) -> None:
         """Waits for the work so far, and raises its first error."""
@@ -172,7 +176,8 @@ class Stream:
         self._is_stuck = True
         if self.device._default.stream is self:
             fresh = Stream(self.device)
-            fresh._waits = self._waits
+            if self._waits:
+                fresh._wait_for_each_call()
             self.device._default.stream = fresh
 
 

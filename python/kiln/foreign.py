@@ -82,7 +82,8 @@ def _from_dlpack(value: Any, **options: Any) -> View:
     if lanes != 1 or bits % 8 or (letter is None and (code, bits) != (BFLOAT, 16)):
         raise TypeError(f"has elements that Kiln does not know (DLPack's {element})")
     dtype = np.dtype(f"{letter}{bits // 8}") if letter else BFLOAT16_BITS
-    steps = None if strides is None else [stride * dtype.itemsize for stride in strides]
+    # CuPy divides a negative stride as an unsigned one, which the product's wrapping undoes.
+    steps = strides and [(stride * dtype.itemsize + 2**63) % 2**64 - 2**63 for stride in strides]
     return View(owner, address, dtype, shape, steps, is_writable)
 
 

@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 from . import _core
@@ -36,6 +35,3 @@ def make_grid(grid: Any = None, block: Any = None, shared: Any = 0, items: Any =
         raise TypeError("shared memory, and sizes in y or z, need both `grid` and `block`")
     count = -1 if items is None else _count("items", items, 2**63 - 1)
     return _core.grid_counts(blocks[0], count, threads[0])
-
-
-remember_grid = lru_cache(maxsize=256)(make_grid)

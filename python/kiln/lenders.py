@@ -1,16 +1,21 @@
-"""Arrays of a device that the extension launches on directly, with no check in Python.
+"""Types of arrays on a device that the extension launches on with no check in Python.
 
-A lender gives an array's address, size and dtype, or None to have it checked in full.
+Each has two functions. The first gives an array's address, size and dtype, whether it is plain and
+writable, and its place, which may be in a list. The second gives the place in which a stream
+may use an array at once.
 """
 
 import sys
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from .array import Array
 from .device import Stream
 
-LENDERS: dict[type, Callable[[Any, Stream], tuple[int, int, Any] | None]] = {Array: Array._lend}
+LENDERS: dict[type, tuple[Callable[[Any], Any], Callable[[Stream], object]]] = {
+    Array: (attrgetter("_loan"), attrgetter("_place"))
+}
 
 
 def add_cupy() -> None:
@@ -20,16 +25,12 @@ def add_cupy() -> None:
         return
     current_stream = cupy.cuda.get_current_stream
 
-    def lend(array: Any, stream: Stream) -> tuple[int, int, Any] | None:
-        device, data = stream.device, array.data
-        if (
-            device._is_gpu
-            and device._default.stream is stream
-            and data.device_id == device._ordinal
-            and array._c_contiguous
-            and current_stream().ptr == 0
-        ):
-            return data.ptr, array.nbytes, array.dtype
-        return None
+    def place(stream: Stream) -> int | None:
+        device = stream.device
+        is_ordered = (
+            device._is_gpu and device._default.stream is stream and current_stream().ptr == 0
+        )
+        return device._ordinal if is_ordered else None
 
-    LENDERS[cupy.ndarray] = lend
+    describe = attrgetter("data.ptr", "nbytes", "dtype", "_c_contiguous", "data.device_id")
+    LENDERS[cupy.ndarray] = describe, place

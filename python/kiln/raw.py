@@ -10,7 +10,7 @@ from . import _core
 from .array import Array
 from .creation import device_of
 from .device import Device, Stream, choose_device
-from .grids import make_grid, remember_grid
+from .grids import make_grid
 from .kernel import Kernel, Program
 
 # What NVRTC and nvcc take, and what changes no result that a kernel may count on.
@@ -92,7 +92,7 @@ class RawModule:
     def get_function(self, name: str) -> RawKernel:
         _core.program_signature(self._program()._load().handle, name)
         kernel = RawKernel.__new__(RawKernel)
-        kernel.__setstate__((self, name))
+        kernel._join(self, name)
         return kernel
 
     def get_global(self, name: str) -> Array:
@@ -102,8 +102,11 @@ class RawModule:
         return program.variable(name)
 
 
-class RawKernel:
-    """One kernel of CUDA source. The keywords are RawModule's."""
+class RawKernel(_core.RawLauncher):
+    """One kernel of CUDA source. The keywords are RawModule's.
+
+    Call it as `kernel(grid, block, args, shared_mem=0, stream=None)`.
+    """
 
     max_dynamic_shared_size_bytes = 48 * 1024
 
@@ -116,16 +119,14 @@ class RawKernel:
         translate_cucomplex: bool = False,
         **keywords: Any,
     ) -> None:
-        self.__setstate__(
-            (RawModule(code=code, options=options, backend=backend, **keywords), name)
-        )
+        self._join(RawModule(code=code, options=options, backend=backend, **keywords), name)
 
-    def __getstate__(self) -> tuple[RawModule, str]:
-        return self._module, self.name
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._module.get_function, (self.name,)
 
-    def __setstate__(self, state: tuple[RawModule, str]) -> None:
-        self._module, self.name = state
-        self.code, self.options, self.backend = state[0].code, state[0].options, state[0].backend
+    def _join(self, module: RawModule, name: str) -> None:
+        self._module, self.name = module, name
+        self.code, self.options, self.backend = module.code, module.options, module.backend
         self._kernels: dict[Program, Kernel] = {}
         self._latest: Kernel | None = None
 
@@ -148,19 +149,19 @@ class RawKernel:
     def shared_size_bytes(self) -> int:
         return self._kernel()._shared_bytes
 
-    def __call__(
+    def _call(
         self, grid: Any, block: Any, args: Sequence[Any], *, shared_mem: int = 0, stream: Any = None
     ) -> None:
         __tracebackhide__ = True
-        kernel = self._latest
-        if type(grid) is type(block) is type(args) is tuple:
-            sizes = remember_grid(grid, block, shared_mem)
-            if kernel and stream is None and kernel._launch(None, sizes, args) is None:
-                return
-        elif isinstance(args, (tuple, list)):
-            sizes = make_grid(grid, block, shared_mem)
-        else:
+        if not isinstance(args, (tuple, list)):
             raise TypeError(f"`args` takes a tuple, not {type(args).__name__}")
+        sizes, kernel = make_grid(grid, block, shared_mem), self._latest
+        if (
+            kernel
+            and stream is None
+            and kernel._launch(kernel.program.device.stream, sizes, tuple(args)) is None
+        ):
+            return
         self._latest = kernel = self._kernel(args)
         if len(args) != len(kernel._names):
             raise TypeError(f"{kernel!r} takes {len(kernel._names)} arguments, not {len(args)}")

@@ -73,7 +73,7 @@ def _members(kind: Type, value: Any) -> Mapping[str, Any]:
         kind.kind == kinds.UNION and len(given) == 1 and given < declared
     ):
         raise TypeError(f"has the members {', '.join(names)}, not {', '.join(map(str, value))}")
-    return value
+    return dict(value)
 
 
 def _record(kind: Type, value: Any) -> bytes:

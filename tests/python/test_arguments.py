@@ -154,9 +154,9 @@ def test_other_members_are_refused():
     ):
         with pytest.raises(TypeError, match="all"):
             k(np.ones(2, np.dtype(members, align=True)), (0, 0, (0, 0)))
-    with pytest.raises(ValueError, match="step.*`at`.*range"):
+    with pytest.raises(ValueError, match=r"step.*`at`.*range"):
         k(np.ones(2, PACKED), (0, 0, (0, 2**15)))
-    with pytest.raises(TypeError, match="step.*members"):
+    with pytest.raises(TypeError, match=r"step.*members"):
         k(np.ones(2, PACKED), {"mass": 1})
 
 

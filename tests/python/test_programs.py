@@ -104,7 +104,7 @@ def test_the_native_build_takes_over():
 def test_a_kernels_error_has_its_values_and_passes(device):
     k = kiln.Program(
         """#include <kiln/kernel.h>
-        KILN_KERNEL(k, KILN_IN(int, x)) { KILN_FOR(i, 1) { if (x[i]) kiln_raise(7, x[i], 2, 3); } }""",
+        KILN_KERNEL(k, KILN_IN(int, x)) { KILN_FOR(i, 1) if (*x) kiln_raise(7, *x, 2, 3); }""",
         device=device,
     ).kernel("k")
     with pytest.raises(kiln.KernelError) as caught:
