@@ -32,8 +32,11 @@ int64_t poll_slice(int64_t deadline)
     struct polling *polling = poller.current;
     if (!polling)
         return deadline;
-    if (polling->deadline == 0)
+    if (polling->deadline == 0) { /* most calls need no time, and so spare the clock */
         polling->deadline = deadline;
+        return 0;
+    }
+    polling->has_waited = true;
     const int64_t end = clock_now() + POLL_PERIOD;
     return MIN(polling->deadline, end);
 }
@@ -53,7 +56,7 @@ bool poll_again(struct polling *polling, kiln_status *status)
     if (!poller.current)
         return false;
     if (*status == KILN_ERR_TIMEOUT && clock_now() < polling->deadline) {
-        if (!poll_gives_up(polling))
+        if (!(polling->has_waited ? poll_gives_up(polling) : polling->has_given_up))
             return true;
         *status = FAIL(KILN_ERR_TIMEOUT, "the wait was given up");
     }

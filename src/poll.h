@@ -11,7 +11,7 @@
 
 struct polling {
     int64_t deadline; /* the whole call's; 0 until it first waits */
-    bool has_given_up;
+    bool has_waited, has_given_up;
 };
 
 void poll_set(kiln_poll_callback gives_up, void *user);

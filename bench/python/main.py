@@ -128,7 +128,7 @@ def compare_kernels() -> None:
             for call, times in zip(calls, turns, strict=True):
                 time.sleep(0.05)  # so that the last one's threads have stopped spinning
                 times.append(min(timeit.repeat(call, number=1, repeat=7)))
-        own, *theirs = map(statistics.median, turns)
+        own, *theirs = [statistics.median(times) for times in turns]
         ratios.append([one / own for one in theirs])
         cells = "".join(f"   {p} {r:6.2f}" for p, r in zip(PEERS, ratios[-1], strict=True))
         print(f"  {name:14} {1e3 * own:7.3f} ms{cells}")

@@ -24,7 +24,7 @@ def _aligned_copy(host: NDArray, dtype: DType, alignment: int) -> NDArray:
 def _repeats_elements(array: NDArray) -> bool:
     """It may say so of an unusual layout that does not."""
     reach = array.itemsize
-    for stride, size in sorted(zip(map(abs, array.strides), array.shape, strict=True)):
+    for stride, size in sorted(zip([abs(s) for s in array.strides], array.shape, strict=True)):
         if size > 1 and stride < reach:
             return array.size > 0
         reach += stride * (size - 1)

@@ -117,10 +117,14 @@ class Array:
 
     def __getitem__(self, index: int | slice) -> Array:
         """A view of one row, or of neighbouring rows."""
-        rows = range(len(self))[index if isinstance(index, slice) else operator.index(index)]
-        if isinstance(rows, range) and rows.step != 1:
-            raise ValueError("a slice of a kiln.Array takes no step")
-        first, shape = (rows.start, (len(rows),)) if isinstance(rows, range) else (rows, ())
+        shape: tuple[int, ...] = ()
+        if isinstance(index, slice):
+            rows = range(len(self))[index]
+            first, shape = rows.start, (len(rows),)
+            if rows.step != 1:
+                raise ValueError("a slice of a kiln.Array takes no step")
+        else:
+            first = range(len(self))[operator.index(index)]
         ptr = self.ptr + first * (self.nbytes // max(len(self), 1))
         return Array(self._memory, ptr, shape + self.shape[1:], self.dtype, self._is_writable)
 
@@ -184,16 +188,14 @@ class Array:
             raise BufferError(f"DLPack has no elements of {self.dtype}")
         if where not in (self.__dlpack_device__(), (foreign.CPU, 0)):
             raise BufferError(f"an array on {self.device!r} cannot go to DLPack's device {where}")
-        source: object = self
+        source: Any = self
         address, is_writable = self.ptr, self._is_writable
         is_hidden = where[0] == foreign.CPU and not self.device._is_host
         if is_hidden and copy is False:
             raise BufferError(f"the host reaches memory of {self.device!r} only by a copy")
         if is_hidden or copy:
-            source = twin = (
-                self.get() if where[0] == foreign.CPU else upload(self.get(), self.device)
-            )
-            address = twin.ptr if isinstance(twin, Array) else twin.ctypes.data
+            source = self.get() if where[0] == foreign.CPU else upload(self.get(), self.device)
+            address = source.ptr if isinstance(source, Array) else source.ctypes.data
             is_writable = True
         elif not is_writable and not is_versioned:
             raise BufferError("a read-only array needs DLPack 1.0")

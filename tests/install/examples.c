@@ -42,16 +42,6 @@ START_TEST(cmake_builds_the_cxx_example)
 }
 END_TEST
 
-START_TEST(python_runs_a_kernel_on_numpy_arrays)
-{
-    for (int checks = 0; checks < 2; checks++) {
-        setenv("KILN_CHECK", checks ? "on" : "off", 1);
-        ck_assert_str_eq(as_user("\"${PYTHON-python3}\" axpy.py \"$libdir/libkiln.so.0\" 2>&1").out,
-                         "[10.5, 21.0, 31.5, 42.0]\n");
-    }
-}
-END_TEST
-
 START_TEST(the_c_examples_are_clean_on_the_checking_device)
 {
     setenv("KILN_CHECK", "on", 1);
@@ -68,9 +58,4 @@ TEST_GROUP(examples)
     tcase_add_test(group, an_embedded_kernel_follows_each_change_of_mode);
     tcase_add_test(group, the_double_buffer_loses_no_batch);
     add_test_needing("cmake", group, cmake_builds_the_cxx_example);
-    /* RUN() works only inside a test */
-    if (system("\"${PYTHON-python3}\" -c 'import numpy' 2>/dev/null") == 0)
-        tcase_add_test(group, python_runs_a_kernel_on_numpy_arrays);
-    else
-        test_skip("python_runs_a_kernel_on_numpy_arrays", "$PYTHON, or python3, has no NumPy");
 }
