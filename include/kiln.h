@@ -158,8 +158,9 @@ kiln_status kiln_stream_wait(kiln_stream *stream, kiln_event *const *events, siz
 /* Waits for the work queued so far. Returns the stream's first error, and clears it. */
 kiln_status kiln_stream_sync(kiln_stream *stream);
 
-/* Ends the launches that are queued, even in the middle of a block, and waits up to half a second
- * for that. They fail with KILN_ERR_KERNEL. A GPU and check=on give KILN_ERR_UNAVAILABLE. */
+/* Ends the launches that are queued, even in the middle of a block, and waits up to 0.1 s for that;
+ * after KILN_ERR_TIMEOUT, call it again. They fail with KILN_ERR_KERNEL. A GPU and check=on give
+ * KILN_ERR_UNAVAILABLE. */
 kiln_status kiln_stream_stop(kiln_stream *stream);
 
 /* The CUstream of a stream on a GPU, for other libraries to order their work with. */

@@ -8,12 +8,12 @@
 #define MAX_ARGUMENTS 128
 
 /* As in python/kiln/declarations.py. */
-enum form { FORM_OTHER, FORM_NUMBER, FORM_READ, FORM_WRITTEN };
+enum form { FORM_OTHER, FORM_NUMBER, FORM_READ, FORM_WRITTEN, FORM_PADDED };
 
 struct slot {
     PyObject *name, *dtype, *scalar; /* `scalar` is a vector's member, or `dtype` again */
     int form, is_real;
-    Py_ssize_t bytes, alignment;
+    Py_ssize_t scalars, alignment;
 };
 
 struct launcher {
@@ -47,12 +47,22 @@ static void count_fork(void)
     forks++;
 }
 
-static bool fits(const struct slot *slot, PyObject *dtype, kiln_arg buffer)
+/* Whether an array of a vector's or a row's numbers has whole ones in its last axis. */
+static bool has_whole_elements(const struct slot *slot, PyObject *array)
 {
-    return (dtype == slot->dtype || dtype == slot->scalar ||
-            PyObject_RichCompareBool(dtype, slot->dtype, Py_EQ) == 1) &&
-           (buffer.bits & (uint64_t)(slot->alignment - 1)) == 0 &&
-           (dtype == slot->dtype || buffer.bytes % (uint64_t)slot->bytes == 0);
+    PyObject *shape = PyObject_GetAttrString(array, "shape");
+    const Py_ssize_t rank = shape ? PyTuple_Size(shape) : 0;
+    const bool has =
+        rank > 0 && PyLong_AsSsize_t(PyTuple_GetItem(shape, rank - 1)) % slot->scalars == 0;
+    Py_XDECREF(shape);
+    return has;
+}
+
+static bool fits(const struct slot *slot, PyObject *array, PyObject *dtype, kiln_arg buffer)
+{
+    return (buffer.bits & (uint64_t)(slot->alignment - 1)) == 0 &&
+           (dtype == slot->dtype || (dtype == slot->scalar && has_whole_elements(slot, array)) ||
+            PyObject_RichCompareBool(dtype, slot->dtype, Py_EQ) == 1);
 }
 
 static bool take_ndarray(const struct slot *slot, PyObject *array, struct call *call, kiln_arg *out)
@@ -66,7 +76,7 @@ static bool take_ndarray(const struct slot *slot, PyObject *array, struct call *
     call->waits = true;
     *out = kiln_arg_buffer(view->buf, (size_t)view->len);
     PyObject *dtype = PyObject_GetAttr(array, dtype_name);
-    const bool is_taken = dtype && fits(slot, dtype, *out);
+    const bool is_taken = dtype && fits(slot, array, dtype, *out);
     Py_XDECREF(dtype);
     return is_taken;
 }
@@ -92,7 +102,7 @@ static bool take_loan(PyObject *lender, const struct slot *slot, PyObject *array
     bool is_taken = place && place == call->place && PyTuple_GetItem(loan, 3) == Py_True;
     if (is_taken) {
         *out = buffer_of(loan);
-        is_taken = fits(slot, PyTuple_GetItem(loan, 2), *out);
+        is_taken = fits(slot, array, PyTuple_GetItem(loan, 2), *out);
     }
     Py_XDECREF(loan);
     return is_taken;
@@ -126,7 +136,8 @@ static bool take(const struct launcher *self, Py_ssize_t index, PyObject *value,
     if (slot->form < FORM_READ)
         return slot->form == FORM_NUMBER && take_number(slot, value, out);
     if (Py_TYPE(value) == (PyTypeObject *)ndarray)
-        return self->takes_host_memory && take_ndarray(slot, value, call, out);
+        return self->takes_host_memory && slot->form != FORM_PADDED &&
+               take_ndarray(slot, value, call, out);
     PyObject *lender = PyDict_GetItem(self->lenders, (PyObject *)Py_TYPE(value));
     return lender && take_loan(lender, slot, value, call, out);
 }
@@ -281,7 +292,7 @@ static PyObject *bind(PyObject *object, PyObject *args)
     for (Py_ssize_t i = 0; i < self->count; i++) {
         struct slot *slot = &self->slots[i];
         if (!PyArg_ParseTuple(PyTuple_GetItem(slots, i), "OOOipnn", &slot->name, &slot->dtype,
-                              &slot->scalar, &slot->form, &slot->is_real, &slot->bytes,
+                              &slot->scalar, &slot->form, &slot->is_real, &slot->scalars,
                               &slot->alignment))
             return NULL;
     }

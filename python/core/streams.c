@@ -32,15 +32,16 @@ FUNCTION(stream_sync)
 FUNCTION(stream_stop)
 {
     kiln_stream *stream = NULL;
-    bool is_idle = false;
-    if (!PyArg_ParseTuple(args, "O&", to_stream, &stream))
+    int clears = 0;
+    kiln_status status = KILN_OK;
+    if (!PyArg_ParseTuple(args, "O&p", to_stream, &stream, &clears))
         return NULL;
     WITHOUT_GIL({
-        is_idle = kiln_stream_stop(stream) == KILN_OK;
-        if (is_idle)
-            kiln_stream_sync(stream); /* which clears the stop's own error */
+        status = kiln_stream_stop(stream);
+        if (status == KILN_OK && clears)
+            kiln_stream_sync(stream);
     });
-    return PyBool_FromLong(is_idle);
+    return PyBool_FromLong(status == KILN_OK);
 }
 
 FUNCTION(stream_wait)
@@ -98,7 +99,7 @@ FUNCTION(event_record)
     return NULL;
 }
 
-FUNCTION(event_is_done)
+FUNCTION(event_query)
 {
     kiln_event *event = NULL;
     bool is_done = false;
@@ -106,7 +107,8 @@ FUNCTION(event_is_done)
     if (!PyArg_ParseTuple(args, "O&", to_event, &event))
         return NULL;
     WITHOUT_GIL(status = kiln_event_query(event, &is_done));
-    return PyBool_FromLong(is_done || status == KILN_ERR_DEVICE);
+    return Py_BuildValue("NN", PyBool_FromLong(is_done || status == KILN_ERR_DEVICE),
+                         PyBool_FromLong(status != KILN_OK));
 }
 
 FUNCTION(event_sync)
@@ -137,7 +139,7 @@ PyMethodDef stream_functions[] = {ENTRY(stream_create),
                                   ENTRY(stream_native),
                                   ENTRY(stream_wait_native),
                                   ENTRY(event_record),
-                                  ENTRY(event_is_done),
+                                  ENTRY(event_query),
                                   ENTRY(event_sync),
                                   ENTRY(event_elapsed),
                                   {0}};

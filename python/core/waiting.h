@@ -12,7 +12,7 @@ struct waiting {
 void waiting_begin(struct waiting *waiting);
 
 /* Returns None, or raises what a signal's handler did, or else `status`. If work may be left, it
- * first calls `stream._abandon(keep)`. */
+ * first calls `stream._abandon(keep, is_interrupted)`. */
 PyObject *waiting_end(struct waiting *waiting, kiln_status status, PyObject *stream,
                       PyObject *keep);
 

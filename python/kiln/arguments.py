@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,21 @@ from .device import Stream
 
 ALIGNMENT = 64  # of device memory
 
+# What CuPy's users pass for flags, and for the one 64-bit integer that atomicAdd takes.
+_RAW_IDIOMS = {("b1", "u1"), ("i8", "u8")}
+
 
 def _aligned_copy(host: NDArray, dtype: DType, alignment: int) -> NDArray:
     raw = np.zeros(host.size * dtype.itemsize + alignment, np.uint8)
     copy: NDArray = np.ndarray(host.shape, dtype, raw, -raw.ctypes.data % alignment)
     copy[...] = host
     return copy
+
+
+def _hides_members(array: NDArray) -> bool:
+    """Whether it is a view of some members, whose padding may be the others."""
+    base = array.base
+    return isinstance(base, np.ndarray) and base.dtype.names not in (None, array.dtype.names)
 
 
 def _repeats_elements(array: NDArray) -> bool:
@@ -34,7 +44,7 @@ def _repeats_elements(array: NDArray) -> bool:
 class Operand:
     """One array. `given` has its layout, and `used` is what the kernel gets."""
 
-    def __init__(self, field: Field, value: Any, stream: Stream, needs_c_order: bool) -> None:
+    def __init__(self, field: Field, value: Any, stream: Stream, is_raw: bool) -> None:
         self.field, self.is_written = field, field.is_written
         self.view: foreign.View | None = None  # for one that is on the device
         self.is_foreign = not isinstance(value, Array)
@@ -48,33 +58,42 @@ class Operand:
         self.given = self.view.as_ndarray() if self.view else foreign.view_on_host(value)
         self.used: NDArray | Array = self.given
         self.address: int = self.given.ctypes.data
-        self.dtype = self._check_elements()
-        self._check_layout(needs_c_order)
+        self.dtype = self._check_elements(is_raw)
+        self._check_layout(is_raw)
         self.needs_copy = self.given.size > 0 and not (
             self.given.flags.c_contiguous
             and self.given.dtype == self.dtype
+            and not (self.is_written and field.type.has_padding and _hides_members(self.given))
             and self.address % max(field.type.alignment, 1) == 0
         )
         if self.view and self.given.dtype != self.dtype:
             raise TypeError(f"takes the layout {self.dtype}, not {self.given.dtype}")
 
-    def _check_elements(self) -> DType:
+    def _check_elements(self, is_raw: bool) -> DType:
         kind, given = self.field.type, self.given
         dtype = kind.storage_for(given.dtype)
+        if (
+            is_raw
+            and (given.dtype.str[1:], kind.dtype.str[1:]) in _RAW_IDIOMS
+            and given.dtype.isnative
+        ):
+            dtype = given.dtype
         if dtype is None:
             raise TypeError(f"takes an array of {kind.dtype.base}, not of {given.dtype}")
-        if not kind.is_void and given.size * dtype.itemsize % max(kind.size, 1):
-            count = kind.size // dtype.itemsize
-            raise ValueError(f"takes numbers in groups of {count}, and there are {given.size}")
+        count = 1 if kind.is_void else max(kind.size // dtype.itemsize, 1)
+        # The last axis holds whole groups, or the last few make up one.
+        tails = [math.prod(given.shape[axis:]) for axis in range(given.ndim + 1)]
+        if count not in tails and (given.ndim == 0 or given.shape[-1] % count):
+            raise ValueError(f"takes numbers in groups of {count}, not the shape {given.shape}")
         return dtype
 
-    def _check_layout(self, needs_c_order: bool) -> None:
+    def _check_layout(self, is_raw: bool) -> None:
         given = self.given
         if self.is_written and not given.flags.writeable:
             raise ValueError("may be written, and the array is read-only")
         if self.is_written and _repeats_elements(given):
             raise ValueError("may be written, and the array's elements overlap")
-        if needs_c_order and not given.flags.c_contiguous:
+        if is_raw and not given.flags.c_contiguous:
             raise ValueError("is not contiguous in C's order, and the kernel gets no strides")
 
     def is_same_as(self, other: Operand) -> bool:

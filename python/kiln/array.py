@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,44 +16,70 @@ from .device import Device, Stream
 CUDA_DEFAULT_STREAM = 1
 
 
+def _let_go(device: Device, latest: list[Any], owner: object, is_borrowed: bool) -> None:
+    if not is_borrowed:  # Kiln frees in its streams' order, and a consumer may have work queued
+        _core.stream_wait_native(device.stream._handle, CUDA_DEFAULT_STREAM)
+    elif latest[1] is not None:
+        device._hold(latest[1], owner)
+
+
 class Memory:
     """What an array and its views share. Its uses run in the order of their calls."""
 
     def __init__(self, device: Device, owner: object, is_borrowed: bool) -> None:
         self.device, self.owner, self.is_borrowed = device, owner, is_borrowed
         self.home = device._ready()
-        self.stream: Stream | None = None  # of the latest use, unless that has been waited for
-        self.place = [self.home]  # the handle of that stream, or else of the device
-        self.is_exported = False
+        # The handle and the stream of the latest use; once that has run, the device's and None.
+        self.place: list[Any] = [self.home, None]
+        self.is_watched = False
 
-    def move_to(self, stream: Stream) -> None:
-        if self.home is not stream._home:
+    def watch(self) -> None:
+        """Keeps the owner for the work that is queued when this dies."""
+        if not self.is_watched:
+            self.device._release_held()
+            afterwards = partial(_let_go, self.device, self.place, self.owner, self.is_borrowed)
+            self.device._watch(self, afterwards)
+            self.is_watched = True
+
+    def enter_process(self) -> None:
+        if self.home is not self.device._ready():
             if not self.device._is_host:
                 raise ValueError("is in the memory of the process that this one was forked from")
-            self.home, self.place[0], self.stream = stream._home, stream._home, None
-        latest = self.stream
+            self.home, self.is_watched = self.device._handle, False
+            self.place[:] = self.home, None
+
+    def move_to(self, stream: Stream) -> None:
+        self.enter_process()
+        latest = self.place[1]
         if stream._waits:
             self.finish()
         elif latest is not stream:
+            if self.is_borrowed:
+                self.watch()
             if latest is not None:
                 stream.wait(latest.record())
-            self.stream, self.place[0] = stream, stream._handle
+            self.place[:] = stream._handle, stream
 
     def finish(self) -> None:
         """Waits for its uses so far."""
-        latest = self.stream
-        if latest is not None and self.home is self.device._handle:
+        self.enter_process()
+        latest = self.place[1]
+        if latest is not None:
             latest.synchronize()
-            if self.stream is latest:
-                self.stream, self.place[0] = None, self.home
+            if self.place[1] is latest:
+                self.place[:] = self.home, None
 
-    def __del__(self) -> None:
-        if self.home is not self.device._handle:
-            return
-        if self.is_exported and self.device._is_gpu:  # its consumers may have work queued
-            _core.stream_wait_native(self.device.stream._handle, CUDA_DEFAULT_STREAM)
-        if self.is_borrowed and self.stream is not None:  # Kiln's own is freed in stream order
-            self.device._hold(self.stream, self.owner)
+
+class Variables(Memory):
+    """A program's, which any launch may use."""
+
+    def enter_process(self) -> None:
+        if self.home is not self.device._ready():
+            raise ValueError("is a variable of the parent process: get it from the program again")
+
+    def finish(self) -> None:
+        self.device.synchronize()
+        super().finish()
 
 
 class Array:
@@ -104,6 +131,9 @@ class Array:
             raise TypeError("an array with no axes has no length")
         return self.shape[0]
 
+    def __bool__(self) -> bool:
+        raise TypeError("a kiln.Array has no truth value: get() it first")
+
     def __repr__(self) -> str:
         return f"kiln.Array(shape={self.shape}, dtype={self.dtype}, device={self.device!r})"
 
@@ -129,7 +159,10 @@ class Array:
         return Array(self._memory, ptr, shape + self.shape[1:], self.dtype, self._is_writable)
 
     def _transfer(self, host: NDArray, is_upload: bool) -> None:
-        self._memory.finish()
+        try:
+            self._memory.finish()
+        except ValueError as error:
+            raise ValueError(f"the array {error}") from None
         if self.device._is_host:
             own = self._view().as_ndarray()
             np.copyto(*((own, host) if is_upload else (host, own)))
@@ -146,11 +179,12 @@ class Array:
 
     def set(self, values: Any) -> None:
         """Copies from the host, with the casts and the broadcasting of `numpy.copyto`."""
-        if not (
-            isinstance(values, np.ndarray)
-            and (values.dtype, values.shape) == (self.dtype, self.shape)
-            and values.flags.c_contiguous
-        ):
+        if isinstance(values, np.ndarray):
+            values = foreign.view_on_host(values)
+        else:
+            values = np.asarray(values, self.dtype)
+        layout = values.dtype, values.shape, values.flags.c_contiguous
+        if layout != (self.dtype, self.shape, True):
             given, values = values, np.empty(self.shape, self.dtype)
             np.copyto(values, given)
         if not self._is_writable:
@@ -167,7 +201,8 @@ class Array:
 
     def _export(self) -> None:
         self._memory.finish()
-        self._memory.is_exported = True
+        if self.device._is_gpu and not self._memory.is_borrowed:
+            self._memory.watch()
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return (foreign.CUDA if self.device._is_gpu else foreign.CPU), self.device._ordinal

@@ -14,7 +14,7 @@ STRUCT, BOOL, SIGNED, UNSIGNED, REAL, UNION, ARRAY, POINTER, OPAQUE, HALF, BFLOA
 MEMBER, IN, OUT, INOUT, VAL, SCALAR, SIZE, TABLE = range(8)
 
 # As in python/core/launcher.c.
-FORM_OTHER, FORM_NUMBER, FORM_READ, FORM_WRITTEN = range(4)
+FORM_OTHER, FORM_NUMBER, FORM_READ, FORM_WRITTEN, FORM_PADDED = range(5)
 
 BFLOAT16_BITS = np.dtype([("bfloat16", "u2")])  # NumPy has no such number
 
@@ -71,6 +71,10 @@ class Type:
         return self.dtype
 
     @property
+    def has_padding(self) -> bool:
+        return 0 < sum(member.type.size for member in self.members) < self.size
+
+    @property
     def is_void(self) -> bool:
         return self.kind == OPAQUE and "void" in self.name
 
@@ -83,7 +87,10 @@ class Type:
         wanted = [self.dtype.base, self.scalar]
         if self.scalar.kind == "f" and self.scalar.itemsize > 2 and self.length == 2:
             wanted.append(np.dtype(f"c{2 * self.scalar.itemsize}"))
-        if dtype.itemsize == 1 and dtype.kind in "iuS" and self.name.split()[-1:] == ["char"]:
+        is_text = [word for word in self.name.split() if word != "const"] == ["char"]
+        if dtype.itemsize == 1 and dtype.kind in "iuS" and is_text:
+            return dtype
+        if self.kind == POINTER and dtype == np.intp:
             return dtype
         if dtype.name == "bfloat16" and self.scalar == BFLOAT16_BITS:
             return dtype
@@ -127,7 +134,11 @@ class Field:
         kind = self.type.kind
         if self.is_pointer:
             form = FORM_WRITTEN if self.is_written else FORM_READ
+            form = FORM_PADDED if self.is_written and self.type.has_padding else form
         else:
             form = FORM_NUMBER if BOOL <= kind <= REAL else FORM_OTHER
-        sizes = max(self.type.size, 1), max(self.type.alignment, 1)
+        sizes = (
+            max(self.type.size // max(self.type.scalar.itemsize, 1), 1),
+            max(self.type.alignment, 1),
+        )
         return name, self.type.dtype, self.type.scalar, form, kind == REAL, *sizes

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import atexit
 import os
+import sys
 import threading
+import time
+import warnings
 import weakref
 from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
 
 from . import _core
+from .errors import Error
+
+STOP_SECONDS = 0.6
 
 _devices: dict[object, Device] = {}
 _lock = threading.RLock()
@@ -49,9 +57,12 @@ class Device:
         self._ordinal = int(self.name.partition(":")[2] or 0)
         self._is_checking = bool(_core.device_stat(self._handle, "checks"))
         self._is_host = not self._is_gpu and not self._is_checking
-        self._streams: weakref.WeakSet[Stream] = weakref.WeakSet()
-        # What is gone for the user, and the events until which queued work needs it.
+        self._queues: dict[object, _Queue] = {}  # by their handles
+        # Memory that is gone for the user, and the events until which queued work needs it.
         self._held: deque[tuple[Event, object]] = deque()
+        # A finalizer in Python could be cut short by Ctrl-C, so arrays only report that they died.
+        self._watched: dict[object, Callable[[], None]] = {}
+        self._died: deque[object] = deque()
         # On a GPU, one stream orders all threads' calls. On a CPU, each call waits.
         self._default: Any = (
             SimpleNamespace(stream=Stream(self)) if self._is_gpu else _ThreadStream(self)
@@ -88,29 +99,62 @@ class Device:
         return _core.device_stat(self._ready(), name)
 
     def synchronize(self) -> None:
-        """Waits for all queued work, and raises the first error."""
+        """Waits for the work of all streams, even dropped ones, and raises the first error."""
         self._ready()
-        with _lock:
-            streams = [stream for stream in self._streams if not stream._waits]
-        streams += [event._stream for event, _ in list(self._held)]
-        for stream in streams:
-            if not stream._is_stuck:
-                stream.synchronize()
-        self._release_held()
+        for stream in self._streams():
+            stream.synchronize()
+
+    def _streams(self) -> list[Stream]:
+        return [queue.stream(self) for queue in list(self._queues.values())]
+
+    def _watch(self, memory: object, afterwards: Callable[[], None]) -> None:
+        """Runs `afterwards` some time after the memory has died, and keeps it until then."""
+        self._watched[weakref.ref(memory, self._died.append)] = afterwards
 
     def _hold(self, stream: Stream, kept: object) -> None:
         """Keeps an object until the work that is now queued on the stream has run."""
-        self._release_held()
         self._held.append((stream.record(), kept))
 
     def _release_held(self) -> None:
-        for _ in range(min(len(self._held), 64)):
-            try:
-                entry = self._held.popleft()
-            except IndexError:  # another thread was first
-                return
-            if not entry[0].done:
-                self._held.append(entry)
+        """Each entry is removed last, so that an interrupt frees nothing early."""
+        if not self._died and not self._held:
+            return
+        with _lock:
+            while self._died:
+                if self._died[0] in self._watched:
+                    self._watched[self._died[0]]()
+                    del self._watched[self._died[0]]
+                self._died.popleft()
+            for _ in range(min(len(self._held), 64)):
+                if self._held and self._held[0][0].done:
+                    self._held.popleft()
+                else:
+                    self._held.rotate(-1)
+
+
+class _Queue:
+    """A stream as its device knows it, which lasts until its work and its error are gone."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.handle, self.user = stream._handle, weakref.ref(stream)
+        self.last: object = None  # an event, once the user has dropped it
+        self.is_stuck = False
+
+    def stream(self, device: Device) -> Stream:
+        stream = self.user()
+        if stream is None:
+            stream = Stream.__new__(Stream)
+            stream._join(device, self.handle, waits=False)
+        return stream
+
+    def is_over(self, device: Device) -> bool:
+        if self.user() is not None:
+            return False
+        self.last = self.last or _core.event_record(device._handle, self.handle)
+        is_done, has_failed = _core.event_query(self.last)
+        if has_failed:
+            self.last = None  # a wait may have cleared the error by the next time
+        return is_done and not has_failed
 
 
 def _reopen(name: str, options: dict[str, Any]) -> Device:
@@ -125,30 +169,35 @@ def choose_device(device: Device | str | None, check: bool | None = None) -> Dev
     return Device(chosen.name, **options, check=bool(check))
 
 
+def _waiting_stream(device: Device) -> Stream:
+    stream = Stream.__new__(Stream)
+    stream._join(device, _core.stream_create(device._handle), waits=True)
+    return stream
+
+
 class _ThreadStream(threading.local):
     def __init__(self, device: Device) -> None:
-        self.stream = Stream(device)
-        self.stream._wait_for_each_call()
+        self.stream = _waiting_stream(device)
 
 
 class Stream:
     """Work that runs in order, while Python goes on. Its errors come from the next wait."""
 
     def __init__(self, device: Device | str | None = None) -> None:
-        self.device = choose_device(device)
-        self._home = self.device._ready()
-        self._handle = _core.stream_create(self._home)
-        self._waits = False
-        self._place = self._handle  # see Memory.place
-        self._is_stuck = False
+        device = choose_device(device)
+        self._join(device, _core.stream_create(device._ready()), waits=False)
         with _lock:
-            self.device._streams.add(self)
+            for queue in [queue for queue in device._queues.values() if queue.is_over(device)]:
+                del device._queues[queue.handle]
+            device._queues[self._handle] = _Queue(self)
 
-    def _wait_for_each_call(self) -> None:
-        self._waits, self._place = True, self._home
+    def _join(self, device: Device, handle: object, waits: bool) -> None:
+        self.device, self._home, self._handle, self._waits = device, device._handle, handle, waits
+        self._place = self._home if waits else handle  # see Memory.place
 
     def synchronize(self) -> None:
         """Waits for the work so far, and raises its first error."""
+        self.device._release_held()
         _core.stream_sync(self)
         self.device._release_held()
 
@@ -168,17 +217,24 @@ class Stream:
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, self.ptr
 
-    def _abandon(self, kept: object) -> None:
-        """A wait was interrupted. Work that cannot be stopped keeps its memory, and the stream."""
-        if _core.stream_stop(self._handle):
+    def _abandon(self, kept: object, is_interrupted: bool) -> None:
+        """Stops its work and, after a signal, that of the streams which may be in its way.
+
+        Those others keep the error that says so. Work that goes on keeps its memory.
+        """
+        device, deadline = self.device, time.monotonic() + STOP_SECONDS
+        others = [queue for queue in list(device._queues) if queue is not self._handle]
+        busy = [*others, self._handle] if is_interrupted else [self._handle]
+        while busy and device._is_host and time.monotonic() < deadline:
+            busy = [one for one in busy if not _core.stream_stop(one, one is self._handle)]
+        if self._handle not in busy:
             return
         _core.keep_forever(kept, self)
-        self._is_stuck = True
-        if self.device._default.stream is self:
-            fresh = Stream(self.device)
-            if self._waits:
-                fresh._wait_for_each_call()
-            self.device._default.stream = fresh
+        if self._handle in device._queues:
+            device._queues[self._handle].is_stuck = True
+        if device._default.stream is self:
+            device._default.stream = _waiting_stream(device) if self._waits else Stream(device)
+        warnings.warn(f"a kernel on {device!r} could not be stopped, and runs on", stacklevel=2)
 
 
 class Event:
@@ -190,7 +246,7 @@ class Event:
 
     @property
     def done(self) -> bool:
-        return _core.event_is_done(self._handle)
+        return _core.event_query(self._handle)[0]
 
     def synchronize(self) -> None:
         """Waits for the work before it, and raises that work's first error."""
@@ -210,12 +266,25 @@ def _forget_parent() -> None:
         device._handle = None
 
 
-def _finish() -> None:
+def _settle_before_fork() -> None:
+    """A child copies the memory of a CPU, and none of the work that is queued on it."""
     for device in list(_devices.values()):
-        if device._handle is not None:
-            _core.keep_forever(device._held)
-            device.synchronize()
+        if device._handle is not None and device._is_host:
+            for stream in device._streams():
+                with suppress(Error):  # the stream keeps it
+                    stream.record().synchronize()
 
 
-os.register_at_fork(after_in_child=_forget_parent)
+def _finish() -> None:
+    """Queued work runs to its end, unless the program has failed."""
+    for device in [device for device in _devices.values() if device._handle is not None]:
+        _core.keep_forever(device._held, device._watched)
+        for queue in list(device._queues.values()):
+            if getattr(sys, "last_value", None) is not None:
+                _core.stream_stop(queue.handle, True)
+            elif not queue.is_stuck:
+                queue.stream(device).synchronize()
+
+
+os.register_at_fork(before=_settle_before_fork, after_in_child=_forget_parent)
 atexit.register(_finish)

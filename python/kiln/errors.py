@@ -48,6 +48,7 @@ def translate(
 ) -> Exception:
     """The extension calls this for each failure."""
     text = message.decode(errors="replace")
+    text = text.replace("give one with kiln_grid_dims()", "give `grid` and `block`")
     error = _CLASSES.get(status, DeviceError)(text)
     if isinstance(error, CompileError):
         place = re.search(r"^(.*?):(\d+):(?:\d+:)? (?:fatal )?error", text, re.MULTILINE)

@@ -120,7 +120,7 @@ def view_on_gpu(value: Any, stream: Stream) -> View:
 def view_on_host(value: Any) -> NDArray:
     """The same memory, as NumPy's array."""
     if isinstance(value, np.ndarray):
-        if type(value).__name__ == "MaskedArray":
+        if hasattr(type(value), "mask"):
             raise TypeError("has a mask, which a kernel would not see")
         return np.asarray(value)
     if hasattr(type(value), "__dlpack__"):

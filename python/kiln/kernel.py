@@ -14,7 +14,7 @@ from typing import Any
 
 from . import _core, lenders, values
 from .arguments import Operand, Operands
-from .array import Array, Memory
+from .array import Array
 from .declarations import VAL, DType, Field
 from .device import Device, Stream, choose_device
 from .grids import make_grid
@@ -86,7 +86,9 @@ class Program:
 
     def _load(self) -> Loaded:
         if self._loaded.home is not self.device._ready():
-            self._loaded = Loaded(self._source, self.device)
+            loaded = Loaded(self._source, self.device)
+            loaded.inherit(self._loaded)
+            self._loaded = loaded
         return self._loaded
 
     def __repr__(self) -> str:
@@ -106,11 +108,12 @@ class Program:
 
     def variable(self, name: str) -> Array:
         """A `__device__` or `__constant__` variable."""
-        loaded = self._load()
-        address = _core.program_variable(loaded.handle, name)
-        dtype = loaded.variables[name].type.dtype
-        loaded.memory = loaded.memory or Memory(self.device, loaded.handle, is_borrowed=False)
-        return Array(loaded.memory, address, dtype.shape, dtype.base)
+        variables = self._load().variables
+        if name not in variables:
+            raise ValueError(
+                f"there is no variable `{name}`; valid: {', '.join(variables) or 'none'}"
+            )
+        return variables[name]
 
 
 def _python_names(fields: list[Field]) -> list[str]:
@@ -144,7 +147,7 @@ class Kernel(_core.Launcher):
         self._fields, self._names = fields, _python_names(fields)
         self._options: dict[str, Any] = {}
         self._grid = make_grid()
-        self._needs_c_order = False
+        self._is_raw = False
         self.__doc__ = f"{name}({', '.join(map(str, fields))})\n\nA kernel of {program!r}."
         self._home: object = None
         self._prepare()
@@ -179,9 +182,7 @@ class Kernel(_core.Launcher):
         return _revive, (self.program, self.__name__, self._given, self._options)
 
     def __copy__(self) -> Kernel:
-        twin = Kernel.__new__(Kernel)
-        vars(twin).update(vars(self))
-        return twin
+        return self.configure()
 
     def __repr__(self) -> str:
         return f"<kiln.Kernel {self.__name__}({', '.join(map(str, self._fields))})>"
@@ -231,7 +232,8 @@ class Kernel(_core.Launcher):
         The first two are a number or up to three, as in CUDA, and `shared` is in bytes. `items`
         lets Kiln size the grid for that much work.
         """
-        twin = copy.copy(self)
+        twin = Kernel.__new__(Kernel)
+        vars(twin).update(vars(self))
         twin._options = {**self._options, **options}
         twin._grid, _ = self._place(twin._options)
         twin._prepare()
@@ -287,7 +289,7 @@ class Kernel(_core.Launcher):
                 elif value is None:
                     converted.append((0, 0))
                 else:
-                    converted.append(Operand(field, value, stream, self._needs_c_order))
+                    converted.append(Operand(field, value, stream, self._is_raw))
             except (TypeError, ValueError, BufferError, RuntimeError) as error:
                 raise self._blame(f"argument `{field}`", error) from None
         try:

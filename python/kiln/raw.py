@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,13 +11,18 @@ from . import _core
 from .array import Array
 from .creation import device_of
 from .device import Device, Stream, choose_device
+from .errors import CompileError
 from .grids import make_grid
 from .kernel import Kernel, Program
 
 # What NVRTC and nvcc take, and what changes no result that a kernel may count on.
-_IDLE_OPTIONS = (
+_IDLE_WITH_VALUE = (
     r"--?(std|arch|gpu-architecture|maxrregcount|fmad|ftz|prec-div|prec-sqrt|diag-suppress|Xptxas"
-    r"|ptxas-options|rdc|relocatable-device-code)[= ].*|-O\d|-[wG]|--?(lineinfo|generate-line-info"
+    r"|ptxas-options|Xcompiler|rdc|relocatable-device-code)"
+)
+_WITH_VALUE = f"-[DIU]|{_IDLE_WITH_VALUE}"
+_IDLE_OPTIONS = (
+    rf"{_IDLE_WITH_VALUE}[= ].*|-O\d|-[wG]|--?(dc|lineinfo|generate-line-info"
     r"|device-debug|disable-warnings|restrict|default-device|device-as-default-execution-space"
     r"|extra-device-vectorization|expt-relaxed-constexpr|expt-extended-lambda|extended-lambda)"
 )
@@ -30,7 +36,9 @@ def _translate(options: Iterable[str]) -> dict[str, Any]:
     keywords: dict[str, Any] = {"language": "cuda", "defines": defines, "include": []}
     rest = iter(options)
     for option in rest:
-        option = option.strip() + (f" {next(rest, '')}" if option in ("-D", "-I", "-U") else "")
+        option = option.strip() + (
+            f" {next(rest, '')}" if re.fullmatch(_WITH_VALUE, option) else ""
+        )
         if found := re.fullmatch(r"(?:-D\s*|--define-macro=)([^=]+)(?:=(.*))?", option):
             defines[found[1]] = found[2]
         elif found := re.fullmatch(r"(?:-U\s*|--undefine-macro=)(.+)", option):
@@ -69,6 +77,8 @@ class RawModule:
             raise TypeError("give one of `code` and `path`")
         if str(path).endswith((".ptx", ".cubin", ".fatbin")):
             raise ValueError(f"Kiln needs the source that {path} was built from")
+        if found := re.search(r"^\s*#\s*include\s*<(cupy/.*?)>", code or "", re.MULTILINE):
+            raise CompileError(f"Kiln has none of CuPy's own headers, such as {found[1]}")
         self._keywords = _translate(options)
         self.code, self.file_path, self.options, self.backend = code, path, options, backend
         self.name_expressions = name_expressions
@@ -134,7 +144,7 @@ class RawKernel(_core.RawLauncher):
         program = self._module._program(args)
         if program not in self._kernels:
             kernel = program.kernel(self.name)
-            kernel._needs_c_order = True
+            kernel._is_raw = True
             self._kernels[program] = kernel
         return self._kernels[program]
 
@@ -148,6 +158,15 @@ class RawKernel(_core.RawLauncher):
     @property
     def shared_size_bytes(self) -> int:
         return self._kernel()._shared_bytes
+
+    @property
+    def attributes(self) -> dict[str, int]:
+        names = "max_threads_per_block", "shared_size_bytes", "max_dynamic_shared_size_bytes"
+        return {name: getattr(self, name) for name in names}
+
+    @property
+    def __signature__(self) -> inspect.Signature:
+        return inspect.signature(self._call)
 
     def _call(
         self, grid: Any, block: Any, args: Sequence[Any], *, shared_mem: int = 0, stream: Any = None

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Mapping
 
 from . import _core
-from .array import Memory
+from .array import Array, Variables
 from .declarations import Field
 from .device import Device
 from .errors import CompileError
@@ -51,5 +51,15 @@ class Loaded:
         self.handle = _core.program_create(self.home, name, source.text, source.options)
         self.is_cuda, self.kernels, params, variables = _core.program_declarations(self.handle)
         self.params = {field.name: field for field in map(Field, params)}
-        self.variables = {field.name: field for field in map(Field, variables)}
-        self.memory: Memory | None = None  # of the variables
+        self.variables: dict[str, Array] = {}
+        memory = Variables(device, self.handle, is_borrowed=False)
+        for field in map(Field, variables):
+            address, dtype = _core.program_variable(self.handle, field.name), field.type.dtype
+            self.variables[field.name] = Array(memory, address, dtype.shape, dtype.base)
+
+    def inherit(self, parent: Loaded) -> None:
+        """Takes the values that the variables had when the process forked."""
+        for name, variable in self.variables.items():
+            if not variable.device._is_host:
+                raise ValueError(f"the variables on {variable.device!r} do not survive a fork")
+            variable.set(parent.variables[name]._view().as_ndarray())

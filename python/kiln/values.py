@@ -63,6 +63,8 @@ def _members(kind: Type, value: Any) -> Mapping[str, Any]:
     names = [member.name for member in kind.members]
     if isinstance(value, (complex, np.complexfloating)):
         value = value.real, value.imag
+    if len(names) == 1 and isinstance(value, np.ndarray):
+        value = (value,)
     if not isinstance(value, Mapping):
         parts = _parts(value, f"a dict, a tuple or a record of {', '.join(names)}")
         if len(parts) != len(names):

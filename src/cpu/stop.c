@@ -7,6 +7,7 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <unistd.h>
+#include <unwind.h>
 
 /* Programs seldom use it, and it does nothing by default. */
 #define STOP_SIGNAL SIGURG
@@ -16,6 +17,7 @@
 struct call {
     struct op *op;
     sigjmp_buf back;
+    volatile uintptr_t diverted; /* where a function would have returned to, or 0 */
 };
 
 static _Thread_local struct runner {
@@ -42,6 +44,7 @@ bool stop_guard_call(kiln_entry_ *entry, const struct kiln_block_ *launch, const
     struct call call;
     struct call *volatile *const current = &runner.call;
     call.op = launch->kiln_sink;
+    call.diverted = 0;
     if (atomic_load_explicit(&call.op->is_stopped, memory_order_relaxed) || sigsetjmp(call.back, 0))
         return report_stop(launch->kiln_sink, first);
     *current = &call;
@@ -67,6 +70,73 @@ static uintptr_t interrupted_at(const ucontext_t *context)
 #endif
 }
 
+/* For a thread that holds no lock. */
+static void leave_if_stopped(struct call *call)
+{
+    struct polling *polling = runner.has_timers ? poll_current() : NULL;
+    runner.call = NULL;
+    if (polling && poll_gives_up(polling))
+        call->op->is_stopped = true;
+    if (call->op->is_stopped) {
+        runner.is_ticking = false;
+        siglongjmp(call->back, 1);
+    }
+    runner.call = call;
+}
+
+#ifdef __x86_64__
+
+void stop_detour(void);
+uintptr_t stop_on_detour(void);
+
+/* It keeps the registers that hold a function's result. */
+__asm__(".pushsection .text\n.globl stop_detour\n.hidden stop_detour\nstop_detour:\n"
+        "push %rax\npush %rax\npush %rdx\nsub $40, %rsp\n"
+        "movups %xmm0, (%rsp)\nmovups %xmm1, 16(%rsp)\n"
+        "call stop_on_detour\nmov %rax, 56(%rsp)\n"
+        "movups (%rsp), %xmm0\nmovups 16(%rsp), %xmm1\n"
+        "add $40, %rsp\npop %rdx\npop %rax\nret\n.popsection");
+
+__attribute__((used, force_align_arg_pointer)) uintptr_t stop_on_detour(void)
+{
+    struct call *call = runner.call;
+    const uintptr_t address = call->diverted;
+    leave_if_stopped(call);
+    call->diverted = 0;
+    return address;
+}
+
+static _Unwind_Reason_Code divert_frame(struct _Unwind_Context *frame, void *context)
+{
+    struct call *call = context;
+    const uintptr_t address = _Unwind_GetIP(frame);
+    if (!dispatch_holds(&call->op->launch.dispatch, address))
+        return _Unwind_GetCFA(frame) < (uintptr_t)call ? _URC_NO_REASON : _URC_END_OF_STACK;
+    uintptr_t *slot = (uintptr_t *)_Unwind_GetCFA(frame) - 1;
+    if (*slot == address) {
+        call->diverted = address;
+        *slot = (uintptr_t)stop_detour;
+    }
+    return _URC_END_OF_STACK;
+}
+
+/* Makes the function that the kernel has called return by the detour. */
+static void divert(struct call *call)
+{
+    runner.call = NULL; /* or the next signal would come in between */
+    _Unwind_Backtrace(divert_frame, call);
+    runner.call = call;
+}
+
+#else
+
+static void divert(struct call *call)
+{
+    (void)call;
+}
+
+#endif
+
 static void pass_on(int number, siginfo_t *info, void *context)
 {
     if (previous.sa_flags & SA_SIGINFO)
@@ -84,21 +154,17 @@ static void on_signal(int number, siginfo_t *info, void *context)
     }
     const int error = errno;
     struct call *call = runner.call;
-    struct polling *polling = runner.has_timers ? poll_current() : NULL;
+    const bool polls = runner.has_timers && poll_current();
     if (call && dispatch_holds(&call->op->launch.dispatch, interrupted_at(context))) {
-        runner.call = NULL;
-        if (polling && poll_gives_up(polling))
-            call->op->is_stopped = true;
-        if (call->op->is_stopped) {
-            runner.is_ticking = false;
-            siglongjmp(call->back, 1);
-        }
-        runner.call = call;
-    } else if (call && polling && call->op->launch.dispatch.variant) {
-        set_timer(runner.retry, RETRY_PERIOD);
+        leave_if_stopped(call);
+    } else if (call && !call->diverted && (polls || call->op->is_stopped) &&
+               call->op->launch.dispatch.variant) {
+        divert(call);
+        if (polls && !call->diverted)
+            set_timer(runner.retry, RETRY_PERIOD);
     }
-    runner.is_ticking = polling != NULL;
-    if (polling)
+    runner.is_ticking = polls;
+    if (polls)
         set_timer(runner.tick, POLL_PERIOD);
     errno = error;
 }

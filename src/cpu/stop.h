@@ -1,8 +1,9 @@
 /* Stopping a block that runs.
  *
  * A kernel's own code holds no lock, so a thread that a signal finds there may call anything, or
- * jump out. One that is found elsewhere, as in printf(), is signalled again. Nothing here takes a
- * signal until a poll callback or a stop needs it. */
+ * jump out. One that is found in a function that the kernel has called does so as that returns or,
+ * where that cannot be arranged, is signalled again. Nothing here takes a signal until a poll
+ * callback or a stop needs it. */
 #ifndef KILN_CPU_STOP_H
 #define KILN_CPU_STOP_H
 

@@ -4,8 +4,8 @@
 #include "src/cpu/stop.h"
 #include "src/cpu/turn.h"
 
-#define STOP_TIME (500 * MILLISECOND)
-#define NUDGE_PERIOD (200 * MICROSECOND)
+#define STOP_TIME (100 * MILLISECOND)
+#define NUDGE_PERIOD MILLISECOND
 
 struct waiter {
     pthread_t thread;

@@ -29,6 +29,7 @@ static void plan(int64_t done, int64_t blocks, struct estimate estimate)
 {
     op = (struct op){.kind = OP_LAUNCH, .blocks = blocks, .blocks_done = done};
     op.launch.dispatch.entry = note_blocks;
+    op.launch.grid.kiln_sink = &op;
     deal.number++;
     deal_plan(&deal, &op, estimate, MAX_RUNNERS);
     ran = 0;

@@ -180,3 +180,24 @@ def test_an_array_of_another_device_is_refused(axpy):
     elsewhere = kiln.zeros(4, np.float32, kiln.Device("cpu", threads=1))
     with pytest.raises(ValueError, match=r"\*x.*threads=1"):
         axpy(elsewhere, floats(4), 4)
+
+
+@pytest.mark.parametrize(
+    ("declared", "wrong"),
+    [
+        ("float x[][4]", floats(4, 3)),
+        ("uchar4 *x", np.zeros((4, 3, 3), np.uint8)),
+        ("signed char *x", np.zeros(1, np.uint8)),
+        ("unsigned char *x", np.zeros(1, np.int8)),
+    ],
+)
+def test_other_shapes_and_signs_are_refused(declared, wrong):
+    with pytest.raises((TypeError, ValueError), match="x`"):
+        cuda(f"__global__ void k({declared}) {{}}")(wrong)
+
+
+def test_a_member_that_a_view_hides_is_kept():
+    k = cuda("struct P { int a; double b; }; __global__ void k(P *p) { memset(p, 0, sizeof *p); }")
+    whole = np.ones(1, [("a", "i4"), ("hidden", "i4"), ("b", "f8")])
+    k(whole[["a", "b"]])
+    assert whole.tolist() == [(0, 1, 0)]

@@ -13,7 +13,7 @@ INTERRUPT = """
 import contextlib, io, signal, threading
 source = "__global__ void k(volatile int *x) { for (;;) { if (x[0]) break; %s } }" % sys.argv[1]
 k = kiln.Program(source).kernel("k")[64, 1]
-flag = np.ones(2, np.int32)
+flag = np.ones(10000002, np.int32)
 k(flag)
 flag[0] = 0
 def interrupt():
@@ -48,6 +48,8 @@ except KeyboardInterrupt:
         ("x[1] += 1;", "call", "native"),
         ("x[1] += 1;", "stream", "auto"),
         ("x[1] += 1;", "full", "tcc"),
+        ("x[1] += 1; memset((int *)x + 2, x[1], 40000000);", "call", "native"),
+        ("x[1] += 1; memset((int *)x + 2, x[1], 40000000);", "stream", "tcc"),
         ('x[1] += 1; printf("%d\\n", x[1]);', "call", "tcc"),
     ],
 )
@@ -127,3 +129,65 @@ def test_queued_work_ends_before_python_does():
         k[1, 1, 0, kiln.Stream()]()
     """
     assert python(script) == "late"
+
+
+def test_ctrl_c_reaches_a_dropped_stream_that_is_in_the_way():
+    script = """
+        import signal
+        spin = kiln.Program("__global__ void k(volatile int *x) { while (!*x) {} }").kernel("k")
+        spin[4096, 1, 0, kiln.Stream()](kiln.zeros(1, "i4"))
+        time.sleep(0.2)
+        axpy, y = kiln.Program(AXPY).kernel("axpy"), np.ones(1, np.float32)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.setitimer(signal.ITIMER_REAL, 0.2)
+        try:
+            axpy(y, y, 1)
+            kiln.Device().synchronize()
+        except KeyboardInterrupt:
+            y[0] = 1
+            axpy(y, y, 1)
+            print(y[0])
+    """
+    assert python(script, KILN_RTC="tcc") == "2.0\n"
+
+
+def test_a_handler_that_returns_leaves_the_results_right():
+    script = (
+        """
+        import signal
+        source = """
+        + repr(
+            "__global__ void k(double *x, volatile int *ends) { while (*ends < 3) "
+            '{ x[0] += (float)atof("0.5") + strlen((char *)(x + 2)); x[1] += 1.5; } }'
+        )
+        + """
+        k, x, ends = kiln.Program(source).kernel("k")[1, 1], np.zeros(3), np.zeros(1, np.int32)
+        x[2:].view(np.uint8)[0] = 65
+        def count(*_):
+            ends[0] += 1
+        signal.signal(signal.SIGALRM, count)
+        signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+        k(x, ends)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        print(x[0] == x[1] > 0)
+    """
+    )
+    assert python(script) == "True\n"
+
+
+def test_a_child_sees_variables_and_work_that_was_queued():
+    script = """
+        program = kiln.Program('''__device__ int total;
+            __global__ void add(int n) { for (int i = 0; i < n; i++) atomicAdd(&total, 1); }''')
+        add, total = program.kernel("add")[1, 1], program.variable("total")
+        add(3000000, stream=kiln.Stream())
+        if os.fork() == 0:
+            add(1)
+            print(program.variable("total").get())
+            try:
+                total.get()
+            except ValueError:
+                sys.exit()
+        print(os.wait()[1], total.get())
+    """
+    assert python(script) == "3000001\n0 3000000\n"

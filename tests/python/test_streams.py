@@ -65,3 +65,24 @@ def test_a_timeout_stops_the_kernel():
     gate.program.device.set(timeout="none")
     gate(flag, np.zeros(1, np.float32))
     assert x[0] == 0
+
+
+def test_a_dropped_streams_error_comes_from_the_device():
+    k = cuda("__global__ void k(int i) { assert(i); }")
+    device = k.program.device
+    for i in 1, 0, 1, 1:
+        k(i, stream=kiln.Stream(device))
+    with pytest.raises(kiln.KernelError):
+        device.synchronize()
+    device.synchronize()
+
+
+def test_a_variable_changes_in_the_order_of_the_calls(device):
+    source = (
+        "__constant__ int c; __global__ void k(int *y) { for (int i = 0; i < 9999; i++) *y += c; }"
+    )
+    k, y = cuda(source, device), kiln.zeros(1, "i4", device)
+    for value in 1, 2, 0:
+        k.program.variable("c").set(value)
+        k(y, stream=kiln.Stream(device))
+    assert y.get()[0] == 3 * 9999
