@@ -13,8 +13,22 @@ enum form { FORM_OTHER, FORM_NUMBER, FORM_READ, FORM_WRITTEN, FORM_PADDED };
 struct slot {
     PyObject *name, *dtype, *scalar; /* `scalar` is a vector's member, or `dtype` again */
     int form, is_real;
-    Py_ssize_t scalars, alignment;
+    Py_ssize_t bytes, scalars, alignment;
+    PyObject *latest, *loan; /* a weak reference to the array that was last lent, or null */
 };
+
+/* The start of NumPy's array, which its ABI fixes. The buffer protocol would be a third of a call.
+ */
+struct ndarray {
+    PyObject base;
+    char *data;
+    int rank;
+    Py_ssize_t *shape, *strides;
+    PyObject *owner, *dtype;
+    int flags;
+};
+
+enum { NUMPY_C_CONTIGUOUS = 0x1, NUMPY_WRITEABLE = 0x400 };
 
 struct launcher {
     PyObject base;
@@ -34,12 +48,10 @@ struct call {
     bool is_converted; /* the values are numbers, bytes, and pairs of an address and a size */
     bool waits;
     PyObject *lender, *place; /* the latest one, and where it wants arrays to be; or null */
-    int view_count;
-    Py_buffer views[MAX_ARGUMENTS];
     kiln_arg args[MAX_ARGUMENTS];
 };
 
-static PyObject *ndarray, *float32, *dtype_name, *stream_name, *waits_name, *latest_name;
+static PyObject *ndarray, *float32, *stream_name, *waits_name, *latest_name;
 static unsigned forks = 1;
 
 static void count_fork(void)
@@ -65,20 +77,17 @@ static bool fits(const struct slot *slot, PyObject *array, PyObject *dtype, kiln
             PyObject_RichCompareBool(dtype, slot->dtype, Py_EQ) == 1);
 }
 
-static bool take_ndarray(const struct slot *slot, PyObject *array, struct call *call, kiln_arg *out)
+static bool take_ndarray(const struct slot *slot, PyObject *object, struct call *call,
+                         kiln_arg *out)
 {
-    Py_buffer *view = &call->views[call->view_count];
-    if (PyObject_GetBuffer(array, view, slot->form == FORM_WRITTEN ? PyBUF_WRITABLE : 0) != 0) {
-        PyErr_Clear();
-        return false;
-    }
-    call->view_count++;
+    const struct ndarray *array = (struct ndarray *)object;
+    const int wanted = NUMPY_C_CONTIGUOUS | (slot->form == FORM_WRITTEN ? NUMPY_WRITEABLE : 0);
+    Py_ssize_t bytes = array->dtype == slot->scalar ? slot->bytes / slot->scalars : slot->bytes;
+    for (int axis = 0; axis < array->rank; axis++)
+        bytes *= array->shape[axis];
     call->waits = true;
-    *out = kiln_arg_buffer(view->buf, (size_t)view->len);
-    PyObject *dtype = PyObject_GetAttr(array, dtype_name);
-    const bool is_taken = dtype && fits(slot, array, dtype, *out);
-    Py_XDECREF(dtype);
-    return is_taken;
+    *out = kiln_arg_buffer(array->data, (size_t)bytes);
+    return (array->flags & wanted) == wanted && fits(slot, object, array->dtype, *out);
 }
 
 static kiln_arg buffer_of(PyObject *loan)
@@ -87,7 +96,28 @@ static kiln_arg buffer_of(PyObject *loan)
                            PyLong_AsSize_t(PyTuple_GetItem(loan, 1)));
 }
 
-static bool take_loan(PyObject *lender, const struct slot *slot, PyObject *array, struct call *call,
+/* A loop passes the same arrays again and again, and their loans never change. */
+static PyObject *borrow(PyObject *lender, struct slot *slot, PyObject *array)
+{
+    PyObject *latest = slot->latest ? PyObject_CallNoArgs(slot->latest) : NULL;
+    Py_XDECREF(latest);
+    if (latest == array)
+        return Py_NewRef(slot->loan);
+    PyObject *loan = PyObject_CallFunctionObjArgs(PyTuple_GetItem(lender, 0), array, NULL);
+    PyObject *reference = loan ? PyWeakref_NewRef(array, NULL) : NULL;
+    if (!reference) {
+        Py_XDECREF(loan);
+        return NULL;
+    }
+    PyObject *old_reference = slot->latest, *old_loan = slot->loan;
+    slot->latest = reference;
+    slot->loan = Py_NewRef(loan);
+    Py_XDECREF(old_reference);
+    Py_XDECREF(old_loan);
+    return loan;
+}
+
+static bool take_loan(PyObject *lender, struct slot *slot, PyObject *array, struct call *call,
                       kiln_arg *out)
 {
     if (lender != call->lender) {
@@ -95,8 +125,7 @@ static bool take_loan(PyObject *lender, const struct slot *slot, PyObject *array
         call->lender = lender;
         call->place = PyObject_CallFunctionObjArgs(PyTuple_GetItem(lender, 1), call->stream, NULL);
     }
-    PyObject *loan =
-        call->place ? PyObject_CallFunctionObjArgs(PyTuple_GetItem(lender, 0), array, NULL) : NULL;
+    PyObject *loan = call->place ? borrow(lender, slot, array) : NULL;
     PyObject *place = loan ? PyTuple_GetItem(loan, 4) : NULL;
     place = place && PyList_CheckExact(place) ? PyList_GetItem(place, 0) : place;
     bool is_taken = place && place == call->place && PyTuple_GetItem(loan, 3) == Py_True;
@@ -125,7 +154,7 @@ static bool take_number(const struct slot *slot, PyObject *value, kiln_arg *out)
 
 static bool take(const struct launcher *self, Py_ssize_t index, PyObject *value, struct call *call)
 {
-    const struct slot *slot = &self->slots[index];
+    struct slot *slot = &self->slots[index];
     kiln_arg *out = &call->args[index];
     if (call->is_converted && slot->form >= FORM_READ) {
         *out = buffer_of(value);
@@ -186,7 +215,6 @@ static PyObject *attempt(const struct launcher *self, PyObject *stream, const ki
     call.stream = stream ? Py_NewRef(stream) : PyObject_GetAttr(self->streams, stream_name);
     call.is_converted = keep != NULL;
     call.waits = keep && PyObject_IsTrue(keep);
-    call.view_count = 0;
     call.lender = call.place = NULL;
     if (!call.stream)
         return NULL;
@@ -198,8 +226,6 @@ static PyObject *attempt(const struct launcher *self, PyObject *stream, const ki
     } else if (!PyErr_Occurred()) {
         result = Py_NewRef(Py_NotImplemented);
     }
-    while (call.view_count > 0)
-        PyBuffer_Release(&call.views[--call.view_count]);
     Py_XDECREF(call.place);
     Py_DECREF(call.stream);
     return result;
@@ -268,6 +294,10 @@ static PyObject *call_raw(PyObject *object, PyObject *args, PyObject *keywords)
 static void clear(struct launcher *self)
 {
     self->forks = 0;
+    for (Py_ssize_t i = 0; self->slots && i < self->count; i++) {
+        Py_XDECREF(self->slots[i].latest);
+        Py_XDECREF(self->slots[i].loan);
+    }
     free(self->slots);
     self->slots = NULL;
     Py_CLEAR(self->held);
@@ -291,9 +321,9 @@ static PyObject *bind(PyObject *object, PyObject *args)
         return PyErr_NoMemory();
     for (Py_ssize_t i = 0; i < self->count; i++) {
         struct slot *slot = &self->slots[i];
-        if (!PyArg_ParseTuple(PyTuple_GetItem(slots, i), "OOOipnn", &slot->name, &slot->dtype,
-                              &slot->scalar, &slot->form, &slot->is_real, &slot->scalars,
-                              &slot->alignment))
+        if (!PyArg_ParseTuple(PyTuple_GetItem(slots, i), "OOOipnnn", &slot->name, &slot->dtype,
+                              &slot->scalar, &slot->form, &slot->is_real, &slot->bytes,
+                              &slot->scalars, &slot->alignment))
             return NULL;
     }
     self->forks = forks;
@@ -333,7 +363,6 @@ bool launcher_prepare(PyObject *module)
     ndarray = numpy ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
     float32 = ndarray ? PyObject_GetAttrString(numpy, "float32") : NULL;
     Py_XDECREF(numpy);
-    dtype_name = PyUnicode_InternFromString("dtype");
     stream_name = PyUnicode_InternFromString("stream");
     waits_name = PyUnicode_InternFromString("_waits");
     latest_name = PyUnicode_InternFromString("_latest");

@@ -141,4 +141,4 @@ class Field:
             max(self.type.size // max(self.type.scalar.itemsize, 1), 1),
             max(self.type.alignment, 1),
         )
-        return name, self.type.dtype, self.type.scalar, form, kind == REAL, *sizes
+        return name, self.type.dtype, self.type.scalar, form, kind == REAL, self.type.size, *sizes

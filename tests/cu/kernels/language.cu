@@ -436,11 +436,18 @@ __device__ Fixed listed(Fixed **list) { return {list}; }
 __device__ Holding held(int x) { return {x, {fresh(x), x + 1}, Inline(x + 2)}; }
 __device__ Holding held_by_name(int x) { Holding own = held(x); return own; }
 
+// Apart, since a GPU's stack has 1 KiB where there is a recursion.
+__global__ void recursive_elisions(int one)
+{
+    Inline b = relayed(one);
+    assert(b.is_whole() && b.cells[0] == 4);
+}
+
 __global__ void elisions(int one)
 {
-    Inline a = fresh(one), b = relayed(one), c = named(one), d = passed(a, 2), e = passed(one, 3);
+    Inline a = fresh(one), c = named(one), d = passed(a, 2), e = passed(one, 3);
     a.at[1] = 7;
-    assert(a.cells[1] == 7 && a.cells[0] == 1 && b.is_whole() && b.cells[0] == 4);
+    assert(a.cells[1] == 7 && a.cells[0] == 1);
     assert(c.is_whole() && *c.at == 2 && d.is_whole() && *d.at == 3 && e.is_whole() && *e.at == 4);
     const Inline f(one), g = 2, &h = fresh(3), many[] = {fresh(1), Inline(2)};
     const auto i = (one++, Inline(fresh(one--)));
