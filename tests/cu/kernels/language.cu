@@ -440,7 +440,7 @@ __device__ Holding held_by_name(int x) { Holding own = held(x); return own; }
 __global__ void recursive_elisions(int one)
 {
     Inline b = relayed(one);
-    assert(b.is_whole() && b.cells[0] == 4);
+    assert(b.is_whole() && b.cells[0] == 3 + one);
 }
 
 __global__ void elisions(int one)
