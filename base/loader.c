@@ -9,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <link.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <sys/stat.h>
@@ -110,12 +111,23 @@ static kiln_status report_failure(void)
     return FAIL(passing ? KILN_ERR_IO : KILN_ERR_UNAVAILABLE, "%s", message);
 }
 
+/* Linkers put the code before the dynamic section. The map is ordered by the C library's own lock,
+ * which ThreadSanitizer does not see. */
+__attribute__((no_sanitize("thread"))) static void find_code(struct library *library)
+{
+    const struct link_map *map = NULL;
+    dlinfo(library->handle, RTLD_DI_LINKMAP, &map);
+    library->code = (const void *)map->l_addr;
+    library->code_bytes = (uintptr_t)map->l_ld - map->l_addr;
+}
+
 static kiln_status fill(struct library *library, const char *path, const char *const *names)
 {
     errno = 0;
     library->handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!library->handle)
         return report_failure();
+    find_code(library);
     for (size_t i = 0; names[i]; i++)
         library->symbols[i] = dlsym(library->handle, names[i]);
     return KILN_OK;

@@ -18,6 +18,8 @@
 struct library {
     void *handle;
     void *symbols[LIBRARY_MAX_SYMBOLS]; /* null for each that it lacks */
+    const void *code;                   /* a range that holds all of it */
+    size_t code_bytes;
     struct library *next_to_close;
 };
 

@@ -80,7 +80,7 @@ int table_variable(struct table *table, enum check_kind kind, const struct name 
     const char *text = name ? name->text : "";
     text += starts_with(text, "kiln_private_") ? strlen("kiln_private_") : 0;
     struct check_variable variable = {.bytes = MAX(0, type_bytes(type)),
-                                      .kind = kind,
+                                      .kind = (int32_t)kind,
                                       .name = *text ? add_text(table, text, strlen(text)) : 0,
                                       .line = kind >= CHECK_LOCAL ? table_line(table, place) : 0,
                                       .alignment = type_alignment(type)};

@@ -6,7 +6,6 @@
 #include "base/loader.h"
 #include "base/text.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
 #include <stdlib.h>
@@ -85,11 +84,9 @@ kiln_status shared_object_load(int descriptor, bool leave_file, struct image **o
                      : FAIL(KILN_ERR_UNAVAILABLE, "cannot load a native build: it lacks %s",
                             symbol_names[SYMBOL_ENTRY]);
     }
-    const struct link_map *map = NULL; /* linkers put the code before the dynamic section */
-    dlinfo(library->handle, RTLD_DI_LINKMAP, &map);
     *object = (struct shared_object){{.entry = *entry,
-                                      .code = (const void *)map->l_addr,
-                                      .code_bytes = (uintptr_t)map->l_ld - map->l_addr,
+                                      .code = library->code,
+                                      .code_bytes = library->code_bytes,
                                       .bytes = MAX((size_t)info.st_size, LEAST_BYTES),
                                       .mappings = LIBRARY_MAPPINGS,
                                       .destroy = unload,
