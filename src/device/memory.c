@@ -263,14 +263,14 @@ struct home {
  * an empty range. Memory whose extent Kiln does not know may be any. */
 static bool find_home(kiln_device *device, uintptr_t address, struct home *out)
 {
-    struct region region = look_up(device, (void *)address, 1);
+    const struct region *region = regions_find(&device->regions, address, 1);
     struct foreign_memory foreign;
-    region = region.start ? region : look_up(device, (void *)(address - 1), 1);
-    if (device->backend->uses_host_memory && !region.allocation)
+    region = region ? region : regions_find(&device->regions, address - 1, 1);
+    if (device->backend->uses_host_memory && !(region && region->allocation))
         *out = (struct home){.end = UINTPTR_MAX};
-    else if (region.start)
-        *out = (struct home){.start = region.start,
-                             .end = region.start + MAX(region.bytes, 1),
+    else if (region)
+        *out = (struct home){.start = region->start,
+                             .end = region->start + MAX(region->bytes, 1),
                              .is_allocation = true};
     else if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
         *out = (struct home){.start = foreign.start,
@@ -287,8 +287,8 @@ static bool may_meet(const struct home *a, const struct home *b)
     return (a->is_written || b->is_written) && a->start < b->end && b->start < a->end;
 }
 
-kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
-                                   const kiln_arg *args, bool *is_aliased)
+static kiln_status check_pointers(kiln_device *device, const kiln_signature *kernel,
+                                  const kiln_arg *args, bool *is_aliased)
 {
     struct home homes[LAYOUT_MAX_ARGUMENTS];
     struct home *home = homes;
@@ -317,4 +317,13 @@ kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *ke
         home++;
     }
     return KILN_OK;
+}
+
+kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
+                                   const kiln_arg *args, bool *is_aliased)
+{
+    pthread_mutex_lock(&device->regions.lock);
+    const kiln_status status = check_pointers(device, kernel, args, is_aliased);
+    pthread_mutex_unlock(&device->regions.lock);
+    return status;
 }
