@@ -103,6 +103,9 @@ struct journal_miss *journal_add_miss(struct journal *journal, size_t slots, str
         if (recent[i].key == key.low || recent[i].time < recent[chosen].time)
             chosen = i;
     struct journal_miss *miss = &recent[chosen];
+    uint8_t *fate = &journal->data.fates[chosen];
+    *fate =
+        miss->key == key.low && *fate != JOURNAL_UNBUILT ? JOURNAL_MISSED_SINCE : JOURNAL_UNBUILT;
     if (miss->key != key.low)
         *miss = (struct journal_miss){.key = key.low};
     miss->time = clock_wall();
@@ -118,9 +121,13 @@ struct journal_miss *journal_add_miss(struct journal *journal, size_t slots, str
 
 void journal_settle_miss(struct journal *journal, struct key key)
 {
-    for (size_t i = 0; i < JOURNAL_MAX_MISSES; i++)
-        if (journal->data.recent[i].key == key.low)
-            journal->data.recent[i].tries = 0;
+    for (size_t i = 0; i < JOURNAL_MAX_MISSES; i++) {
+        if (journal->data.recent[i].key != key.low)
+            continue;
+        journal->data.recent[i].tries = 0;
+        if (journal->data.fates[i] == JOURNAL_UNBUILT)
+            journal->data.fates[i] = JOURNAL_STORED;
+    }
 }
 
 bool journal_read_note(const struct journal *journal, size_t slot,

@@ -17,6 +17,9 @@ struct journal_miss {
     uint32_t tries; /* how often it was acted on, with no entry to show for it */
 };
 
+/* What became of the build that a slot's miss asked for. */
+enum journal_fate { JOURNAL_UNBUILT, JOURNAL_STORED, JOURNAL_MISSED_SINCE };
+
 struct journal {
     struct {
         int64_t hits, misses;
@@ -24,7 +27,8 @@ struct journal {
         int64_t entry_bytes; /* an estimate, which is never too low for long; -1 if unknown */
         int64_t bytes_added; /* ever: tells a walk what was stored while it went on */
         struct journal_miss recent[JOURNAL_MAX_MISSES];
-        unsigned char unused[1536]; /* kept as it is found */
+        uint8_t fates[JOURNAL_MAX_MISSES];
+        unsigned char unused[1282]; /* kept as it is found */
     } data;
     int descriptor;
     bool damaged; /* when it was opened; `data` is then that of a new journal */

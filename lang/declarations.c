@@ -54,6 +54,8 @@ static kiln_type_kind kind_of(const struct type *type)
     const char *tag = type->record && type->record->tag && starts_with_member(type, "x")
                           ? type->record->tag->text
                           : "";
+    if (type->kind == TYPE_OPAQUE && type->bytes == 2)
+        return strcmp(type->name, type_half.name) == 0 ? KILN_TYPE_HALF : KILN_TYPE_BFLOAT16;
     /* It has CUDA's name only once the source has used that. */
     if (strcmp(tag, "__half") == 0 || strcmp(tag, "kiln_half_<0>") == 0)
         return KILN_TYPE_HALF;

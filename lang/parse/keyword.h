@@ -19,7 +19,8 @@
     X(UNSIGNED, "unsigned")                                                                        \
     X(COMPLEX, "_Complex __complex__")                                                             \
     X(INT128, "__int128 __int128_t __uint128_t")                                                   \
-    X(HALF, "_Float16 __fp16 __bf16")                                                              \
+    X(HALF, "_Float16 __fp16")                                                                     \
+    X(BFLOAT, "__bf16")                                                                            \
     X(STRUCT, "struct +class")                                                                     \
     X(UNION, "union")                                                                              \
     X(ENUM, "enum")                                                                                \

@@ -162,8 +162,10 @@ static const struct type *basic_type(unsigned words)
 
 static const struct type *type_of_words(struct parser *p, unsigned words, struct place place)
 {
+    if (words == WORD(HALF) || words == WORD(BFLOAT))
+        return words == WORD(HALF) ? &type_half : &type_bfloat;
     if (words >= WORD(INT128))
-        return words >= WORD(HALF) ? opaque_type(p, 2, 2) : opaque_type(p, 16, 16);
+        return words >= WORD(HALF) ? opaque_type(p, 4, 2) : opaque_type(p, 16, 16);
     const struct type *type =
         words == WORD(COMPLEX) ? &type_double : basic_type(words % WORD(COMPLEX));
     if (!type)
@@ -259,7 +261,7 @@ struct specifiers parse_specifiers(struct parser *p)
             out.type || words || out.is_inferred ? NULL : parse_named_type(p);
         if (named) {
             out.type = named;
-        } else if (keyword >= KEYWORD_VOID && keyword <= KEYWORD_HALF) {
+        } else if (keyword >= KEYWORD_VOID && keyword <= KEYWORD_BFLOAT) {
             const unsigned word = 1U << 2 * (keyword - KEYWORD_VOID);
             if (keyword >= KEYWORD_COMPLEX)
                 note_foreign(p, here(p), p->cursor.token.name->text);

@@ -24,6 +24,8 @@ BASIC(ullong, unsigned long long, TYPE_INTEGER, 5, false);
 BASIC(float, float, TYPE_REAL, 6, true);
 BASIC(double, double, TYPE_REAL, 7, true);
 BASIC(long_double, long double, TYPE_REAL, 8, true);
+const struct type type_half = {.kind = TYPE_OPAQUE, .alignment = 2, .bytes = 2, .name = "_Float16"};
+const struct type type_bfloat = {.kind = TYPE_OPAQUE, .alignment = 2, .bytes = 2, .name = "__bf16"};
 /* clang-format on */
 
 static struct type *copy_of(struct job *job, const struct type *type)

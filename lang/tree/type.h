@@ -81,6 +81,9 @@ extern const struct type type_void, type_bool, type_char, type_schar, type_uchar
     type_ushort, type_int, type_uint, type_long, type_ulong, type_llong, type_ullong, type_float,
     type_double, type_long_double;
 
+/* Of code that goes to a compiler as it was written. */
+extern const struct type type_half, type_bfloat;
+
 const struct type *type_pointer(struct job *job, const struct type *base);
 struct type *type_array(struct job *job, const struct type *element, int64_t length);
 const struct type *type_qualified(struct job *job, const struct type *type, unsigned qualifiers);

@@ -21,7 +21,7 @@ int attempt_descriptor(const struct attempt *attempt)
 static kiln_status look_or_start(struct attempt *attempt, struct image **out)
 {
     const bool claimed = claim_try(&attempt->claim);
-    TRY(store_load(attempt->store, attempt->unit, out));
+    TRY(store_load(attempt->store, attempt->unit, true, out));
     if (*out || !claimed)
         return KILN_OK;
     const struct compiler *compiler = attempt->unit->toolchain->compiler;

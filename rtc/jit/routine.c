@@ -64,19 +64,6 @@ static kiln_status need_variant(struct routine *routine, block_shape block, stru
     return KILN_OK;
 }
 
-/* The one that has this code on any tier, or null. */
-static const struct variant *find_variant(const struct routine *routine, kiln_entry_ *entry)
-{
-    for (const struct shape *shape = &routine->usual; shape; shape = shape->next) {
-        for (size_t i = 0; i < COUNT_OF(shape->variants); i++) {
-            const struct variant *variant = shape->variants[i];
-            if (variant && (variant->tcc_entry == entry || variant->native_entry == entry))
-                return variant;
-        }
-    }
-    return NULL;
-}
-
 static bool has_one_thread(const struct module *module)
 {
     return module->declarations.has_one_thread && module->rtc->target.processor == PROCESSOR_CPU;
@@ -113,14 +100,30 @@ static kiln_status dispatch_best(const struct routine *routine, struct variant *
     return rtc_report_both(&variant->tcc_refusal, status);
 }
 
+/* Under rtc=off, a build that is there already is all that a kernel can have. */
+static kiln_status need_native(const struct routine *routine, struct variant *variant)
+{
+    const struct rtc *rtc = routine->module->rtc;
+    if (atomic_load_explicit(&rtc->mode, memory_order_relaxed) != RTC_OFF)
+        return variant_need_native(variant);
+    TRY(variant_look_on_disk(variant));
+    if (variant_has_native(variant))
+        return KILN_OK;
+    return FAIL(KILN_ERR_UNAVAILABLE,
+                "rtc=off cannot run kernel `%s`: %s, and the disk cache has no build of it with "
+                "these values and options, as `kiln build` makes",
+                routine->kernel->name,
+                rtc->target.processor == PROCESSOR_GPU ? "an embedded build is not for a GPU"
+                                                       : routine->aot_absence);
+}
+
 static kiln_status check_for_gpu(const struct routine *routine, block_shape block)
 {
-    const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
-    if (mode == RTC_OFF || mode == RTC_TCC)
+    if (atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed) == RTC_TCC)
         return FAIL(KILN_ERR_UNAVAILABLE,
-                    "rtc=%s cannot run kernel `%s` on a GPU, whose code comes from NVRTC alone: "
+                    "rtc=tcc cannot run kernel `%s` on a GPU, whose code comes from NVRTC alone: "
                     "use rtc=auto or rtc=native",
-                    mode == RTC_OFF ? "off" : "tcc", routine->kernel->name);
+                    routine->kernel->name);
     return routine_choose_threads(routine, shape_threads(block), &(int32_t){0});
 }
 
@@ -131,7 +134,7 @@ static kiln_status dispatch_to_gpu(struct routine *routine, block_shape block, s
     TRY(check_for_gpu(routine, block));
     TRY(need_variant(routine, block, &variant));
     *out = (struct dispatch){.row = variant->row};
-    return variant_need_native(variant);
+    return need_native(routine, variant);
 }
 
 kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, block_shape block,
@@ -145,7 +148,7 @@ kiln_status routine_obtain_for_gpu(struct routine *routine, bool bake, block_sha
     } else {
         TRY(obtain(routine, bake, block, out));
     }
-    return variant_need_native(*out);
+    return need_native(routine, *out);
 }
 
 kiln_status routine_dispatch(struct routine *routine, block_shape block, struct dispatch *out)
@@ -154,21 +157,19 @@ kiln_status routine_dispatch(struct routine *routine, block_shape block, struct 
         return dispatch_to_gpu(routine, block, out);
     const int mode = atomic_load_explicit(&routine->module->rtc->mode, memory_order_relaxed);
     *out = (struct dispatch){.entry = routine->aot_entry};
-    if (mode == RTC_OFF)
-        return out->entry ? KILN_OK
-                          : FAIL(KILN_ERR_UNAVAILABLE, "rtc=off cannot run kernel `%s`: %s",
-                                 routine->kernel->name, routine->aot_absence);
+    if (mode == RTC_OFF && out->entry)
+        return KILN_OK;
     struct variant *variant = NULL;
     TRY(need_variant(routine, block, &variant));
     out->variant = variant;
     out->row = variant->row;
     if (mode == RTC_AUTO && routine->awaits_native && !variant->native.settled)
         variant_need_native(variant);
-    if (mode != RTC_TCC)
+    if (mode == RTC_AUTO || mode == RTC_NATIVE)
         TRY(variant_look_on_disk(variant));
     if (mode == RTC_AUTO)
         return dispatch_best(routine, variant, out);
-    TRY(mode == RTC_TCC ? variant_need_tcc(variant) : variant_need_native(variant));
+    TRY(mode == RTC_TCC ? variant_need_tcc(variant) : need_native(routine, variant));
     out->entry = mode == RTC_TCC ? variant->tcc_entry : variant_use_native(variant);
     return KILN_OK;
 }
@@ -178,7 +179,9 @@ kiln_tier routine_tier(struct routine *routine)
     const struct rtc *rtc = routine->module->rtc;
     const int mode = rtc->target.processor == PROCESSOR_GPU ? RTC_NATIVE : rtc->mode;
     if (mode != RTC_AUTO)
-        return mode == RTC_OFF ? KILN_TIER_AOT : mode == RTC_TCC ? KILN_TIER_TCC : KILN_TIER_NATIVE;
+        return mode == RTC_OFF && routine->aot_entry ? KILN_TIER_AOT
+               : mode == RTC_TCC                     ? KILN_TIER_TCC
+                                                     : KILN_TIER_NATIVE;
     struct variant *variant = NULL;
     if (need_variant(routine, routine->latest->block, &variant) == KILN_OK &&
         variant_look_on_disk(variant) == KILN_OK && variant->native_entry)
@@ -213,8 +216,9 @@ static const char *name_tier(const struct routine *routine, const struct dispatc
 {
     kiln_entry_ *native = dispatch->upgrade ? dispatch->upgrade->native_entry : NULL;
     kiln_entry_ *entry = native ? native : dispatch->entry;
-    const struct variant *variant = find_variant(routine, entry);
-    return !variant ? "aot" : variant->tcc_entry == entry ? "tcc" : "native";
+    return entry == routine->aot_entry             ? "aot"
+           : entry == dispatch->variant->tcc_entry ? "tcc"
+                                                   : "native";
 }
 
 const char *routine_trace_tier(struct routine *routine, const struct dispatch *dispatch)

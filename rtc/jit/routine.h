@@ -58,7 +58,7 @@ struct routine {
 struct dispatch {
     kiln_entry_ *entry;
     struct variant *upgrade;       /* if not null, its native build takes over once it is ready */
-    const struct variant *variant; /* null under rtc=off, and on a GPU */
+    const struct variant *variant; /* null where rtc=off runs an embedded build, and on a GPU */
     struct live_row *row;          /* where to count the launch, or null */
 };
 

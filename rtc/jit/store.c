@@ -84,24 +84,25 @@ static bool suits_this_machine(const struct disk_entry *entry, const void *conte
     return needed && compiler->calls->runs(compiler, needed);
 }
 
-static kiln_status find(const struct store *store, const struct unit *unit, struct disk_entry *out)
+static kiln_status find(const struct store *store, const struct unit *unit, bool may_build,
+                        struct disk_entry *out)
 {
     const kiln_status status = disk_cache_find(&store->disk, unit->id, out);
     /* Where nothing will be built, any compiler's code that runs here is better than none. */
     const struct compiler *compiler = unit->toolchain->compiler;
-    if (status == KILN_OK || (compiler->path && !store->miss_is_error) ||
+    if (status == KILN_OK || (may_build && compiler->path && !store->miss_is_error) ||
         disk_cache_find_any(&store->disk, unit->id.request, suits_this_machine, compiler, out) !=
             KILN_OK)
         return status;
     return KILN_OK;
 }
 
-static struct image *load(const struct store *store, const struct unit *unit)
+static struct image *load(const struct store *store, const struct unit *unit, bool may_build)
 {
     struct disk_entry entry;
     struct image *image = NULL;
     const int64_t started = clock_now();
-    kiln_status status = find(store, unit, &entry);
+    kiln_status status = find(store, unit, may_build, &entry);
     if (status == KILN_OK) {
         const struct compiler *compiler = unit->toolchain->compiler;
         status = compiler->calls->load(compiler, entry.parts[ENTRY_CODE].data,
@@ -120,12 +121,13 @@ static struct image *load(const struct store *store, const struct unit *unit)
     return image;
 }
 
-kiln_status store_load(struct store *store, const struct unit *unit, struct image **out)
+kiln_status store_load(struct store *store, const struct unit *unit, bool may_build,
+                       struct image **out)
 {
     const struct error_state earlier = error_set_aside();
-    *out = serves(store, unit) ? load(store, unit) : NULL;
+    *out = serves(store, unit) ? load(store, unit, may_build) : NULL;
     error_restore(earlier);
-    if (*out || !store->miss_is_error)
+    if (*out || !store->miss_is_error || !may_build)
         return KILN_OK;
     const bool searched = check_serves(store, unit) == KILN_OK;
     return FAIL(KILN_ERR_NOT_FOUND, "cache_miss=error, and %s: %s is not in the disk cache%s%s",
@@ -259,7 +261,7 @@ kiln_status store_confirm(struct store *store, const struct unit *unit)
 {
     TRY(check_serves(store, unit));
     struct disk_entry entry;
-    if (find(store, unit, &entry) == KILN_OK) {
+    if (find(store, unit, true, &entry) == KILN_OK) {
         entry_free(&entry);
         return KILN_OK;
     }

@@ -37,8 +37,9 @@ void store_destroy(struct store *store);
 void store_identify(struct stored_source source, struct unit *unit);
 
 /* Loads a private copy of the unit's build, or leaves *out null. That is an error only under
- * cache_miss=error. */
-kiln_status store_load(struct store *store, const struct unit *unit, struct image **out);
+ * cache_miss=error, for a caller who `may_build` it; one who may not takes any compiler's. */
+kiln_status store_load(struct store *store, const struct unit *unit, bool may_build,
+                       struct image **out);
 
 /* Records a miss. True if the unit has now been missed so often that it should be built even for a
  * short job, which the caller says whether it `may_build`. */

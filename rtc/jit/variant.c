@@ -78,6 +78,12 @@ static bool builds_in_background(const struct variant *variant)
     return variant->native.unit.toolchain->compiler->calls->resume != NULL;
 }
 
+bool variant_has_native(const struct variant *variant)
+{
+    return builds_in_background(variant) ? variant->native_entry != NULL
+                                         : variant->native_image != NULL;
+}
+
 static struct cache_entry *make(void *context)
 {
     const struct request *request = context;
@@ -157,11 +163,13 @@ void variant_release(struct variant *variant)
 
 kiln_status variant_look_on_disk(struct variant *variant)
 {
-    if (variant->looked_on_disk)
-        return KILN_OK;
     struct rtc *rtc = variant->module->rtc;
+    /* Where nothing is built, the disk is the only hope, and may have been filled since. */
+    const bool may_build = rtc->mode != RTC_OFF;
+    if (variant->looked_on_disk && (may_build || variant_has_native(variant)))
+        return KILN_OK;
     struct image *image = NULL;
-    const kiln_status status = store_load(&rtc->store, &variant->native.unit, &image);
+    const kiln_status status = store_load(&rtc->store, &variant->native.unit, may_build, &image);
     if (image)
         install_native(variant, image);
     const bool first = status != KILN_OK || !atomic_exchange(&variant->looked_on_disk, true);
@@ -225,12 +233,10 @@ static kiln_status build_here(struct variant *variant)
 
 kiln_status variant_need_native(struct variant *variant)
 {
-    if (builds_in_background(variant))
-        return variant->native_entry
-                   ? KILN_OK
-                   : builder_wait(&variant->module->rtc->builder, &variant->native);
-    if (variant->native_image)
+    if (variant_has_native(variant))
         return KILN_OK;
+    if (builds_in_background(variant))
+        return builder_wait(&variant->module->rtc->builder, &variant->native);
     TRY(variant_look_on_disk(variant));
     pthread_mutex_lock(&variant->lock);
     kiln_status status = outcome_report(&variant->native.outcome);

@@ -32,8 +32,10 @@ kiln_status variant_obtain(struct module *module, const kiln_declarations *decla
                            int32_t min_blocks, struct variant **out);
 void variant_release(struct variant *variant);
 
-/* Loads the native build if it is on disk. It looks once, unless a miss is an error. */
+/* Loads the native build if it is on disk. It looks once, unless a miss is an error, as
+ * under rtc=off. */
 kiln_status variant_look_on_disk(struct variant *variant);
+bool variant_has_native(const struct variant *variant);
 
 /* Makes a tier ready, or says why it cannot be. */
 kiln_status variant_need_tcc(struct variant *variant);

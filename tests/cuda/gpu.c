@@ -195,7 +195,7 @@ START_TEST(what_kiln_build_made_without_the_gpu_is_found_by_it)
     const struct test_run run = RUN(kiln, "build", test_source_path("tests/cuda/kernels/threads.c"),
                                     "store", "--device", "cuda", "--arch", architecture);
     ck_assert_msg(run.status == 0, "%s", run.err);
-    open_gpu(OPTIONS("cache_miss=error"));
+    open_gpu(OPTIONS(_i ? "rtc=off" : "cache_miss=error"));
     int32_t *out = zeros(sizeof *out);
     int32_t got = 0;
     kernel_named("store");
@@ -215,7 +215,8 @@ START_TEST(what_a_gpu_cannot_do_is_refused_with_the_cause)
     OK(kiln_device_set(device, "rtc=tcc"));
     FAILS(KILN_LAUNCH(stream, store, kiln_grid_auto(), NULL, 0), KILN_ERR_UNAVAILABLE, "rtc=tcc");
     OK(kiln_device_set(device, "rtc=off"));
-    FAILS(KILN_LAUNCH(stream, store, kiln_grid_auto(), NULL, 0), KILN_ERR_UNAVAILABLE, "rtc=off");
+    const kiln_grid other_shape = {.blocks = 1, .threads = 7};
+    FAILS(KILN_LAUNCH(stream, store, other_shape, NULL, 0), KILN_ERR_UNAVAILABLE, "rtc=off");
     FAILS(kiln_device_open("cuda:63", NULL, &(kiln_device *){NULL}), KILN_ERR_UNAVAILABLE,
           "GPU 63");
     const pid_t child = fork();
@@ -239,6 +240,6 @@ TEST_GROUP(gpu)
                1);
     ADD_UNLESS(gpu_absence(), a_copy_may_start_in_registered_memory_and_end_outside_it, 1);
     ADD_UNLESS(gpu_absence(), a_range_stays_pinned_until_the_last_device_lets_go, 1);
-    ADD_UNLESS(gpu_absence(), what_kiln_build_made_without_the_gpu_is_found_by_it, 1);
+    ADD_UNLESS(gpu_absence(), what_kiln_build_made_without_the_gpu_is_found_by_it, 2);
     ADD_UNLESS(gpu_absence(), what_a_gpu_cannot_do_is_refused_with_the_cause, 1);
 }

@@ -215,6 +215,7 @@ const struct command run_command = {
         "  a list         1,2,3\n"
         "  a .npy file    converted to the kernel's type only if no value changes; - is stdin\n"
         "  zeros:SHAPE    with a SHAPE such as 1000 or 1024x1024; this is how to size an output\n"
+        "  ones:SHAPE     1 in each element\n"
         "  iota:SHAPE     0, 1, 2...\n"
         "  random:SHAPE   floats in [0, 1), integers below 100; the same for a NAME every time\n"
         "  null           a null pointer\n"

@@ -24,6 +24,14 @@ static bool field_is_single(const kiln_field *field)
     return !field_is_buffer(field) && field->role != KILN_ROLE_TABLE;
 }
 
+static kiln_status fill_ones(struct array *array, const char *name)
+{
+    (void)name;
+    for (size_t i = 0; i < array->count; i++)
+        element_store(array->type, array_at(array, i), 1);
+    return KILN_OK;
+}
+
 static kiln_status fill_iota(struct array *array, const char *name)
 {
     (void)name;
@@ -56,7 +64,8 @@ static kiln_status fill_random(struct array *array, const char *name)
 static const struct generator {
     const char *prefix;
     kiln_status (*fill)(struct array *array, const char *name);
-} generators[] = {{"zeros:", NULL}, {"iota:", fill_iota}, {"random:", fill_random}};
+} generators[] = {
+    {"zeros:", NULL}, {"ones:", fill_ones}, {"iota:", fill_iota}, {"random:", fill_random}};
 
 static kiln_status parse_shape(const char *text, struct shape *shape)
 {
@@ -206,7 +215,7 @@ static kiln_status read_elements(const kiln_field *field, const char *text, stru
         return read_file(field, text, array);
     if (!field_is_single(field) && !strchr(text, ',') && !element_is_number(text))
         return FAIL(KILN_ERR_INVALID, "there is no such file, and it is not a list such as 1,2,3, "
-                                      "zeros:SHAPE, iota:SHAPE or random:SHAPE");
+                                      "zeros:SHAPE, ones:SHAPE, iota:SHAPE or random:SHAPE");
     return read_list(field, text, array);
 }
 

@@ -28,6 +28,14 @@ START_TEST(what_was_built_runs_natively_with_no_compiler)
     const struct test_run run =
         KILN("run", "k.c", "edge", "x=0", "radius=3", "--rtc", "native", "--print", "x");
     ck_assert_str_eq(OUTPUT(run), "-3\n");
+
+    /* KILN_RTC is still off. Any compiler's build serves, and nothing else is compiled. */
+    unsetenv("KILN_CACHE_MISS");
+    setenv("KILN_CC", "/bin/false", 1);
+    const struct test_run off = KILN("run", "k.c", "edge", "x=0", "radius=3", "--print", "x");
+    ck_assert_str_eq(OUTPUT(off), "-3\n");
+    ASSERT_CONTAINS(off.err, "on native");
+    REFUSED(KILN("run", "k.c", "edge", "x=0", "radius=4"), "the disk cache has no build");
 }
 END_TEST
 

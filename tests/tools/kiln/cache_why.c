@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#define IDENTICAL "identical now: it was evicted, damaged or not yet built"
+#define LOST "nothing changed: its build was evicted or damaged"
 
 /* A run too short to be built: only its miss is recorded. */
 #define MISS(...) OUTPUT(KILN("run", "k.c", "blur", "x=0", __VA_ARGS__))
@@ -56,11 +56,27 @@ START_TEST(a_build_that_was_lost_is_not_blamed_on_a_change)
     const char *key = stock_build("blur", 2);
     stock_flip_bit(stock_path("cache", key), -100);
     MISS("radius=2");
-    ck_assert_str_eq(latest_reason(), IDENTICAL);
+    ck_assert_str_eq(latest_reason(), LOST);
     stock_build("blur", 3);
     OUTPUT(KILN("cache", "prune", "--max-size", "0"));
     MISS("radius=3");
-    ck_assert_str_eq(latest_reason(), IDENTICAL " (from the nearest other: radius 2 → 3)");
+    ck_assert_str_eq(latest_reason(), LOST);
+    unpack_json(OUTPUT(KILN("cache", "why", "--json")), "{s:[{s:[!], s:n}]}", "misses",
+                "differences", "nearest");
+}
+END_TEST
+
+START_TEST(a_change_is_still_the_cause_while_its_build_is_to_come)
+{
+    stock_prepare();
+    MISS("radius=2");
+    MISS("radius=2");
+    ck_assert_str_eq(latest_reason(), "asked for before, but not yet built");
+    MISS("radius=3");
+    MISS("radius=3");
+    ck_assert_str_eq(latest_reason(), "radius 2 → 3 (asked for before, but not yet built)");
+    ck_assert_str_eq(stock_column(KILN("cache", "why", "--json", "--limit=1"), "misses", "cause"),
+                     "changed");
 }
 END_TEST
 
@@ -126,6 +142,7 @@ TEST_GROUP(cache_why)
     tcase_add_test(group, each_kind_of_change_is_named);
     tcase_add_test(group, a_move_is_no_difference_unless_the_source_can_tell);
     tcase_add_test(group, a_build_that_was_lost_is_not_blamed_on_a_change);
+    tcase_add_test(group, a_change_is_still_the_cause_while_its_build_is_to_come);
     tcase_add_test(group, a_compiler_is_named_by_its_version);
     tcase_add_test(group, a_note_that_lacks_its_files_says_so);
 #if defined(__x86_64__)

@@ -52,6 +52,10 @@ START_TEST(halves_are_read_and_saved_as_float16)
     ck_assert_str_eq(OUTPUT(KILN("run", "k.cu", "first", "x=1,2", "y=0", "--block=1", "--print=y",
                                  "--rtc=native")),
                      "2\n");
+    /* A compiler's own half, which not every one has: so the value is read before the build. */
+    test_write("k.c", "KILN_KERNEL(k, KILN_INOUT(_Float16, x), KILN_VAL(int, n)) {}\n");
+    REFUSED(KILN("run", "k.c", "k", "x=1e6", "n=0"), "out of range for float16");
+    REFUSED(KILN("run", "k.c", "k", "x=x.npy", "n=0.5"), "not a whole number");
 }
 END_TEST
 

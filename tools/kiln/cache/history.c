@@ -40,7 +40,8 @@ static void copy(struct history *history, const struct journal *journal)
         const bool sound = journal_read_note(journal, i, note);
         history->damaged_notes += !sound;
         history->recent[history->count++] =
-            (struct past_miss){journal->data.recent[i], sound ? json_loads(note, 0, NULL) : NULL};
+            (struct past_miss){journal->data.recent[i], sound ? json_loads(note, 0, NULL) : NULL,
+                               journal->data.fates[i] == JOURNAL_MISSED_SINCE};
     }
     qsort(history->recent, history->count, sizeof *history->recent, compare_times);
 }

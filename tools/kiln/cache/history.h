@@ -8,7 +8,8 @@
 
 struct past_miss {
     struct journal_miss slot;
-    json_t *note; /* null if it cannot be read */
+    json_t *note;  /* null if it cannot be read */
+    bool was_lost; /* its build had been stored before */
 };
 
 /* Zeroed, it is that of a cache with no journal. */

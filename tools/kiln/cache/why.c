@@ -21,6 +21,7 @@ struct sighting {
     const struct record *record;
     const struct journal_miss *miss;
     double known_by, last_seen;
+    bool was_lost; /* it was missed after it had been stored */
 };
 
 struct inquiry {
@@ -70,7 +71,7 @@ static kiln_status gather_sightings(struct inquiry *inquiry)
         const struct past_miss *miss = &inquiry->history.recent[i];
         const double time = (double)miss->slot.time / SECOND;
         inquiry->sightings[inquiry->count++] =
-            (struct sighting){miss->note, NULL, &miss->slot, time, time};
+            (struct sighting){miss->note, NULL, &miss->slot, time, time, miss->was_lost};
     }
     for (size_t i = 0; i < inquiry->catalog.count; i++)
         add_entry(inquiry, &inquiry->catalog.records[i]);
@@ -158,7 +159,9 @@ static json_t *list_differences(struct inquiry *inquiry, const json_t *before, c
     return difference_describe(before, after);
 }
 
-enum cause { CAUSE_UNKNOWN, CAUSE_FIRST, CAUSE_CHANGED, CAUSE_IDENTICAL };
+enum cause { CAUSE_UNKNOWN, CAUSE_FIRST, CAUSE_CHANGED, CAUSE_UNBUILT, CAUSE_LOST };
+
+#define NOT_YET_BUILT "asked for before, but not yet built"
 
 static const struct {
     const char *name, *words;
@@ -166,17 +169,17 @@ static const struct {
     [CAUSE_UNKNOWN] = {"unknown", "unknown: the note of this miss is damaged"},
     [CAUSE_FIRST] = {"first", "first time this kernel was seen"},
     [CAUSE_CHANGED] = {"changed", ""},
-    [CAUSE_IDENTICAL] = {"identical", "identical now: it was evicted, damaged or not yet built"},
+    [CAUSE_UNBUILT] = {"identical", NOT_YET_BUILT},
+    [CAUSE_LOST] = {"identical", "nothing changed: its build was evicted or damaged"},
 };
 
-static json_t *put_in_words(enum cause cause, const json_t *differences)
+static json_t *put_in_words(enum cause cause, const json_t *differences, bool is_repeated)
 {
-    const bool aside = cause == CAUSE_IDENTICAL && json_array_size(differences) > 0;
     SCOPED(text) words = {0};
-    text_format(&words, "%s%s", causes[cause].words, aside ? " (from the nearest other: " : "");
+    text_add(&words, causes[cause].words);
     for (size_t i = 0; i < json_array_size(differences); i++)
         text_format(&words, "%s%s", i ? ", " : "", report_text(json_array_get(differences, i)));
-    text_add(&words, aside ? ")" : "");
+    text_add(&words, cause == CAUSE_CHANGED && is_repeated ? " (" NOT_YET_BUILT ")" : "");
     return words.failed ? NULL : document_string(words.data);
 }
 
@@ -184,13 +187,16 @@ static json_t *explain(struct inquiry *inquiry, const struct sighting *missed)
 {
     const double time = (double)missed->miss->time / SECOND;
     const struct record *record = missed->record;
-    const struct sighting *nearest = find_nearest(inquiry, missed, time);
+    const bool is_repeated = came_again(missed->miss),
+               was_lost = missed->was_lost || missed->known_by < time;
+    const struct sighting *nearest = was_lost ? NULL : find_nearest(inquiry, missed, time);
     json_auto_t *differences =
         nearest ? list_differences(inquiry, nearest->facts, missed->facts) : json_array();
-    const enum cause cause = came_again(missed->miss) || missed->known_by < time ? CAUSE_IDENTICAL
-                             : nearest                                           ? CAUSE_CHANGED
-                             : missed->facts                                     ? CAUSE_FIRST
-                                                                                 : CAUSE_UNKNOWN;
+    const enum cause cause = was_lost        ? CAUSE_LOST
+                             : nearest       ? CAUSE_CHANGED
+                             : is_repeated   ? CAUSE_UNBUILT
+                             : missed->facts ? CAUSE_FIRST
+                                             : CAUSE_UNKNOWN;
     const char *state = !record ? "absent" : record->status == KILN_OK ? "stored" : "damaged";
     return json_pack(
         "{s:f, s:O?, s:O?, s:O?, s:O?, s:s, s:s, s:O?, s:O, s:o}", "time", time, "key",
@@ -198,7 +204,7 @@ static json_t *explain(struct inquiry *inquiry, const struct sighting *missed)
         "file", json_object_get(missed->facts, "file"), "values",
         json_object_get(missed->facts, "values"), "now", state, "cause", causes[cause].name,
         "nearest", nearest ? json_object_get(nearest->facts, "key") : NULL, "differences",
-        differences, "reason", put_in_words(cause, differences));
+        differences, "reason", put_in_words(cause, differences, is_repeated));
 }
 
 static kiln_status print_misses(const struct inquiry *inquiry, const json_t *misses,
