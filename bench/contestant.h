@@ -31,9 +31,6 @@ struct contestant {
 
 extern const struct contestant on_kiln, on_openmp, on_tbb, on_pocl, on_intel, on_cc;
 
-/* The compiler that Kiln uses, and so the peers too. */
-const char *compiler_name(void);
-
 /* The -D options that write a problem's values in. Each is for free(). */
 enum { DEFINES = 5 };
 void defines_format(const struct values *values, char *defines[DEFINES]);

@@ -41,12 +41,6 @@ struct twin {
     cpu_set_t usable;
 };
 
-const char *compiler_name(void)
-{
-    const char *name = getenv("KILN_CC");
-    return name && *name && strcmp(name, "auto") != 0 ? name : "cc";
-}
-
 void defines_format(const struct values *values, char *defines[DEFINES])
 {
     defines[0] = format_text("-DCOUNT=%" PRId64 "L", values->count);

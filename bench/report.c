@@ -1,8 +1,6 @@
 #include "bench/report.h"
 
-#include "bench/contestant.h"
-#include "bench/results.h"
-
+#include <jansson.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,8 +11,29 @@
 #define CASE_WIDTH 28
 #define FIGURE_WIDTH 24
 
+/* Walks an object's array, and counts in ITEM_index. */
+#define JSON_EACH(item, object, key)                                                               \
+    for (size_t item##_index = 0;                                                                  \
+         ((item) = json_array_get(json_object_get(object, key), item##_index)); item##_index++)
+
 static json_t *document, *row, *line;
 static bool is_quick;
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static double number_of(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static void set_text(const char *key, const char *text)
+{
+    if (json_object_set_new(document, key, json_string(text)) != 0)
+        stop("cannot set the report's %s", key);
+}
 
 static void append(json_t *object, const char *key, json_t *value)
 {
@@ -42,6 +61,9 @@ void report_open(int threads, bool quick)
         load, "quick", quick, "missing", "wrong", "rows");
     if (!document)
         stop("cannot describe this machine");
+    const char *note = getenv("BENCH_NOTE");
+    if (note && *note)
+        set_text("note", note);
     printf("Kiln %s on %s, %d thread%s, %s\n", kiln_version(), text_of(document, "cpu"), threads,
            threads == 1 ? "" : "s", text_of(document, "compiler"));
     puts(quick ? "A quick run, which only checks the outputs."
@@ -56,10 +78,25 @@ void report_missing(const char *peer, const char *reason)
     printf("%s is missing: %s\n", peer, reason);
 }
 
+void report_method(const char *section, const char *command, const char *method)
+{
+    set_text("section", section);
+    set_text("command", command);
+    set_text("method", method);
+}
+
+void report_gpu(const char *name)
+{
+    set_text("gpu", name);
+    printf("The GPU is %s.\n", name);
+}
+
 void report_row(const char *key, const char *title, const char *unit)
 {
-    row = json_pack("{s:s, s:s, s:s, s:[], s:[]}", "key", key, "title", title, "unit", unit,
-                    "cases", "targets");
+    const char *slash = strrchr(unit, '/');
+    row = json_pack("{s:s, s:s, s:s, s:s, s:[], s:[]}", "key", key, "title", title, "unit", unit,
+                    "better", slash && strcmp(slash, "/s") == 0 ? "more" : "less", "cases",
+                    "targets");
     append(document, "rows", row);
     if (!is_quick)
         printf("\n%s (%s)\n", title, unit);
@@ -81,6 +118,12 @@ void report_figure(const char *key, const char *label, struct spread figure)
                      figure.median, "low", figure.low, "high", figure.high));
 }
 
+void report_value(const char *key, const char *label, double value)
+{
+    append(line, "figures",
+           json_pack("{s:s, s:s, s:f}", "key", key, "label", label, "median", value));
+}
+
 void report_note(const char *format, ...)
 {
     va_list arguments;
@@ -95,11 +138,26 @@ void report_wrong(const char *contestant, const char *name)
     printf("  WRONG: the result of %s for %s\n", contestant, name);
 }
 
+/* With half the range between its quartiles, and its ratio to `first` unless that is null. */
+static void print_figure(const json_t *figure, const json_t *first)
+{
+    const double median = number_of(figure, "median");
+    const double range = number_of(figure, "high") - number_of(figure, "low");
+    char *spread = json_object_get(figure, "low") ? format_text(" ±%2.0f%%", 50 * range / median)
+                                                  : format_text("%5s", "");
+    char *ratio =
+        first ? format_text(" %6.2fx", median / number_of(first, "median")) : format_text("%s", "");
+    printf(median < 1000 ? "%*.4g%s%s" : "%*.0f%s%s", FIGURE_WIDTH - 5 - (int)strlen(ratio), median,
+           spread, ratio);
+    free(spread);
+    free(ratio);
+}
+
 void report_case_end(void)
 {
     if (is_quick)
         return;
-    const json_t *figure = NULL;
+    const json_t *figure = NULL, *first = json_array_get(json_object_get(line, "figures"), 0);
     if (json_array_size(json_object_get(row, "cases")) == 1) {
         printf("  %*s", CASE_WIDTH, "");
         JSON_EACH(figure, line, "figures")
@@ -107,14 +165,8 @@ void report_case_end(void)
         putchar('\n');
     }
     printf("  %-*s", CASE_WIDTH, text_of(line, "name"));
-    const double first = number_of(first_of(line, "figures"), "median");
-    JSON_EACH(figure, line, "figures") {
-        const double median = number_of(figure, "median");
-        char *ratio = figure_index ? format_text(" %6.2fx", median / first) : format_text("%s", "");
-        printf(median < 1000 ? "%*.4g ±%2.0f%%%s" : "%*.0f ±%2.0f%%%s",
-               FIGURE_WIDTH - 5 - (int)strlen(ratio), median, percent_spread(figure), ratio);
-        free(ratio);
-    }
+    JSON_EACH(figure, line, "figures")
+        print_figure(figure, figure == first ? NULL : first);
     if (json_object_get(line, "note"))
         printf("  %s", text_of(line, "note"));
     putchar('\n');
@@ -159,7 +211,7 @@ bool report_close(const char *path)
         printf("Wrong results: %zu.\n", wrong);
     else
         puts("Every output was right.");
-    if (path && json_dump_file(document, path, JSON_INDENT(1) | JSON_REAL_PRECISION(5)) != 0)
+    if (path && json_dump_file(document, path, JSON_COMPACT | JSON_REAL_PRECISION(4)) != 0)
         stop("cannot write %s: %m", path);
     json_decref(document);
     return !wrong;

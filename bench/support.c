@@ -7,6 +7,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -124,6 +125,12 @@ char *read_program(const char *const *argv)
         stop("%s printed nothing", argv[0]);
     close(output);
     return text;
+}
+
+const char *compiler_name(void)
+{
+    const char *name = getenv("KILN_CC");
+    return name && *name && strcmp(name, "auto") != 0 ? name : "cc";
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)

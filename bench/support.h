@@ -6,6 +6,10 @@
 
 #include <kiln.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define MUST(call) must(call, #call)
 #define OPTIONS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -42,7 +46,14 @@ int try_program(const char *const *argv);
 /* The same as run_program(), for a program that prints a line or so. For free(). */
 char *read_program(const char *const *argv);
 
+/* The compiler that Kiln uses, and so the peers too. */
+const char *compiler_name(void);
+
 /* A new, empty folder, for free(). All are removed at exit. */
 char *scratch_folder(void);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
