@@ -6,6 +6,7 @@
 EMBED_FILE(prelude_text, "lang/read/prelude.h");
 EMBED_FILE(cuda_prelude_text, "lang/read/cuda_prelude.h");
 EMBED_FILE(cuda_constants_text, "lang/read/cuda_constants.h");
+EMBED_FILE(random_text, "include/kiln/random.h");
 
 /* clang-format off */
 #define FORMAT(letter) \
@@ -20,6 +21,7 @@ static const struct {
     {"kiln/kernel.h", ""}, {"float.h", ""}, {"limits.h", ""}, {"math.h", ""}, {"stdbool.h", ""},
     {"stddef.h", ""}, {"stdint.h", ""}, {"stdio.h", ""}, {"string.h", ""},
 
+    {"kiln/random.h", random_text},
     {"assert.h",
      "#define static_assert _Static_assert\n"
      "#ifdef NDEBUG\n#define assert(...) ((void)0)\n#else\n"
@@ -105,7 +107,7 @@ bool headers_is_fixed(const char *name, bool is_cuda)
     const char *text = headers_find(name + 1);
     if (is_cuda && name[0] == '<' && headers_is_cudas(name + 1))
         return true;
-    return text && !*text && (name[0] == '<' || starts_with(name + 1, "kiln/"));
+    return text && (starts_with(name + 1, "kiln/") || (!*text && name[0] == '<'));
 }
 
 const char *headers_sketch(const char *name)

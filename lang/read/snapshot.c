@@ -184,8 +184,9 @@ static void paste_header(struct pasting *pasting, const struct source_file *from
         text_format(pasting->out, "#%s", tokens_spell(pasting->job, line->items, line->count));
     else if (inclusion && inclusion->found)
         paste(pasting, inclusion->found);
-    else if (strcmp(name + 1, "kiln/kernel.h") !=
-             0) /* as <...>, to keep out of the working folder */
+    else if (starts_with(name + 1, "kiln/") && headers_find(name + 1))
+        text_format(pasting->out, "#line 1 \"<%s>\"\n%s", name + 1, headers_find(name + 1));
+    else /* as <...>, to keep out of the working folder */
         text_format(pasting->out, "#include <%s>", name + 1);
 }
 
