@@ -1,4 +1,4 @@
-/* One file of the disk cache. docs/cache-format.md describes it. */
+/* One file of the disk cache. docs/internals/cache-format.md describes it. */
 #ifndef KILN_CACHE_ENTRY_H
 #define KILN_CACHE_ENTRY_H
 

@@ -4,7 +4,7 @@ MPICC ?= mpicc
 CPPFLAGS += $(shell pkg-config --cflags kiln)
 LDLIBS += $(shell pkg-config --libs kiln)
 
-all: axpy_host toggle double_buffer
+all: axpy_host toggle double_buffer chain
 
 toggle: toggle.c axpy_embedded.c
 
@@ -14,6 +14,6 @@ axpy_embedded.c: axpy.c
 ranks: CC = $(MPICC)
 
 clean:
-	rm -f axpy_host toggle double_buffer ranks axpy_embedded.c
+	rm -f axpy_host toggle double_buffer chain ranks axpy_embedded.c
 
 .PHONY: all clean

@@ -65,7 +65,12 @@ const char *kiln_last_error(void);
 kiln_status kiln_last_raise(int64_t out[4]);
 
 /* The findings behind this thread's last KILN_ERR_HAZARD as a JSON array, else "[]". It is valid as
- * long as kiln_last_error() is. */
+ * long as kiln_last_error() is.
+ *
+ * Each has kind, what, variable (or null), index, cure, count (of repeats from the same lines) and
+ * accesses. An access has action and stream, and either a copy's call, or kernel, block and thread
+ * (each x, y and z), file, line and source. Allocations and streams are numbered from 1, as they
+ * were made. */
 const char *kiln_last_findings(void);
 
 typedef enum kiln_log_level { KILN_LOG_WARN = 1, KILN_LOG_INFO, KILN_LOG_DEBUG } kiln_log_level;
@@ -86,7 +91,27 @@ void kiln_set_poll(kiln_poll_callback gives_up, void *user);
 /* ---- Devices ---- */
 
 /* `name` is "cpu", "host", "cuda" or "cuda:N"; null takes KILN_DEVICE, else "cpu". An option that
- * is not given comes from the environment (KILN_<KEY>), then from its default. */
+ * is not given comes from the environment (KILN_<KEY>), then from its default. The defaults come
+ * first, and kiln_device_set() can change those with a star:
+ *
+ *   rtc=auto|tcc|native|off  * which tiers may run
+ *   bake=on|off              * off: parameters are read from memory, and not compiled in
+ *   threads=all|1..4096        how many blocks run at once on a CPU
+ *   memory_limit=none|SIZE   * the most device memory
+ *   timeout=none|SECONDS     * how long a call waits, but for kiln_device_close()
+ *   cc=auto|PROGRAM            the native compiler, with no arguments; auto tries cc, gcc, clang
+ *   cache_dir=auto|off|DIR     the disk cache; DIR may start with ~/
+ *   cache_size=1G              the most that it holds
+ *   cache_miss=build|error   * error: a kernel that is not on disk fails, and nothing is built
+ *   memory_cache_size=256M   * the compiled code that is kept once it has no handle or launch
+ *   constant_size=64K          up to 1G
+ *   log=warn|off|info|debug  * info logs compiles, and debug launches
+ *   trace=off|FILE             a trace for Perfetto
+ *   symbols=off|on             on: leaves files that name kernels for perf and gdb
+ *   check=off|on               on: looks for races and stray accesses; not on a GPU
+ *
+ * Words may be in any case. 0, false and no stand for off; 1, true and yes for on, which for rtc is
+ * auto. Sizes take K, M, G or T, in powers of 1024. */
 kiln_status kiln_device_open(const char *name, const char *const *options, kiln_device **out);
 
 /* Changes one option, such as "rtc=off". It holds from the next launch, for existing kernels too.
@@ -98,20 +123,24 @@ kiln_status kiln_device_stat(kiln_device *device, const char *name, int64_t *out
 
 /* Lists the device's compiled kernels, as `kiln cache ls --pid` does: a JSON array of objects with
  * key, kernel, file, values (an object of strings), tier, bytes, compile_seconds, hits and
- * launches. Later versions may add members. Release it with free(). */
+ * launches. Later versions may add members. Release it with free(). The list holds 65,536 kernels,
+ * with 63 bytes of a name, 127 of a file and 239 of values. One with no code of its own yet has the
+ * tier "none" or "aot". There is no list under a `ulimit -f` of less than 33 MiB, or once there was
+ * no memory for it. */
 kiln_status kiln_device_list_cache(kiln_device *device, char **json);
 
 /* Waits for all work queued so far. Returns the earliest error of any stream, and clears them all.
  */
 kiln_status kiln_device_sync(kiln_device *device);
 
-/* Finishes queued work, stops builds and frees the device's memory. `device` is then invalid. */
+/* Finishes queued work, stops builds and frees the device's memory. `device` is then invalid. An
+ * error that no sync has returned is logged. */
 void kiln_device_close(kiln_device *device);
 
 /* ---- Memory ---- */
 
 /* Uninitialised and 64-byte aligned. Device pointers allow arithmetic and may be stored in structs.
- */
+ * It waits for freed memory only if it finds no other room. */
 kiln_status kiln_malloc(kiln_device *device, size_t bytes, void **out);
 
 /* Never waits: the memory is reused only after the work queued so far. Null does nothing. */
@@ -121,7 +150,8 @@ kiln_status kiln_free(kiln_device *device, void *pointer);
  * allocation is a buffer of its own, which nothing has written. Otherwise it does nothing. */
 kiln_status kiln_mark_buffer(kiln_device *device, void *pointer, size_t bytes);
 
-/* Lets kernels reach host memory. Ranges may not overlap. */
+/* Lets kernels reach host memory. Ranges may not overlap, but several GPU devices may register the
+ * same one. */
 kiln_status kiln_host_register(kiln_device *device, void *pointer, size_t bytes);
 
 /* Waits for the work queued so far, so that the memory may be released afterwards. */
@@ -143,24 +173,28 @@ typedef struct kiln_axis {
 kiln_status kiln_copy_strided(kiln_stream *stream, void *dst, const void *src, size_t element_bytes,
                               const kiln_axis *axes, size_t rank);
 
-/* Writes part of the device's constant memory, in stream order. `src` is read before this returns.
- */
+/* Writes part of the device's constant memory, which starts as zeros, in stream order. `src` is
+ * read before this returns. A launch takes no snapshot of that memory. */
 kiln_status kiln_write_constant(kiln_stream *stream, size_t offset, const void *src, size_t bytes);
 
 /* ---- Streams and events ---- */
 
-/* A stream runs its work in order, and concurrently with other streams. */
+/* A stream runs its work in order, and concurrently with other streams. It holds 4,096 operations.
+ * A call that would queue more waits; past `timeout` it fails, and queues nothing. */
 kiln_status kiln_stream_create(kiln_device *device, kiln_stream **out);
 
 /* Later work waits for the record that is each event's latest now, and inherits its error. */
 kiln_status kiln_stream_wait(kiln_stream *stream, kiln_event *const *events, size_t count);
 
-/* Waits for the work queued so far. Returns the stream's first error, and clears it. */
+/* Waits for the work queued so far. Returns the stream's first error, and clears it. Work behind a
+ * kernel's error still runs. With no `timeout` and 6 MiB of stack left, the caller may run blocks
+ * itself. */
 kiln_status kiln_stream_sync(kiln_stream *stream);
 
-/* Ends the launches that are queued, even in the middle of a block, and waits up to 0.1 s for that;
- * after KILN_ERR_TIMEOUT, call it again. They fail with KILN_ERR_KERNEL. A GPU and check=on give
- * KILN_ERR_UNAVAILABLE. */
+/* Ends the launches that are queued, even in the middle of a block unless it was built ahead of
+ * time, and waits up to 0.1 s for that; after KILN_ERR_TIMEOUT, call it again. They fail with
+ * KILN_ERR_KERNEL, their buffers are left partly written, and what they took by malloc() is lost. A
+ * GPU and check=on give KILN_ERR_UNAVAILABLE. */
 kiln_status kiln_stream_stop(kiln_stream *stream);
 
 /* The CUstream of a stream on a GPU, for other libraries to order their work with. */
@@ -233,8 +267,10 @@ void kiln_program_destroy(kiln_program *program);
 /* ---- Arguments and parameters ----
  *
  * They are checked against the declaration: count, name, kind and range. An integer converts to a
- * float, and a double rounds to one; a float does not convert to an integer. The constructors
- * borrow their data until kiln_launch() or kiln_specialize() returns. */
+ * float, and a double rounds to one; a float does not convert to an integer, nor an integer to a
+ * pointer (in C++, write nullptr). On `cpu` a pointer must be null, device memory or registered,
+ * and aligned for its type; pointers inside structs are not checked. The constructors borrow their
+ * data until kiln_launch() or kiln_specialize() returns. */
 
 enum {
     KILN_ARG_INT = 1,
@@ -310,9 +346,17 @@ typedef struct kiln_grid {
     uint32_t flags, reserved[5];
 } kiln_grid;
 
+/* On a CPU, 256 blocks, or 4 for each worker past 64. On a GPU, one wave: as many blocks as run at
+ * once, by the kernel's occupancy or its min_blocks. This and kiln_grid_items() give way to
+ * forced_blocks. */
 kiln_grid kiln_grid_auto(void);
-kiln_grid kiln_grid_blocks(int64_t blocks); /* honoured or refused; 0 is an empty grid */
-kiln_grid kiln_grid_items(int64_t items);   /* a hint: small work stays on few threads */
+
+/* Exactly so many, up to 2^31 - 1. 0 is an empty grid, as 0 items are. */
+kiln_grid kiln_grid_blocks(int64_t blocks);
+
+/* A hint. On a CPU, a block for each 512 items, up to kiln_grid_auto()'s. On a GPU, a thread for
+ * each item up to one wave; past that for each 4, up to 128 waves. */
+kiln_grid kiln_grid_items(int64_t items);
 
 typedef struct kiln_dim3 {
     uint32_t x, y, z;
@@ -325,7 +369,8 @@ kiln_grid kiln_grid_dims(kiln_dim3 blocks, kiln_dim3 threads, size_t shared_byte
 /* The grid that a launch with `wanted` would run. */
 kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *actual);
 
-/* Queues the equivalent of: for each block of the grid, in any order, run the kernel's body. */
+/* Queues the equivalent of: for each block of the grid, in any order, run the kernel's body. It
+ * keeps the `rtc` mode that it was queued under. */
 kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid,
                         const kiln_arg *args, size_t count);
 

@@ -21,8 +21,8 @@ enum {
 const struct flag flags[MAX_FLAGS] = {
     {"events", "N", "10000", DEMO, WHOLE(events, "events to simulate", 1, 1e12)},
     {"seed", "N", "1", DEMO, WHOLE(seed, "picks the events", 0, UINT32_MAX)},
-    {"tracks", "N", "8", DEMO, WHOLE(tracks, "particles in an event", 1, MAX_TRACKS)},
-    {"noise", "N", "2", DEMO, WHOLE(noise, "noisy pixels in a frame", 0, 1024)},
+    {"tracks", "N", "8", DEMO, WHOLE(tracks, "particles in an event, up to 256", 1, MAX_TRACKS)},
+    {"noise", "N", "2", DEMO, WHOLE(noise, "noisy pixels in a frame, up to 1024", 0, 1024)},
     {"planes", "N", "9", DEMO, WHOLE(planes, "planes in the telescope", 3, MAX_PLANES)},
     {"spacing", "MM", "20", DEMO, REAL(spacing, "the distance between planes", 0.01, 1e4)},
     {"pitch", "MM", "0.055", DEMO, REAL(pitch, "the side of a pixel", 1e-3, 10)},
@@ -38,8 +38,8 @@ const struct flag flags[MAX_FLAGS] = {
 
     {"max-slope", "SLOPE", "0.01", DEMO, REAL(max_slope, "the steepest seed to follow", 0, 1)},
     {"window", "MM", "0.15", DEMO,
-     REAL(window, "how far from its prediction a hit may be", 0, 1e4)},
-    {"max-holes", "N", "2", DEMO, WHOLE(max_holes, "planes that a track may miss", 0, 8)},
+     REAL(window, "how far off a hit may be, for each plane since the last", 0, 1e4)},
+    {"max-holes", "N", "2", DEMO, WHOLE(max_holes, "planes that a track may miss; it needs 3 hits", 0, 8)},
 
     {"momentum", "GEV", "1", TRACKS | DEMO, REAL(momentum, "of the beam", 1e-3, 1e6)},
     {"mass", "GEV", "0.10566", TRACKS | DEMO, REAL(mass, "of its particles", 0, 1e3)},
@@ -59,7 +59,7 @@ const struct flag flags[MAX_FLAGS] = {
     {"place", "[STEP=]SIDE", NULL, ALL,
      OTHER(FLAG_PASSED, "run all steps, or one, on the device (default) or the host")},
     {"depth", "N", "3", ALL, OTHER(FLAG_PASSED, "batches in the pipeline at once")},
-    {"batch", "N", "64", ALL, WHOLE(batch, "the most frames or events in a batch", 1, 65536)},
+    {"batch", "N", "64", ALL, WHOLE(batch, "frames or events in a batch, up to 65536", 1, 65536)},
     {"option", "KEY=VALUE", NULL, ALL,
      OTHER(FLAG_OPTION, "any other option of Kiln's devices or pipelines")},
     {"timing", "FORM", "off", CLUSTERS | TRACKS,
@@ -75,7 +75,13 @@ const struct command_text commands[] = {
      "Pixels that share a side or a corner form a cluster. Frames are numbered from 0, and the\n"
      "means are unweighted. It prints CSV:\n"
      "  frame,size,xmin,xmax,ymin,ymax,x_mean,y_mean,peak,total\n"
-     "Its step is `cluster`.\n",
+     "peak is the largest count, and total their sum. Clusters come in the order of their\n"
+     "first pixels, by y and then x. Its step is `cluster`.\n"
+     "\n"
+     "A frame has up to 16,777,216 pixels, with coordinates up to 65,535 and counts below\n"
+     "2^32. A pixel that is listed twice is an error. So is a sign of several frames in one\n"
+     "file: after a row, a lone # or a comment with \"frame\" or \"event\"; or a column named for\n"
+     "a frame, event, image, plane or layer. The frames before a bad file are printed.\n",
      "  kiln-reco clusters frames/*.txt >clusters.csv\n"
      "  kiln-reco clusters --threshold 10 --min-radius 0.75 --timing frames/*.txt\n"},
     {COMMAND_TRACKS, "tracks", " FILE", "fit tracks through a telescope's planes",
@@ -83,7 +89,14 @@ const struct command_text commands[] = {
      "are in mm, the beam runs along x, and an event is one track. It prints CSV, with the smoothed\n"
      "state in which each track leaves each plane:\n"
      "  event,plane,x,y,z,slope_y,slope_z,err_y,err_z,err_slope_y,err_slope_z,chi2,ndf\n"
-     "Its step is `fit`.\n",
+     "Slopes are dy/dx and dz/dx, and err_ marks a standard deviation. chi2 is the whole\n"
+     "track's, and ndf twice its hits, less 4. Its step is `fit`.\n"
+     "\n"
+     "Rows may come in any order, and all are checked before anything is printed. A track may\n"
+     "miss planes. An event with one hit is named and left out; two hits on one plane are an\n"
+     "error. There are up to 64 planes, over 1 um apart, and one plane's x may vary by that\n"
+     "much. Event numbers are whole, of up to 15 digits; lengths are within 1 km, and\n"
+     "variances from 1e-12 to 1e12. A file's own variances overrule --resolution.\n",
      "  kiln-reco tracks --momentum 1 --field 2 measurements.csv >tracks.csv\n"
      "  kiln-reco tracks --momentum 120 --thickness 0.05 --resolution 0.004 hits.txt\n"},
     {COMMAND_DEMO, "demo", "", "simulate a telescope, and reconstruct its events",

@@ -49,7 +49,7 @@ typedef enum kiln_access { KILN_READ = 1, KILN_WRITE, KILN_READ_WRITE } kiln_acc
 /* ---- Pipelines ---- */
 
 /* Opens `device` as kiln_device_open() does and, for steps on the host, a `host` device. Both get
- * every option but these, whose defaults come first:
+ * every option but these, which are not read from the environment. Their defaults come first:
  *
  *   depth=1..16          jobs at once: 2 overlaps transfers with kernels, 3 both directions
  *   place=device|host    where steps run; place=STEP=device|host is for one step
@@ -66,7 +66,8 @@ void kiln_pipeline_close(kiln_pipeline *pipeline);
 /* The pipeline's device, which the caller does not close. Its constant memory is the pipeline's. */
 kiln_device *kiln_pipeline_device(const kiln_pipeline *pipeline);
 
-/* Sets the lasting factor of kiln_layout_scale(), for jobs begun or retried from now on. */
+/* Sets the lasting factor of kiln_layout_scale(), for jobs begun or retried from now on. A factor
+ * is above 0, and at most 1e9. */
 kiln_status kiln_pipeline_scale(kiln_pipeline *pipeline, double factor);
 
 /* Whether `depth` jobs are out, so that one must be released before the next begins. */
@@ -81,7 +82,8 @@ kiln_job *kiln_pipeline_oldest(const kiln_pipeline *pipeline);
 #define KILN_TYPE(type) #type, sizeof(type)
 
 /* Declares `count` structs at `offset` in constant memory, where a kernel finds its own as, say,
- * `KILN_CONSTANT(struct all)->finders[kiln_range_index()]`. Processors may not overlap. */
+ * `KILN_CONSTANT(struct all)->finders[kiln_range_index()]`. Processors may not overlap, and must
+ * fit in the device's `constant_size`. Only the span that has changed is written there. */
 kiln_status kiln_processor_create(kiln_pipeline *pipeline, const char *name, const char *type,
                                   size_t bytes, size_t count, size_t offset, kiln_processor **out);
 
@@ -97,8 +99,8 @@ void *kiln_processor_instance(kiln_processor *processor, size_t index);
 typedef void (*kiln_layout_function)(kiln_layout *layout, void *instance, void *user);
 
 /* `field` is the address of a pointer in the instance, which Kiln sets for each side. A resource
- * has up to 64 arrays, each at the next multiple of 64 bytes. A mistake fails the call that needed
- * the resource. */
+ * has up to 64 arrays and 1 TiB in each instance, each array at the next multiple of 64 bytes. A
+ * mistake fails the call that needed the resource. */
 void kiln_layout_array(kiln_layout *layout, void *field, int64_t count, size_t element_bytes);
 #define KILN_ARRAY(layout, pointer, count)                                                         \
     kiln_layout_array(layout, (void *)&(pointer), count, sizeof *(pointer))
@@ -120,7 +122,8 @@ int64_t kiln_layout_scale(kiln_layout *layout, int64_t count);
  *   reuse=GROUP     shares one buffer with the group: using a member ends the one before
  *   zero=off|on     on: starts as zeros
  *
- * Only scratch, host and custom resources can be on the stack or in a group. */
+ * Only scratch, host and custom resources can be on the stack or in a group, which has a buffer
+ * for each instance. Memory is taken only on the sides where the resource is used. */
 kiln_status kiln_resource_create(kiln_processor *processor, const char *name,
                                  kiln_layout_function layout, void *user,
                                  const char *const *options, kiln_resource **out);
@@ -135,7 +138,8 @@ kiln_status kiln_chain_create(kiln_pipeline *pipeline, const char *name, kiln_ch
 kiln_status kiln_chain_push(kiln_chain *chain, const char *tag);
 kiln_status kiln_chain_pop(kiln_chain *chain, const char *tag);
 
-/* Any result but KILN_OK fails the job, as does a kernel that raises an error. */
+/* Any result but KILN_OK fails the job, as does a kernel that raises an error. Launches that the
+ * step has already queued still run. */
 typedef kiln_status (*kiln_step_function)(kiln_job *job, void *user);
 
 /* Adds a step to the end of the chain. Its option is "place=any|host|device": `any` follows the
@@ -269,11 +273,16 @@ kiln_status kiln_job_fail(kiln_job *job, kiln_status status, const char *message
  *   columns  count, bytes, seconds, cpu_seconds, seconds_per_event, bytes_per_second
  *
  *   rows     memory.host, memory.device, memory.host.RESOURCE, memory.device.RESOURCE
- *   columns  used, peak; for a whole side also reserved and allocations */
+ *   columns  used, peak; for a whole side also reserved and allocations
+ *
+ * `total` counts events, their transfers' bytes, and the time while any job was in flight. A step
+ * counts runs, with retries, from its transfers to the end of its work. The other times are the
+ * stream's, and on `cpu` include waits for a free thread. cpu_seconds is the whole process's, for
+ * `total` and steps only. External memory is not counted. */
 kiln_status kiln_pipeline_stat(kiln_pipeline *pipeline, const char *name, double *out);
 
 /* Options: "format=table|json", "show=all|timers|memory". The text is the pipeline's, and valid
- * until its next report. */
+ * until its next report. JSON has a member for each row; the table leaves out empty ones. */
 kiln_status kiln_pipeline_report(kiln_pipeline *pipeline, const char *const *options,
                                  const char **out);
 

@@ -4,7 +4,8 @@
  *
  * A kernel's body runs once for each thread of each block. Helpers are static functions; one that
  * needs the grid, a parameter or a collective takes `kiln_context kiln` first. Kernels write no
- * static variables. */
+ * static variables. Names that start with kiln_ or KILN_ are Kiln's, and any other is yours, even
+ * that of a C library function. */
 #ifndef KILN_KERNEL_H
 #define KILN_KERNEL_H
 
@@ -94,7 +95,8 @@ typedef const struct kiln_block_ *kiln_context;
                  kiln_end_##i = kiln_share_(kiln, kiln_n_##i, 1, align);                           \
          i < kiln_end_##i; i++)
 
-/* Among the whole grid, and among the blocks: each block takes one contiguous run. */
+/* KILN_FOR shares them among all threads of the grid, and KILN_FOR_BLOCKS among its blocks. Each
+ * block takes one contiguous run; but on a GPU, the blocks take turns in KILN_FOR_BLOCKS. */
 #define KILN_FOR(i, n) KILN_SHARE_(i, n, 1)
 #define KILN_FOR_BLOCKS(i, n) KILN_SHARE_(i, n, 0)
 
@@ -134,7 +136,8 @@ typedef const struct kiln_block_ *kiln_context;
 /* KILN_SHARED float tile[256]; is uninitialised, and shared by the block. */
 #define KILN_SHARED __attribute__((__aligned__(64)))
 
-/* One value for each of n iterations of the thread loops, kept across barriers. */
+/* One value for each of n iterations of the thread loops, kept across barriers. On a GPU they are
+ * in registers if those loops are unrolled, as a few rounds of constant number are. */
 #define KILN_PRIVATE(type, name, n) KILN_TYPE_(type) kiln_private_##name[n]
 #define KILN_AT(name, i) (kiln_private_##name[i])
 
@@ -142,7 +145,11 @@ typedef const struct kiln_block_ *kiln_context;
 #define KILN_CONSTANT(type) ((KILN_TYPE_(type) const *)kiln->kiln_constant)
 
 /* The block's threads meet, and see each other's earlier writes. All of them must reach it, so it
- * stands in no KILN_FOR, thread loop or KILN_ONCE. The same holds for block collectives. */
+ * stands in no KILN_FOR, thread loop or KILN_ONCE. The same holds for block collectives.
+ *
+ * On a CPU, a thread that has returned no longer counts, and a shuffle from it gives 0. The launch
+ * fails if threads wait at different barriers or, unless the block has one thread, at one in a
+ * helper that recurses or is called through a pointer. */
 #define kiln_barrier() ((void)kiln)
 
 /* Orders this thread's writes for the whole grid. */
@@ -151,7 +158,7 @@ typedef const struct kiln_block_ *kiln_context;
 /* ---- Collectives, on 32- and 64-bit integers and floats ----
  *
  * Every thread gets a result, and no barrier is needed between calls. The scan is an exclusive
- * sum in thread order. */
+ * sum in thread order. They take none of a GPU's shared memory. The last warp may be short. */
 
 #define kiln_block_sum(v) KILN_ALONE_(v, 1)
 #define kiln_block_min(v) KILN_ALONE_(v, 1)
@@ -179,7 +186,7 @@ typedef const struct kiln_block_ *kiln_context;
 /* ---- Atomics: relaxed, and they return the old value ----
  *
  * On 32- and 64-bit integers, and all but `or` and `and` on floats. `min` and `max` pass over a
- * NaN as fmin does, and `cas` compares bits. */
+ * NaN as fmin does, and `cas` compares bits. Float sums keep subnormals, on a GPU too. */
 
 #define kiln_atomic_add(p, v) KILN_UPDATE_(KILN_FOR_NUMBERS_, KILN_OP_ADD_, p, v, 0)
 #define kiln_atomic_min(p, v) KILN_UPDATE_(KILN_FOR_NUMBERS_, KILN_OP_MIN_, p, v, 0)
@@ -189,7 +196,7 @@ typedef const struct kiln_block_ *kiln_context;
 #define kiln_atomic_exchange(p, v) KILN_UPDATE_(KILN_FOR_NUMBERS_, KILN_OP_EXCHANGE_, p, v, 0)
 #define kiln_atomic_cas(p, old, v) KILN_UPDATE_(KILN_FOR_NUMBERS_, KILN_OP_CAS_, p, v, old)
 
-/* For KILN_SHARED memory. */
+/* For KILN_SHARED memory. On a CPU they are plain operations. */
 #define kiln_shared_atomic_add(p, v)                                                               \
     KILN_UPDATE_(KILN_FOR_NUMBERS_, KILN_OP_PLAIN_ + KILN_OP_ADD_, p, v, 0)
 #define kiln_shared_atomic_min(p, v)                                                               \

@@ -1,4 +1,4 @@
-/* Kiln's maths functions, for C on the host: expf() is kiln_expf_(). See docs/maths.md.
+/* Kiln's maths functions, for C on the host: expf() is kiln_expf_(). See docs/kernels.md.
  *
  * The front end reads the same files, one declaration at a time and only when a kernel needs it:
  * see lang/tree/maths.c. So a declaration uses no macro, and has its name, which starts with kiln_
@@ -9,7 +9,9 @@
  * lane.
  *
  * math=fast must not change them: pin a sum, product or quotient that another one uses. Compilers
- * leave an fma() alone. */
+ * leave an fma() alone.
+ *
+ * coefficients.py fits the polynomials with mpmath, and writes coefficients.h. */
 #ifndef KILN_MATHS_MATHS_H
 #define KILN_MATHS_MATHS_H
 

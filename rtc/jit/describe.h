@@ -1,5 +1,4 @@
-/* What went into a build, for people and for `kiln cache`. docs/cache-format.md lists the members.
- */
+/* What went into a build, for people and for `kiln cache`: see docs/internals/cache-format.md. */
 #ifndef KILN_RTC_JIT_DESCRIBE_H
 #define KILN_RTC_JIT_DESCRIBE_H
 

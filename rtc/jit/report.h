@@ -5,7 +5,7 @@
 #include "base/document.h"
 #include "rtc/jit/unit.h"
 
-/* An object with `loops`, `notes` and perhaps `as_written`, as docs/command.md gives them. */
+/* An object with `loops`, `notes` and perhaps `as_written`, as `kiln build --help` gives them. */
 kiln_status report_lanes(const struct unit *unit, json_t **out);
 
 #endif

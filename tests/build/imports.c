@@ -1,5 +1,5 @@
-/* The order of the layers, which docs/architecture.md gives. A file uses another if it includes it,
- * or if its object needs a symbol that the other's defines. */
+/* The order of the layers, which docs/internals/architecture.md gives. A file uses another if it
+ * includes it, or if its object needs a symbol that the other's defines. */
 #include "base/common.h"
 #include "base/text.h"
 #include "tests/support/test.h"

@@ -1,6 +1,6 @@
 /* What is stored must keep its meaning. The test vectors and the sample's checksum come from
- * another implementation of docs/cache-format.md. The sample's code is a build of SAMPLE_SOURCE
- * by gcc for any x86-64, and its `cpu` says so. */
+ * another implementation of docs/internals/cache-format.md. The sample's code is a build of
+ * SAMPLE_SOURCE by gcc for any x86-64, and its `cpu` says so. */
 #include "base/document.h"
 #include "tests/cache/job.h"
 

@@ -1,2 +1,2 @@
 /* The manual's example is also C++. */
-#include "tests/chain/example.c" /* NOLINT(bugprone-suspicious-include) */
+#include "examples/chain.c" /* NOLINT(bugprone-suspicious-include) */

@@ -1,4 +1,4 @@
-/* The example in the manual. */
+/* examples/chain.c, which the manual follows. */
 #include "tests/support/test.h"
 
 START_TEST(the_example_prints_its_squares_as_c_and_as_cxx)
@@ -11,15 +11,7 @@ START_TEST(the_example_prints_its_squares_as_c_and_as_cxx)
 }
 END_TEST
 
-START_TEST(the_manual_shows_the_example_as_it_is)
-{
-    const char *manual = test_read(test_source_path("docs/chains.md"), NULL);
-    ASSERT_CONTAINS(manual, test_read(test_source_path("tests/chain/example.c"), NULL));
-}
-END_TEST
-
 TEST_GROUP(manual)
 {
     tcase_add_loop_test(group, the_example_prints_its_squares_as_c_and_as_cxx, 0, 4);
-    tcase_add_test(group, the_manual_shows_the_example_as_it_is);
 }

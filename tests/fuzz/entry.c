@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#define HITS_OFFSET 96 /* the 16 bytes that docs/cache-format.md leaves out of the checksum */
+#define HITS_OFFSET 96 /* the 16 bytes that an entry's checksum leaves out */
 #define PARTS_OFFSET 112
 
 /* A file that is accepted is the one that would be written for its contents. */

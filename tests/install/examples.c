@@ -33,6 +33,12 @@ START_TEST(the_double_buffer_loses_no_batch)
 }
 END_TEST
 
+START_TEST(the_chain_squares_each_event)
+{
+    ck_assert_str_eq(output_of("chain"), "100\n400\n900\n1600\n");
+}
+END_TEST
+
 START_TEST(cmake_builds_the_cxx_example)
 {
     as_user("cd cmake; unset PKG_CONFIG_PATH\n"
@@ -57,5 +63,6 @@ TEST_GROUP(examples)
     tcase_add_test(group, the_first_kernel_computes_axpy);
     tcase_add_test(group, an_embedded_kernel_follows_each_change_of_mode);
     tcase_add_test(group, the_double_buffer_loses_no_batch);
+    tcase_add_test(group, the_chain_squares_each_event);
     add_test_needing("cmake", group, cmake_builds_the_cxx_example);
 }

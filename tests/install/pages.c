@@ -42,9 +42,9 @@ START_TEST(every_link_of_the_installed_manual_leads_to_a_file)
 {
     const struct test_run run =
         as_user("cd \"$prefix/share/doc/kiln\"\n"
-                "grep -oP '\\]\\(\\K[\\w./-]+(?=[)#])' README.md docs/*.md |\n"
+                "grep -oP '\\]\\(\\K[\\w./-]+(?=[)#])' *.md docs/*.md docs/*/*.md |\n"
                 "    while IFS=: read -r page link; do ls -d \"$(dirname $page)/$link\"; done");
-    ASSERT_CONTAINS(run.out, "docs/kernels.md");
+    ASSERT_CONTAINS(run.out, "docs/internals/../cache.md");
     ASSERT_CONTAINS(run.out, "examples/toggle.c");
 }
 END_TEST

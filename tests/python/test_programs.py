@@ -139,9 +139,12 @@ def test_the_command_is_there():
     assert kiln.__version__ in done.stdout
 
 
-def test_the_manuals_code_runs(tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.DOTALL)
-    assert python("\n".join(blocks)).splitlines()[0] == "[10.5 21.  31.5 42. ]"
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_manuals_code_prints_what_its_comments_say(page):
+    code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
+    shown = re.findall(r"^print\(.*\)  # (.*)", code, re.MULTILINE)
+    assert shown
+    assert python(f"os.chdir(sys.argv[1])\n{code}", ROOT).splitlines() == shown
 
 
 def test_the_example_draws_a_picture(tmp_path):

@@ -320,6 +320,15 @@ const struct command build_command = {
                 "  kiln build gemm.cu 'gemm<16>' n=1024 --block 16,16\n"
                 "  kiln build kiln:spmv --cache-dir /shared/kiln\n"
                 "  kiln build filter.c --device cuda --arch sm_90\n",
+    .notes =
+        "A program finds a build only if its blocks have as many threads. KILN_RTC and\n"
+        "KILN_CACHE_MISS are ignored; --option cache_miss=error checks that all is there, and\n"
+        "builds nothing.\n"
+        "\n"
+        "--json gives file, folder and kernels, each with kernel and either error, or key, built\n"
+        "and compile_seconds. --report adds notes (file, line, kind, remark), loops (file, line,\n"
+        "text, vectorised, remark) and, if the compiler gets the source as it was written, the\n"
+        "reason in as_written.\n",
     .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
              FLAG(OPTION) | FLAG(BLOCK) | FLAG(BLOCK_SIZE) | FLAG(REPORT) | FLAG(EMIT) | FLAG(JSON),
     .run = build,

@@ -11,8 +11,10 @@ static const struct command *const subcommands[] = {&cache_ls_command,     &cach
 const struct command cache_command = {
     .name = "cache",
     .summary = "inspect, check, trim and copy the cache of compiled kernels",
-    .details = "Works on the disk cache that --cache-dir or KILN_CACHE_DIR names, or else on\n"
-               "$XDG_CACHE_HOME/kiln or ~/.cache/kiln.\n",
+    .details =
+        "Works on the disk cache that --cache-dir or KILN_CACHE_DIR names, or else on\n"
+        "$XDG_CACHE_HOME/kiln or ~/.cache/kiln. All commands are safe while programs use it,\n"
+        "and ls, show, stats, why and a plain verify change nothing.\n",
     .examples = "  kiln cache ls --sort hits\n"
                 "  kiln cache why\n"
                 "  kiln cache prune --older-than 30d\n",

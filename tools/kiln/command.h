@@ -8,6 +8,7 @@ struct command {
     const char *name, *summary;
     const char *synopsis;           /* what follows the name */
     const char *details, *examples; /* before and after the flags in its help */
+    const char *notes;              /* formats and corners, at the end of it; may be null */
     uint64_t flags;
     kiln_status (*run)(struct request *request);
     /* In place of `run`, up to a null. Their names start with this one's and a blank. */

@@ -74,6 +74,9 @@ const struct command embed_command = {
         "Of a CUDA file that build has the KERNELs, or else all that are not templates.\n",
     .examples = "  kiln embed blur.c -o blur_embedded.c --name blur_program\n"
                 "  kiln embed fit.c -I include -D ORDER=3 --math fast -o fit3.c --name fit3\n",
+    .notes =
+        "N may be a kernel's name, but nothing else that C or the source defines. Under rtc=off,\n"
+        "spell a template's instance as it was given here, but for spaces.\n",
     .flags = FLAG(OUTPUT) | FLAG(NAME) | PROGRAM_FLAGS,
     .run = embed,
 };

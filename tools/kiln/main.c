@@ -49,6 +49,8 @@ static kiln_status perform(const struct command *command, struct request *reques
     printf("Usage: kiln %s %s\n\n%s\nFlags:\n", command->name, command->synopsis, command->details);
     request_print_flags(flags);
     printf("\nExamples:\n%s", command->examples);
+    if (command->notes)
+        printf("\n%s", command->notes);
     return KILN_OK;
 }
 

@@ -227,6 +227,28 @@ const struct command run_command = {
                 "  kiln run scale.c scale x=random:1000000 y=zeros:1000000 n=1e6 --repeat 20\n"
                 "  kiln run sum.cu 'sum<int, 128>' x=iota:1024 out=zeros:8 --grid 8 --block 128\n"
                 "  kiln run kiln:spmv\n",
+    .notes =
+        "A float is rounded once, and refused if it would become infinite or zero; 0x1p-3 is one\n"
+        "too. An integer must be whole and in range, and 010 is ten. Element i of random: is\n"
+        "XXH64 of NAME with the seed i: its top 24 or 53 bits, or its remainder by 100 or 2.\n"
+        "\n"
+        "A library kernel's buffers must be as long as its counts say. For the second of two\n"
+        "launches, unless `parts` is null, the first is run beforehand, untimed.\n"
+        "\n"
+        "--repeat takes up to 10,000,000. --verify takes any two NaNs as equal, fails if fewer\n"
+        "than two tiers can run, and does not go with --check. --option timeout=SECONDS ends an\n"
+        "endless kernel on cpu.\n"
+        "\n"
+        "--json gives file, kernel, device, threads, blocks, compile_seconds, from_disk_cache,\n"
+        "tier, and:\n"
+        "  runs     for each stretch on the same tiers: first_tier, last_tier, count,\n"
+        "           median_seconds, min_seconds and max_seconds\n"
+        "  verify   null, or same (tiers) and unable (tier: reason)\n"
+        "  printed  for each --print: dtype, shape and flat values; NaN, infinities,\n"
+        "           integers from 2^63 and structs are strings\n"
+        "  error    alone, after a failure: status, message, and raise (code and values) or\n"
+        "           findings (as from kiln_last_findings)\n"
+        "Bytes that are not UTF-8 become U+FFFD.\n",
     .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(CFLAG) | DEVICE_FLAGS | FLAG(GRID) |
              FLAG(BLOCK) | FLAG(SHARED) | FLAG(BAKE) | FLAG(BLOCKS) | FLAG(ITEMS) |
              FLAG(BLOCK_SIZE) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) | FLAG(JSON),

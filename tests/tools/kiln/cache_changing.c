@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define HIT_COUNT_OFFSET 96 /* see docs/cache-format.md */
+#define HIT_COUNT_OFFSET 96 /* see docs/internals/cache-format.md */
 #define FIRST_NOTE_OFFSET (8192 + 20)
 #define KEYS(...) stock_column(KILN("cache", "ls", "--json", __VA_ARGS__), "entries", "key")
 

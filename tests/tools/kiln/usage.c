@@ -1,5 +1,6 @@
 #include "tests/tools/kiln/command.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 static const char *const subcommands[] = {
@@ -24,13 +25,16 @@ START_TEST(every_subcommand_is_listed_and_has_help_with_examples)
 }
 END_TEST
 
-START_TEST(the_manual_names_every_flag)
+START_TEST(the_manual_names_only_flags_that_exist)
 {
+    const char *help = "";
+    for (size_t i = 0; i < COUNT_OF(subcommands); i++)
+        help = test_format("%s%s", help, help_of(subcommands[i], strlen(subcommands[i])));
     const char *manual = test_read(test_source_path("docs/command.md"), NULL);
-    const char *help = help_of(subcommands[_i], strlen(subcommands[_i]));
-    ck_assert_ptr_nonnull(strstr(help, " --"));
-    for (const char *flag = strstr(help, " --"); flag; flag = strstr(flag + 1, " --"))
-        ASSERT_CONTAINS(manual, test_format("%.*s", (int)strcspn(flag + 1, " ,\n"), flag + 1));
+    ck_assert_ptr_nonnull(strstr(manual, "--"));
+    for (const char *flag = manual; (flag = strstr(flag, "--")); flag += strspn(flag, "-"))
+        if (isalpha(flag[2]))
+            ASSERT_CONTAINS(help, test_format(" %.*s ", (int)strcspn(flag, " `"), flag));
 }
 END_TEST
 
@@ -123,7 +127,7 @@ TEST_GROUP(usage)
 {
     tcase_add_loop_test(group, every_subcommand_is_listed_and_has_help_with_examples, 0,
                         COUNT_OF(subcommands));
-    tcase_add_loop_test(group, the_manual_names_every_flag, 0, COUNT_OF(subcommands));
+    tcase_add_test(group, the_manual_names_only_flags_that_exist);
     tcase_add_test(group, the_version_is_the_headers);
     tcase_add_loop_test(group, wrong_usage_has_status_2_and_says_what_is_wrong, 0,
                         COUNT_OF(misuses));

@@ -42,6 +42,7 @@ const struct command cache_clear_command = {
                "in it that is not Kiln's.\n",
     .examples = "  kiln cache clear\n"
                 "  kiln cache clear --cache-dir ./test-cache\n",
+    .notes = "--json gives folder, removed, removed_bytes, kept and kept_bytes.\n",
     .flags = CACHE_FLAGS,
     .run = clear,
 };

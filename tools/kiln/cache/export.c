@@ -16,6 +16,9 @@ const struct command cache_export_command = {
         "compiler. Entries hold their source, and others may read them as your umask allows.\n",
     .examples = "  kiln cache export ./kernels\n"
                 "  kiln cache export /shared/kiln --file filter.c --newer-than 1h\n",
+    .notes =
+        "Hit counts start again from 0. The status is 1 if there is nothing to copy, or damage.\n"
+        "--json gives from, to, copied, already_there, evicted and problems.\n",
     .flags = TRANSFER_FLAGS,
     .run = export_entries,
 };

@@ -16,6 +16,9 @@ const struct command cache_import_command = {
         "Entries are machine code that your programs will run: import only what you trust.\n",
     .examples = "  kiln cache import ./kernels\n"
                 "  kiln cache import /shared/kiln --kernel blur --cache-dir /scratch/kiln\n",
+    .notes =
+        "Hit counts start again from 0. The status is 1 if there is nothing to copy, or damage.\n"
+        "--json gives from, to, copied, already_there, evicted and problems.\n",
     .flags = TRANSFER_FLAGS,
     .run = import_entries,
 };

@@ -168,6 +168,16 @@ const struct command cache_ls_command = {
                 "  kiln cache ls --kernel 'blur*' --value radius=3\n"
                 "  kiln cache ls --sort compile --limit 10\n"
                 "  kiln cache ls --pid 4242 --json\n",
+    .notes =
+        "Repeat --kernel or --file for any of several, and --value for all. Paths match if they\n"
+        "end alike, and values as numbers; give a table of more than 4 as it is shown here. An\n"
+        "entry too damaged to name its kernel passes those three. AGE takes s, min, h, d, w, mo\n"
+        "(30 days) and y, or the words in full.\n"
+        "\n"
+        "--json gives folder or pid, and entries, each with key, kernel, file, values, tier,\n"
+        "bytes, compile_seconds and hits. On disk they also have last_used (seconds since 1970),\n"
+        "damage (null or the reason) and the rest of their metadata; in a process, launches. The\n"
+        "kernel (declarations), or \"\" in JSON, is an entry of 0.1.0 that holds none.\n",
     .flags = CACHE_FLAGS | FILTER_FLAGS | FLAG(PID) | FLAG(SORT) | FLAG(REVERSE) | FLAG(LIMIT),
     .run = ls,
 };

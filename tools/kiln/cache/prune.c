@@ -32,6 +32,7 @@ const struct command cache_prune_command = {
         "not harmed, and no file but Kiln's own is touched.\n",
     .examples = "  kiln cache prune --max-size 200M\n"
                 "  kiln cache prune --older-than 30d\n",
+    .notes = "--json gives folder, removed, removed_bytes, kept and kept_bytes.\n",
     .flags = CACHE_FLAGS | FLAG(MAX_SIZE) | FLAG(OLDER_THAN),
     .run = prune,
 };

@@ -168,6 +168,9 @@ const struct command cache_show_command = {
     .examples = "  kiln cache show 3fa9\n"
                 "  kiln cache show 3fa9 --source > specialised.c\n"
                 "  kiln cache show 3fa9 --disassemble | grep -c vmulps\n",
+    .notes =
+        "--disassemble is for a CPU's entries. With --json, it and --source become the members\n"
+        "disassembly and source.\n",
     .flags = CACHE_FLAGS | FLAG(SOURCE) | FLAG(DISASSEMBLE),
     .run = show,
 };

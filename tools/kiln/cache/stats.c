@@ -71,6 +71,10 @@ const struct command cache_stats_command = {
         "last cleared. The time saved is the sum of the compile times of all hits.\n",
     .examples = "  kiln cache stats\n"
                 "  kiln cache stats --cache-dir /shared/kiln --json\n",
+    .notes =
+        "Sizes count whole 4 KiB pages, as cache_size does. --json gives folder, entries,\n"
+        "damaged, never_hit, bytes, limit_bytes, compile_seconds, hits, misses, hit_rate (null\n"
+        "before the first look-up), saved_seconds and journal_damaged.\n",
     .flags = CACHE_FLAGS,
     .run = stats,
 };

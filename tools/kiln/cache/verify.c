@@ -131,6 +131,8 @@ const struct command cache_verify_command = {
         "is 1 if damage is left. Programs never load a damaged entry: they build it again.\n",
     .examples = "  kiln cache verify\n"
                 "  kiln cache verify --repair --cache-dir /shared/kiln\n",
+    .notes = "A file that you may not read stays. --json gives folder, entries and problems, each\n"
+             "with path, key, problem and repair (null if none was made).\n",
     .flags = CACHE_FLAGS | FLAG(REPAIR),
     .run = verify,
 };

@@ -281,6 +281,14 @@ const struct command cache_why_command = {
         "unless --limit says otherwise.\n",
     .examples = "  kiln cache why\n"
                 "  kiln cache why --kernel blur --limit 1 --json\n",
+    .notes =
+        "The cache remembers up to 254 misses, in 4 KiB each, and compares those whose files\n"
+        "have the same name or text. If others can write to the journal, a compiler that it\n"
+        "names is not asked for its version.\n"
+        "\n"
+        "--json gives folder, left_out and misses, each with time, key, kernel, file, values,\n"
+        "now, cause (changed, first, identical or unknown), nearest (a key or null), differences\n"
+        "and reason.\n",
     .flags = CACHE_FLAGS | FLAG(KERNEL) | FLAG(FILE) | FLAG(VALUE) | FLAG(LIMIT),
     .run = why,
 };

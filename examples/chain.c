@@ -1,8 +1,8 @@
-#include <kiln/chain.h>
-#include <stdio.h>
-#include <stdlib.h>
+/* A chain of one step, which squares each event's numbers. It prints 100, 400, 900 and 1600.
+ * Its arguments are the pipeline's options: try `depth=3 debug=1` or `place=square=host`. */
+#include "must.h"
 
-#define CHECK(call) ((call) == KILN_OK ? (void)0 : (puts(kiln_last_error()), exit(1)))
+#include <kiln/chain.h>
 
 struct squarer {
     int64_t count;
@@ -44,37 +44,37 @@ static kiln_status square(kiln_job *job, void *user)
 static void declare(kiln_pipeline *pipeline)
 {
     const char *input[] = {"kind=input", NULL}, *output[] = {"kind=output", NULL};
-    CHECK(kiln_processor_create(pipeline, "squarer", KILN_TYPE(struct squarer), 1, 0, &squarer));
-    CHECK(kiln_resource_create(squarer, "values", lay_out_values, NULL, input, &values));
-    CHECK(kiln_resource_create(squarer, "squares", lay_out_squares, NULL, output, &squares));
+    must(kiln_processor_create(pipeline, "squarer", KILN_TYPE(struct squarer), 1, 0, &squarer));
+    must(kiln_resource_create(squarer, "values", lay_out_values, NULL, input, &values));
+    must(kiln_resource_create(squarer, "squares", lay_out_squares, NULL, output, &squares));
 
     kiln_chain *chain;
     kiln_step *step;
     kiln_program *program;
-    CHECK(kiln_chain_create(pipeline, "main", &chain));
-    CHECK(kiln_step_create(chain, "square", square, NULL, NULL, &step));
-    CHECK(kiln_step_use(step, values, KILN_READ));
-    CHECK(kiln_step_use(step, squares, KILN_WRITE));
-    CHECK(kiln_program_from_source(kiln_step_device(step), NULL, source, NULL, &program));
-    CHECK(kiln_step_specialize(step, program, "square", NULL, 0, &kernel));
+    must(kiln_chain_create(pipeline, "main", &chain));
+    must(kiln_step_create(chain, "square", square, NULL, NULL, &step));
+    must(kiln_step_use(step, values, KILN_READ));
+    must(kiln_step_use(step, squares, KILN_WRITE));
+    must(kiln_program_from_source(kiln_step_device(step), NULL, source, NULL, &program));
+    must(kiln_step_specialize(step, program, "square", NULL, 0, &kernel));
     kiln_program_destroy(program);
 }
 
 static void submit(kiln_pipeline *pipeline, int32_t count)
 {
     kiln_job *job;
-    CHECK(kiln_job_begin(pipeline, NULL, &job));
+    must(kiln_job_begin(pipeline, NULL, &job));
     struct squarer *s = (struct squarer *)kiln_job_instance(job, squarer, 0);
     s->count = count;
-    CHECK(kiln_job_map(job, values, 0, KILN_WRITE));
+    must(kiln_job_map(job, values, 0, KILN_WRITE));
     for (int32_t i = 0; i < count; i++)
         s->values[i] = i + 1;
-    CHECK(kiln_job_submit(job, NULL));
+    must(kiln_job_submit(job, NULL));
 }
 
 static void collect(kiln_job *job)
 {
-    CHECK(kiln_job_collect(job));
+    must(kiln_job_collect(job));
     const struct squarer *s = (const struct squarer *)kiln_job_instance(job, squarer, 0);
     printf("%d\n", s->squares[s->count - 1]);
     kiln_job_release(job);
@@ -83,7 +83,7 @@ static void collect(kiln_job *job)
 int main(int argc, char **argv)
 {
     kiln_pipeline *pipeline;
-    CHECK(kiln_pipeline_open(NULL, (const char *const *)argv + (argc > 0), &pipeline));
+    must(kiln_pipeline_open(NULL, (const char *const *)argv + (argc > 0), &pipeline));
     declare(pipeline);
     for (int32_t event = 1; event <= 4; event++) {
         if (kiln_pipeline_is_full(pipeline))
