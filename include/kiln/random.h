@@ -127,7 +127,7 @@ KILN_RANDOM_ float kiln_radiusf_(uint32_t bits)
     union {
         float real;
         uint32_t word;
-    } m = {fmaf((float)bits, 1.0f / 4294967296, 0.5f / 4294967296)};
+    } m = {fmaf((float)bits, 1 / 4294967296.0f, 0.5f / 4294967296.0f)};
     const int32_t k = (int32_t)(m.word - root_half) >> 23;
     m.word -= (uint32_t)k << 23;
     const float s = (1 - m.real) / (1 + m.real), ss = s * s;
@@ -162,7 +162,7 @@ KILN_RANDOM_ float kiln_random_normalf(kiln_random *random)
         return random->sparef;
     const float size = kiln_radiusf_(kiln_random_bits(random));
     const uint32_t turn = kiln_random_bits(random);
-    const float x = (float)(int32_t)(turn << 2 | 2) * (0.785398163f / 2147483648), xx = x * x;
+    const float x = (float)(int32_t)(turn << 2 | 2) * (0.785398163f / 2147483648.0f), xx = x * x;
     float odd = fmaf(xx, 1.0f / 362880, -1.0f / 5040), even = fmaf(xx, 1.0f / 40320, -1.0f / 720);
     odd = fmaf(xx, fmaf(xx, odd, 1.0f / 120), -1.0f / 6);
     even = fmaf(xx, fmaf(xx, even, 1.0f / 24), -0.5f);

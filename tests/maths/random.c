@@ -137,7 +137,7 @@ END_TEST
 /* ---- In kernels ---- */
 
 /* Neighbouring items part ways, and keep their states in memory between launches. */
-#define DRAW(i, states, out, is_first)                                                             \
+#define DRAW                                                                                       \
     kiln_random r =                                                                                \
         is_first ? kiln_random_start(SEED, (uint64_t)i * 0x100000001, (uint64_t)i) : states[i];    \
     double *mine = out + i * DRAWS;                                                                \
@@ -155,7 +155,7 @@ END_TEST
     states[i] = r;
 #define QUOTE(...) #__VA_ARGS__
 #define TEXT_OF(...) QUOTE(__VA_ARGS__)
-#define BODY "{" TEXT_OF(DRAW(i, states, out, is_first)) "}"
+#define BODY "{" TEXT_OF(DRAW) "}"
 #define DIALECT                                                                                    \
     "#include <kiln/kernel.h>\n#include <kiln/random.h>\n"                                         \
     "KILN_KERNEL(k, KILN_INOUT(kiln_random, states), KILN_OUT(double, out), KILN_VAL(int, n),\n"   \
@@ -185,7 +185,8 @@ static void expect_the_hosts_bits(int tier, int source)
         OK(KILN_LAUNCH(trial.rig.stream, kernel, grid, kept, got, ITEMS, is_first));
         OK(kiln_stream_sync(trial.rig.stream));
         for (int64_t i = 0; i < ITEMS; i++) {
-            DRAW(i, states, expected, is_first)
+            double *out = expected;
+            DRAW
         }
         ck_assert_msg(expected[6] == vectors[2][6] &&
                           memcmp(got, (const char *)expected, sizeof expected) == 0,
