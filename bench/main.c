@@ -15,6 +15,11 @@
 #define ROUNDS 7
 #define NAMES_BYTES 1024
 #define EXIT_USAGE 2
+#define METHOD                                                                                     \
+    "All get the same inputs, threads, constants and floating-point freedom. Figures are medians " \
+    "of turns, or of new processes; for untuned kernels, of the fastest tenth of runs. ISPC has "  \
+    "the best of six targets. OpenMP and TBB get Kiln's compiler at `-O3 -march=native`; only "    \
+    "OpenMP's and PoCL's threads are bound to cores."
 
 static const struct {
     const char *name;
@@ -154,16 +159,6 @@ static struct plan parse_options(int argc, char **argv)
     return plan;
 }
 
-static int usable_threads(void)
-{
-    kiln_device *device = NULL;
-    int64_t threads = 0;
-    MUST(kiln_device_open("cpu", OPTIONS("cache_dir=off"), &device));
-    MUST(kiln_device_stat(device, "threads", &threads));
-    kiln_device_close(device);
-    return (int)MIN(threads, MAX_THREADS);
-}
-
 /* Before OpenCL is loaded. The variable for PoCL's threads changed its name in version 4. */
 static void configure_opencl(int threads)
 {
@@ -189,13 +184,14 @@ int main(int argc, char **argv)
     list_names();
     struct plan plan = parse_options(argc, argv);
     if (!plan.threads)
-        plan.threads = usable_threads();
+        plan.threads = MIN(usable_threads(), MAX_THREADS);
     if (plan.first) {
         first_show(&plan);
         return EXIT_SUCCESS;
     }
     configure_opencl(plan.threads);
     report_open(plan.threads, plan.quick);
+    report_method("On a CPU", "make bench", METHOD);
     for (size_t i = 0; peers[i]; i++)
         if (is_listed(plan.peers, peers[i]->key) && peers[i]->absence())
             report_missing(peers[i]->label, peers[i]->absence());

@@ -50,6 +50,11 @@ def _machine() -> dict[str, Any]:
     }
 
 
+def gpu_name() -> str:
+    query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
+    return subprocess.check_output(query, text=True).splitlines()[0]
+
+
 class Report:
     """One run: `row`, then its `case`s and `target`s, as often as needed, and last `save`."""
 

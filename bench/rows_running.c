@@ -35,7 +35,7 @@ static void race_workload(const struct plan *plan, const struct workload *worklo
 void row_steady(const struct plan *plan)
 {
     struct tally tallies[TALLIES] = {0};
-    report_row("steady", "Steady state; OpenMP, TBB and PoCL have the constants written in", "ms");
+    report_row("steady", "Kernels tuned on every side", "ms");
     for (const struct workload *const *workload = workloads; *workload; workload++)
         for (int large = 0; large < (plan->quick ? 1 : 2); large++)
             if (is_listed(plan->kernels, (*workload)->name) &&
@@ -57,7 +57,7 @@ void row_bandwidth(const struct plan *plan)
         run_heat(plan, problem, FIELD(&on_openmp, &on_tbb, &on_pocl),
                  (struct setting){.threads = plan->threads}, pace_of(plan, 1, 1));
     const double megabytes = (double)problem_bytes(problem) / 1e6;
-    report_row("bandwidth", "Triad out of cache; more is better", "GB/s");
+    report_row("bandwidth", "Triad out of cache", "GB/s");
     report_case("%.0f MB", megabytes);
     for (const struct entrant *entrant = heat.entrants; entrant < heat.entrants + heat.count;
          entrant++)

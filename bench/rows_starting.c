@@ -82,13 +82,13 @@ void row_cold(const struct plan *plan)
 {
     struct runner runners[] = {starter(plan, &on_kiln, NULL), starter(plan, &on_cc, NULL),
                                starter(plan, &on_pocl, NULL), starter(plan, &on_kiln, NULL)};
-    runners[3].key = "cuda";
-    runners[3].label = "Kiln, 200 lines of CUDA";
     runners[3].job.is_cuda = true;
     run_in_turn(plan, runners, 4);
-    report_row("cold", "Open, compile and a first small result, with an empty cache", "ms");
+    report_row("cold", "A first result, cold cache", "ms");
     report_case("convolution");
-    report_runners(runners, 4, false);
+    report_runners(runners, 3, false);
+    report_case("200 lines of CUDA");
+    report_runners(runners + 3, 1, false);
     const double own = runners[0].time.median;
     report_target(runners[1].time.median / own, AT_LEAST, 50, "cold start, times sooner than cc");
     report_target(runners[2].time.median / own, AT_LEAST, 400,
@@ -103,7 +103,7 @@ void row_warm(const struct plan *plan)
     struct runner runners[] = {starter(plan, &on_kiln, kiln_cache),
                                starter(plan, &on_pocl, pocl_cache)};
     run_in_turn(plan, runners, 2);
-    report_row("warm", "Open, compile and a first small result, with a warm cache", "ms");
+    report_row("warm", "A first result, warm cache", "ms");
     report_case("convolution");
     report_runners(runners, 2, false);
     report_target(runners[1].time.median / runners[0].time.median, AT_LEAST, 50,
@@ -129,7 +129,7 @@ void row_job(const struct plan *plan)
     twin_solve(problem);
     const double once = tcc_time(plan, problem);
     problem_destroy(problem);
-    report_row("job", "A whole job of small convolutions, with an empty cache", "ms");
+    report_row("job", "Cold jobs, by their time on tcc", "ms");
     double worst = 0;
     for (size_t i = 0; i < (plan->quick ? 1 : COUNT_OF(lengths)); i++) {
         struct runner runners[] = {{"auto", .label = "rtc=auto"},
@@ -140,7 +140,7 @@ void row_job(const struct plan *plan)
             runner->job = (struct job){&on_kiln, runner->key, NULL, plan->threads,
                                        launches, JOB_SCALE,   false};
         run_in_turn(plan, runners, 3);
-        report_case("about %d ms on tcc", lengths[i]);
+        report_case("%d ms", lengths[i]);
         report_runners(runners, 3, false);
         const double better = fmin(runners[1].time.median, runners[2].time.median);
         worst = fmax(worst, (runners[0].time.median - 2) / better);
@@ -158,9 +158,9 @@ void row_memory(const struct plan *plan)
     run_in_turn(plan, cold, 2);
     run_in_turn(plan, warm, 2);
     report_row("memory", "Resident memory after one kernel", "MB");
-    report_case("empty cache");
+    report_case("cold");
     report_runners(cold, 2, true);
-    report_case("warm cache");
+    report_case("warm");
     report_runners(warm, 2, true);
     report_target(fmax(cold[0].megabytes.median, warm[0].megabytes.median), BELOW, 8,
                   "resident MB after one kernel");
@@ -175,11 +175,12 @@ void row_growth(const struct plan *plan)
     const int count = SPECIALISATIONS / shrink, cache_mib = DEFAULT_CACHE_MIB / shrink;
     double megabytes[QUARTERS];
     fresh_specialisations(count, cache_mib, megabytes);
-    report_row("growth", "Resident memory over many specialisations", "MB");
+    char *title = format_text("Resident memory by specialisations, caching %d MiB", cache_mib);
+    report_row("growth", title, "MB");
+    free(title);
     for (int i = 0; i < QUARTERS; i++) {
-        report_case("%d, cache of %d MiB", count / QUARTERS * (i + 1), cache_mib);
-        report_figure(on_kiln.key, on_kiln.label,
-                      (struct spread){megabytes[i], megabytes[i], megabytes[i]});
+        report_case("%d", count / QUARTERS * (i + 1));
+        report_value(on_kiln.key, on_kiln.label, megabytes[i]);
         report_case_end();
     }
     report_target(megabytes[QUARTERS - 1] / megabytes[QUARTERS - 2], AT_MOST, 1.02,

@@ -47,7 +47,7 @@ void row_team(const struct plan *plan)
 {
     struct tally tally = {0};
     struct problem *problem = pose(plan, &empty_workload, 1);
-    report_row("team", "A launch and a sync, by the number of threads", "µs");
+    report_row("team", "A launch and a sync, by threads", "µs");
     for (int threads = 1; threads; threads = next_count(plan, threads, true)) {
         const struct heat heat =
             race_threads(plan, problem, FIELD(&on_openmp, &on_tbb), threads, 100);
@@ -80,7 +80,7 @@ void row_sweep(const struct plan *plan)
     const struct workload *const chosen[] = {&triad_workload, &reduce_workload, &scan_workload,
                                              NULL};
     const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    report_row("sweep", "Launch after launch on the same data, by items and threads", "µs");
+    report_row("sweep", "A sweep of items and threads", "µs");
     for (const struct workload *const *workload = chosen; *workload; workload++) {
         struct tally tally = {0};
         if (!is_listed(plan->kernels, (*workload)->name))
@@ -99,7 +99,7 @@ void row_uneven(const struct plan *plan)
 {
     static const char *const places[COSTLY_PLACES] = {"first", "inside", "last", "scattered"};
     struct tally tally = {0};
-    report_row("uneven", "Blocks that differ 100-fold in cost; OpenMP has schedule(dynamic)", "ms");
+    report_row("uneven", "Blocks of 100-fold uneven cost, scheduled dynamically", "ms");
     for (int place = 0; place < COSTLY_PLACES; place++) {
         struct problem *problem = pose(plan, &uneven_workloads[place], 1);
         for (int threads = 1; threads; threads = next_count(plan, threads, false)) {
@@ -138,7 +138,7 @@ void row_scaling(const struct plan *plan)
 
 void row_oversubscribed(const struct plan *plan)
 {
-    report_row("oversubscribed", "Four times more threads than cores", "ms");
+    report_row("oversubscribed", "One and four threads a core", "ms");
     const struct workload *const chosen[] = {&convolution_workload, uneven_workloads, NULL};
     for (size_t i = 0; chosen[i]; i++) {
         struct problem *problem = pose(plan, chosen[i], 1);

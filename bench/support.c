@@ -127,6 +127,16 @@ char *read_program(const char *const *argv)
     return text;
 }
 
+int usable_threads(void)
+{
+    kiln_device *device = NULL;
+    int64_t threads = 0;
+    MUST(kiln_device_open("cpu", OPTIONS("cache_dir=off"), &device));
+    MUST(kiln_device_stat(device, "threads", &threads));
+    kiln_device_close(device);
+    return (int)threads;
+}
+
 const char *compiler_name(void)
 {
     const char *name = getenv("KILN_CC");

@@ -46,6 +46,9 @@ int try_program(const char *const *argv);
 /* The same as run_program(), for a program that prints a line or so. For free(). */
 char *read_program(const char *const *argv);
 
+/* As many as Kiln takes by default. */
+int usable_threads(void);
+
 /* The compiler that Kiln uses, and so the peers too. */
 const char *compiler_name(void);
 

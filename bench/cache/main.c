@@ -1,6 +1,6 @@
 /* What the caches cost. Each figure is a median, and stands beside one of the same run, with which
  * its samples alternate. */
-#include "bench/support.h"
+#include "bench/report.h"
 #include "cache/disk_cache.h"
 
 #include <fcntl.h>
@@ -25,20 +25,14 @@ static double run(const char *const *argv)
     return now() - started;
 }
 
-static double median(double *samples, int count)
+/* Reports a case, and returns its median. */
+static double report(const char *name, double *samples, int count)
 {
-    return spread_of(samples, count).median;
-}
-
-static void report(const char *what, double value, const char *unit, double beside, double most)
-{
-    printf("  %-44s %9.3f %s", what, value, unit);
-    if (beside > 0)
-        printf("  %5.2fx", value / beside);
-    if (most > 0)
-        printf("  (target %gx: %s)", most, value <= most * beside ? "met" : "MISSED");
-    printf("\n");
-    fflush(stdout);
+    const struct spread figure = spread_of(samples, count);
+    report_case("%s", name);
+    report_figure("kiln", "Kiln", figure);
+    report_case_end();
+    return figure.median;
 }
 
 /* ---- The README's kernel, y += a * x ---- */
@@ -117,7 +111,7 @@ static double time_start(const char *option, int a, int items, const char *tier)
     return time;
 }
 
-static void measure_starts(int items)
+static void measure_starts(const char *key, int items)
 {
     static int missed = 1; /* a value of `a` is never missed twice, which would earn a build */
     double samples[3][SAMPLES];
@@ -127,11 +121,14 @@ static void measure_starts(int items)
         samples[1][i] = time_start("cache_dir=starts", 1, items, "native");
         samples[2][i] = time_start("cache_dir=starts", ++missed, items, "tcc");
     }
-    const double cold = median(samples[0], SAMPLES);
-    printf("From opening a device to the first result, %d items\n", items);
-    report("on tcc, with no disk cache", cold, "ms", 0, 0);
-    report("on native, from the disk cache", median(samples[1], SAMPLES), "ms", cold, 1);
-    report("on tcc, after a miss", median(samples[2], SAMPLES), "ms", cold, 0);
+    char *title = format_text("A first result on %d items", items);
+    report_row(key, title, "ms");
+    const double cold = report("no cache", samples[0], SAMPLES);
+    const double warm = report("a hit", samples[1], SAMPLES);
+    report("a miss", samples[2], SAMPLES);
+    report_target(warm / cold, AT_MOST, 1, "%d items, a hit's time over tcc's with no cache",
+                  items);
+    free(title);
 }
 
 /* ---- Many entries ---- */
@@ -192,10 +189,10 @@ static void measure_look_ups(void)
         samples[0][i] = time_look_up(&few, 0);
         samples[1][i] = time_look_up(&many, i * (10000 / SAMPLES));
     }
-    const double base = median(samples[0], SAMPLES);
-    printf("Finding, checking and counting an entry\n");
-    report("among 10", base, "us", 0, 0);
-    report("among 10,000", median(samples[1], SAMPLES), "us", base, 2);
+    report_row("cache-lookup", "A lookup, by entries", "µs");
+    const double base = report("10", samples[0], SAMPLES);
+    report_target(report("10,000", samples[1], SAMPLES) / base, AT_MOST, 2,
+                  "a lookup among 10,000 entries, over one among 10");
     folder_free(&few.folder);
     folder_free(&many.folder);
 }
@@ -215,10 +212,10 @@ static void measure_listings(void)
         samples[0][i] = time_listing("1000");
         samples[1][i] = time_listing("10000");
     }
-    const double base = median(samples[0], LISTINGS);
-    printf("kiln cache ls\n");
-    report("1,000 entries", base, "ms", 0, 0);
-    report("10,000 entries", median(samples[1], LISTINGS), "ms", base, 12);
+    report_row("cache-listing", "`kiln cache ls`, by entries", "ms");
+    const double base = report("1,000", samples[0], LISTINGS);
+    report_target(report("10,000", samples[1], LISTINGS) / base, AT_MOST, 12,
+                  "a listing of 10,000 entries, over one of 1,000");
 }
 
 /* ---- Launches under the live view ---- */
@@ -267,11 +264,10 @@ static void measure_live_view(void)
         samples[0][i] = time_launch_beside_reader(&axpy, getppid());
         samples[1][i] = time_launch_beside_reader(&axpy, getpid());
     }
-    const double base = median(samples[0], SAMPLES);
-    printf("A launch and its sync\n");
-    report("alone", median(samples[2], SAMPLES), "us", 0, 0);
-    report("while ls --pid polls another process", base, "us", 0, 0);
-    report("while it polls this one", median(samples[1], SAMPLES), "us", base, 0);
+    report_row("cache-polled", "A launch, while `--pid` polls", "µs");
+    report("nothing", samples[2], SAMPLES);
+    report("another process", samples[0], SAMPLES);
+    report("this one", samples[1], SAMPLES);
     printf("  (%d polls)\n", polls);
     axpy_close(axpy);
 }
@@ -282,17 +278,19 @@ int main(int count, char **arguments)
         sample_start(arguments + 2);
         return EXIT_SUCCESS;
     }
-    if (count != 2 || arguments[1][0] != '/')
-        stop("usage: %s /PATH/OF/kiln", arguments[0]);
+    if (count != 3 || arguments[1][0] != '/' || arguments[2][0] != '/')
+        stop("usage: %s /PATH/OF/kiln /PATH/OF/RESULTS.json", arguments[0]);
     command = arguments[1];
     char *scratch = scratch_folder();
     if (chdir(scratch) != 0)
         stop("cannot enter %s: %m", scratch);
     free(scratch);
-    measure_starts(64);
-    measure_starts(65536);
+    report_open(usable_threads(), false);
+    report_method("The disk cache", "make bench-cache", "Medians of alternating samples.");
+    measure_starts("cache-start", 64);
+    measure_starts("cache-start-large", 65536);
     measure_look_ups();
     measure_listings();
     measure_live_view();
-    return EXIT_SUCCESS;
+    return report_close(arguments[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

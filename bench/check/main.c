@@ -1,6 +1,6 @@
 /* The checking device beside Oclgrind with --data-races. Each runs as a command, and must give the
  * results of Kiln's plain `cpu` device and report nothing. */
-#include "bench/support.h"
+#include "bench/report.h"
 
 #include <fcntl.h>
 #include <jansson.h>
@@ -15,6 +15,10 @@
 #include <unistd.h>
 
 #define KERNELS KILN_SOURCE_DIR "/bench/check/kernels"
+#define METHOD                                                                                     \
+    "Kiln's time is a launch's on one thread, the median of five; Oclgrind's, with "               \
+    "`--data-races`, is one run's on all cores. A tiny run is taken off that, and off both peak "  \
+    "memories."
 #define LEAST_RATIO 50
 #define TOLERANCE 1e-4 /* Oclgrind prints six digits, and may fuse */
 
@@ -38,6 +42,13 @@ static const struct trial {
 
 struct cost {
     double seconds, megabytes;
+};
+
+struct outcome {
+    const struct trial *trial;
+    struct cost ours, theirs;
+    double buffers; /* MiB */
+    double growth;  /* of Kiln's memory, at ten times the buffers */
 };
 
 static const char *kiln;
@@ -155,58 +166,101 @@ static struct cost measure_kiln(const struct trial *trial, int side, int turns)
 
 /* What a small run takes is taken off: starting and compiling for Oclgrind, and the memory of both.
  */
-static bool measure(const struct trial *trial)
+static struct outcome measure(const struct trial *trial)
 {
     struct cost idle = {0}, theirs = {0};
     run_oclgrind(trial, SMALL_SIDE, false, &idle);
     run_oclgrind(trial, trial->side, false, &theirs);
-    const double seconds = theirs.seconds - idle.seconds;
     const double least = measure_kiln(trial, SMALL_SIDE, 1).megabytes;
     const struct cost ours = measure_kiln(trial, trial->side, TURNS);
     const double larger =
         measure_kiln(trial, (int)(sqrt(10) * trial->side / 16 + 0.5) * 16, 1).megabytes;
-    const double buffers = 4.0 * (trial->side * trial->side + outputs_of(trial, trial->side)) / MIB;
-    const double ratio = seconds / ours.seconds,
-                 growth = (larger - least) / (ours.megabytes - least);
-    printf("%-12s %5d %9.3f %10.1f %6.0f %8.1f %7.0f %9.0f %8.1f\n", trial->kernel, trial->side,
-           ours.seconds, seconds, ratio, buffers, ours.megabytes - least,
-           theirs.megabytes - idle.megabytes, growth);
-    fflush(stdout);
-    return ratio >= LEAST_RATIO && (growth <= MOST_GROWTH || buffers < 1);
+    return (struct outcome){
+        .trial = trial,
+        .ours = {ours.seconds, ours.megabytes - least},
+        .theirs = {theirs.seconds - idle.seconds, theirs.megabytes - idle.megabytes},
+        .buffers = 4.0 * (trial->side * trial->side + outputs_of(trial, trial->side)) / MIB,
+        .growth = (larger - least) / (ours.megabytes - least),
+    };
+}
+
+static void report_pair(const struct outcome *outcome, double ours, double theirs)
+{
+    report_case("%s, side %d", outcome->trial->kernel, outcome->trial->side);
+    report_value("kiln", "Kiln", ours);
+    report_value("oclgrind", "Oclgrind", theirs);
+}
+
+/* Returns whether the targets are met. */
+static bool report_outcomes(const struct outcome *outcomes, int count)
+{
+    double ratio = INFINITY, growth = 0;
+    report_row("check-time", "Time", "s");
+    for (const struct outcome *each = outcomes; each < outcomes + count; each++) {
+        report_pair(each, each->ours.seconds, each->theirs.seconds);
+        report_case_end();
+        ratio = fmin(ratio, each->theirs.seconds / each->ours.seconds);
+    }
+    report_target(ratio, AT_LEAST, LEAST_RATIO, "speed over Oclgrind, in the worst case");
+    report_row("check-memory", "Memory", "MiB");
+    for (const struct outcome *each = outcomes; each < outcomes + count; each++) {
+        report_pair(each, each->ours.megabytes, each->theirs.megabytes);
+        report_note("buffers of %.3g MiB", each->buffers);
+        report_case_end();
+    }
+    report_row("check-growth", "Memory at ten times the buffers", "times");
+    for (const struct outcome *each = outcomes; each < outcomes + count; each++) {
+        report_case("%s", each->trial->kernel);
+        report_value("kiln", "Kiln", each->growth);
+        report_case_end();
+        growth = each->buffers < 1 ? growth : fmax(growth, each->growth);
+    }
+    report_target(growth, AT_MOST, MOST_GROWTH, "growth from buffers of 1 MiB or more, at worst");
+    return ratio >= LEAST_RATIO && growth <= MOST_GROWTH;
+}
+
+static void compare_all(void)
+{
+    bool has_peer = true;
+    for (size_t i = 0; i < COUNT_OF(trials); i++)
+        has_peer = compare_results(&trials[i]);
+    printf("bench-check: %zu kernels are clean, and agree with `cpu`%s\n", COUNT_OF(trials),
+           has_peer ? " and Oclgrind" : "; there is no Oclgrind");
+}
+
+/* `only` is a kernel's name, or null for all. */
+static bool measure_all(const char *only, const char *json)
+{
+    struct outcome outcomes[COUNT_OF(trials)];
+    int done = 0;
+    report_open(usable_threads(), false);
+    report_method("Checking", "make bench-check", METHOD);
+    for (const struct trial *trial = trials; trial < trials + COUNT_OF(trials); trial++) {
+        if (only && strcmp(only, trial->kernel) != 0)
+            continue;
+        if (!compare_results(trial))
+            stop("oclgrind-kernel is not on the PATH: install the package oclgrind");
+        printf("Measuring %s\n", trial->kernel);
+        outcomes[done++] = measure(trial);
+    }
+    if (done == 0)
+        stop("no kernel is called %s: see " KERNELS ".c", only);
+    const bool met = report_outcomes(outcomes, done);
+    return report_close(json) && met;
 }
 
 int main(int count, char **arguments)
 {
-    const char *only = count == 3 ? arguments[2] : NULL;
-    const bool is_quick = only && strcmp(only, "--quick") == 0;
-    if (count < 2 || count > 3)
-        stop("usage: check /PATH/TO/kiln [KERNEL | --quick]");
+    if (count < 3 || count > 4 || arguments[1][0] != '/' || arguments[2][0] != '/')
+        stop("usage: check /PATH/OF/kiln /PATH/OF/RESULTS.json [KERNEL | --quick]");
+    const char *only = arguments[3];
     kiln = arguments[1];
     if (chdir(scratch_folder()) != 0 || symlink(KERNELS ".cl", "kernels.cl") != 0)
         stop("cannot use a scratch folder: %m");
     setenv("KILN_CACHE_DIR", "cache", 1);
-    if (!is_quick)
-        printf("%-12s %5s %9s %10s %6s %8s %7s %9s %8s\n%19s%9s %10s %6s %8s %7s %9s %8s\n",
-               "kernel", "side", "Kiln", "Oclgrind", "ratio", "buffers", "Kiln", "Oclgrind",
-               "growth", "", "s", "s", "", "MiB", "MiB", "MiB", "at 10x");
-    int done = 0;
-    bool met = true, has_peer = true;
-    for (const struct trial *trial = trials; trial < trials + COUNT_OF(trials); trial++) {
-        if (only && !is_quick && strcmp(only, trial->kernel) != 0)
-            continue;
-        has_peer = compare_results(trial);
-        if (!is_quick && !has_peer)
-            stop("oclgrind-kernel is not on the PATH: install the package oclgrind");
-        met &= is_quick || measure(trial);
-        done++;
+    if (only && strcmp(only, "--quick") == 0) {
+        compare_all();
+        return EXIT_SUCCESS;
     }
-    if (done == 0)
-        stop("no kernel is called %s: see " KERNELS ".c", only);
-    if (!met)
-        stop("a target is missed: %d times Oclgrind's speed, and a growth of %g at most",
-             LEAST_RATIO, MOST_GROWTH);
-    if (is_quick)
-        printf("bench-check: %d kernels are clean, and agree with `cpu`%s\n", done,
-               has_peer ? " and Oclgrind" : "; there is no Oclgrind");
-    return 0;
+    return measure_all(only, arguments[2]) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

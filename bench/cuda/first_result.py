@@ -1,4 +1,4 @@
-"""The time from source to the first result, for Kiln and for CuPy's RawKernel.
+"""first_result.py RESULTS.json: from source to the first result, for Kiln and CuPy's RawKernel.
 
 Each sample is a new process, with an empty or a filled disk cache.
 The libraries are loaded, the context is made and the buffers are allocated before the clock starts.
@@ -6,13 +6,15 @@ The libraries are loaded, the context is made and the buffers are allocated befo
 
 import importlib.util
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterable
 
+from report import Report, gpu_name
+
+METHOD = "First results are medians of 3 new processes, with the context made and no driver cache."
 COUNT, SAMPLES = 1024, 3
 KILN_SOURCE = b"""#include <kiln/kernel.h>
 KILN_KERNEL(fill, KILN_OUT(float, y)) { KILN_FOR(i, 1024) y[i] = 2.0f * i; }"""
@@ -40,31 +42,32 @@ def time_cupy() -> tuple[float, Iterable[float]]:
     return time.perf_counter() - start, result
 
 
-def sample(name: str, cache: str) -> tuple[float, float]:
-    """Seconds from the source, and from the start of the process to its end."""
+def sample(name: str, cache: str) -> float:
+    """Milliseconds from the source."""
     # The driver's own cache would make NVRTC's cold runs warm.
     variables = dict(os.environ, KILN_CACHE_DIR=cache, CUPY_CACHE_DIR=cache, CUDA_CACHE_DISABLE="1")
-    start = time.perf_counter()
-    output = subprocess.check_output([sys.executable, __file__, name], env=variables)
-    return float(output), time.perf_counter() - start
+    return 1e3 * float(subprocess.check_output([sys.executable, __file__, name], env=variables))
 
 
-def compare() -> None:
-    print(f"\nFirst result; medians of {SAMPLES}, in ms (the whole process)")
-    for name in "Kiln", "CuPy":
-        if name == "CuPy" and not importlib.util.find_spec("cupy"):
-            print("CuPy  is not installed")
-            continue
-        runs = []
-        for _ in range(SAMPLES):
-            with tempfile.TemporaryDirectory() as cache:
-                runs.append(sample(name, cache) + sample(name, cache))
-        medians = (1e3 * statistics.median(column) for column in zip(*runs, strict=True))
-        print("{}  cold {:6.1f} ({:4.0f})   warm {:5.1f} ({:4.0f})".format(name, *medians))
+def compare(path: str) -> None:
+    names = ["Kiln", "CuPy"] if importlib.util.find_spec("cupy") else ["Kiln"]
+    cold: dict[str, list[float]] = {name: [] for name in names}
+    warm: dict[str, list[float]] = {name: [] for name in names}
+    for name in names * SAMPLES:
+        with tempfile.TemporaryDirectory() as cache:
+            cold[name].append(sample(name, cache))
+            warm[name].append(sample(name, cache))
+    report = Report("On a GPU", "make bench-cuda", METHOD, gpu=gpu_name())
+    report.row("gpu-start", "A first result", "ms")
+    report.case("cold cache", cold)
+    report.case("warm", warm)
+    report.save(path)
 
 
-if len(sys.argv) == 1:
-    compare()
+if len(sys.argv) != 2:
+    sys.exit(__doc__)
+elif sys.argv[1] not in ("Kiln", "CuPy"):
+    compare(sys.argv[1])
 else:
     seconds, values = time_kiln() if sys.argv[1] == "Kiln" else time_cupy()
     if list(values) != [2.0 * i for i in range(COUNT)]:

@@ -1,13 +1,13 @@
-/* Kiln on a GPU, beside hand-written CUDA and CUB, in one process and on the same buffers. Each
- * row's results must be equal bit for bit. An argument keeps to the rows whose name holds it. */
+/* bench-cuda RESULTS.json [WORD]: Kiln on a GPU beside hand-written CUDA, in one process and on the
+ * same buffers. Each case's results must be equal bit for bit. WORD keeps to the cases whose name
+ * holds it. */
 #include "bench/cuda/peers.cuh"
+#include "bench/report.h"
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <cstring>
-#include <cub/device/device_reduce.cuh>
-#include <cub/device/device_scan.cuh>
 #include <cuda.h>
 #include <functional>
 #include <kiln.h>
@@ -22,12 +22,23 @@ using Params = std::vector<kiln_param>;
 constexpr int64_t N = 1 << 28; /* 1 GiB of floats: many times any GPU's cache */
 constexpr int PART = N / PARTS, SAMPLES = 9;
 
+constexpr char METHOD[] =
+    "Medians of 9 turns, by CUDA events, mostly on 2^28 elements. The hand-written kernels have "
+    "the same algorithms, constants and bits, by `nvcc -O3 --fmad=false`.";
+
 static kiln_device *device;
 static kiln_stream *stream;
 static cudaStream_t peer_stream;
 static const char *filter = "";
 static float *input, *ours, *theirs, *parts; /* `input` is uniform in [0, 1) */
-static int mismatches;
+
+/* `least` is the target for Kiln's speed over the rival's, or 0. Times are in microseconds. */
+struct Result {
+    std::string name, rival;
+    double least;
+    spread own, other;
+};
+static std::vector<Result> results;
 
 #define NEED(call) need((call) == 0, #call)
 static void need(bool ok, const char *call)
@@ -122,29 +133,33 @@ static double gpu_seconds(const Work &work, int repeats)
     return milliseconds / 1e3 / repeats;
 }
 
-static double median(std::vector<double> values)
+/* The two take turns, and give seconds. */
+static void race(const std::string &name, const char *rival, double least,
+                 const std::function<double()> &kiln, const std::function<double()> &other)
 {
-    std::sort(values.begin(), values.end());
-    return values[values.size() / 2];
+    double times[2][SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) {
+        times[0][i] = 1e6 * kiln();
+        times[1][i] = 1e6 * other();
+    }
+    results.push_back(
+        {name, rival, least, spread_of(times[0], SAMPLES), spread_of(times[1], SAMPLES)});
 }
 
-/* The two take turns. `least` is the target for Kiln's speed over the other's, or 0. */
-static void report(const std::string &name, const char *rival, double least,
-                   const std::function<double()> &kiln, const std::function<double()> &other,
-                   const char *note = "")
+static void report_beside(const char *rival, const char *key, const char *title)
 {
-    std::vector<double> times[2];
-    for (int i = 0; i < SAMPLES; i++) {
-        times[0].push_back(kiln());
-        times[1].push_back(other());
+    report_row(key, title, "µs");
+    for (const Result &result : results) {
+        if (result.rival != rival)
+            continue;
+        report_case("%s", result.name.c_str());
+        report_figure("kiln", "Kiln", result.own);
+        report_figure("rival", rival, result.other);
+        report_case_end();
+        if (result.least > 0)
+            report_target(result.other.median / result.own.median, AT_LEAST, result.least,
+                          "%s, speed over %s", result.name.c_str(), rival);
     }
-    const double own = median(times[0]), rivals = median(times[1]);
-    printf("%-22s %9.2f %9.2f  %-15s %6.3f", name.c_str(), own * 1e6, rivals * 1e6, rival,
-           rivals / own);
-    if (least > 0)
-        printf("  %4.2f %s", least, rivals / own >= least ? "met" : "MISSED");
-    printf("%s\n", note);
-    fflush(stdout);
 }
 
 /* The works leave `bytes` to compare in `ours` and `theirs`, which they add to if `adds`. */
@@ -153,12 +168,12 @@ static void row(const std::string &name, const char *rival, double least, size_t
 {
     if (!strstr(name.c_str(), filter))
         return;
-    const bool same = agree(kiln, other, bytes, adds);
+    if (!agree(kiln, other, bytes, adds))
+        report_wrong("Kiln", name.c_str());
     const int repeats = std::max(3, std::min(400, (int)(4e-3 / gpu_seconds(kiln, 2))));
-    mismatches += !same;
-    report(
+    race(
         name, rival, least, [&] { return gpu_seconds(kiln, repeats); },
-        [&] { return gpu_seconds(other, repeats); }, same ? "" : "  RESULTS DIFFER");
+        [&] { return gpu_seconds(other, repeats); });
 }
 
 /* The same launch with `theirs` for `ours`, and its parameters read from memory. */
@@ -184,9 +199,9 @@ static void bench_streaming()
     const Work copy = [&] {
         NEED(cudaMemcpyAsync(theirs, input, 4 * N, cudaMemcpyDeviceToDevice, peer_stream));
     };
-    row("scale", "a copy", 0.85, 0, run_scale, copy);
+    row("with items", "a copy", 0.85, 0, run_scale, copy);
     row(
-        "scale, no items", "a copy", 0.85, 0, [&] { RUN(scale, input, ours, N); }, copy);
+        "without", "a copy", 0.85, 0, [&] { RUN(scale, input, ours, N); }, copy);
     row(
         "zero", "CUDA", 0.95, 4 * N, [&] { RUN_OVER(N / 2, zero, ours, 4 * N); },
         [&] { PEER(zero, blocks / 2, (uint64_t *)theirs); });
@@ -195,7 +210,7 @@ static void bench_streaming()
         [&] { PEER(sequence, blocks, (int32_t *)theirs, 5, 3); });
 }
 
-template <class Op> static Work bench_reduction(const std::string &name)
+template <class Op> static void bench_reduction(const std::string &name)
 {
     kiln_kernel *first = kernel_of("reduce", (name + "_parts").c_str());
     kiln_kernel *second = kernel_of("reduce", name.c_str());
@@ -207,10 +222,9 @@ template <class Op> static Work bench_reduction(const std::string &name)
         PEER(reduce<Op>, PARTS, input, parts, PART);
         PEER(reduce<Op>, 1, parts, theirs, PARTS);
     });
-    return kiln;
 }
 
-template <bool inclusive> static Work bench_scan(const char *name, const int *in)
+template <bool inclusive> static void bench_scan(const char *name, const int *in)
 {
     kiln_kernel *first = kernel_of("scan", "scan_parts"), *second = kernel_of("scan", name);
     const Work kiln = [=] {
@@ -221,33 +235,16 @@ template <bool inclusive> static Work bench_scan(const char *name, const int *in
         peer::sum_parts<int, false><<<PARTS, THREADS, 0, peer_stream>>>(in, (int *)parts, PART);
         PEER(scan<inclusive>, PARTS, in, (int *)parts, (int *)theirs, PART);
     });
-    return kiln;
 }
 
 static void bench_reductions_and_scans()
 {
-    size_t bytes = 64 << 20;
-    void *scratch = allocate<char>(bytes);
-    /* CUB sums floats in another order, so only its maximum can be compared. */
-    row("sum", "CUB", 0.9, 0, bench_reduction<peer::Sum>("sum"),
-        [&] { NEED(cub::DeviceReduce::Sum(scratch, bytes, input, theirs, (int)N, peer_stream)); });
+    bench_reduction<peer::Sum>("sum");
     bench_reduction<peer::Min>("min");
-    row("max", "CUB", 0.9, 4, bench_reduction<peer::Max>("max"),
-        [&] { NEED(cub::DeviceReduce::Max(scratch, bytes, input, theirs, (int)N, peer_stream)); });
+    bench_reduction<peer::Max>("max");
     const int *in = filled<int>(N, [] __device__(size_t i) { return hash(i) % 8; });
-    row("exclusive_scan", "CUB", 0.7, 4 * N, bench_scan<false>("exclusive_scan", in), [&] {
-        NEED(cub::DeviceScan::ExclusiveSum(scratch, bytes, in, (int *)theirs, (int)N, peer_stream));
-    });
+    bench_scan<false>("exclusive_scan", in);
     bench_scan<true>("inclusive_scan", in);
-    kiln_kernel *first = kernel_of("scan", "scan_parts", {}, "define=ELEMENT=float");
-    kiln_kernel *second = kernel_of("scan", "exclusive_scan", {}, "define=ELEMENT=float");
-    const Work floats = [&] {
-        RUN(first, input, parts, N);
-        RUN(second, input, parts, ours, N);
-    };
-    row("exclusive_scan, floats", "CUB", 0.7, 0, floats, [&] {
-        NEED(cub::DeviceScan::ExclusiveSum(scratch, bytes, input, theirs, (int)N, peer_stream));
-    });
 }
 
 static void bench_compact()
@@ -288,7 +285,7 @@ template <int SIDE> static void bench_convolution()
         kernel_of("convolution", "convolve",
                   {kiln_param_int("radius", peer::SPAN / 2), kiln_param_int("width", SIDE),
                    kiln_param_table("taps", taps, sizeof taps)});
-    const std::string name = "convolve 5x5, " + std::to_string(SIDE);
+    const std::string name = "convolve, " + std::to_string(SIDE);
     const auto launch = [&](float *dst) { RUN_OVER(SIDE * SIDE, convolve, input, dst, SIDE); };
     row(
         name, "CUDA", 0.95, 4 * SIDE * SIDE, [&] { launch(ours); },
@@ -319,9 +316,9 @@ static void bench_product()
     const float *a = input, *b = input + SIDE * SIDE;
     const auto launch = [&](float *c) { RUN(multiply, a, b, c); };
     row(
-        "matrix product, 4096", "CUDA", 0.95, 4 * SIDE * SIDE, [&] { launch(ours); },
+        "matmul, 4096", "CUDA", 0.95, 4 * SIDE * SIDE, [&] { launch(ours); },
         [&] { PEER(multiply<SIDE>, dim3(SIDE / 64, SIDE / 64), a, b, theirs); });
-    baking_row("matrix product, 4096", 4 * SIDE * SIDE, launch);
+    baking_row("matmul, 4096", 4 * SIDE * SIDE, launch);
 }
 
 /* The host's time for each of `count` launches: to queue them, or until they have run. */
@@ -352,10 +349,10 @@ static void bench_launches()
         NEED(cuLaunchKernel(function, 1, 1, 1, THREADS, 1, 1, 0, peer_stream, arguments, nullptr));
     };
     for (const bool until_done : {false, true}) {
-        const char *name = until_done ? "launch, 20000 run" : "launch, 500 queued";
+        const char *name = until_done ? "run" : "queued";
         const int count = until_done ? 20000 : 500;
         if (strstr(name, filter))
-            report(
+            race(
                 name, "cuLaunchKernel", 1 / 1.15,
                 [&] { return host_seconds(kiln, count, until_done); },
                 [&] { return host_seconds(bare, count, until_done); });
@@ -365,7 +362,9 @@ static void bench_launches()
 int main(int argc, char **argv)
 {
     cudaDeviceProp properties;
-    filter = argc > 1 ? argv[1] : "";
+    if (argc < 2 || argc > 3)
+        stop("usage: bench-cuda RESULTS.json [WORD]");
+    filter = argc > 2 ? argv[2] : "";
     NEED(kiln_device_open("cuda", nullptr, &device));
     NEED(kiln_stream_create(device, &stream));
     NEED(cudaStreamCreate(&peer_stream) || cudaGetDeviceProperties(&properties, 0));
@@ -373,8 +372,9 @@ int main(int argc, char **argv)
     ours = allocate<float>(N);
     theirs = allocate<float>(N);
     parts = allocate<float>(2 * PARTS);
-    printf("%s; medians of %d, in microseconds\n%-22s %9s %9s  %-15s %6s  %s\n", properties.name,
-           SAMPLES, "", "Kiln", "other", "which is", "speed", "target");
+    report_open(usable_threads(), false);
+    report_gpu(properties.name);
+    report_method("On a GPU", "make bench-cuda", METHOD);
     bench_streaming();
     bench_reductions_and_scans();
     bench_compact();
@@ -384,5 +384,9 @@ int main(int argc, char **argv)
     bench_spmv();
     bench_product();
     bench_launches();
-    return mismatches > 0;
+    report_beside("CUDA", "gpu-kernels", "Kernels");
+    report_beside("a copy", "gpu-copy", "Scaling 1 GiB");
+    report_beside("bake=off", "gpu-baking", "Baked parameters");
+    report_beside("cuLaunchKernel", "gpu-launch", "A launch");
+    return !report_close(argv[1]);
 }

@@ -1,7 +1,7 @@
-/* maths [FUNCTION]... times each maths function in a plain kernel on one core, beside SLEEF's forms
- * that are more accurate than Kiln's 2 ulp and less so. KILN_CC counts. */
+/* maths RESULTS.json [FUNCTION]... times each maths function in a plain kernel on one core, beside
+ * SLEEF's forms that are more accurate than Kiln's 2 ulp and less so. KILN_CC counts. */
 #include "bench/maths/sleef.h"
-#include "bench/support.h"
+#include "bench/report.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -33,6 +33,7 @@ struct race {
     struct arrays arrays;
     kiln_kernel *kernel;
     void *peers[CONTESTANTS];
+    struct spread times[CONTESTANTS];
 };
 
 static kiln_device *device;
@@ -113,44 +114,64 @@ static void run(struct race *race)
         for (enum contestant who = KILN; who < CONTESTANTS; who++)
             if (who == KILN || race->peers[who])
                 times[who][round] = time_once(race, who);
-    const double own = spread_of(times[KILN], ROUNDS).median;
-    printf("| %s%s | %.3f |", name, race->is_float ? "f" : "", own);
-    for (enum contestant peer = FINER; peer < CONTESTANTS; peer++) {
-        const double other = spread_of(times[peer], ROUNDS).median;
-        if (race->peers[peer]) {
-            assert_agreement(race, peer);
-            printf(" %.3f | %.2f |", other, other / own);
-        } else {
-            printf(" | |");
-        }
+    for (enum contestant who = KILN; who < CONTESTANTS; who++) {
+        race->times[who] = spread_of(times[who], ROUNDS);
+        if (race->peers[who])
+            assert_agreement(race, who);
     }
-    putchar('\n');
     kiln_kernel_destroy(race->kernel);
+}
+
+/* The finer peer's row also has the functions that SLEEF lacks. */
+static void report_beside(enum contestant peer, const struct race *races, size_t count)
+{
+    if (peer == FINER)
+        report_row("maths-finer", "Beside forms within 1.5 ulp", "ns");
+    else
+        report_row("maths-coarser", "Beside forms within 3.5 ulp", "ns");
+    for (const struct race *race = races; race < races + count; race++) {
+        if (peer == COARSER && !race->peers[peer])
+            continue;
+        report_case("%s%s", race->function->name, race->is_float ? "f" : "");
+        report_figure("kiln", "Kiln", race->times[KILN]);
+        if (race->peers[peer])
+            report_figure("sleef", "SLEEF", race->times[peer]);
+        report_case_end();
+    }
 }
 
 int main(int argc, char **argv)
 {
+    static struct race races[2 * COUNT_OF(functions)];
+    size_t count = 0;
+    if (argc < 2)
+        stop("usage: maths RESULTS.json [FUNCTION]...");
+    report_open(1, false);
+    report_method("Maths functions", "make bench-maths",
+                  "Medians of 31 turns in a plain `KILN_FOR`.");
     MUST(kiln_device_open("host", OPTIONS("rtc=native", "threads=1"), &device));
     MUST(kiln_stream_create(device, &stream));
     void *memory[4];
     for (size_t i = 0; i < COUNT_OF(memory); i++)
         MUST(kiln_malloc(device, COUNT * sizeof(double), &memory[i]));
     if (!sleef_find("exp", true, "u10"))
-        puts("SLEEF is not installed: its package is libsleef3.\n");
-    puts("| function | Kiln, ns | SLEEF within 1.5 ulp, ns | Kiln's speed | within 3.5 ulp, ns | "
-         "Kiln's speed |\n| --- | --- | --- | --- | --- | --- |");
+        report_missing("SLEEF", "its package is libsleef3");
     for (size_t k = 0; k < 2 * COUNT_OF(functions); k++) {
         const bool is_float = k < COUNT_OF(functions);
         const struct function *function = &functions[k % COUNT_OF(functions)];
         const struct arrays arrays = {memory[0], memory[1], memory[2], memory[3],
                                       COUNT * (is_float ? sizeof(float) : sizeof(double))};
-        bool is_wanted = argc == 1;
-        for (int i = 1; i < argc; i++)
+        bool is_wanted = argc == 2;
+        for (int i = 2; i < argc; i++)
             is_wanted |= strcmp(argv[i], function->name) == 0;
-        if (is_wanted)
-            run(&(struct race){.function = function, .is_float = is_float, .arrays = arrays});
+        if (!is_wanted)
+            continue;
+        races[count] = (struct race){.function = function, .is_float = is_float, .arrays = arrays};
+        run(&races[count++]);
     }
+    report_beside(FINER, races, count);
+    report_beside(COARSER, races, count);
     kiln_stream_destroy(stream);
     kiln_device_close(device);
-    return EXIT_SUCCESS;
+    return report_close(argv[1]) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,5 +1,6 @@
 """The Python package beside Numba, Warp and CuPy, as far as they are installed."""
 
+import argparse
 import importlib
 import importlib.util
 import os
@@ -15,11 +16,17 @@ from typing import Any
 import numpy as np
 import on_kiln
 from cases import Case, make_cases
+from report import Report, gpu_name
 
 import kiln
 
 PEERS = [name for name in ("numba", "warp") if importlib.util.find_spec(name)]
+HAS_CUPY = bool(importlib.util.find_spec("cupy"))
 CORES = len(os.sched_getaffinity(0))
+METHOD = (
+    "Medians of turns, or of five new processes with empty caches. Numba has `parallel=True`, "
+    "baked constants and no checks of division. Warp uses one core. None has fast maths."
+)
 
 IMPORT = "import numpy, time\nstart = time.perf_counter()\nimport {0}"
 FIRST = """import time, cases, on_{0}
@@ -34,12 +41,8 @@ RAW_ADD = """extern "C" __global__ void add(const float *a, const float *b, floa
 { c[threadIdx.x] = a[threadIdx.x] + b[threadIdx.x]; }"""
 
 
-def verdict(is_met: bool, target: str) -> str:
-    return f"(target {target}: {'met' if is_met else 'MISSED'})"
-
-
-def in_new_process(script: str) -> float:
-    """The median of five, each with empty caches."""
+def in_new_process(script: str) -> list[float]:
+    """Milliseconds for five, each with empty caches."""
     samples = []
     for _ in range(5):
         with tempfile.TemporaryDirectory() as cache:
@@ -48,42 +51,49 @@ def in_new_process(script: str) -> float:
                 cwd=os.path.dirname(os.path.abspath(__file__)),
                 env={**os.environ, "KILN_CACHE_DIR": cache, "WARP_CACHE_PATH": cache},
             )
-        samples.append(float(output.split()[-1]))
-    return statistics.median(samples)
+        samples.append(1e3 * float(output.split()[-1]))
+    return samples
 
 
-def compare_starts(title: str, script: str, peers: list[str], target: int) -> None:
-    own = in_new_process(script.format("kiln"))
-    print(f"{title}\n  kiln   {1e3 * own:8.2f} ms")
-    for peer in peers:
-        theirs = in_new_process(script.format(peer))
-        ratio = f"{theirs / own:.0f} times Kiln's {verdict(theirs >= target * own, str(target))}"
-        print(f"  {peer:6} {1e3 * theirs:8.2f} ms   {ratio}")
+def compare_starts(report: Report, script: str, peers: list[str], target: int) -> None:
+    samples = {name.title(): in_new_process(script.format(name)) for name in ["kiln", *peers]}
+    own, *theirs = report.case("a new process", samples)
+    for peer, other in zip(peers, theirs, strict=True):
+        report.target(f"times sooner than {peer.title()}", other / own, "at least", target)
 
 
-def time_statements(statements: dict[str, str], names: dict[str, Any], finish: str) -> list[float]:
-    """Microseconds each: the median of 21 turns of 5,000 calls."""
+def compare_imports(report: Report) -> None:
+    report.row("python-import", "Importing, after NumPy", "ms")
+    compare_starts(report, IMPORT, [peer for peer in PEERS if peer == "numba"], 10)
+
+
+def compare_first_results(report: Report) -> None:
+    report.row("python-first", "A new kernel's first result", "ms")
+    compare_starts(report, FIRST, PEERS, 50)
+
+
+def time_statements(
+    statements: dict[str, str], names: dict[str, Any], finish: str
+) -> dict[str, list[float]]:
+    """Microseconds each, in 21 turns of 5,000 calls."""
     turns: dict[str, list[float]] = {label: [] for label in statements}
     for _ in range(21):
         for label, statement in statements.items():
             loop = f"for _ in range(5000): {statement}\n{finish}"
             turns[label].append(timeit.timeit(loop, number=1, globals=names) / 5000 * 1e6)
-    for label, times in turns.items():
-        print(f"  {label:36} {statistics.median(times):6.2f} us")
-    return [statistics.median(times) for times in turns.values()]
+    return turns
 
 
-def compare_calls() -> None:
+def compare_calls(report: Report) -> None:
     a, b, c = np.ones((3, 16), np.float32)
-    add = kiln.Program(ADD).kernel("add").wait()
-    print("One call with three arrays of 16 floats")
-    own, ufunc = time_statements(
-        {"kiln": "add(a, b, c, 16)", "numpy.add": "plus(a, b, c)"}, {**locals(), "plus": np.add}, ""
-    )
-    print(f"  {verdict(own <= max(2, 2 * ufunc), '2 us, or twice the ufunc')}")
+    names = {"a": a, "b": b, "c": c, "add": kiln.Program(ADD).kernel("add").wait(), "plus": np.add}
+    turns = time_statements({"Kiln": "add(a, b, c, 16)", "numpy.add": "plus(a, b, c)"}, names, "")
+    report.row("python-call", "A call with three small arrays", "µs")
+    own, ufunc = report.case("16 floats", turns)
+    report.target("µs, against 2 or twice the ufunc's", own, "at most", max(2, 2 * ufunc))
 
 
-def compare_gpu_calls() -> None:
+def compare_gpu_calls(report: Report) -> None:
     cupy = importlib.import_module("cupy")
     names = {
         "ours": kiln.RawKernel(RAW_ADD, "add"),
@@ -92,14 +102,16 @@ def compare_gpu_calls() -> None:
         "cupys": tuple(cupy.zeros(16, "f4") for _ in range(3)),
         "finish": cupy.cuda.Device().synchronize,
     }
-    print("The same on a GPU, by RawKernel")
     statements = {
-        "kiln, on its arrays": "ours((1,), (16,), own)",
-        "kiln, on CuPy's": "ours((1,), (16,), cupys)",
-        "cupy": "theirs((1,), (16,), cupys)",
+        "Kiln's arrays": "ours((1,), (16,), own)",
+        "CuPy's": "ours((1,), (16,), cupys)",
+        "CuPy": "theirs((1,), (16,), cupys)",
     }
-    *own, theirs = time_statements(statements, names, "finish()")
-    print("  " + " ".join(verdict(one <= theirs, "CuPy's time") for one in own))
+    turns = time_statements(statements, names, "finish()")
+    report.row("python-gpu-call", "A `RawKernel` call", "µs")
+    for arrays in "Kiln's arrays", "CuPy's":
+        own, theirs = report.case(arrays, {"Kiln": turns[arrays], "CuPy": turns["CuPy"]})
+        report.target(f"speed over CuPy, on {arrays}", theirs / own, "at least", 1)
 
 
 def prepare_all(name: str, case: Case) -> list[Callable[[], object]]:
@@ -117,34 +129,42 @@ def prepare_all(name: str, case: Case) -> list[Callable[[], object]]:
     return calls
 
 
-def compare_kernels() -> None:
-    print(f"Untuned kernels on {CORES} cores: Kiln's time, and its speed over each peer's")
+def compare_kernels(report: Report) -> None:
+    report.row("python-kernels", "Untuned kernels", "ms")
     ratios = []
     for name, case in make_cases(CORES).items():
         calls = prepare_all(name, case)
         on_kiln.settle(calls[0])
-        turns: list[list[float]] = [[] for _ in calls]
+        turns: dict[str, list[float]] = {who.title(): [] for who in ["kiln", *PEERS]}
         for _ in range(7):
-            for call, times in zip(calls, turns, strict=True):
+            for call, times in zip(calls, turns.values(), strict=True):
                 time.sleep(0.05)  # so that the last one's threads have stopped spinning
-                times.append(min(timeit.repeat(call, number=1, repeat=7)))
-        own, *theirs = [statistics.median(times) for times in turns]
+                times.append(1e3 * min(timeit.repeat(call, number=1, repeat=7)))
+        own, *theirs = report.case(name, turns)
         ratios.append([one / own for one in theirs])
-        cells = "".join(f"   {p} {r:6.2f}" for p, r in zip(PEERS, ratios[-1], strict=True))
-        print(f"  {name:14} {1e3 * own:7.3f} ms{cells}")
     for peer, column in zip(PEERS, zip(*ratios, strict=True), strict=True):
-        mean, worst = statistics.geometric_mean(column), min(column)
-        judged = verdict(mean >= 1.5, "1.5") if peer == "numba" else verdict(worst > 1, "1 on each")
-        print(f"  beside {peer}: {mean:.2f} in the geometric mean, {worst:.2f} at worst {judged}")
+        if peer == "numba":
+            mean = statistics.geometric_mean(column)
+            report.target("speed over Numba, geometric mean", mean, "at least", 1.5)
+        else:
+            report.target("speed over Warp, in the worst case", min(column), "above", 1)
 
 
 def main() -> None:
-    compare_starts("Importing, after NumPy", IMPORT, [p for p in PEERS if p == "numba"], 10)
-    compare_starts("The first result of a new kernel", FIRST, PEERS, 50)
-    compare_calls()
-    if importlib.util.find_spec("cupy"):
-        compare_gpu_calls()
-    compare_kernels()
+    rows = {
+        "kernels": compare_kernels,
+        "import": compare_imports,
+        "first": compare_first_results,
+        "call": compare_calls,
+    } | ({"gpu-call": compare_gpu_calls} if HAS_CUPY else {})
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("json", help="where to write the results")
+    parser.add_argument("--rows", nargs="+", choices=rows, default=list(rows))
+    options = parser.parse_args()
+    report = Report("From Python", "make bench-python", METHOD, gpu_name() if HAS_CUPY else "")
+    for name in options.rows:
+        rows[name](report)
+    report.save(options.json)
 
 
 if __name__ == "__main__":

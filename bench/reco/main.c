@@ -5,9 +5,14 @@
 #include "apps/reco/score.h"
 #include "base/clock.h"
 #include "bench/reco/serial.h"
+#include "bench/report.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+
+#define METHOD                                                                                     \
+    "The demo's chain on 5,120 events, the best of 7 turns. Serial C has the same arithmetic, at " \
+    "`-O3 -march=native`."
 
 enum { BATCH = 256, BATCHES = 20, EVENTS = BATCH * BATCHES, ROUNDS = 7, TRACKS = 8, PLANES = 9 };
 enum { OFF, TCC, NATIVE, MODE_COUNT, SETUP_COUNT = 3 };
@@ -162,33 +167,37 @@ static bool race(struct round *expected)
     return true;
 }
 
-static void table_print(const char *title, int by)
+static void report_rates(const char *key, const char *title, int by)
 {
-    printf("\n%-22s%10s%10s%10s%10s%14s%17s\n", title, "serial C", "RTC off", "tcc", "native",
-           "native / off", "native / serial");
+    report_row(key, title, "events/s");
     for (int s = 0; s < SETUP_COUNT; s++) {
-        const double plain = serial.seconds[by], off = rivals[s][OFF].seconds[by];
-        const double tcc = rivals[s][TCC].seconds[by], native = rivals[s][NATIVE].seconds[by];
-        printf("%-22s%10.0f%10.0f%10.0f%10.0f%14.2f%17.2f\n", setups[s].title, EVENTS / plain,
-               EVENTS / off, EVENTS / tcc, EVENTS / native, off / native, plain / native);
+        report_case("%s", setups[s].title);
+        report_value("native", "native", EVENTS / rivals[s][NATIVE].seconds[by]);
+        report_value("off", "rtc=off", EVENTS / rivals[s][OFF].seconds[by]);
+        report_value("tcc", "rtc=tcc", EVENTS / rivals[s][TCC].seconds[by]);
+        if (s == 0)
+            report_value("serial", "serial C", EVENTS / serial.seconds[by]);
+        report_case_end();
     }
 }
 
-static void results_print(const struct score *score)
+static bool report_results(const struct score *score, const char *json)
 {
-    printf("%d events of %d particles in %d planes, %.2f%% of them found; all outputs are "
-           "bit-identical.\nThe best of %d rounds. Serial C is one thread, at -O3 -march=native.\n",
-           EVENTS, TRACKS, PLANES, 100 * (double)score->matched / (double)score->particles, ROUNDS);
-    table_print("events a second", WALL);
-    table_print("events a CPU second", CPU);
+    printf("%d events of %d particles in %d planes, %.2f%% of them found.\n", EVENTS, TRACKS,
+           PLANES, 100 * (double)score->matched / (double)score->particles);
+    report_rates("reco", "Native", WALL);
+    report_rates("reco-cpu-time", "By CPU time", CPU);
+    return report_close(json);
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
     struct round expected;
-    const bool ok = race(&expected);
-    if (ok)
-        results_print(&expected.score);
+    if (count != 2)
+        stop("usage: reco RESULTS.json");
+    report_open(usable_threads(), false);
+    report_method("Reconstruction", "make bench-reco", METHOD);
+    const bool ok = race(&expected) && report_results(&expected.score, arguments[1]);
     for (int s = 0; s < SETUP_COUNT; s++)
         for (int m = 0; m < MODE_COUNT; m++)
             reco_close(&rivals[s][m].reco);

@@ -5,6 +5,7 @@
 #include "bench/suite/on_ispc.h"
 #include "bench/suite/table.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -112,7 +113,8 @@ static void report_field(const struct field *field, struct scores *scores)
     report_case("%s", field->name);
     report_figure(on_kiln.key, on_kiln.label, kiln->time);
     if (peer)
-        report_figure(peer->contestant->key, "the fastest peer", peer->time);
+        report_figure(peer->contestant->key, peer->setting.target ? "ISPC" : "the better OpenCL",
+                      peer->time);
     report_note("%-16s  built in %.2f s%s", peer ? label_of(peer) : "no peer", build,
                 field->is_right[0] ? "" : ", WRONG");
     report_case_end();
@@ -152,9 +154,9 @@ static void end_kernel(struct scores *scores, const char *name)
     scores->kernel = (struct tally){0};
 }
 
-/* `what` is such as "speed over ISPC". */
-static void race_cases(const struct plan *plan, const struct suite_case *cases, const char *what,
-                       double mean, double worst)
+/* `what` is such as "speed over ISPC". Returns the seconds for a native build. */
+static double race_cases(const struct plan *plan, const struct suite_case *cases, const char *what,
+                         double mean, double worst)
 {
     struct scores scores = {0};
     for (const struct suite_case *each = cases; each->workload.name; each++) {
@@ -167,22 +169,33 @@ static void race_cases(const struct plan *plan, const struct suite_case *cases, 
     report_target(tally_mean(&scores.kernels), AT_LEAST, mean, "%s, geometric mean of %d kernels",
                   what, scores.kernels.count);
     report_least(&scores.cases, worst, what);
-    report_target(tally_mean(&scores.builds), BELOW, 0.5,
-                  "seconds for a native build of those, geometric mean");
     free(scores.kernels.worst);
     free(scores.builds.worst);
+    return tally_mean(&scores.builds);
+}
+
+static void report_builds(const char *key, double seconds)
+{
+    if (isnan(seconds))
+        return;
+    report_row(key, "Building one, in the geometric mean", "s");
+    report_case("native");
+    report_value(on_kiln.key, on_kiln.label, seconds);
+    report_case_end();
+    report_target(seconds, BELOW, 0.5, "seconds for a native build of those, geometric mean");
 }
 
 void row_untuned(const struct plan *plan)
 {
-    report_row("untuned", "Untuned kernels on one core, beside ISPC; of the fastest tenth of runs",
-               "ms");
-    race_cases(plan, untuned_cases, "untuned kernels, speed over ISPC", 1.2, 0.7);
+    report_row("untuned", "Untuned kernels, one core", "ms");
+    report_builds("untuned-builds",
+                  race_cases(plan, untuned_cases, "untuned kernels, speed over ISPC", 1.2, 0.7));
 }
 
 void row_barriers(const struct plan *plan)
 {
-    report_row("barriers", "Kernels with barriers, beside OpenCL; of the fastest tenth of runs",
-               "ms");
-    race_cases(plan, barrier_cases, "kernels with barriers, speed over OpenCL", 1.3, 0.8);
+    report_row("barriers", "Untuned kernels with barriers", "ms");
+    report_builds(
+        "barriers-builds",
+        race_cases(plan, barrier_cases, "kernels with barriers, speed over OpenCL", 1.3, 0.8));
 }
