@@ -24,6 +24,10 @@ struct pass {
     const char *kernel; /* of CUDA, if just that one is wanted */
     struct job *job;    /* of the last run, or one that has read the source already */
 
+    /* In place of the build: looks at the one kernel, and may end the job. */
+    void (*examine)(struct job *job, struct pass *pass, struct kernel *kernel);
+
+    bool has_leavers;
     bool was_foreign, tested_tier, tested_cpu_tier, has_undefined;
 };
 
@@ -168,7 +172,11 @@ static void run(struct job *job, void *context)
     if (namesake)
         namesake->shadows = true;
     pass->has_undefined = program->has_undefined;
-    if (build)
+    if (pass->examine) {
+        for (size_t i = 0; i < program->kernels.count; i++)
+            if (strcmp(program->kernels.items[i]->name->text, pass->kernel) == 0)
+                pass->examine(job, pass, program->kernels.items[i]);
+    } else if (build)
         emit(job, pass, program, reading);
     else if (pass->declarations)
         declarations_export(job, program, !pass->kernel, pass->declarations);
@@ -275,6 +283,51 @@ kiln_status lang_declare_kernel(const struct lang_source *source, enum tier tier
     return status;
 }
 
+static void refuse_many_threads(struct job *job, struct pass *pass, struct kernel *kernel)
+{
+    const unsigned habits = kernel->function->habits,
+                   strides = HABIT_COUNTS_THREADS | HABIT_STRIDES;
+    const bool covers_its_work = habits & HABIT_SHARES_LOOPS || (habits & strides) == strides;
+    if (habits & HABIT_SHUFFLES || (habits & HABIT_NUMBERS_THREADS && !covers_its_work))
+        refuse_limit(
+            job, kernel->function->place,
+            "kernel `%s` %s, but a CPU gives its blocks one thread, since the file goes to "
+            "the compiler as it was written. Move the kernel away from the code that Kiln "
+            "does not read, or use KILN_FOR; if one thread will do, say so with KILN_BOUNDS",
+            pass->kernel,
+            habits & HABIT_SHUFFLES ? "shuffles between threads"
+                                    : "picks its work by a thread's number");
+}
+
+kiln_status lang_check_one_thread(const struct lang_source *source, const char *kernel)
+{
+    const kiln_status status = perform(&(struct pass){.source = source,
+                                                      .tier = TIER_NATIVE,
+                                                      .reads_outline = true,
+                                                      .kernel = kernel,
+                                                      .examine = refuse_many_threads});
+    return status == KILN_ERR_COMPILE ? KILN_OK : status; /* which the build will report */
+}
+
+static void find_leavers(struct job *job, struct pass *pass, struct kernel *kernel)
+{
+    const struct normal_form form = {.threads = shape_threads(pass->build->shape),
+                                     .values = pass->build->values};
+    struct reach *reach = reach_find(job, job->program, &kernel, 1);
+    pass->has_leavers =
+        threads_may_leave(normalise(job, job->program, reach, form), kernel->function);
+}
+
+/* The passes that a CPU's build has can tell, and they change the tree, so they get their own. */
+static kiln_status look_for_leavers(struct pass pass, bool *out)
+{
+    pass.examine = find_leavers;
+    pass.job = NULL;
+    const kiln_status status = perform(&pass);
+    *out = pass.has_leavers;
+    return status == KILN_ERR_NO_MEMORY ? status : KILN_OK;
+}
+
 kiln_status lang_emit(const struct lang_source *source, const struct lang_build *build,
                       struct lang_output *out)
 {
@@ -290,6 +343,8 @@ kiln_status lang_emit(const struct lang_source *source, const struct lang_build 
         job_destroy(build->reading);
     *out = (struct lang_output){0};
     const kiln_status status = perform(&pass);
+    if (status == KILN_OK && build->tier == TIER_GPU && !source->is_cuda)
+        return look_for_leavers(pass, &out->has_leavers);
     if (status != KILN_ERR_COMPILE || build->tier == TIER_TCC || !may_suit_a_compiler(&pass))
         return status;
     lang_output_free(out);

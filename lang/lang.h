@@ -40,6 +40,9 @@ kiln_status lang_declare(const struct lang_source *source, enum tier tier, struc
 kiln_status lang_declare_kernel(const struct lang_source *source, enum tier tier,
                                 const char *kernel, struct declarations *out, struct job **reading);
 
+/* For a source whose declarations say `has_one_thread`: fails if the kernel plainly needs more. */
+kiln_status lang_check_one_thread(const struct lang_source *source, const char *kernel);
+
 /* What becomes of a line of the source on a CPU's vectors. */
 struct lang_remark {
     const char *path;
@@ -70,6 +73,7 @@ struct lang_output {
     struct string_list imports; /* of libtcc's text */
     struct string_list kernels;
     bool has_lanes;         /* the text needs <kiln/detail/lanes.h> */
+    bool has_leavers;       /* it needs <kiln/detail/gpu_leavers.h> */
     struct outcome foreign; /* why the text is the source as it was written, if it is */
 };
 

@@ -224,9 +224,10 @@ kiln_status kiln_job_submit(kiln_job *job, kiln_chain *chain);
 kiln_status kiln_job_collect(kiln_job *job);
 
 /* Runs a job that was collected as failed again, ahead of all others, as it was submitted but with
- * its factor multiplied by `factor`. What its steps did to permanent resources is not undone. It
- * is refused if they have both read and overwritten something that the caller filled, until that
- * is filled anew. External resources, and filled ones that use the scale, are laid out again. */
+ * its factor multiplied by `factor`. It is refused if a step that has run has KILN_READ_WRITE
+ * on a permanent resource; and if steps have both read and overwritten something that the caller
+ * filled, until that is filled anew. External resources, and filled ones that use the scale, are
+ * laid out again. */
 kiln_status kiln_job_retry(kiln_job *job, double factor);
 
 /* Returns the job's memory to the pool. A job in flight is dropped if it has not started, and else

@@ -1,6 +1,7 @@
 #include "lang/lower/reach.h"
 
 #include "lang/diagnostic.h"
+#include "lang/lower/nesting.h"
 #include "lang/tree/library.h"
 #include "lang/tree/walk.h"
 
@@ -132,6 +133,9 @@ static void put_in_order(struct search *search, struct variable *function)
         function->makes_pointers |= facts->callees.items[i]->makes_pointers || facts->recurses;
     }
     search->depth--;
+    if (!search->job->is_cuda && !search->job->is_checked) /* whose own report says more */
+        facts->may_fail |=
+            nesting_guard(search->job, search->program, function, &search->reach->statics);
     LIST_ADD(search->job, &search->reach->functions, function);
     facts->order = search->reach->functions.count;
 }

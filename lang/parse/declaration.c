@@ -230,7 +230,7 @@ void parse_function_body(struct parser *p, struct variable *function, struct exp
     const int depth = p->around.depth;
     function->is_defined = true;
     if (p->job->reads_outline && !p->cursor.library) {
-        skip_brackets(p);
+        skim_body(p, function);
         return;
     }
     p->function = (struct function_state){.variable = function};

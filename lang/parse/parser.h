@@ -346,4 +346,9 @@ void add_field(struct parser *p, struct field_list *fields, struct field field,
 /* At the end. It also sorts the kernels by name. */
 void apply_bounds(struct parser *p);
 
+/* ---- outline.c ---- */
+
+/* Passes over a function's body, and sets its `habits`. */
+void skim_body(struct parser *p, struct variable *function);
+
 #endif

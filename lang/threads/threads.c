@@ -101,6 +101,19 @@ static void cut_kernel(struct lowering *l)
     l->function->body = close_list(l, NULL);
 }
 
+bool threads_may_leave(struct lowering *l, struct variable *kernel)
+{
+    traits_find(l->reach);
+    if (!(kernel->facts->traits & TRAIT_MEETS))
+        return false;
+    l->function = kernel;
+    struct label *stop = make_label(l);
+    stop->ends_block = true;
+    struct stmt *root = unfold_kernel(l, stop);
+    nest_labels(l->job, root);
+    return flow_analyse(l->job, root, NULL)->is_blind || root->facts->holds & HOLDS_LEAVER;
+}
+
 /* ---- Functions that one thread runs from start to end ---- */
 
 static struct expr *ask_for_caller(void *context, struct expr *expr)

@@ -9,6 +9,10 @@
  * in the form of unfold.h. */
 void threads_apply(struct lowering *l);
 
+/* In place of that: whether some threads of a kernel may return while others have a barrier, a
+ * collective or a warp call still to come. */
+bool threads_may_leave(struct lowering *l, struct variable *kernel);
+
 /* Makes that plain C again, but for the loops that lang/lanes has taken. */
 void threads_finish(struct lowering *l);
 

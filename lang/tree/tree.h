@@ -139,6 +139,15 @@ enum home { HOME_NONE, HOME_DEVICE, HOME_CONSTANT, HOME_SHARED, HOME_DYNAMIC_SHA
 
 enum inlining { INLINE_FREELY, INLINE_HINTED, INLINE_ALWAYS, INLINE_NEVER };
 
+/* What a function does about threads, itself or through helpers: see lang/parse/outline.c. */
+enum habit {
+    HABIT_NUMBERS_THREADS = 1, /* it computes with its thread's, its lane's or its warp's number */
+    HABIT_COUNTS_THREADS = 2,
+    HABIT_STRIDES = 4, /* a `for` takes steps that may be that count */
+    HABIT_SHARES_LOOPS = 8,
+    HABIT_SHUFFLES = 16
+};
+
 struct variable {
     struct name *name; /* null for one that the front end has made */
     const struct type *type;
@@ -169,12 +178,14 @@ struct variable {
     variable_list parameters;
     struct stmt *body;
     enum inlining inlining;
+    unsigned habits; /* in an outline */
     bool has_variable_arrays;
     bool makes_pointers;              /* from integers or from bytes, so they may point anywhere */
     variable_list failure_parameters; /* see lang/lower/reach.h */
 
     /* For the passes after the parser. */
     struct function_facts *facts;
+    const char *block_need; /* what each call of the function needs the whole block for, or null */
     struct variable *wrapper; /* of an import whose address is taken */
     bool is_reached, is_listed;
     bool is_snapshot; /* a temporary that keeps its value while an expression is evaluated */

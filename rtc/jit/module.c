@@ -4,6 +4,7 @@
 #include "base/common.h"
 #include "lang/names.h"
 #include "rtc/compilers/cc/inputs.h"
+#include "rtc/jit/installed.h"
 #include "rtc/jit/values.h"
 
 #include <stdlib.h>
@@ -73,15 +74,30 @@ static bool is_storable(const struct rtc *rtc, const struct source *source)
     return storable;
 }
 
+/* False if they cannot be read. CUDA source never goes to a compiler as it was written. */
+static bool watch_installed(const struct rtc *rtc, const struct source *source, struct key *out)
+{
+    static char local[] = "/usr/local/include", usual[] = "/usr/include";
+    if (source_is_cuda(source) || rtc->target.processor != PROCESSOR_CPU)
+        return true;
+    const struct error_state earlier = error_set_aside();
+    const kiln_status status =
+        installed_headers_hash(&source->snapshot, (char *const[]){local, usual, NULL}, out);
+    error_restore(earlier);
+    return status == KILN_OK;
+}
+
 kiln_status module_obtain(struct rtc *rtc, struct source *source, struct module **out)
 {
     source->options.checked = rtc->target.checked;
-    const bool storable = is_storable(rtc, source);
-    struct request request = {rtc, source, {source_code_key(source), storable}};
+    struct key installed = {0};
+    const bool storable = is_storable(rtc, source) && watch_installed(rtc, source, &installed);
+    struct request request = {rtc, source, {source_code_key(source), installed, storable}};
     /* Files outside the snapshot may have changed since the last such program, so it shares
      * nothing. */
     static atomic_uint_least64_t unshared;
     struct key key = source_key(source);
+    key_add(&key, &installed, sizeof installed);
     if (!storable)
         key_add(&key, &(const uint64_t){++unshared}, sizeof(uint64_t));
     struct cache_entry *entry = NULL;

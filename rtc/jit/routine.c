@@ -284,6 +284,10 @@ static kiln_status prepare(struct routine *routine, const struct kiln_built_ *bu
             routine->aot_entry = built->entry;
     if (routine->declarations->is_cuda)
         return KILN_OK;
+    if (has_one_thread(routine->module) && routine->own_threads != 1) {
+        const struct lang_source source = source_for_lang(&routine->module->source);
+        TRY(lang_check_one_thread(&source, routine->kernel->name));
+    }
     int32_t threads = 0;
     TRY(routine_choose_threads(routine, 0, &threads));
     return routine_dispatch(routine, threads, &(struct dispatch){0});

@@ -4,6 +4,8 @@
 #include "base/loader.h"
 #include "rtc/compilers/tcc/compiler.h"
 
+#include <string.h>
+
 kiln_status rtc_init(struct rtc *rtc, const struct options *options, struct target target,
                      const struct log *log, const struct cpus *cpus)
 {
@@ -60,6 +62,8 @@ kiln_status rtc_report_both(const struct outcome *refusal, kiln_status status)
 {
     if (status != KILN_ERR_COMPILE && status != KILN_ERR_UNAVAILABLE)
         return status;
+    if (refusal->message && strcmp(refusal->message, kiln_last_error()) == 0)
+        return KILN_ERR_COMPILE; /* the front end's, which both have met */
     return FAIL(KILN_ERR_COMPILE, "%s\n%s",
                 refusal->message ? refusal->message : "libtcc refused it", kiln_last_error());
 }

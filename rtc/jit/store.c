@@ -58,6 +58,9 @@ void store_identify(struct stored_source source, struct unit *unit)
     key_add_string(&key, key_format(toolchain->recipe).text);
     key_add_string(&key, key_format(toolchain->identity).text);
     key_add_string(&key, toolchain->compiler->machine);
+    unit->installed = source.installed;
+    if (!key_equal(unit->installed, (struct key){0}))
+        key_add_string(&key, key_format(unit->installed).text);
     unit->id.key = key;
 }
 
@@ -149,6 +152,8 @@ static json_t *describe(const struct unit *unit)
                  json_pack("{so ss#}", "path", document_string(toolchain->compiler->real_path),
                            "id", key_format(toolchain->identity).text, 8));
     document_set(&about, "cpu", json_string(toolchain->compiler->machine));
+    if (!key_equal(unit->installed, (struct key){0}))
+        document_set(&about, "installed", json_string(key_format(unit->installed).text));
     if (names_threads(unit))
         document_set(&about, "threads", json_integer(shape_threads(unit->shape)));
     if (shape_axis(unit->shape, 1) > 1)

@@ -25,6 +25,7 @@ struct store {
 /* A source as the disk cache sees it. */
 struct stored_source {
     struct key key;
+    struct key installed; /* see rtc/jit/installed.h */
     bool storable; /* no file outside its snapshot can change its code, system headers aside */
 };
 

@@ -24,6 +24,7 @@ EMBED_FILE(dialect_gpu_abi, "include/kiln/detail/gpu_abi.h");
 EMBED_FILE(dialect_gpu_libc, "include/kiln/detail/gpu_libc.h");
 EMBED_FILE(dialect_gpu_ops, "include/kiln/detail/gpu_ops.h");
 EMBED_FILE(dialect_gpu, "include/kiln/detail/gpu_dialect.h");
+EMBED_FILE(dialect_gpu_leavers, "include/kiln/detail/gpu_leavers.h");
 EMBED_FILE(dialect_gpu_cuda, "include/kiln/detail/gpu_cuda.h");
 
 enum {
@@ -31,7 +32,8 @@ enum {
     GPU = 1 << DIALECT_CUDA,
     ALL = NATIVE | GPU,
     LANES = 2 * GPU,
-    CUDA_ON_GPU = 4 * GPU
+    CUDA_ON_GPU = 4 * GPU,
+    LEAVERS = 8 * GPU
 };
 
 static const struct {
@@ -48,6 +50,7 @@ static const struct {
     {"detail/cpu_libc.h", dialect_libc, NATIVE},
     {"kernel.h", dialect_kernel, ALL},
     {"detail/gpu_dialect.h", dialect_gpu, GPU},
+    {"detail/gpu_leavers.h", dialect_gpu_leavers, LEAVERS},
     {"detail/gpu_cuda.h", dialect_gpu_cuda, CUDA_ON_GPU},
     {"detail/cpu_threads.h", dialect_threads, NATIVE},
     {"detail/meanings.h", dialect_meanings, ALL},
@@ -111,7 +114,7 @@ kiln_status unit_write(const struct unit *unit, enum dialect dialect, struct lan
         open_gpu_unit(unit, &text);
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
         if (!(headers[i].compilers &
-              (1 << dialect | (out->has_lanes ? LANES : 0) |
+              (1 << dialect | (out->has_lanes ? LANES : 0) | (out->has_leavers ? LEAVERS : 0) |
                (dialect == DIALECT_CUDA && unit->declarations->is_cuda ? CUDA_ON_GPU : 0))))
             continue;
         text_format(&text, "#line 1 \"<kiln/%s>\"\n", headers[i].name);
@@ -134,7 +137,9 @@ kiln_status unit_write_for_readers(const struct unit *unit, struct text *out)
     if (status == KILN_OK) {
         put_switches(unit, &code, out);
         text_format(out, "#include <kiln/kernel.h>\n%s#include <kiln/detail/meanings.h>\n%s%s",
-                    unit->gpu.architecture > 0 ? "" : "#include <kiln/detail/cpu_threads.h>\n",
+                    code.has_leavers             ? "#include <kiln/detail/gpu_leavers.h>\n"
+                    : unit->gpu.architecture > 0 ? ""
+                                                 : "#include <kiln/detail/cpu_threads.h>\n",
                     code.has_lanes
                         ? "#include <kiln/detail/lane_targets.h>\n#include <kiln/detail/lanes.h>\n"
                           "#include <kiln/detail/lane_rows.h>\n"
@@ -179,7 +184,7 @@ kiln_status toolchain_init(struct toolchain *toolchain, const struct compiler *c
     key_add(&toolchain->identity, compiler->identity.data, compiler->identity.length);
     for (size_t i = 0; i < COUNT_OF(headers); i++)
         if (headers[i].compilers &
-            (dialect == DIALECT_GNU ? NATIVE | LANES : 1 << dialect | CUDA_ON_GPU))
+            (dialect == DIALECT_GNU ? NATIVE | LANES : 1 << dialect | CUDA_ON_GPU | LEAVERS))
             key_add_string(&toolchain->recipe, headers[i].text);
     key_add_string(&toolchain->recipe, headers_prelude());
     key_add(&toolchain->recipe, &(const uint8_t){LANG_VERSION}, 1);

@@ -35,7 +35,8 @@ struct unit {
     struct gpu_build gpu;
     struct lang_remarks remarks;
     struct job *reading; /* see struct lang_build */
-    struct entry_id id;  /* these two are set by store_identify() */
+    struct entry_id id;  /* these three are set by store_identify() */
+    struct key installed;
     bool storable;
 };
 

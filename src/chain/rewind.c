@@ -7,8 +7,24 @@
 
 #include <string.h>
 
+/* Such a step would count the event twice. */
+static kiln_status check_step_repeats(const kiln_step *step)
+{
+    for (size_t i = 0; i < step->uses.count; i++) {
+        const struct use *use = step->uses.items[i];
+        if (use->resource->lifetime == LIFETIME_PERMANENT && use->access == KILN_READ_WRITE)
+            return FAIL(KILN_ERR_INVALID,
+                        "kiln_job_retry: step `%s` has changed the permanent `%s`, and would do so "
+                        "again: change it after the last step that can fail",
+                        step->name, use->resource->name);
+    }
+    return KILN_OK;
+}
+
 kiln_status job_check_rewind(const kiln_job *job)
 {
+    for (size_t i = job->first_step; i < job->next_step; i++)
+        TRY(check_step_repeats(job->pipeline->order[i]));
     for (size_t i = 0; i < job->pipeline->holding_count; i++) {
         const struct holding *holding = &job->holdings[i];
         if (holding->given && holding->consumed && holding->written)

@@ -113,6 +113,32 @@ START_TEST(an_input_that_was_changed_in_place_must_be_filled_again)
 }
 END_TEST
 
+START_TEST(a_permanent_total_is_never_added_to_twice)
+{
+    rig_open("cpu", 1, "");
+    rig_add_slot(IN, "kind=input");
+    rig_add_slot(EXTRA, "lifetime=permanent");
+    rig_add_scaled_slot(OUT, "kind=output");
+    if (_i == 0)
+        rig_add_stage("total", "add", IN, EXTRA);
+    rig_add_stage("expand", "expand", IN, OUT);
+    if (_i == 1)
+        rig_add_stage("total", "add", IN, EXTRA);
+    kiln_job *job = rig_begin(120);
+    FAILS(rig_run(job), KILN_ERR_KERNEL, "raised error 7");
+    if (_i == 0) {
+        FAILS(kiln_job_retry(job, 2), KILN_ERR_INVALID,
+              "`total` has changed the permanent `extra`");
+    } else {
+        OK(kiln_job_retry(job, 2));
+        OK(kiln_job_collect(job));
+        OK(kiln_job_map(job, rig.slots[EXTRA], 0, KILN_READ));
+        assert_ramp(unit_of(job, 0)->slot[EXTRA], N, 120, 1, 0);
+    }
+    rig_close();
+}
+END_TEST
+
 static kiln_status count_up(kiln_job *job, void *user)
 {
     (void)user;
@@ -143,5 +169,6 @@ TEST_GROUP(retries)
     tcase_add_loop_test(group, a_filled_resource_that_is_scaled_grows_with_its_contents, 0, 2);
     tcase_add_loop_test(group, external_memory_must_grow_for_a_retry, 0, 2);
     tcase_add_loop_test(group, an_input_that_was_changed_in_place_must_be_filled_again, 0, 2);
+    tcase_add_loop_test(group, a_permanent_total_is_never_added_to_twice, 0, 2);
     tcase_add_test(group, a_retry_starts_from_the_fields_that_were_submitted);
 }

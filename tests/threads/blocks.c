@@ -1,5 +1,6 @@
 /* What a block of many threads does where random kernels do not go. */
 #include "base/common.h"
+#include "tests/cuda/probe.h"
 #include "tests/threads/tiers.h"
 
 #include <stdlib.h>
@@ -78,6 +79,43 @@ START_TEST(threads_that_have_returned_do_not_count)
     ck_assert_int_eq(trial.rig.out[1], 0);
     ck_assert_int_eq(result_of(&trial, "late", 0, 255), 7);
     trial_close(&trial);
+}
+END_TEST
+
+/* Of 100 threads, those from 33 on that 3 divides are left. */
+static const char leavers[] = KERNEL(
+    k) "{ const int t = kiln_thread_id(); if (t < n || t % 3) return;\n"
+       "  const long all[] = {kiln_block_sum(t), kiln_block_min(t * 1.f), kiln_block_max(-t),\n"
+       "    kiln_block_scan(1.0), kiln_block_broadcast(t, 36), kiln_block_broadcast(t, 37),\n"
+       "    kiln_warp_sum(t), kiln_warp_scan(t), kiln_warp_shuffle_down(t, 3),\n"
+       "    kiln_warp_shuffle_up(t, 1), kiln_warp_ballot(t < 70), kiln_warp_all(t > 1)};\n"
+       "  if (t == 69) for (int i = 0; i < 12; i++) out[i] = all[i]; }\n" KERNEL(
+           whole) "{ if (kiln_block_id() >= n) return; *out = kiln_block_sum(1); }";
+
+START_TEST(each_collective_passes_over_threads_that_have_returned)
+{
+    static const int64_t expected[] = {1518, 33, -33, 12, 36, 0, 795, 66, 72, 0, 0x24, 1};
+    struct trial trial = trial_open(_i, "k.c", leavers);
+    OK(run(&trial, "k", 100, 33));
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        ck_assert_int_eq(trial.rig.out[i], expected[i]);
+    trial_close(&trial);
+}
+END_TEST
+
+START_TEST(a_gpu_takes_the_slower_collectives_only_where_threads_part)
+{
+    test_write("k.c", leavers);
+    for (int parts = 0; parts < 2; parts++) {
+        const char *kiln = test_build_path("kiln"), *name = parts ? "k" : "whole";
+        const struct test_run text =
+            RUN(kiln, "build", "k.c", name, "--device=cuda", "--arch=sm_90", "--emit");
+        ck_assert_int_eq(text.status, 0);
+        ck_assert_int_eq(strstr(text.out, "gpu_leavers.h") != NULL, parts);
+    }
+    const struct test_run built = RUN(test_build_path("kiln"), "build", "k.c", "k", "--device=cuda",
+                                      "--arch=sm_90", "--cache-dir=cache");
+    ck_assert_msg(built.status == 0, "%s", built.err);
 }
 END_TEST
 
@@ -174,4 +212,12 @@ TEST_GROUP(blocks)
                                   code_for_one_compiler_has_one_thread_on_every_tier};
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         tcase_add_loop_test(group, tests[i], 0, COUNT_OF(usual_tiers));
+    tcase_add_loop_test(group, each_collective_passes_over_threads_that_have_returned, ON_TCC,
+                        ON_TCC + 1);
+    if (gpu_absence())
+        test_skip("each_collective_passes_over_threads_that_have_returned", gpu_absence());
+    else
+        tcase_add_loop_test(group, each_collective_passes_over_threads_that_have_returned, ON_GPU,
+                            ON_GPU + 1);
+    ADD_UNLESS(nvrtc_absence(), a_gpu_takes_the_slower_collectives_only_where_threads_part, 1);
 }

@@ -243,8 +243,8 @@ static void add_jump(struct inventor *v)
 {
     const int kind = roll(v, 3);
     const bool repeats = kind == 0 && v->is_in_loop, leaps = kind == 1 && v->label;
-    if ((!repeats && !leaps && (v->is_in_share || v->is_for_gpu)) ||
-        (repeats && v->reach > v->loop_reach) || (leaps && v->reach > v->goto_reach)) {
+    if ((!repeats && !leaps && v->is_in_share) || (repeats && v->reach > v->loop_reach) ||
+        (leaps && v->reach > v->goto_reach)) {
         text_add(v->out, "; ");
         return;
     }

@@ -229,6 +229,9 @@ static void compare(const json_t *before, const json_t *after, struct findings *
             members[i].compare(old, now, findings);
     }
     compare_numbers(before, after, findings);
+    if (!same_text(before, after, "installed") &&
+        json_equal(json_object_get(before, "files"), json_object_get(after, "files")))
+        note(findings, "an installed header changed");
     json_t *old = json_object_get(before, "values"), *now = json_object_get(after, "values");
     const bool baked = json_object_size(now) > 0;
     if (old && now && baked != (json_object_size(old) > 0) &&
