@@ -65,6 +65,7 @@ include bench/maths/local.am
 include bench/reco/local.am
 include bench/cuda/local.am
 include bench/python/local.am
+include bench/tune/local.am
 include bench/page/local.am
 include tests/local.am
 

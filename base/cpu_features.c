@@ -3,9 +3,11 @@
 #include "base/common.h"
 #include "base/error.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static unsigned long digit_at(const char *text)
 {
@@ -149,4 +151,30 @@ bool cpu_features_cover(const char *offered, const char *needed)
         if (digit_at(needed + i) & ~digit_at(offered + i))
             return false;
     return true;
+}
+
+kiln_status cpu_features_add_model(struct text *out)
+{
+    /* Virtual machines give many models one name, and Arm's have only numbers. */
+    static const char *const keys[] = {"model name\t", "model\t", "CPU implementer\t",
+                                       "CPU part\t"};
+    char start[4 * KIB] = "";
+    const int descriptor = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0 && errno != ENOENT)
+        return FAIL_SYSTEM("cannot tell the CPU's model: /proc/cpuinfo: %m");
+    if (descriptor >= 0) {
+        const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, start, sizeof start - 1));
+        start[MAX(got, 0)] = '\0';
+        close(descriptor);
+    }
+    const size_t length = out->length;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *line = strstr(start, keys[i]), *colon = line ? strstr(line, ": ") : NULL;
+        if (colon)
+            text_format(out, "%s%.*s%.*s", out->length > length ? ", " : "",
+                        i > 0 ? (int)strlen(keys[i]) - 1 : 0, keys[i],
+                        (int)strcspn(colon + 1 + (i == 0), "\n"), colon + 1 + (i == 0));
+    }
+    text_add(out, out->length > length ? "" : "CPU");
+    return KILN_OK;
 }

@@ -14,6 +14,9 @@ struct cpu_features {
 
 struct cpu_features cpu_features_here(void);
 
+/* Adds the model's name and number, which tell one kind of CPU from another. */
+kiln_status cpu_features_add_model(struct text *out);
+
 /* Adds the flags that keep gcc and clang to cpu_features_here(). -march=native alone is the CPU
  * that the compiler sees, which is a greater one under valgrind, an emulator or a glibc tunable. */
 kiln_status cpu_features_add_flags(struct string_list *flags);

@@ -65,7 +65,7 @@ __attribute__((constructor)) static void prepare_for_fork(void)
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-__attribute__((destructor)) static void stop_all_at_exit(void)
+__attribute__((destructor)) void process_stop_all(void)
 {
     pthread_mutex_lock(&lock);
     exiting = true;

@@ -28,6 +28,9 @@ bool process_collect(struct process *process);
  * be known, as when the application ignores SIGCHLD. The caller frees `log`. */
 int process_finish(struct process *process);
 
+/* Ends them all, and lets no more start. The application's exit does this too. */
+void process_stop_all(void);
+
 /* True once the application's exit has stopped the children, whose failure is then no news. */
 bool process_is_exiting(void);
 

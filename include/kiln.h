@@ -224,7 +224,10 @@ void kiln_event_destroy(kiln_event *event);
  * A program is a snapshot of a source and the headers that it includes. Its options are
  * "include=DIR", "define=NAME=VALUE", "math=strict|fast", "cflag=FLAG" (native tier only),
  * "bounds=KERNEL=THREADS,MIN,FORCED", "language=kiln|cuda" (CUDA if the name ends in .cu or .cuh)
- * and, for CUDA, "kernel=NAME": those that it declares, and that `kiln embed` builds. */
+ * and, for CUDA, "kernel=NAME": those that it declares, and that `kiln embed` builds.
+ *
+ * "tuned=FILE" names a result of `kiln tune`. Each kernel that it has for this device and source
+ * takes from it the defines, parameters, template arguments, block and grid that you leave open. */
 
 kiln_status kiln_program_from_file(kiln_device *device, const char *path,
                                    const char *const *options, kiln_program **out);
@@ -319,6 +322,11 @@ kiln_param kiln_param_table(const char *name, const void *data, size_t bytes);
  * has been waited for waits at later shapes too. */
 kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kiln_param *params,
                             size_t count, kiln_kernel **out);
+
+/* The entry of the tuned= file that kiln_specialize() would apply, as JSON for free(); else null.
+ * Its "setting" has the value of each axis. */
+kiln_status kiln_program_tuned(kiln_program *program, const char *kernel, const kiln_param *params,
+                               size_t count, char **json);
 
 typedef enum kiln_tier { KILN_TIER_AOT, KILN_TIER_TCC, KILN_TIER_NATIVE } kiln_tier;
 

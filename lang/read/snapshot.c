@@ -68,20 +68,27 @@ static void scan(struct job *job, void *context)
     }
 }
 
-/* Mistakes wait for the reading that counts. */
+/* Mistakes wait for the reading that counts. The last two are null unless headers may be added. */
+static void read_through(struct job *job, struct preprocessor *pp, struct reading reading,
+                         struct snapshot *growing, char *const *folders)
+{
+    struct token token;
+    job->reads_outline = true;
+    preprocessor_start(pp, job, reading);
+    pp->growing = growing;
+    pp->folders = folders;
+    do
+        preprocessor_next(pp, &token);
+    while (token.kind != TOKEN_END);
+}
+
 static void preprocess(struct job *job, void *context)
 {
     struct taking *taking = context;
     struct preprocessor pp;
-    struct token token;
-    job->reads_outline = true;
     job->is_cuda = taking->is_cuda;
-    preprocessor_start(&pp, job, (struct reading){taking->snapshot, taking->defines, taking->tier});
-    pp.growing = taking->snapshot;
-    pp.folders = taking->folders;
-    do
-        preprocessor_next(&pp, &token);
-    while (token.kind != TOKEN_END);
+    read_through(job, &pp, (struct reading){taking->snapshot, taking->defines, taking->tier},
+                 taking->snapshot, taking->folders);
 }
 
 /* Whether all that the file includes is <kiln/kernel.h>, which spares most sources the scan. */
@@ -110,6 +117,35 @@ kiln_status snapshot_take(struct snapshot *out, const char *path, const char *te
     return taking.scanned < out->file_count ? job_perform(path, scan, &taking) : KILN_OK;
 }
 
+/* ---- Asking for a macro ---- */
+
+struct question {
+    struct reading reading;
+    bool is_cuda;
+    const char *name;
+    struct text *answer;
+};
+
+static void spell_macro(struct job *job, void *context)
+{
+    const struct question *question = context;
+    struct preprocessor pp;
+    job->is_cuda = question->is_cuda;
+    read_through(job, &pp, question->reading, NULL, NULL);
+    const struct macro *macro = name_of(job, question->name)->macro;
+    if (macro && macro->parameters < 0)
+        text_add(question->answer, tokens_spell(job, macro->body, macro->length));
+}
+
+kiln_status snapshot_spell_macro(const struct snapshot *snapshot, char *const *defines,
+                                 bool is_cuda, bool is_for_gpu, const char *name, struct text *out)
+{
+    struct question question = {
+        {snapshot, defines, is_for_gpu ? TIER_GPU : TIER_NATIVE}, is_cuda, name, out};
+    const kiln_status status = job_perform(snapshot->files[0]->path, spell_macro, &question);
+    return status == KILN_ERR_COMPILE ? KILN_OK : status;
+}
+
 /* ---- Pasting ---- */
 
 struct pasted {
@@ -133,7 +169,7 @@ struct pasting {
 
 static bool opens_branch(const struct token *directive)
 {
-    return starts_with(directive->name->text, "if");
+    return starts_with(directive->text, "if");
 }
 
 static bool is_once(const token_list *line)
@@ -154,7 +190,7 @@ static void find_guard(struct job *job, const struct source_file *file, struct p
             break;
         if (outside == 1 && depth == 0 && token_is(line.items, "ifndef") && line.count > 1)
             guard = line.items[1].name;
-        outside += depth == 1 && starts_with(line.items->name->text, "el");
+        outside += depth == 1 && starts_with(line.items->text, "el");
         pasted->has_once |= is_once(&line);
         if (is_once(&line) && depth == 0)
             pasted->guard = line.items[1].name;
@@ -192,7 +228,7 @@ static void paste_header(struct pasting *pasting, const struct source_file *from
 
 static void follow_branches(struct pasting *pasting, const token_list *line)
 {
-    const bool switches = starts_with(line->items->name->text, "el");
+    const bool switches = starts_with(line->items->text, "el");
     if ((switches || token_is(line->items, "endif")) && pasting->branches.count > 1)
         pasting->branches.count--;
     if (switches || opens_branch(line->items))
@@ -227,7 +263,7 @@ static void paste_lines(struct pasting *pasting, const struct source_file *file)
         else if (is_replaced)
             paste_header(pasting, file, &line);
         /* A compiler counts the pasted lines of a branch that it skips. */
-        if (is_replaced || ends || starts_with(line.items->name->text, "el"))
+        if (is_replaced || ends || starts_with(line.items->text, "el"))
             mark_line(pasting, file, lexer.line + 1);
         else
             text_add(pasting->out, "\n");

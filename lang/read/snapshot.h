@@ -10,6 +10,11 @@
 kiln_status snapshot_take(struct snapshot *out, const char *path, const char *text,
                           char *const *folders, char *const *defines, bool is_cuda);
 
+/* Adds the body that a macro has at the end of the source, if it has one, and the source can be
+ * read that far. */
+kiln_status snapshot_spell_macro(const struct snapshot *snapshot, char *const *defines,
+                                 bool is_cuda, bool is_for_gpu, const char *name, struct text *out);
+
 /* Adds the source for a compiler that reads it as it was written: its headers stand in place of
  * their #includes, in all branches, and #line directives keep files and lines right. */
 void snapshot_paste(struct job *job, const struct snapshot *snapshot, struct text *out);

@@ -1,6 +1,8 @@
 /* Programs, what they declare, kernels and grids. */
 #include "python/core/module.h"
 
+#include <stdlib.h>
+
 static void destroy_program(PyObject *capsule)
 {
     kiln_program_destroy(PyCapsule_GetPointer(capsule, PROGRAM));
@@ -107,24 +109,55 @@ static void destroy_kernel(PyObject *capsule)
     kiln_kernel_destroy(PyCapsule_GetPointer(capsule, KERNEL));
 }
 
+/* What kiln_specialize() takes. It borrows from the call's arguments. */
+struct order {
+    kiln_program *program;
+    const char *name;
+    kiln_param params[MAX_ITEMS / 8];
+    size_t count;
+};
+
+static bool read_order(PyObject *args, struct order *order)
+{
+    PyObject *pairs = NULL, *value = NULL;
+    if (!PyArg_ParseTuple(args, "O&sO!", to_program, &order->program, &order->name, &PyTuple_Type,
+                          &pairs))
+        return false;
+    order->count = (size_t)Py_MIN(PyTuple_Size(pairs), MAX_ITEMS / 8); /* Kiln refuses fewer */
+    for (size_t i = 0; i < order->count; i++) {
+        kiln_param *param = &order->params[i];
+        if (!PyArg_ParseTuple(PyTuple_GetItem(pairs, (Py_ssize_t)i), "sO", &param->name, &value))
+            return false;
+        if (!to_value(value, &param->value)) {
+            PyErr_Format(PyExc_ValueError, "parameter `%s` is out of range", param->name);
+            return false;
+        }
+    }
+    return true;
+}
+
+FUNCTION(program_tuned)
+{
+    struct order order;
+    char *json = NULL;
+    if (!read_order(args, &order))
+        return NULL;
+    const kiln_status status =
+        kiln_program_tuned(order.program, order.name, order.params, order.count, &json);
+    PyObject *text = status == KILN_OK ? Py_BuildValue("y", json) : fail(status);
+    free(json);
+    return text;
+}
+
 FUNCTION(specialize)
 {
-    kiln_program *program = NULL;
-    const char *name = NULL;
-    PyObject *pairs = NULL, *value = NULL;
-    kiln_param params[MAX_ITEMS / 8];
+    struct order order;
     kiln_kernel *kernel = NULL;
     kiln_status status = KILN_OK;
-    if (!PyArg_ParseTuple(args, "O&sO!", to_program, &program, &name, &PyTuple_Type, &pairs))
+    if (!read_order(args, &order))
         return NULL;
-    const Py_ssize_t count = Py_MIN(PyTuple_Size(pairs), MAX_ITEMS / 8); /* Kiln refuses fewer */
-    for (Py_ssize_t i = 0; i < count; i++) {
-        if (!PyArg_ParseTuple(PyTuple_GetItem(pairs, i), "sO", &params[i].name, &value))
-            return NULL;
-        if (!to_value(value, &params[i].value))
-            return PyErr_Format(PyExc_ValueError, "parameter `%s` is out of range", params[i].name);
-    }
-    WITHOUT_GIL(status = kiln_specialize(program, name, params, (size_t)count, &kernel));
+    WITHOUT_GIL(status =
+                    kiln_specialize(order.program, order.name, order.params, order.count, &kernel));
     return status == KILN_OK ? PyCapsule_New(kernel, KERNEL, destroy_kernel) : fail(status);
 }
 
@@ -178,8 +211,14 @@ FUNCTION(grid_counts)
     return PyBytes_FromStringAndSize((const char *)&grid, sizeof grid);
 }
 
-PyMethodDef program_functions[] = {ENTRY(program_create),    ENTRY(program_declarations),
-                                   ENTRY(program_signature), ENTRY(program_variable),
-                                   ENTRY(specialize),        ENTRY(kernel_tier),
-                                   ENTRY(kernel_wait),       ENTRY(grid_dims),
-                                   ENTRY(grid_counts),       {0}};
+PyMethodDef program_functions[] = {ENTRY(program_create),
+                                   ENTRY(program_declarations),
+                                   ENTRY(program_signature),
+                                   ENTRY(program_variable),
+                                   ENTRY(program_tuned),
+                                   ENTRY(specialize),
+                                   ENTRY(kernel_tier),
+                                   ENTRY(kernel_wait),
+                                   ENTRY(grid_dims),
+                                   ENTRY(grid_counts),
+                                   {0}};

@@ -11,6 +11,7 @@ from .device import Device, Event, Stream
 from .errors import CheckError, CompileError, DeviceError, Error, KernelError
 from .kernel import Kernel, Program
 from .raw import RawKernel, RawModule
+from .tuning import Tuning, TuningInterrupted, tune
 
 __all__ = [
     "Array",
@@ -26,9 +27,12 @@ __all__ = [
     "RawKernel",
     "RawModule",
     "Stream",
+    "Tuning",
+    "TuningInterrupted",
     "__version__",
     "asarray",
     "empty",
     "from_dlpack",
+    "tune",
     "zeros",
 ]

@@ -4,11 +4,13 @@ import os
 import signal
 import sys
 
+from .tuning import COMMAND
+
 
 def main() -> None:
     for number in signal.SIGPIPE, signal.SIGXFSZ:  # which Python ignores
         signal.signal(number, signal.SIG_DFL)
-    os.execv(os.path.join(os.path.dirname(__file__), "bin", "kiln"), ["kiln", *sys.argv[1:]])
+    os.execv(COMMAND, ["kiln", *sys.argv[1:]])
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from .array import Array
 from .declarations import VAL, DType, Field
 from .device import Device, Stream, choose_device
 from .grids import make_grid
-from .source import Loaded, Path, Source, as_list, spell_options
+from .source import Loaded, Path, Source, as_list, make_source, spell_options
 
 LAUNCH_OPTIONS = ("grid", "block", "shared", "items", "stream")
 
@@ -28,7 +28,8 @@ class Program:
 
     `language` is "kiln" or "cuda". It defaults by the ending of `name`, and else to CUDA if the
     source says `__global__` and not `KILN_KERNEL`. `check=True` looks for mistakes as it runs.
-    `options` are more of the library's, such as "cflag=-O2".
+    `options` are more of the library's, such as "cflag=-O2". `tuned` names a result of `kiln.tune`,
+    which supplies what its kernels and their launches leave open.
     """
 
     def __init__(
@@ -41,16 +42,12 @@ class Program:
         include: Path | Iterable[Path] = (),
         math: str | None = None,
         options: str | Iterable[str] = (),
+        tuned: Path | None = None,
         device: Device | str | None = None,
         check: bool | None = None,
     ) -> None:
-        if not isinstance(source, (str, bytes)):
-            raise TypeError("a Program takes its source; for a path, use Program.from_file")
-        text = source.encode(errors="surrogateescape") if isinstance(source, str) else source
-        if not language and b"__global__" in text and b"KILN_KERNEL" not in text:
-            language = "cuda"
-        spelled = spell_options(language, defines, include, math, options)
-        self.__setstate__((Source(name, text, spelled), choose_device(device, check)))
+        made = make_source(source, name, language, defines, include, math, options, tuned)
+        self.__setstate__((made, choose_device(device, check)))
 
     @classmethod
     def from_file(
@@ -68,12 +65,13 @@ class Program:
         name: str,
         *,
         defines: Mapping[str, object] | None = None,
+        tuned: Path | None = None,
         device: Device | str | None = None,
         check: bool | None = None,
     ) -> Program:
         """One of the programs that are built into Kiln, such as "reduce"."""
         self = cls.__new__(cls)
-        source = Source(name, None, spell_options(None, defines, (), None, ()))
+        source = Source(name, None, spell_options(None, defines, (), None, (), tuned))
         self.__setstate__((source, choose_device(device, check)))
         return self
 
@@ -126,6 +124,15 @@ def _python_names(fields: list[Field]) -> list[str]:
     return names
 
 
+def _find_tuned(loaded: Loaded, name: str, params: tuple[tuple[str, Any], ...]) -> dict[str, Any]:
+    text = _core.program_tuned(loaded.handle, name, params)
+    if text is None:
+        return {}
+    import json  # seldom needed, and slow to import
+
+    return dict(json.loads(text))
+
+
 class Kernel(_core.Launcher):
     """A compiled kernel, from `Program.kernel`. Call it with its arguments.
 
@@ -141,8 +148,10 @@ class Kernel(_core.Launcher):
         if loaded.is_cuda:
             declared = {field.name: field for field in fields if field.role == VAL}
         self._params = tuple(self._convert_param(declared, *pair) for pair in params.items())
+        self._tuned = _find_tuned(loaded, name, self._params)
         if loaded.is_cuda:
-            fields = [field for field in fields if field.name not in dict(self._params)]
+            baked = dict(self._params) | self._tuned.get("parameters", {})
+            fields = [field for field in fields if field.name not in baked]
         self._given = copy.deepcopy(dict(params))
         self._fields, self._names = fields, _python_names(fields)
         self._options: dict[str, Any] = {}
@@ -201,6 +210,11 @@ class Kernel(_core.Launcher):
     def dtypes(self) -> dict[str, DType]:
         """Each argument's dtype, or that of its elements."""
         return {name: f.type.dtype for name, f in zip(self._names, self._fields, strict=True)}
+
+    @property
+    def tuned(self) -> dict[str, Any]:
+        """The setting that the program's `tuned` file has applied to it; empty if none."""
+        return dict(self._tuned.get("setting", {}))
 
     @property
     def tier(self) -> str:

@@ -24,12 +24,14 @@ def spell_options(
     include: Path | Iterable[Path],
     math: str | None,
     options: str | Iterable[str],
+    tuned: Path | None,
 ) -> tuple[bytes, ...]:
     words = [f"{key}={value}" for key, value in [("language", language), ("math", math)] if value]
     for name, value in (defines or {}).items():
         text = 1 if value is None else int(value) if isinstance(value, bool) else value
         words.append(f"define={name}={text}")
     words += [f"include={os.path.abspath(folder)}" for folder in as_list(include)]
+    words += [] if tuned is None else [f"tuned={os.path.abspath(tuned)}"]
     return tuple(map(os.fsencode, [*words, *as_list(options)]))
 
 
@@ -40,6 +42,33 @@ class Source:
         if text is not None and b"\0" in text:
             raise CompileError(f"{name} is not text, or is UTF-16: save it as UTF-8")
         self.name, self.text, self.options = name, text, options
+
+    @property
+    def is_cuda(self) -> bool:
+        """By its last `language`, or else by the ending of its name."""
+        given = [option for option in self.options if option.startswith(b"language=")]
+        if given:
+            return given[-1] == b"language=cuda"
+        return self.name.lower().endswith((".cu", ".cuh"))
+
+
+def make_source(
+    source: str | bytes,
+    name: str = "<source>",
+    language: str | None = None,
+    defines: Mapping[str, object] | None = None,
+    include: Path | Iterable[Path] = (),
+    math: str | None = None,
+    options: str | Iterable[str] = (),
+    tuned: Path | None = None,
+) -> Source:
+    """The arguments are those of a Program."""
+    if not isinstance(source, (str, bytes)):
+        raise TypeError("a Program takes its source; for a path, use Program.from_file")
+    text = source.encode(errors="surrogateescape") if isinstance(source, str) else source
+    if not language and b"__global__" in text and b"KILN_KERNEL" not in text:
+        language = "cuda"
+    return Source(name, text, spell_options(language, defines, include, math, options, tuned))
 
 
 class Loaded:

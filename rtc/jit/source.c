@@ -116,6 +116,9 @@ static kiln_status add_option(struct source_options *options, const char *option
     value = value_of(option, "kernel=");
     if (value && *value)
         return string_list_add(&options->kernels, value);
+    value = value_of(option, "tuned=");
+    if (value && *value)
+        return string_list_add(&options->tuned, value);
     value = value_of(option, "language=");
     if (value && (strcmp(value, "kiln") == 0 || strcmp(value, "cuda") == 0)) {
         options->language = *value == 'c' ? LANGUAGE_CUDA : LANGUAGE_KILN;
@@ -129,7 +132,7 @@ static kiln_status add_option(struct source_options *options, const char *option
     return FAIL(KILN_ERR_INVALID,
                 "\"%s\" is not a program option; valid: include=DIR, define=NAME=VALUE, "
                 "math=strict, math=fast, cflag=FLAG, bounds=KERNEL=THREADS,MIN,FORCED, "
-                "language=kiln, language=cuda, kernel=NAME",
+                "language=kiln, language=cuda, kernel=NAME, tuned=FILE",
                 option);
 }
 
@@ -147,6 +150,7 @@ void source_options_free(struct source_options *options)
     string_list_free(&options->cflags);
     string_list_free(&options->bounds);
     string_list_free(&options->kernels);
+    string_list_free(&options->tuned);
 }
 
 bool source_options_agree(const struct source_options *left, const struct source_options *right)

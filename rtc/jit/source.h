@@ -13,6 +13,7 @@ struct source_options {
     struct string_list cflags;
     struct string_list bounds; /* KERNEL=THREADS,MIN,FORCED */
     struct string_list kernels;
+    struct string_list tuned; /* paths, of which the last counts: see src/device/tuning.h */
     enum { LANGUAGE_BY_NAME, LANGUAGE_KILN, LANGUAGE_CUDA } language;
     bool fast_math;
     bool checked; /* its builds are for check=on; set by module_obtain() */

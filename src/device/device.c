@@ -2,6 +2,7 @@
 #include "src/device/device.h"
 
 #include "base/common.h"
+#include "base/cpu_features.h"
 #include "base/cpus.h"
 #include "base/trace.h"
 #include "src/device/inspect.h"
@@ -140,6 +141,17 @@ kiln_status device_open_to_build_for_gpu(const char *architecture, const char *c
                     architecture);
     const struct target target = {.processor = PROCESSOR_GPU,
                                   .architecture = (int)strtol(digits, NULL, 10)};
+    return device_open_to_build_for(target, options, out);
+}
+
+struct target device_target(const kiln_device *device)
+{
+    return device->rtc.target;
+}
+
+kiln_status device_open_to_build_for(struct target target, const char *const *options,
+                                     kiln_device **out)
+{
     return open_device("cpu", options, &target, out);
 }
 
@@ -201,4 +213,15 @@ struct key device_compiler_identity(const kiln_device *device)
 const char *device_hardware(const kiln_device *device)
 {
     return device->engine->hardware;
+}
+
+kiln_status device_describe(const kiln_device *device, struct text *out)
+{
+    if (device_hardware(device))
+        text_add(out, device_hardware(device));
+    else if (device->rtc.target.processor == PROCESSOR_GPU)
+        text_format(out, "(sm_%d)", device->rtc.target.architecture);
+    else
+        TRY(cpu_features_add_model(out));
+    return text_check(out);
 }

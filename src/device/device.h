@@ -3,6 +3,7 @@
 #define KILN_DEVICE_DEVICE_H
 
 #include "src/device/tracing.h"
+#include "src/device/tuned_file.h"
 #include "src/regions.h"
 
 struct kiln_device {
@@ -37,12 +38,14 @@ struct kiln_program {
     struct string_list bounds;
     const struct library_program *library; /* null for a program of the user's */
     struct variables *variables;           /* null if it has none */
+    struct tuning *tuning;                 /* null without tuned= */
 };
 
 struct kiln_kernel {
     kiln_device *device;
     struct routine *routine;
     struct variables *variables; /* its program's */
+    struct tuned_entry tuned;    /* it retains the JSON, which is null if it is not tuned */
 };
 
 /* Fails if the handle is null, or its device is closed or belongs to a parent process. */
@@ -86,12 +89,30 @@ kiln_status memory_check_range(kiln_device *device, const char *call, const char
 /* grid.c: checks the grid, and fills in what it leaves open. It sets that in `launch` too. */
 kiln_status grid_resolve(const kiln_kernel *kernel, kiln_grid *grid, struct launch *launch);
 
+/* grid.c: a grid's sizes, which are zeros where it leaves them open. */
+struct grid_sizes {
+    kiln_dim3 blocks, threads;
+    size_t shared_bytes;
+};
+struct grid_sizes grid_sizes(const kiln_grid *grid);
+
+/* tuned_grid.c: fills in what the grid leaves open from the kernel's tuned entry, and refuses a
+ * grid that the tuned code does not fit. `packed` are a launch's arguments, or null. */
+kiln_status tuned_grid_apply(const kiln_kernel *kernel, const unsigned char *packed,
+                             kiln_grid *grid);
+
+/* tuned_grid.c: the shape of its block; 0 if that depends on a launch. */
+block_shape tuned_grid_shape(const struct tuned_launch *tuned);
+
 /* variables.c: the memory of a CUDA program's variables, which is allocated when it is first
  * needed. The last three take null too. */
 kiln_status variables_create(kiln_device *device, struct module *module, struct variables **out);
 struct variables *variables_share(struct variables *variables);
 void variables_release(struct variables *variables);
 kiln_status variables_address(struct variables *variables, void **out);
+
+/* variables.c: whether two modules' variables have the same places, types and starting values. */
+bool variables_agree(const struct module *left, const struct module *right);
 
 /* memory.c: frees what the application did not. */
 void memory_release_all(kiln_device *device);

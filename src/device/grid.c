@@ -54,6 +54,21 @@ block_shape grid_shape(const kiln_grid *grid)
                                          : grid->threads;
 }
 
+static kiln_dim3 split(int64_t total, uint32_t y, uint32_t z)
+{
+    const uint64_t x = y > 0 && z > 0 ? (uint64_t)MAX(total, 0) / y / z : 0;
+    return x > 0 ? (kiln_dim3){(uint32_t)MIN(x, UINT32_MAX), y, z} : (kiln_dim3){0};
+}
+
+struct grid_sizes grid_sizes(const kiln_grid *grid)
+{
+    static const uint32_t flat[] = {1, 1, 1, 1, 0};
+    const uint32_t *dims = grid->flags == KILN_GRID_DIMS ? grid->reserved : flat;
+    return (struct grid_sizes){split(grid->blocks, dims[BLOCKS_Y], dims[BLOCKS_Z]),
+                               split(grid->threads, dims[THREADS_Y], dims[THREADS_Z]),
+                               dims[SHARED_BYTES]};
+}
+
 static kiln_status check_counts(const kiln_grid *grid)
 {
     static const kiln_grid blank;

@@ -52,19 +52,44 @@ void kiln_kernel_destroy(kiln_kernel *kernel)
     if (refcount_release(&kernel->routine->owners))
         routine_destroy(kernel->routine);
     variables_release(kernel->variables);
+    json_decref(kernel->tuned.json);
     device_free_handle(kernel->device, kernel);
+}
+
+static kiln_status pack(const struct routine *routine, const kiln_arg *args, size_t count,
+                        unsigned char *packed)
+{
+    const struct baked_arguments baked = {
+        routine->declarations->is_cuda ? &routine->declarations->params : NULL, routine->values};
+    return values_pack_arguments(routine->kernel, baked, args, count, packed);
+}
+
+static kiln_status find_grid(kiln_kernel *kernel, kiln_grid wanted, const unsigned char *packed,
+                             kiln_grid *actual)
+{
+    struct launch launch = {.routine = kernel->routine};
+    if (kernel->tuned.json)
+        TRY(tuned_grid_apply(kernel, packed, &wanted));
+    TRY(grid_resolve(kernel, &wanted, &launch));
+    if (kernel->routine->declarations->is_cuda)
+        TRY(routine_dispatch(kernel->routine, launch.shape, &launch.dispatch));
+    *actual = wanted;
+    return KILN_OK;
 }
 
 kiln_status kiln_kernel_grid(kiln_kernel *kernel, kiln_grid wanted, kiln_grid *actual)
 {
     REQUIRE_HANDLE(kernel);
     REQUIRE(actual);
-    struct launch launch = {.routine = kernel->routine};
-    TRY(grid_resolve(kernel, &wanted, &launch));
-    if (kernel->routine->declarations->is_cuda)
-        TRY(routine_dispatch(kernel->routine, launch.shape, &launch.dispatch));
-    *actual = wanted;
-    return KILN_OK;
+    return find_grid(kernel, wanted, NULL, actual);
+}
+
+kiln_status kernel_grid_for(kiln_kernel *kernel, kiln_grid wanted, const kiln_arg *args,
+                            size_t count, kiln_grid *actual)
+{
+    unsigned char *packed = alloca(kernel->routine->kernel->arguments.bytes + 1);
+    TRY(pack(kernel->routine, args, count, packed));
+    return find_grid(kernel, wanted, packed, actual);
 }
 
 /* A small input then pays for no idle blocks. */
@@ -98,9 +123,9 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
                     layout->name);
     unsigned char *packed = alloca(layout->arguments.bytes + 1);
     struct routine *routine = kernel->routine;
-    const struct baked_arguments baked = {
-        routine->declarations->is_cuda ? &routine->declarations->params : NULL, routine->values};
-    TRY(values_pack_arguments(layout, baked, args, count, packed));
+    TRY(pack(routine, args, count, packed));
+    if (kernel->tuned.json)
+        TRY(tuned_grid_apply(kernel, packed, &grid));
     fill_in_items(routine, packed, &grid);
     struct launch launch = {.routine = routine, .index = grid.index, .args = packed};
     TRY(grid_resolve(kernel, &grid, &launch));

@@ -1,10 +1,11 @@
 /* Programs, and the kernels that are specialised from them. */
-#include "lang/read/snapshot.h"
 #include "rtc/jit/embed.h"
 #include "rtc/jit/values.h"
 #include "src/device/device.h"
 #include "src/device/inspect.h"
 #include "src/device/library.h"
+#include "src/device/recipe.h"
+#include "src/device/tuning.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,43 +40,142 @@ static kiln_status fill(kiln_program *program, struct source *source)
     return check_bounds(program);
 }
 
-/* `status` is that of filling `source`, which this frees. */
-static kiln_status create(kiln_device *device, kiln_status status, struct source *source,
-                          struct embedded_build embedded, kiln_program **out)
+static kiln_status fill_from(kiln_program *program, struct recipe recipe)
 {
-    kiln_program *program = status == KILN_OK ? device_new_handle(device, sizeof *program) : NULL;
-    if (program) {
-        *program = (kiln_program){.device = device, .embedded = embedded};
-        status = fill(program, source);
-    } else if (status == KILN_OK) {
-        status = FAIL_NO_MEMORY();
+    struct source source = {0};
+    kiln_status status = recipe_read(recipe, &source, &program->embedded);
+    if (status == KILN_OK)
+        status = fill(program, &source);
+    source_free(&source);
+    return status;
+}
+
+static kiln_status make_empty(kiln_device *device, struct recipe recipe, kiln_program **out)
+{
+    if (!(*out = device_new_handle(device, sizeof **out)))
+        return FAIL_NO_MEMORY();
+    (*out)->device = device;
+    (*out)->library = recipe.embedded ? library_recognise(recipe.embedded) : NULL;
+    return KILN_OK;
+}
+
+/* ---- The programs of a tuned file's entries ---- */
+
+static kiln_status add_text(struct string_list *list, struct text *text)
+{
+    const kiln_status status = text->failed ? FAIL_NO_MEMORY() : string_list_add(list, text->data);
+    text_free(text);
+    return status;
+}
+
+static kiln_status list_options(const struct tuned_entry *entry, const char *const *given,
+                                struct string_list *out)
+{
+    const char *name = NULL;
+    const json_t *value = NULL;
+    if (given)
+        TRY(string_list_add_all(out, given));
+    json_object_foreach(entry->defines, name, value) {
+        struct text option = {0};
+        text_format(&option, "define=%s=%s", name, json_string_value(value));
+        TRY(add_text(out, &option));
     }
-    source_free(source);
+    return KILN_OK;
+}
+
+/* In the dialect, a block's size is among the kernel's bounds, unless the caller has set those. */
+static kiln_status add_bounds(kiln_program *program, const struct tuned_entry *entry)
+{
+    const kiln_signature *kernel = NULL;
+    struct text bounds = {0};
+    if (!entry->launch.block || program->module->declarations.all.is_cuda)
+        return KILN_OK;
+    TRY(module_find_kernel(program->module, entry->kernel, NULL, 0,
+                           &(const kiln_declarations *){NULL}, &kernel));
+    for (char *const *given = string_list_array(&program->bounds); *given; given++)
+        if (starts_with(*given, kernel->name) && (*given)[strlen(kernel->name)] == '=')
+            return KILN_OK;
+    text_format(&bounds, "%s=%s,%d,%d", kernel->name, entry->launch.block,
+                kernel->bounds.min_blocks, kernel->bounds.forced_blocks);
+    TRY(add_text(&program->bounds, &bounds));
+    return source_bounds_parse(program->bounds.items[program->bounds.count - 1], &(size_t){0},
+                               (int64_t[3]){0})
+               ? KILN_OK
+               : FAIL(KILN_ERR_INVALID, "its block is not a number");
+}
+
+/* A source that compiles only with tuned defines declares what it does with the first entry's. */
+static kiln_status share_with(kiln_program *whole, kiln_program *part)
+{
+    if (!whole->module) {
+        refcount_retain(&part->module->entry.owners);
+        whole->module = part->module;
+        whole->variables = variables_share(part->variables);
+    }
+    if (!variables_agree(whole->module, part->module))
+        return FAIL(KILN_ERR_INVALID, "its defines change the variables that all kernels share, "
+                                      "so give them to the program too");
+    variables_release(part->variables);
+    part->variables = variables_share(whole->variables);
+    return KILN_OK;
+}
+
+static kiln_status make_choice(kiln_program *whole, struct recipe recipe,
+                               struct tuned_choice *choice)
+{
+    struct string_list options = {0};
+    TRY(make_empty(whole->device, recipe, &choice->program));
+    kiln_status status = list_options(&choice->entry, recipe.options, &options);
+    recipe.options = (const char *const *)string_list_array(&options);
+    if (status == KILN_OK)
+        status = fill_from(choice->program, recipe);
+    string_list_free(&options);
+    TRY(status);
+    TRY(add_bounds(choice->program, &choice->entry));
+    return share_with(whole, choice->program);
+}
+
+static kiln_status fill_tuned(kiln_program *program, struct recipe recipe, struct source *source)
+{
+    TRY(tuning_create(program->device, source, &program->tuning));
+    struct tuning *tuning = program->tuning;
+    outcome_keep(&tuning->untuned, fill(program, source));
+    if (tuning->untuned.status != KILN_OK && tuning->untuned.status != KILN_ERR_COMPILE)
+        return outcome_report(&tuning->untuned);
+    if (tuning->untuned.status != KILN_OK) {
+        module_release(program->module);
+        program->module = NULL;
+    }
+    for (struct tuned_choice *at = tuning->choices; at < tuning->choices + tuning->count; at++) {
+        const kiln_status status = at->conflict ? KILN_OK : make_choice(program, recipe, at);
+        if (status != KILN_OK)
+            return FAIL(status, "%s, for kernel `%s`: %s", tuning->path, at->entry.kernel,
+                        kiln_last_error());
+    }
+    if (program->module)
+        return KILN_OK;
+    const kiln_status status = outcome_report(&tuning->untuned);
+    return FAIL(status, "%s\n%s has no setting for this source on %s", kiln_last_error(),
+                tuning->path, tuning->device_name.data);
+}
+
+/* ---- The public calls ---- */
+
+static kiln_status create(kiln_device *device, struct recipe recipe, kiln_program **out)
+{
+    struct source source = {0};
+    kiln_program *program = NULL;
+    TRY(make_empty(device, recipe, &program));
+    kiln_status status = recipe_read(recipe, &source, &program->embedded);
+    if (status == KILN_OK)
+        status = source.options.tuned.count > 0 ? fill_tuned(program, recipe, &source)
+                                                : fill(program, &source);
+    source_free(&source);
     if (status == KILN_OK)
         *out = program;
     else
         kiln_program_destroy(program);
     return status;
-}
-
-static kiln_status read_source(struct source *source, const char *name, const char *text,
-                               const char *const *options)
-{
-    TRY(source_options_add(&source->options, options));
-    source->name = strdup(name);
-    if (!source->name)
-        return FAIL_NO_MEMORY();
-    return snapshot_take(&source->snapshot, name, text, string_list_array(&source->options.folders),
-                         string_list_array(&source->options.defines), source_is_cuda(source));
-}
-
-static kiln_status create_from_text(kiln_device *device, const char *name, const char *text,
-                                    const char *const *options, kiln_program **out)
-{
-    struct source source = {0};
-    const kiln_status status = read_source(&source, name, text, options);
-    const struct embedded_build none = {NULL, "the program was not made by `kiln embed`"};
-    return create(device, status, &source, none, out);
 }
 
 kiln_status kiln_program_from_file(kiln_device *device, const char *path,
@@ -85,7 +185,7 @@ kiln_status kiln_program_from_file(kiln_device *device, const char *path,
     *out = NULL;
     REQUIRE_DEVICE(device);
     REQUIRE(path);
-    return create_from_text(device, path, NULL, options, out);
+    return create(device, (struct recipe){.name = path, .options = options}, out);
 }
 
 kiln_status kiln_program_from_source(kiln_device *device, const char *name, const char *source,
@@ -95,7 +195,8 @@ kiln_status kiln_program_from_source(kiln_device *device, const char *name, cons
     *out = NULL;
     REQUIRE_DEVICE(device);
     REQUIRE(source);
-    return create_from_text(device, name && *name ? name : "<source>", source, options, out);
+    return create(device, (struct recipe){name && *name ? name : "<source>", source, NULL, options},
+                  out);
 }
 
 kiln_status kiln_program_from_embedded(kiln_device *device, const kiln_embedded *embedded,
@@ -105,12 +206,7 @@ kiln_status kiln_program_from_embedded(kiln_device *device, const kiln_embedded 
     *out = NULL;
     REQUIRE_DEVICE(device);
     REQUIRE(embedded);
-    struct source source = {0};
-    struct embedded_build build = {0};
-    const kiln_status status = embed_open(embedded, options, &source, &build);
-    TRY(create(device, status, &source, build, out));
-    (*out)->library = library_recognise(embedded);
-    return KILN_OK;
+    return create(device, (struct recipe){.embedded = embedded, .options = options}, out);
 }
 
 kiln_status kiln_program_from_library(kiln_device *device, const char *name,
@@ -128,12 +224,26 @@ void kiln_program_destroy(kiln_program *program)
 {
     if (!program || device_is_inherited(program->device))
         return;
+    for (size_t i = 0; program->tuning && i < program->tuning->count; i++)
+        kiln_program_destroy(program->tuning->choices[i].program);
+    tuning_destroy(program->tuning);
     if (program->module)
         module_drop_reading(program->module);
     variables_release(program->variables);
     module_release(program->module);
     string_list_free(&program->bounds);
     device_free_handle(program->device, program);
+}
+
+/* A GPU loads the code now, and not in the first launch. CUDA's waits for a shape of block. */
+static kiln_status get_ready(kiln_kernel *kernel)
+{
+    kiln_grid grid = kiln_grid_auto();
+    if (!kernel->routine->declarations->is_cuda)
+        return kiln_kernel_grid(kernel, grid, &grid);
+    if (kernel->tuned.json)
+        TRY(tuned_grid_apply(kernel, NULL, &grid));
+    return grid_shape(&grid) ? routine_expect(kernel->routine, grid_shape(&grid)) : KILN_OK;
 }
 
 kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kiln_param *params,
@@ -145,6 +255,11 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     REQUIRE(kernel);
     if (count > 0)
         REQUIRE(params);
+    if (program->tuning && !tuning_choose(program->tuning, kernel, params, count))
+        tuning_explain(program->tuning, kernel, params, count);
+    struct order order = {.program = program, .kernel = kernel, .params = params, .count = count};
+    TRY(tuning_apply(&order));
+    program = order.program;
     if (program->library)
         TRY(library_check_sums(program->library, program->module, kernel));
     kiln_kernel *made = device_new_handle(program->device, sizeof *made);
@@ -152,7 +267,7 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
         return FAIL_NO_MEMORY();
     made->device = program->device;
     kiln_status status = routine_create(program->module, program->embedded, &program->bounds,
-                                        kernel, params, count, &made->routine);
+                                        order.kernel, order.params, order.count, &made->routine);
     if (status != KILN_OK) {
         device_free_handle(program->device, made);
         return status;
@@ -160,9 +275,11 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     if (program->library)
         made->routine->freedom = library_grid_freedom(program->library, made->routine->kernel);
     made->variables = variables_share(program->variables);
-    /* A GPU loads the code now, and not in the first launch. */
-    if (!made->routine->declarations->is_cuda)
-        status = kiln_kernel_grid(made, kiln_grid_auto(), &(kiln_grid){0});
+    if (order.entry) {
+        made->tuned = *order.entry;
+        json_incref(made->tuned.json);
+    }
+    status = get_ready(made);
     if (status != KILN_OK) {
         kiln_kernel_destroy(made);
         return status;
@@ -187,29 +304,58 @@ kiln_status kiln_program_signature(kiln_program *program, const char *kernel,
     *out = NULL;
     REQUIRE_HANDLE(program);
     REQUIRE(kernel);
-    return module_find_kernel(program->module, kernel, NULL, 0, &(const kiln_declarations *){NULL},
-                              out);
+    struct order order = {.program = program, .kernel = kernel};
+    TRY(tuning_apply(&order));
+    return module_find_kernel(order.program->module, order.kernel, NULL, 0,
+                              &(const kiln_declarations *){NULL}, out);
+}
+
+kiln_status kiln_program_tuned(kiln_program *program, const char *kernel, const kiln_param *params,
+                               size_t count, char **json)
+{
+    REQUIRE(json);
+    *json = NULL;
+    REQUIRE_HANDLE(program);
+    REQUIRE(kernel);
+    if (count > 0)
+        REQUIRE(params);
+    const struct tuned_choice *choice = tuning_choose(program->tuning, kernel, params, count);
+    if (choice && !(*json = document_text(choice->entry.json, 0)))
+        return FAIL_NO_MEMORY();
+    return KILN_OK;
+}
+
+/* The one that a launch gets if it gives none, as far as that is known without its arguments. */
+static block_shape usual_shape(const struct order *order, const kiln_signature *kernel)
+{
+    const kiln_program *program = order->program;
+    const bool is_tuned = order->entry && program->module->declarations.all.is_cuda;
+    const block_shape tuned = is_tuned ? tuned_grid_shape(&order->entry->launch) : 0;
+    return tuned ? tuned : routine_bounds(program->module, &program->bounds, kernel).threads;
 }
 
 kiln_status program_emit(kiln_program *program, const char *kernel, const kiln_param *params,
                          size_t count, block_shape shape, struct text *out)
 {
-    struct module *module = program->module;
+    struct order order = {.program = program, .kernel = kernel, .params = params, .count = count};
+    TRY(tuning_apply(&order));
+    struct module *module = order.program->module;
     const kiln_declarations *declarations = NULL;
     const kiln_signature *signature = NULL;
-    TRY(module_find_kernel(module, kernel, params, count, &declarations, &signature));
+    TRY(module_find_kernel(module, order.kernel, order.params, order.count, &declarations,
+                           &signature));
     void *values = malloc(declarations->params.bytes + 1);
-    struct unit unit = {
-        .source = &module->source,
-        .declarations = declarations,
-        .kernel = signature->name,
-        .params = module->rtc->bake ? &declarations->params : NULL,
-        .values = values,
-        .shape = shape ? shape : routine_bounds(module, &program->bounds, signature).threads};
+    struct unit unit = {.source = &module->source,
+                        .declarations = declarations,
+                        .kernel = signature->name,
+                        .params = module->rtc->bake ? &declarations->params : NULL,
+                        .values = values,
+                        .shape = shape ? shape : usual_shape(&order, signature)};
     if (module->rtc->target.processor == PROCESSOR_GPU)
         unit.gpu.architecture = module->rtc->target.architecture;
-    kiln_status status =
-        values ? values_pack_params(declarations, params, count, values) : FAIL_NO_MEMORY();
+    kiln_status status = values
+                             ? values_pack_params(declarations, order.params, order.count, values)
+                             : FAIL_NO_MEMORY();
     if (status == KILN_OK)
         status = unit_write_for_readers(&unit, out);
     free(values);

@@ -15,7 +15,7 @@
 #define MAX_HELPERS 63
 #define HELPER_STACK_BYTES (2 * MIB)
 
-struct target {
+struct goal {
     const char *name;
     kiln_kernel *kernel;
     struct key key;
@@ -31,7 +31,7 @@ struct batch {
     kiln_program *program;
     struct words device_options, assignments;
     kiln_grid grid; /* for the shape of a block */
-    struct target *targets;
+    struct goal *targets;
     size_t count;
     atomic_size_t next;
 };
@@ -66,7 +66,7 @@ static void add_target(struct batch *batch, const char *name)
 
 /* In CUDA each kernel's by-value arguments are its parameters. */
 static kiln_status read_values(struct batch *batch, const kiln_declarations *layout,
-                               struct target *target)
+                               struct goal *target)
 {
     const kiln_signature *kernel = NULL;
     kiln_declarations own = {.params = layout->params};
@@ -111,7 +111,7 @@ static kiln_status read_operands(struct batch *batch, const kiln_declarations *l
     return KILN_OK;
 }
 
-static size_t list_params(const struct batch *batch, const struct target *target,
+static size_t list_params(const struct batch *batch, const struct goal *target,
                           kiln_param params[LAYOUT_MAX_ARGUMENTS])
 {
     const struct bindings *bindings =
@@ -119,7 +119,7 @@ static size_t list_params(const struct batch *batch, const struct target *target
     return bindings ? bindings_as_params(bindings, params) : 0;
 }
 
-static kiln_status build_target(const struct batch *batch, struct target *target)
+static kiln_status build_target(const struct batch *batch, struct goal *target)
 {
     kiln_param params[LAYOUT_MAX_ARGUMENTS];
     const size_t count = list_params(batch, target, params);
@@ -151,12 +151,12 @@ static void build_all(struct batch *batch)
         pthread_join(helpers[--started], NULL);
 
     /* Only now, since one build may push another out of a small cache. */
-    for (struct target *target = batch->targets; target < batch->targets + batch->count; target++)
+    for (struct goal *target = batch->targets; target < batch->targets + batch->count; target++)
         if (target->outcome.status == KILN_OK)
             outcome_keep(&target->outcome, kernel_confirm_stored(target->kernel, &target->key));
 }
 
-static json_t *target_to_json(const struct target *target)
+static json_t *target_to_json(const struct goal *target)
 {
     if (target->outcome.status != KILN_OK)
         return json_pack("{s:o, s:o}", "kernel", document_string(target->name), "error",
@@ -179,7 +179,7 @@ static kiln_status print_json(const struct batch *batch)
                   "folder", document_string(batch->catalog.cache.folder.path), "kernels", kernels));
 }
 
-static kiln_status print_report(const struct target *target)
+static kiln_status print_report(const struct goal *target)
 {
     SCOPED(table) table = {.columns = "lll"};
     const char *foreign = json_string_value(json_object_get(target->report, "as_written"));
@@ -204,7 +204,7 @@ static kiln_status print_report(const struct target *target)
 static kiln_status print_text(const struct batch *batch)
 {
     SCOPED(table) table = {.columns = "lll"};
-    for (const struct target *target = batch->targets; target < batch->targets + batch->count;
+    for (const struct goal *target = batch->targets; target < batch->targets + batch->count;
          target++) {
         if (target->outcome.status != KILN_OK)
             continue;
@@ -224,9 +224,9 @@ static kiln_status print_text(const struct batch *batch)
 /* An error in the file is every kernel's, and is shown once. */
 static kiln_status report_failures(const struct batch *batch)
 {
-    const struct target *previous = NULL;
+    const struct goal *previous = NULL;
     struct text names = {0}, reasons = {0};
-    for (const struct target *target = batch->targets; target < batch->targets + batch->count;
+    for (const struct goal *target = batch->targets; target < batch->targets + batch->count;
          target++) {
         const char *message = target->outcome.message;
         if (target->outcome.status == KILN_OK)
@@ -329,7 +329,8 @@ const struct command build_command = {
         "and compile_seconds. --report adds notes (file, line, kind, remark), loops (file, line,\n"
         "text, vectorised, remark) and, if the compiler gets the source as it was written, the\n"
         "reason in as_written.\n",
-    .flags = PROGRAM_FLAGS | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) | FLAG(CACHE_DIR) |
-             FLAG(OPTION) | FLAG(BLOCK) | FLAG(BLOCK_SIZE) | FLAG(REPORT) | FLAG(EMIT) | FLAG(JSON),
+    .flags = PROGRAM_FLAGS | FLAG(TUNED) | FLAG(CFLAG) | FLAG(DEVICE) | FLAG(ARCH) |
+             FLAG(CACHE_DIR) | FLAG(OPTION) | FLAG(BLOCK) | FLAG(BLOCK_SIZE) | FLAG(REPORT) |
+             FLAG(EMIT) | FLAG(JSON),
     .run = build,
 };

@@ -15,7 +15,8 @@ struct command {
     const struct command *const *subcommands;
 };
 
-extern const struct command run_command, build_command, embed_command, cache_command, info_command;
+extern const struct command run_command, tune_command, build_command, embed_command, cache_command,
+    info_command;
 extern const struct command cache_ls_command, cache_show_command, cache_stats_command,
     cache_why_command, cache_verify_command, cache_prune_command, cache_clear_command,
     cache_export_command, cache_import_command;

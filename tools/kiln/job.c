@@ -12,13 +12,24 @@ static bool is_loaded(const struct binding *binding)
     return field_is_buffer(binding->field) && binding->input.data;
 }
 
+void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS])
+{
+    for (size_t i = 0; i < job->bindings.argument_count; i++) {
+        const struct binding *binding = &job->bindings.items[i];
+        args[i] = field_is_buffer(binding->field) ? kiln_arg_pointer(binding->on_device)
+                                                  : value_as_arg(binding->field, &binding->input);
+    }
+}
+
 kiln_status job_specialize(struct job *job)
 {
     const struct bindings *bindings = &job->bindings;
     kiln_param params[LAYOUT_MAX_ARGUMENTS];
     const size_t count = bindings_as_params(bindings, params);
     TRY(kiln_specialize(job->program, bindings->kernel, params, count, &job->kernel));
-    TRY(kiln_kernel_grid(job->kernel, job->grid, &job->actual));
+    kiln_arg args[LAYOUT_MAX_ARGUMENTS];
+    job_list_arguments(job, args);
+    TRY(kernel_grid_for(job->kernel, job->grid, args, bindings->argument_count, &job->actual));
     const bool waits = device_options(job->device)->values[OPTION_RTC].number != RTC_AUTO;
     return waits ? kiln_kernel_wait(job->kernel) : KILN_OK;
 }
@@ -61,7 +72,7 @@ static kiln_status load_variables(struct job *job)
     return KILN_OK;
 }
 
-kiln_status job_load(struct job *job)
+kiln_status job_load_buffers(struct job *job)
 {
     TRY(kiln_stream_create(job->device, &job->stream));
     for (size_t i = 0; i < job->bindings.argument_count; i++) {
@@ -70,6 +81,12 @@ kiln_status job_load(struct job *job)
         if (status != KILN_OK)
             return FAIL(status, "%s: %s", binding->field->name, kiln_last_error());
     }
+    return KILN_OK;
+}
+
+kiln_status job_load(struct job *job)
+{
+    TRY(job_load_buffers(job));
     return job->bindings.layout->variables.count > 0 ? load_variables(job) : KILN_OK;
 }
 
@@ -85,14 +102,20 @@ static kiln_status check_fence(const struct job *job, const struct binding *bind
                 array->count == 1 ? "" : "s");
 }
 
+kiln_status job_check_fences(const struct job *job)
+{
+    for (size_t i = 0; i < job->bindings.argument_count; i++)
+        TRY(check_fence(job, &job->bindings.items[i]));
+    return KILN_OK;
+}
+
 kiln_status job_launch(struct job *job, struct lap *lap)
 {
     const struct bindings *bindings = &job->bindings;
     kiln_arg args[LAYOUT_MAX_ARGUMENTS];
+    job_list_arguments(job, args);
     for (size_t i = 0; i < bindings->argument_count; i++) {
         const struct binding *binding = &bindings->items[i];
-        args[i] = field_is_buffer(binding->field) ? kiln_arg_pointer(binding->on_device)
-                                                  : value_as_arg(binding->field, &binding->input);
         if (binding_is_written(binding))
             TRY(kiln_copy_to_device(job->stream, binding->on_device, binding->input.data,
                                     binding->input.bytes));
@@ -107,10 +130,7 @@ kiln_status job_launch(struct job *job, struct lap *lap)
     TRY(job_sync(job));
     lap->nanoseconds = clock_now() - start;
     lap->last = kiln_kernel_tier(job->kernel);
-
-    for (size_t i = 0; i < bindings->argument_count; i++)
-        TRY(check_fence(job, &bindings->items[i]));
-    return KILN_OK;
+    return job_check_fences(job);
 }
 
 kiln_status job_fetch(struct job *job, const struct binding *binding, struct array *array)

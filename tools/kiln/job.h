@@ -25,7 +25,15 @@ struct lap {
 kiln_status job_specialize(struct job *job);
 
 /* Gives each buffer its place on the device, and its input. */
+kiln_status job_load_buffers(struct job *job);
+
+/* That, and the same for CUDA's variables. */
 kiln_status job_load(struct job *job);
+
+void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS]);
+
+/* Fails if a launch has written past the end of a buffer. */
+kiln_status job_check_fences(const struct job *job);
 
 /* Puts back what an earlier launch wrote, and launches. Only the launch is timed. */
 kiln_status job_launch(struct job *job, struct lap *lap);

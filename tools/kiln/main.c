@@ -8,9 +8,11 @@
 #include <string.h>
 
 #define EXIT_USAGE 2
+#define EXIT_SIGNAL 128 /* and its number, as in a shell */
 
-static const struct command *const commands[] = {&run_command,   &build_command, &embed_command,
-                                                 &cache_command, &info_command,  NULL};
+static const struct command *const commands[] = {
+    &run_command,  &tune_command, &build_command, &embed_command, &cache_command,
+    &info_command, NULL};
 
 static const struct command kiln_command = {
     .name = "",
@@ -102,5 +104,5 @@ int main(int argc, char **argv)
     }
     const int exit_status = conclude(command, &request, status);
     request_free(&request);
-    return exit_status;
+    return request.interruption ? EXIT_SIGNAL + request.interruption : exit_status;
 }

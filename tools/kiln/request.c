@@ -8,6 +8,7 @@
 #include "tools/kiln/scoped.h"
 
 #include <getopt.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,15 +24,25 @@ static const struct flag {
     char letter;
     const char *name, *value, *help;
 } flag_table[FLAG_COUNT] = {
+    [FLAG_OVER] = {0, "over", "NAME=LIST", "an axis, and the values to try on it"},
+    [FLAG_WHERE] = {0, "where", "FORMULA", "try only the settings for which this holds"},
+    [FLAG_RTOL] = {0, "rtol", "R", "let a float differ by R times the default's value"},
+    [FLAG_ATOL] = {0, "atol", "A", "and by A more; without both, the bits must agree"},
+    [FLAG_IGNORE] = {0, "ignore", "NAME", "do not compare this output, such as scratch memory"},
+    [FLAG_BUDGET] = {0, "budget", "SECONDS", "how long to go on; 60 if left out"},
+    [FLAG_TIMEOUT] = {0, "timeout", "SECONDS", "a launch that takes longer has hung"},
+    [FLAG_JOBS] = {'j', "jobs", "N", "how many builds run at once; one for each CPU"},
+    [FLAG_FRESH] = {0, "fresh", NULL, "do not resume an unfinished search"},
     [FLAG_SAVE] = {0, "save", "NAME=FILE", "write NAME as a .npy file after the run"},
     [FLAG_PRINT] = {0, "print", "NAME", "print NAME's values after the run, a row a line"},
-    [FLAG_OUTPUT] = {'o', "output", "OUT.c", "the file to write; - is standard output"},
+    [FLAG_OUTPUT] = {'o', "output", "FILE", "the file to write; - is standard output"},
     [FLAG_NAME] = {0, "name", "N", "the C name that it defines"},
     [FLAG_INCLUDE] = {'I', "include", "DIR", "look for headers in DIR too"},
     [FLAG_DEFINE] = {'D', "define", "NAME[=VALUE]", "define a macro; VALUE is 1 if left out"},
     [FLAG_MATH] = {0, "math", "strict|fast", "fast lets tiers differ in their last bits"},
     [FLAG_LANGUAGE] = {0, "language", "kiln|cuda",
                        "without it, files that end in .cu or .cuh are CUDA"},
+    [FLAG_TUNED] = {0, "tuned", "FILE", "take what is left open from a result of `kiln tune`"},
     [FLAG_CFLAG] = {0, "cflag", "FLAG", "pass FLAG to the native compiler"},
     [FLAG_DEVICE] = {0, "device", "D", "one of the devices that `kiln info` lists"},
     [FLAG_ARCH] = {0, "arch", "sm_NN", "with --device cuda: the GPU to build for, present or not"},
@@ -81,6 +92,13 @@ kiln_status words_add(struct words *words, const char *start, const char *middle
     return KILN_OK;
 }
 
+kiln_status words_add_all(struct words *words, const struct words *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        TRY(words_add(words, more->items[i], "", ""));
+    return KILN_OK;
+}
+
 void words_free(struct words *words)
 {
     for (size_t i = 0; i < words->count; i++)
@@ -109,10 +127,20 @@ static kiln_status take_flag(struct request *request, enum flag_id id, const cha
     switch (id) {
     case FLAG_SAVE:
     case FLAG_VALUE:
+    case FLAG_OVER:
         if (!equals || equals == value || !equals[1])
             return MISUSE(request, "--%s takes %s, not `%s`", flag_table[id].name,
                           flag_table[id].value, value);
-        return words_add(id == FLAG_SAVE ? &request->saves : &request->baked, "", value, "");
+        return words_add(id == FLAG_SAVE   ? &request->saves
+                         : id == FLAG_OVER ? &request->overs
+                                           : &request->baked,
+                         "", value, "");
+    case FLAG_WHERE:
+        return words_add(&request->wheres, "", value, "");
+    case FLAG_IGNORE:
+        return words_add(&request->ignores, "", value, "");
+    case FLAG_TUNED:
+        return words_add(&request->program_options, "tuned=", value, "");
     case FLAG_PRINT:
         return words_add(&request->prints, "", value, "");
     case FLAG_INCLUDE:
@@ -202,6 +230,9 @@ void request_free(struct request *request)
     words_free(&request->kernels);
     words_free(&request->files);
     words_free(&request->baked);
+    words_free(&request->overs);
+    words_free(&request->wheres);
+    words_free(&request->ignores);
     words_free(&request->program_options);
     words_free(&request->device_options);
 }
@@ -215,6 +246,17 @@ kiln_status request_number(struct request *request, enum flag_id flag, int64_t m
                  *out < minimum || *out > maximum))
         return MISUSE(request, "--%s takes a whole number from %jd to %jd, not `%s`",
                       flag_table[flag].name, (intmax_t)minimum, (intmax_t)maximum, text);
+    return KILN_OK;
+}
+
+kiln_status request_real(struct request *request, enum flag_id flag, double *out)
+{
+    const char *text = request->values[flag];
+    if (text && (element_parse((struct element){.kind = KILN_TYPE_REAL, .size = sizeof *out}, out,
+                               text) != KILN_OK ||
+                 !isfinite(*out) || *out < 0))
+        return MISUSE(request, "--%s takes a number from 0 on, such as 2.5 or 1e-6, not `%s`",
+                      flag_table[flag].name, text);
     return KILN_OK;
 }
 
@@ -321,6 +363,31 @@ kiln_status request_expect_operand(struct request *request, const char *name)
     return KILN_OK;
 }
 
+kiln_status request_expect_values(struct request *request)
+{
+    if (request->operands.count == 0)
+        return MISUSE(request, "FILE and KERNEL are missing");
+    for (size_t i = 2; i < request->operands.count; i++)
+        if (!strchr(request->operands.items[i], '='))
+            return MISUSE(request, "`%s` is not NAME=VALUE", request->operands.items[i]);
+    return KILN_OK;
+}
+
+bool request_names_kernel(const struct request *request)
+{
+    return request->operands.count > 1 && !strchr(request->operands.items[1], '=');
+}
+
+const char *request_value_of(const struct request *request, const char *name)
+{
+    for (size_t i = 2; i < request->operands.count; i++) {
+        const char *operand = request->operands.items[i];
+        if (starts_with(operand, name) && operand[strlen(name)] == '=')
+            return operand + strlen(name) + 1;
+    }
+    return NULL;
+}
+
 const char *request_library_name(const struct request *request)
 {
     const char *file = request->operands.items[0];
@@ -363,6 +430,11 @@ kiln_status request_program(struct request *request, kiln_device *device, kiln_p
     kiln_program_destroy(*out);
     *out = NULL;
     return open_program(request, device, out);
+}
+
+const char *request_flag_name(enum flag_id flag)
+{
+    return flag_table[flag].name;
 }
 
 void request_print_flags(uint64_t flags)

@@ -3,8 +3,9 @@
 #include "tools/kiln/command.h"
 #include "tools/kiln/crash.h"
 #include "tools/kiln/library.h"
-#include "tools/kiln/npy.h"
 #include "tools/kiln/output.h"
+#include "tools/kiln/saving.h"
+#include "tools/kiln/scoped.h"
 #include "tools/kiln/summary.h"
 
 #include <fcntl.h>
@@ -22,41 +23,14 @@ struct run {
     bool stdout_is_data; /* then nothing else may go there */
 };
 
-static const char *saved_path(const struct request *request, size_t index)
-{
-    return strchr(request->saves.items[index], '=') + 1;
-}
-
-static bool names_kernel(const struct request *request)
-{
-    return request->operands.count > 1 && !strchr(request->operands.items[1], '=');
-}
-
 static kiln_status read_request(struct run *run)
 {
     struct request *request = run->request;
-    if (request->operands.count == 0)
-        return MISUSE(request, "FILE and KERNEL are missing");
-    for (size_t i = 2; i < request->operands.count; i++)
-        if (!strchr(request->operands.items[i], '='))
-            return MISUSE(request, "`%s` is not NAME=VALUE", request->operands.items[i]);
-    for (size_t i = 0; i < request->prints.count; i++)
-        if (strchr(request->prints.items[i], '='))
-            return MISUSE(request, "--print takes a NAME, not `%s`", request->prints.items[i]);
+    TRY(request_expect_values(request));
     TRY(request_grid(request, true, &run->job.grid));
     TRY(request_number(request, FLAG_REPEAT, 1, MAX_REPEATS, &run->repeats));
-
     run->summary.file = request->operands.items[0];
-    run->stdout_is_data = request->prints.count > 0 || request->values[FLAG_JSON];
-    for (size_t i = 0; i < request->saves.count; i++) {
-        const bool to_stdout = output_is_stdout(saved_path(request, i));
-        if (to_stdout && run->stdout_is_data)
-            return MISUSE(request, "--save %s needs standard output for itself",
-                          request->saves.items[i]);
-        run->stdout_is_data |= to_stdout;
-        TRY(output_reserve(saved_path(request, i), run->summary.file));
-    }
-    return KILN_OK;
+    return saving_reserve(request, &run->stdout_is_data);
 }
 
 static kiln_status list_kernels(struct run *run, const kiln_declarations *layout)
@@ -81,6 +55,53 @@ static kiln_status list_kernels(struct run *run, const kiln_declarations *layout
     return status;
 }
 
+/* Null if --tuned has nothing for the kernel with the values that have been read so far. */
+static kiln_status find_tuned(const struct run *run, json_t **entry)
+{
+    kiln_param params[LAYOUT_MAX_ARGUMENTS];
+    const size_t count = bindings_as_params(&run->job.bindings, params);
+    char *text = NULL;
+    TRY(kiln_program_tuned(run->job.program, run->request->operands.items[1], params, count,
+                           &text));
+    *entry = text ? json_loads(text, 0, NULL) : NULL;
+    const bool failed = text && !*entry;
+    free(text);
+    return failed ? FAIL_NO_MEMORY() : KILN_OK;
+}
+
+/* A CUDA kernel's tuned parameters are among its arguments, all of which need a value here. */
+static kiln_status add_tuned_arguments(struct run *run)
+{
+    json_auto_t *entry = NULL;
+    const char *name = NULL;
+    const json_t *value = NULL;
+    TRY(find_tuned(run, &entry));
+    json_object_foreach(json_object_get(entry, "parameters"), name, value) {
+        SCOPED(text) number = {0};
+        document_add_text(&number, value, JSON_ENCODE_ANY);
+        TRY(text_check(&number));
+        TRY(words_add(&run->request->bakes, name, "", ""));
+        if (!request_value_of(run->request, name))
+            TRY(words_add(&run->request->operands, name, "=", number.data));
+    }
+    return KILN_OK;
+}
+
+/* Where a CUDA kernel is tuned, a --grid or --block that is left out is open, and not 1. */
+static kiln_status open_tuned_grid(struct run *run)
+{
+    struct request *request = run->request;
+    const char *const *given = request->values;
+    json_auto_t *entry = NULL;
+    TRY(find_tuned(run, &entry));
+    if (entry && run->job.grid.flags == KILN_GRID_DIMS) {
+        run->job.grid.blocks = given[FLAG_GRID] ? run->job.grid.blocks : 0;
+        run->job.grid.threads =
+            given[FLAG_BLOCK] || given[FLAG_BLOCK_SIZE] ? run->job.grid.threads : 0;
+    }
+    return KILN_OK;
+}
+
 /* Reading the inputs stands between the two steps of compiling, and is not counted with them. */
 static kiln_status prepare(struct run *run)
 {
@@ -94,15 +115,19 @@ static kiln_status prepare(struct run *run)
         return MISUSE(request, "--verify compares tiers, and check=on runs one build only");
 
     int64_t start = clock_now();
-    request->misused = !names_kernel(request);
+    request->misused = !request_names_kernel(request);
     TRY(request_program(request, job->device, &job->program));
     TRY(kiln_program_declarations(job->program, &layout));
-    if (!names_kernel(request))
+    if (!request_names_kernel(request))
         return list_kernels(run, layout);
     TRY(kiln_program_signature(job->program, request->operands.items[1], &kernel));
     run->summary.compile_nanoseconds = clock_now() - start;
     TRY(request_grid(request, layout->is_cuda, &job->grid));
+    if (layout->is_cuda)
+        TRY(add_tuned_arguments(run));
     TRY(bindings_read(&job->bindings, layout, kernel, request->operands.items + 2, request));
+    if (layout->is_cuda)
+        TRY(open_tuned_grid(run));
     if (request_library_name(request))
         TRY(library_check_lengths(request_library_name(request), &job->bindings, layout->defaults));
 
@@ -164,26 +189,13 @@ static kiln_status launch_shielded(struct run *run)
     return status;
 }
 
-static kiln_status save(struct run *run, size_t index)
-{
-    const struct array *array =
-        bindings_final(&run->job.bindings, run->request->saves.items[index]);
-    struct text header = {0};
-    TRY(npy_write_header(array, &header));
-    const kiln_status status =
-        output_stage(saved_path(run->request, index), &header, array->data, array->bytes);
-    text_free(&header);
-    return status;
-}
-
 static kiln_status run_steps(struct run *run)
 {
     const struct request *request = run->request;
     TRY(read_request(run));
     TRY(prepare(run));
     TRY(launch_shielded(run));
-    for (size_t i = 0; i < request->saves.count; i++)
-        TRY(save(run, i));
+    TRY(saving_stage(request, &run->job.bindings));
     if (request->values[FLAG_JSON])
         return summary_print_json(&run->summary, &run->job.bindings, &request->prints);
     summary_print(&run->summary, &run->job.bindings, run->stdout_is_data ? stderr : stdout);
@@ -249,8 +261,8 @@ const struct command run_command = {
         "  error    alone, after a failure: status, message, and raise (code and values) or\n"
         "           findings (as from kiln_last_findings)\n"
         "Bytes that are not UTF-8 become U+FFFD.\n",
-    .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(CFLAG) | DEVICE_FLAGS | FLAG(GRID) |
-             FLAG(BLOCK) | FLAG(SHARED) | FLAG(BAKE) | FLAG(BLOCKS) | FLAG(ITEMS) |
+    .flags = FLAG(SAVE) | FLAG(PRINT) | PROGRAM_FLAGS | FLAG(TUNED) | FLAG(CFLAG) | DEVICE_FLAGS |
+             FLAG(GRID) | FLAG(BLOCK) | FLAG(SHARED) | FLAG(BAKE) | FLAG(BLOCKS) | FLAG(ITEMS) |
              FLAG(BLOCK_SIZE) | FLAG(REPEAT) | FLAG(VERIFY) | FLAG(CHECK) | FLAG(JSON),
     .run = run_kernel,
 };

@@ -200,20 +200,26 @@ static json_t *verdict_to_json(const struct verdict *verdict)
     return json_pack("{s:o, s:o}", "same", same, "unable", unable);
 }
 
-kiln_status summary_print_json(struct summary *summary, const struct bindings *bindings,
-                               const struct words *names)
+json_t *summary_values_to_json(const struct bindings *bindings, const struct words *names)
 {
     json_t *printed = json_object();
     for (size_t i = 0; i < names->count; i++)
         document_set(&printed, names->items[i],
                      array_to_json(bindings_final(bindings, names->items[i])));
+    return printed;
+}
+
+kiln_status summary_print_json(struct summary *summary, const struct bindings *bindings,
+                               const struct words *names)
+{
     const kiln_tier tier = summary->laps[summary->lap_count - 1].last;
-    return report_print_json(json_pack(
-        "{s:o, s:o, s:s, s:I, s:I, s:f, s:b, s:s, s:o, s:o, s:o}", "file",
-        document_string(summary->file), "kernel", document_string(bindings->kernel), "device",
-        summary->device, "threads", (json_int_t)summary->threads, "blocks",
-        (json_int_t)summary->blocks, "compile_seconds",
-        (double)summary->compile_nanoseconds / SECOND, "from_disk_cache", summary->from_disk,
-        "tier", report_tier(tier), "runs", runs_to_json(summary), "verify",
-        summary->verified ? verdict_to_json(&summary->verdict) : json_null(), "printed", printed));
+    return report_print_json(
+        json_pack("{s:o, s:o, s:s, s:I, s:I, s:f, s:b, s:s, s:o, s:o, s:o}", "file",
+                  document_string(summary->file), "kernel", document_string(bindings->kernel),
+                  "device", summary->device, "threads", (json_int_t)summary->threads, "blocks",
+                  (json_int_t)summary->blocks, "compile_seconds",
+                  (double)summary->compile_nanoseconds / SECOND, "from_disk_cache",
+                  summary->from_disk, "tier", report_tier(tier), "runs", runs_to_json(summary),
+                  "verify", summary->verified ? verdict_to_json(&summary->verdict) : json_null(),
+                  "printed", summary_values_to_json(bindings, names)));
 }

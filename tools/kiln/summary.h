@@ -18,6 +18,7 @@ struct summary {
 
 void summary_print(struct summary *summary, const struct bindings *bindings, FILE *out);
 kiln_status summary_print_values(const struct bindings *bindings, const struct words *names);
+json_t *summary_values_to_json(const struct bindings *bindings, const struct words *names);
 
 /* Both of those, as one object. */
 kiln_status summary_print_json(struct summary *summary, const struct bindings *bindings,

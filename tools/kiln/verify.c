@@ -1,27 +1,14 @@
 #include "tools/kiln/verify.h"
 
+#include "tools/kiln/compare.h"
 #include "tools/kiln/report.h"
-
-#include <math.h>
-#include <string.h>
-
-/* The tiers do not promise the same sign or payload for a NaN. */
-static bool differ(const struct array *a, const struct array *b, size_t index)
-{
-    const void *left = array_at(a, index), *right = array_at(b, index);
-    return memcmp(left, right, a->type.size) != 0 &&
-           !(element_is_real(a->type) && isnan(element_load(a->type, left)) &&
-             isnan(element_load(a->type, right)));
-}
 
 static kiln_status compare(const struct binding *binding, const struct lap *lap,
                            const struct array *found, kiln_tier tier)
 {
     const struct array *expected = &binding->result;
-    size_t first = 0, count = 0;
-    for (size_t i = 0; i < found->count; i++)
-        if (differ(expected, found, i) && count++ == 0)
-            first = i;
+    size_t first = 0;
+    const size_t count = compare_arrays(expected, found->data, (struct tolerance){0}, &first);
     if (count == 0)
         return KILN_OK;
 
@@ -37,10 +24,10 @@ static kiln_status compare(const struct binding *binding, const struct lap *lap,
     element_format(found->type, array_at(found, first), &text);
     error_describe("the results differ: %s on %s%s (%zu of %zu elements differ)\n"
                    "Tiers agree except for --math fast, the order of atomics, races, uninitialised "
-                   "memory%s, undefined behaviour and tier-guarded code.",
+                   "memory, undefined behaviour and tier-guarded code.",
                    text_string(&text), report_tier(tier),
                    tier == lap->first && tier == lap->last ? " the next time" : "", count,
-                   found->count, found->type.kind == KILN_TYPE_STRUCT ? " (such as padding)" : "");
+                   found->count);
     text_free(&text);
     return KILN_ERR_HAZARD;
 }

@@ -49,6 +49,8 @@ static kiln_status list_arguments(const struct compilation *job, struct string_l
     TRY(string_list_add_all(out, job->request.fast_math ? fast_flags : strict_flags));
     if (nvrtc->major > 12 || nvrtc->minor >= 4) /* it then parses no textures and the like */
         TRY(string_list_add(out, "--minimal"));
+    if (nvrtc->major > 12 || nvrtc->minor >= 9) /* its own cache would start the GPU's driver */
+        TRY(string_list_add(out, "--no-cache"));
     if (nvrtc->makes_ptx) /* only the driver would find that the arrays do not fit */
         TRY(string_list_add(out, PACKED_FLAG));
     return string_list_add_all(out, (const char *const *)string_list_array(job->request.flags));

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 static const char *const subcommands[] = {
-    "run",         "build",        "embed",       "info",         "cache ls",
-    "cache show",  "cache stats",  "cache why",   "cache verify", "cache prune",
-    "cache clear", "cache export", "cache import"};
+    "run",         "tune",        "build",        "embed",       "info",
+    "cache ls",    "cache show",  "cache stats",  "cache why",   "cache verify",
+    "cache prune", "cache clear", "cache export", "cache import"};
 
 static const char *help_of(const char *name, size_t length)
 {
