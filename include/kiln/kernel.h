@@ -145,11 +145,12 @@ typedef const struct kiln_block_ *kiln_context;
 #define KILN_CONSTANT(type) ((KILN_TYPE_(type) const *)kiln->kiln_constant)
 
 /* The block's threads meet, and see each other's earlier writes. All of them must reach it, so it
- * stands in no KILN_FOR, thread loop or KILN_ONCE. The same holds for block collectives.
+ * stands in no KILN_FOR, thread loop or KILN_ONCE. The same holds for block collectives. A thread
+ * that has returned no longer counts, and a shuffle from it gives 0; on a GPU that makes
+ * collectives slower.
  *
- * On a CPU, a thread that has returned no longer counts, and a shuffle from it gives 0. The launch
- * fails if threads wait at different barriers or, unless the block has one thread, at one in a
- * helper that recurses or is called through a pointer. */
+ * On a CPU, the launch fails if threads wait at different barriers or, unless the block has one
+ * thread, at one in a helper that recurses or is called through a pointer. */
 #define kiln_barrier() ((void)kiln)
 
 /* Orders this thread's writes for the whole grid. */
