@@ -51,6 +51,7 @@ include src/cpu/local.am
 include src/check/local.am
 include src/cuda/local.am
 include src/device/local.am
+include src/algorithms/local.am
 include src/chain/local.am
 include tools/kiln/local.am
 include kernels-src/local.am
@@ -64,6 +65,7 @@ include bench/check/local.am
 include bench/maths/local.am
 include bench/reco/local.am
 include bench/cuda/local.am
+include bench/library/local.am
 include bench/python/local.am
 include bench/tune/local.am
 include bench/page/local.am

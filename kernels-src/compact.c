@@ -1,6 +1,13 @@
 /* Copies the elements whose flag is not zero, in order: compact_parts, and then compact. */
 #include <kiln/kernel.h>
 
+#ifdef WORDS /* kiln_compact() copies elements of any size */
+struct words {
+    WORD at[WORDS];
+};
+#define ELEMENT struct words
+#endif
+
 #include "parts.h"
 #include "raise.h"
 #include "types.h"

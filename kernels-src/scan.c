@@ -108,26 +108,48 @@ static ACCUMULATOR scan_run(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCU
 
 #if KILN_ON_NATIVE && defined(__AVX2__) && (defined(__clang__) || __GNUC__ >= 12)
 /* No compiler vectorises a running sum, so 32-bit integers get it by hand: each step adds the
- * vector to itself, moved up by 1, 2 and 4 places. Returns how many it did, and adds them to *sum.
- */
+ * vector to itself, moved up by 1, 2, 4 and 8 places. */
+#ifdef __AVX512F__
+#define WIDTH 16
+#define FOUR(at) (at), (at) + 1, (at) + 2, (at) + 3
+#define MOVE_UP(v, by)                                                                             \
+    __builtin_shufflevector(zero, v, FOUR(16 - (by)), FOUR(20 - (by)), FOUR(24 - (by)),            \
+                            FOUR(28 - (by)))
+#else
+#define WIDTH 8
+#endif
+
+typedef uint32_t row __attribute__((vector_size(4 * WIDTH)));
+
+static row scan_row(row sums)
+{
+    const row zero = {0};
+#if WIDTH == 16
+    sums += MOVE_UP(sums, 1);
+    sums += MOVE_UP(sums, 2);
+    sums += MOVE_UP(sums, 4);
+    return sums + MOVE_UP(sums, 8);
+#else /* whose two halves are cheaper to shuffle apart */
+    sums += __builtin_shufflevector(sums, zero, 8, 0, 1, 2, 12, 4, 5, 6);
+    sums += __builtin_shufflevector(sums, zero, 8, 9, 0, 1, 12, 13, 4, 5);
+    return sums + __builtin_shufflevector(sums, zero, 8, 9, 10, 11, 3, 3, 3, 3);
+#endif
+}
+
+/* Returns how many it did, and adds them to *sum. */
 static int64_t scan_vectors(const ELEMENT *in, ACCUMULATOR *out, int64_t n, ACCUMULATOR *sum,
                             int inclusive)
 {
-    typedef uint32_t eight __attribute__((vector_size(32)));
     if (sizeof(ELEMENT) != 4 || sizeof(ACCUMULATOR) != 4 || IS_REAL(ELEMENT))
         return 0;
-    const eight zero = {0};
-    eight carry = zero + (uint32_t)*sum;
+    row carry = (row){0} + (uint32_t)*sum;
     int64_t at = 0;
-    for (; at + 8 <= n; at += 8) {
-        eight own;
+    for (; at + WIDTH <= n; at += WIDTH) {
+        row own;
         memcpy(&own, in + at, sizeof own);
-        eight sums = own + __builtin_shufflevector(own, zero, 8, 0, 1, 2, 12, 4, 5, 6);
-        sums += __builtin_shufflevector(sums, zero, 8, 9, 0, 1, 12, 13, 4, 5);
-        sums += __builtin_shufflevector(sums, zero, 8, 9, 10, 11, 3, 3, 3, 3);
-        const eight result = carry + (inclusive ? sums : sums - own);
+        const row sums = scan_row(own), result = carry + (inclusive ? sums : sums - own);
         memcpy(out + at, &result, sizeof result);
-        carry += __builtin_shufflevector(sums, sums, 7, 7, 7, 7, 7, 7, 7, 7);
+        carry += sums[WIDTH - 1];
     }
     *sum = (ACCUMULATOR)carry[0];
     return at;

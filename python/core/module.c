@@ -16,6 +16,7 @@ PyMODINIT_FUNC PyInit__core(void)
         PyModule_AddFunctions(module, device_functions) == 0 &&
         PyModule_AddFunctions(module, stream_functions) == 0 &&
         PyModule_AddFunctions(module, program_functions) == 0 &&
+        PyModule_AddFunctions(module, algorithm_functions) == 0 &&
         PyModule_AddFunctions(module, dlpack_functions) == 0)
         return module;
     Py_XDECREF(module);

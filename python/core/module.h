@@ -4,7 +4,8 @@
 
 #include "python/core/common.h"
 
-extern PyMethodDef device_functions[], stream_functions[], program_functions[], dlpack_functions[];
+extern PyMethodDef algorithm_functions[], device_functions[], stream_functions[],
+    program_functions[], dlpack_functions[];
 
 /* The most options or parameters in one call. */
 #define MAX_ITEMS 1024

@@ -5,6 +5,21 @@
 """
 
 from ._core import version as __version__
+from .algorithms import (
+    argmax,
+    argmin,
+    compact,
+    dot,
+    exclusive_scan,
+    histogram,
+    inclusive_scan,
+    max,
+    min,
+    norm,
+    sort,
+    sort_pairs,
+    sum,
+)
 from .array import Array
 from .creation import asarray, empty, from_dlpack, zeros
 from .device import Device, Event, Stream
@@ -30,9 +45,22 @@ __all__ = [
     "Tuning",
     "TuningInterrupted",
     "__version__",
+    "argmax",
+    "argmin",
     "asarray",
+    "compact",
+    "dot",
     "empty",
+    "exclusive_scan",
     "from_dlpack",
+    "histogram",
+    "inclusive_scan",
+    "max",
+    "min",
+    "norm",
+    "sort",
+    "sort_pairs",
+    "sum",
     "tune",
     "zeros",
 ]

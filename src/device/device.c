@@ -115,7 +115,9 @@ static kiln_status open_device(const char *name, const char *const *options,
                             .forks = device_fork_depth(),
                             .backend = backend,
                             .options = resolved,
-                            .regions = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+                            .regions = {.lock = PTHREAD_MUTEX_INITIALIZER},
+                            .scratches = {.lock = PTHREAD_MUTEX_INITIALIZER},
+                            .fills = {.lock = PTHREAD_MUTEX_INITIALIZER}};
     status = start(device, ordinal, target ? *target : own);
     if (status == KILN_OK)
         *out = device;
@@ -180,8 +182,10 @@ void kiln_device_close(kiln_device *device)
 {
     if (!device || device_is_inherited(device) || atomic_exchange(&device->closed, true))
         return;
+    scratch_drop_all(device);
     /* Builds go on until the queued work has run, since that may still gain from them. */
     device->backend->close(device->engine);
+    stock_clear(device);
     rtc_close(&device->rtc);
     memory_release_all(device);
     trace_flush(device->log.trace);

@@ -2,6 +2,9 @@
 #ifndef KILN_DEVICE_DEVICE_H
 #define KILN_DEVICE_DEVICE_H
 
+#include "src/device/fills.h"
+#include "src/device/scratch.h"
+#include "src/device/stock.h"
 #include "src/device/tracing.h"
 #include "src/device/tuned_file.h"
 #include "src/regions.h"
@@ -19,11 +22,15 @@ struct kiln_device {
     struct regions regions;
     atomic_int_least64_t launches;
     struct tracing tracing;
+    struct stock stock;
+    struct scratches scratches;
+    struct fills fills;
 };
 
 struct kiln_stream {
     kiln_device *device;
     struct stream *inner;
+    struct scratch scratch;
 };
 
 struct kiln_event {
@@ -46,6 +53,7 @@ struct kiln_kernel {
     struct routine *routine;
     struct variables *variables; /* its program's */
     struct tuned_entry tuned;    /* it retains the JSON, which is null if it is not tuned */
+    struct stage stage;
 };
 
 /* Fails if the handle is null, or its device is closed or belongs to a parent process. */
@@ -113,6 +121,12 @@ kiln_status variables_address(struct variables *variables, void **out);
 
 /* variables.c: whether two modules' variables have the same places, types and starting values. */
 bool variables_agree(const struct module *left, const struct module *right);
+
+/* memory.c: whether kernels can reach the address, and how many bytes from there on. */
+bool memory_room_at(kiln_device *device, const void *pointer, size_t *room);
+
+/* memory.c: kiln_free(), on a device that may be closing. */
+kiln_status memory_free(kiln_device *device, void *pointer);
 
 /* memory.c: frees what the application did not. */
 void memory_release_all(kiln_device *device);

@@ -43,6 +43,7 @@ void device_release(kiln_device *device)
     trace_destroy(device->log.trace);
     options_free(&device->options);
     pthread_mutex_destroy(&device->regions.lock);
+    free(device->fills.items);
     free(device);
 }
 

@@ -45,13 +45,13 @@ static bool take(kiln_device *device, const void *pointer, bool allocated, struc
     return taken;
 }
 
-kiln_status kiln_free(kiln_device *device, void *pointer)
+kiln_status memory_free(kiln_device *device, void *pointer)
 {
-    REQUIRE_DEVICE(device);
     struct region region;
     if (!pointer)
         return KILN_OK;
     if (take(device, pointer, true, &region)) {
+        fills_forget(&device->fills, region.start, region.bytes);
         device->backend->release(device->engine, region.allocation);
         return KILN_OK;
     }
@@ -62,6 +62,12 @@ kiln_status kiln_free(kiln_device *device, void *pointer)
     return FAIL(KILN_ERR_INVALID,
                 "kiln_free: %p is already freed, or did not come from kiln_malloc on this device",
                 pointer);
+}
+
+kiln_status kiln_free(kiln_device *device, void *pointer)
+{
+    REQUIRE_DEVICE(device);
+    return memory_free(device, pointer);
 }
 
 void memory_release_all(kiln_device *device)
@@ -278,6 +284,16 @@ static bool find_home(kiln_device *device, uintptr_t address, struct home *out)
     else
         return false;
     return true;
+}
+
+bool memory_room_at(kiln_device *device, const void *pointer, size_t *room)
+{
+    struct home home = {0};
+    pthread_mutex_lock(&device->regions.lock);
+    const bool is_found = find_home(device, (uintptr_t)pointer, &home);
+    pthread_mutex_unlock(&device->regions.lock);
+    *room = home.end - (uintptr_t)pointer;
+    return is_found && *room > 0;
 }
 
 static bool may_meet(const struct home *a, const struct home *b)

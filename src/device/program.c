@@ -272,8 +272,10 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
         device_free_handle(program->device, made);
         return status;
     }
-    if (program->library)
+    if (program->library) {
         made->routine->freedom = library_grid_freedom(program->library, made->routine->kernel);
+        made->stage = fills_stage_of(program->library->about.name, kernel);
+    }
     made->variables = variables_share(program->variables);
     if (order.entry) {
         made->tuned = *order.entry;

@@ -9,7 +9,7 @@ kiln_status kiln_stream_create(kiln_device *device, kiln_stream **out)
     kiln_stream *stream = device_new_handle(device, sizeof *stream);
     if (!stream)
         return FAIL_NO_MEMORY();
-    stream->device = device;
+    *stream = (kiln_stream){.device = device, .scratch.lock = PTHREAD_MUTEX_INITIALIZER};
     const kiln_status status = device->backend->stream_create(device->engine, &stream->inner);
     if (status == KILN_OK)
         *out = stream;
@@ -78,6 +78,7 @@ void kiln_stream_destroy(kiln_stream *stream)
 {
     if (!stream || device_is_inherited(stream->device))
         return;
+    scratch_drop(stream->device, &stream->scratch);
     stream->device->backend->stream_destroy(stream->inner);
     device_free_handle(stream->device, stream);
 }

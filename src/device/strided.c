@@ -1,5 +1,5 @@
 /* Copies between arrays with strides, which a kernel makes on any device. */
-#include "kernels-src/strided.h"
+#include "kernels-src/calls/strided.h"
 #include "src/device/device.h"
 
 extern const kiln_embedded library_strided;
@@ -37,18 +37,12 @@ static kiln_status check_reach(kiln_device *device, const struct strided *layout
 static kiln_status launch(kiln_stream *stream, void *dst, const void *src,
                           const struct strided *layout, int64_t units)
 {
-    kiln_program *program = NULL;
     kiln_kernel *kernel = NULL;
-    kiln_status status =
-        kiln_program_from_embedded(stream->device, &library_strided, NULL, &program);
-    if (status == KILN_OK)
-        status = kiln_specialize(program, "strided", NULL, 0, &kernel);
-    if (status == KILN_OK)
-        status = KILN_LAUNCH(stream, kernel, kiln_grid_items(units), dst, src,
-                             kiln_arg_bytes(layout, sizeof *layout), units);
-    kiln_kernel_destroy(kernel);
-    kiln_program_destroy(program);
-    return status;
+    TRY(stock_kernel(stream->device,
+                     &(struct blueprint){.program = &library_strided, .kernel = "strided"},
+                     &kernel));
+    return KILN_LAUNCH(stream, kernel, kiln_grid_items(units), dst, src,
+                       kiln_arg_bytes(layout, sizeof *layout), units);
 }
 
 kiln_status kiln_copy_strided(kiln_stream *stream, void *dst, const void *src, size_t element_bytes,

@@ -22,7 +22,7 @@ static const struct layer {
     const char *folder, *may_use;
 } layers[] = {
     {"include/", ""},
-    {"kernels-src/", ""},
+    {"kernels-src/", "../fold.h ../parts.h ../tally.h ../types.h"},
     {"examples/", API},
     {"apps/", API " kernels-src/"},
     {"base/", ""},
@@ -46,8 +46,10 @@ static const struct layer {
     {"src/cpu/", BELOW_BACK_ENDS},
     {"src/cuda/", BELOW_BACK_ENDS "lang/names. rtc/compilers/nvrtc/cubin.h"},
     {"src/check/", BELOW_BACK_ENDS "lang/check/abi.h lang/tree/builtin.h"},
-    {"src/device/", BELOW_BACK_ENDS API
-     " kernels-src/strided.h lang/read/ src/cpu/backend.c src/cuda/backend.c src/check/backend.c"},
+    {"src/device/", BELOW_BACK_ENDS API " kernels-src/calls/strided.h lang/read/ src/cpu/backend.c "
+                                        "src/cuda/backend.c src/check/backend.c"},
+    {"src/algorithms/",
+     BELOW_BACK_ENDS API " kernels-src/calls/tiles.h kernels-src/parts.h src/device/"},
     {"src/chain/", API " base/"},
     {"src/backend.", BELOW_BACK_ENDS},
     {"src/events.", BELOW_BACK_ENDS},

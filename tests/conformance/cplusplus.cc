@@ -1,5 +1,5 @@
 /* The host API from C++. */
-#include <kiln.h>
+#include <kiln/algorithms.h>
 
 extern "C" {
 #include "tests/conformance/harness.h"
@@ -27,4 +27,16 @@ TEST(launches_from_cplusplus_wrap_each_argument_by_its_type, EVERYWHERE)
     FAILS(KILN_LAUNCH(stream, step_kernel(), ONE_BLOCK, nullptr, nullptr, 1.0, 0), KILN_ERR_INVALID,
           "not a float");
     FAILS(KILN_LAUNCH(stream, most, ONE_BLOCK), KILN_ERR_INVALID, "not 0");
+}
+
+TEST(spans_from_cplusplus_take_the_type_of_their_pointer, EVERYWHERE)
+{
+    const auto expect = [](kiln_span span, kiln_type_kind kind, size_t bytes) {
+        ck_assert(span.kind == kind && span.element_bytes == bytes && span.count == 2);
+    };
+    expect(KILN_SPAN(static_cast<const double *>(nullptr), 2U), KILN_TYPE_REAL, 8);
+    expect(KILN_SPAN(static_cast<short *>(nullptr), 2), KILN_TYPE_SIGNED, 2);
+    expect(KILN_SPAN(static_cast<unsigned *>(nullptr), 2), KILN_TYPE_UNSIGNED, 4);
+    expect(KILN_SPAN(static_cast<bool *>(nullptr), 2), KILN_TYPE_BOOL, 1);
+    expect(KILN_SPAN(static_cast<kiln_dim3 *>(nullptr), 2), KILN_TYPE_OPAQUE, 12);
 }

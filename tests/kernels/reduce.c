@@ -91,8 +91,59 @@ START_TEST(an_empty_grid_still_writes_the_identity)
 }
 END_TEST
 
+START_TEST(parts_that_were_not_just_filled_from_this_input_are_passed_over)
+{
+    struct rig *rig = rig_open("reduce", NULL);
+    struct array ones = array_create(F32, 20000), twos = array_create(F32, 20000);
+    for (int64_t i = 0; i < ones.count; i++)
+        array_set(ones, i, 1), array_set(twos, i, 2);
+    while (rig_next(rig)) {
+        void *in = rig_input(rig, ones), *other = rig_input(rig, twos);
+        void *parts = rig_input(rig, array_create(F32, SCRATCH));
+        float *out = rig_output(rig, F32, 6);
+        RIG_LAUNCH(rig, "sum", in, parts, out, 20000); /* never filled */
+        RIG_LAUNCH(rig, "sum_parts", in, parts, 20000);
+        RIG_LAUNCH(rig, "max", in, parts, out + 1, 20000);
+        RIG_LAUNCH(rig, "sum", other, parts, out + 2, 20000);
+        RIG_LAUNCH(rig, "sum", in, parts, out + 3, 10000);
+        RIG_LAUNCH(rig, "sum", in, parts, out + 4, 20000);
+        OK(kiln_copy_on_device(rig_stream(rig), in, other, array_bytes(twos)));
+        RIG_LAUNCH(rig, "sum", in, parts, out + 5, 20000); /* left from the last round */
+        rig_expect(rig, out, ARRAY(F32, 20000, 1, 40000, 10000, 20000, 40000));
+    }
+    rig_close(rig);
+}
+END_TEST
+
+static void count_warnings(void *count, kiln_log_level level, const char *message)
+{
+    *(int *)count += level == KILN_LOG_WARN && strstr(message, "`sum_parts`") != NULL;
+}
+
+START_TEST(only_a_forgotten_first_launch_is_warned_of_and_only_once)
+{
+    struct rig *rig = rig_open("reduce", NULL);
+    int warnings = 0;
+    kiln_log_set_callback(count_warnings, &warnings);
+    ck_assert(rig_next(rig));
+    void *in = rig_input(rig, ARRAY(F32, 1, 2)), *out = rig_output(rig, F32, 1);
+    float *parts = rig_output(rig, F32, 100);
+    for (int i = 0; i < 100; i++)
+        RIG_LAUNCH(rig, "sum_parts", in, parts + i, 2);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < 100; i++)
+            RIG_LAUNCH(rig, "sum", in, parts + i, out, 2);
+        ck_assert_int_eq(warnings, round);
+    }
+    rig_expect(rig, out, ARRAY(F32, 3));
+    rig_close(rig);
+}
+END_TEST
+
 TEST_GROUP(reduce)
 {
+    tcase_add_test(group, parts_that_were_not_just_filled_from_this_input_are_passed_over);
+    tcase_add_test(group, only_a_forgotten_first_launch_is_warned_of_and_only_once);
     tcase_add_test(group, an_empty_grid_still_writes_the_identity);
     tcase_add_loop_test(group, a_sum_matches_the_serial_one_with_the_same_bits_everywhere, 0,
                         COUNT_OF(pairs));

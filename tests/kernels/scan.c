@@ -65,8 +65,25 @@ START_TEST(scans_match_serial_sums_with_the_same_bits_everywhere)
 }
 END_TEST
 
+START_TEST(a_scan_on_parts_that_were_never_filled_is_right)
+{
+    struct rig *rig = rig_open("scan", NULL);
+    struct array ones = array_create(I32, 20000), counts = array_create(I32, 20000);
+    for (int64_t i = 0; i < ones.count; i++)
+        array_set(ones, i, 1), array_set(counts, i, (number)i);
+    while (rig_next(rig)) {
+        void *parts = rig_input(rig, array_create(I32, SCRATCH));
+        void *out = rig_output(rig, I32, ones.count);
+        RIG_LAUNCH(rig, "exclusive_scan", rig_input(rig, ones), parts, out, ones.count);
+        rig_expect(rig, out, counts);
+    }
+    rig_close(rig);
+}
+END_TEST
+
 TEST_GROUP(scan)
 {
+    tcase_add_test(group, a_scan_on_parts_that_were_never_filled_is_right);
     tcase_add_loop_test(group, scans_match_serial_sums_with_the_same_bits_everywhere, 0,
                         COUNT_OF(pairs));
 }

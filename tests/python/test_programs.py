@@ -139,7 +139,7 @@ def test_the_command_is_there():
     assert kiln.__version__ in done.stdout
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/library.md"])
 def test_the_manuals_code_prints_what_its_comments_say(page):
     code = "\n".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
     shown = re.findall(r"^print\(.*\)  # (.*)", code, re.MULTILINE)

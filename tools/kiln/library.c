@@ -149,7 +149,7 @@ kiln_status library_fill_parts(const char *program, struct job *job)
 {
     const struct bindings *bindings = &job->bindings;
     const struct binding *parts = bindings_find(bindings, "parts");
-    if (!parts || !parts->input.data || is_first_launch(bindings))
+    if (!program || !parts || !parts->input.data || is_first_launch(bindings))
         return KILN_OK;
     const struct binding *flags = bindings_find(bindings, "flags");
     const struct binding *source = flags ? flags : bindings_find(bindings, "in");

@@ -8,7 +8,8 @@
 kiln_status library_check_lengths(const char *program, const struct bindings *bindings,
                                   const void *defaults);
 
-/* For the second of two launches, on a loaded job: fills `parts` by running the first. */
+/* Before each launch of a loaded job: fills `parts`, if that is the second of two, by running the
+ * first. `program` is null for a user's. */
 kiln_status library_fill_parts(const char *program, struct job *job);
 
 #endif

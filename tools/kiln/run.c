@@ -153,10 +153,10 @@ static kiln_status launch_all(struct run *run)
     summary->laps = calloc(summary->lap_count, sizeof *summary->laps);
     if (!summary->laps)
         return FAIL_NO_MEMORY();
-    if (request_library_name(run->request))
+    for (size_t i = 0; i < summary->lap_count; i++) {
         TRY(library_fill_parts(request_library_name(run->request), job));
-    for (size_t i = 0; i < summary->lap_count; i++)
         TRY(job_launch(job, &summary->laps[i]));
+    }
     for (size_t i = 0; i < job->bindings.held_count; i++) {
         struct binding *binding = &job->bindings.items[i];
         if (binding_is_written(binding))

@@ -76,6 +76,8 @@ static const struct {
     {"kiln:reduce sum in=1,2 parts=null out=7 n=0 --items 0 --print out", "0\n"},
     {"kiln:reduce min in=1,2 parts=zeros:1024 out=7 n=0 --blocks 0 --print out", "inf\n"},
     {"kiln:reduce sum in=1,2 parts=zeros:1024 out=7 n=2 --print out", "3\n"},
+    {"kiln:reduce sum in=1,2 parts=0 out=7 n=2 --repeat 2 --verify 2>&1 | grep -c warning || :",
+     "0\n"},
     {"kiln:reduce max in=iota:20000 parts=zeros:3 out=7 n=20000 --print parts",
      "8191 16383 19999\n"},
     {"kiln:reduce sum in=200,100 parts=null out=0 n=2 -DELEMENT=uint8_t -DACCUMULATOR=int64_t "

@@ -1,0 +1,47 @@
+/* Counts in equal bins. */
+#include "src/algorithms/call.h"
+
+#include <float.h>
+#include <inttypes.h>
+
+extern const kiln_embedded library_bins, library_zero;
+
+#define MAX_BINS (1 << 30) /* as in kernels-src/tally.h */
+
+static kiln_status check_bins(int64_t bins, double low, double high)
+{
+    if (bins < 1 || bins > MAX_BINS)
+        return FAIL(KILN_ERR_INVALID, "`counts` has 1 to 2^30 bins, not %" PRId64, bins);
+    const double scaled = (high - low) * (double)bins;
+    if (scaled > 0 && scaled <= DBL_MAX)
+        return KILN_OK;
+    return FAIL(KILN_ERR_INVALID, "the interval from %g to %g is %s", low, high,
+                scaled <= 0 ? "empty" : "not finite, or too wide");
+}
+
+static kiln_status count(kiln_stream *stream, kiln_span from, double low, double high, kiln_span to)
+{
+    struct operand in = {.name = "in", .span = from};
+    struct operand counts = {.name = "counts", .span = to, .role = OUTPUT};
+    struct blueprint blueprint = {.program = &library_bins, .kernel = "histogram"};
+    const char *element = NULL;
+    kiln_kernel *zero = NULL, *histogram = NULL;
+    TRY(operands_check(stream, (struct operand *[]){&in, &counts, NULL}));
+    TRY(operand_number(&in, &element));
+    TRY(operand_int64(&counts));
+    TRY(check_bins(to.count, low, high));
+    blueprint_type(&blueprint, "ELEMENT", element, "float");
+    TRY(stock_kernel(stream->device, &blueprint, &histogram));
+    /* kiln_zero() takes no borrowed memory. */
+    TRY(stock_kernel(stream->device,
+                     &(struct blueprint){.program = &library_zero, .kernel = "zero"}, &zero));
+    TRY(KILN_LAUNCH(stream, zero, kiln_grid_items(to.count), span_arg(to), span_bytes(to)));
+    return KILN_LAUNCH(stream, histogram, kiln_grid_items(from.count), span_arg(from), span_arg(to),
+                       from.count, to.count, low, high);
+}
+
+kiln_status kiln_histogram(kiln_stream *stream, kiln_span in, double low, double high,
+                           kiln_span counts)
+{
+    return call_report(__func__, count(stream, in, low, high, counts));
+}
