@@ -40,7 +40,7 @@ static void put_constant(struct typed *t, const struct expr *constant)
                          : type->rank == type_double.rank ? ""
                                                           : "L";
     put(t, signbit(constant->real) ? "-" : "");
-    if (!isfinite(size)) {
+    if (isnan(size * 0)) { /* under valgrind, every long double passes isfinite() */
         put_cast(t, type);
         put(t, isnan(size) ? "NAN" : "INFINITY");
     } else if (size < 0x1p24 && size == (int)size) {
