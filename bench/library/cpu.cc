@@ -16,7 +16,8 @@ namespace
 {
 constexpr int TURNS = 9;
 constexpr double TURN_MILLISECONDS = 20;
-constexpr int64_t SIZES[] = {100000, 1000000, 10000000, 100000000}, MOST = SIZES[3],
+constexpr int SIZE_COUNT = 4;
+constexpr int64_t SIZES[SIZE_COUNT] = {100000, 1000000, 10000000, 100000000}, MOST = SIZES[3],
                   KEYS = 10000000;
 
 kiln_device *device;
@@ -143,7 +144,7 @@ void sweep(const char *key, const char *title, const std::function<double(int64_
         report_case("10^%.0f", std::log10(n));
         product *= run(n);
     }
-    report_target(std::pow(product, 1.0 / std::size(SIZES)), AT_LEAST, 1,
+    report_target(std::pow(product, 1.0 / SIZE_COUNT), AT_LEAST, 1,
                   "%s, beside the faster of OpenMP and TBB, in the geometric mean", title);
 }
 

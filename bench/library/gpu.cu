@@ -113,6 +113,7 @@ static void race_floats(float *ours, float *theirs)
     thrust::tabulate(thrust::device, x, y + N, Uniform());
     const auto products =
         thrust::make_transform_iterator(thrust::counting_iterator<int>(0), Product{x, y});
+    report_row("library-cub-sums", "sums on a GPU", "µs");
     race(
         "sum", 0.95, [=] { return kiln_sum(stream, KILN_SPAN(x, N), KILN_SPAN(ours, 1)); },
         [=](void *at, size_t &bytes) {
@@ -126,6 +127,7 @@ static void race_floats(float *ours, float *theirs)
             return cub::DeviceReduce::Sum(at, bytes, products, theirs, N, native);
         },
         [=] { return are_close(ours, theirs); });
+    report_row("library-cub-scans", "scans on a GPU", "µs");
     race(
         "scan of floats", 0,
         [=] { return kiln_exclusive_scan(stream, KILN_SPAN(x, N), KILN_SPAN(ours, N)); },
@@ -148,6 +150,7 @@ static void race_integers(uint32_t *ours, uint32_t *theirs)
             return cub::DeviceScan::ExclusiveSum(at, bytes, in, theirs, N, native);
         },
         agree);
+    report_row("library-cub-sorts", "sorts on a GPU", "µs");
     race(
         "sort of keys", 0.7, [=] { return kiln_sort(stream, keys, out, KILN_ASCENDING); },
         [=](void *at, size_t &bytes) {
@@ -182,7 +185,6 @@ int main(int argc, char **argv)
     report_method("Library", "make bench-library-cuda",
                   "2^28 random 32-bit elements, timed by CUDA events: the median of 9 turns. CUB's "
                   "scratch is allocated beforehand.");
-    report_row("library-cub", "one call beside CUB", "µs");
     uint32_t *ours = buffer<uint32_t>(2 * (size_t)N), *theirs = buffer<uint32_t>(2 * (size_t)N);
     race_floats((float *)ours, (float *)theirs);
     race_integers(ours, theirs);

@@ -9,7 +9,8 @@ KILN_KERNEL(histogram, KILN_IN(ELEMENT, in), KILN_INOUT(int64_t, counts), KILN_V
 {
     KILN_SHARED uint32_t tally[TALLY_SIZE];
     const struct bins bins = {count, low, high, true};
-    count_all(kiln, bins, tally, in, counts, NULL, n);
+    if (count > 0)
+        count_all(kiln, bins, tally, in, counts, NULL, n);
 }
 
 KILN_BOUNDS(histogram, TALLY_THREADS, TALLY_BLOCKS, 0)
