@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,10 @@ from .device import Device, Stream, choose_device
 
 _KINDS = {"b": 1, "i": 2, "u": 3, "f": 4}  # kiln_type_kind
 _OPAQUE = 8
+
+# Device memory for single results that is not in use, by the device's handle. A GPU may take half a
+# millisecond to map new memory.
+_spare_numbers: defaultdict[object, list[Array]] = defaultdict(list)
 
 
 class Call:
@@ -84,9 +89,19 @@ class Call:
             raise ValueError(f"kiln.{self.name}: `out` must be {shape}, not {given.shape}")
         if not (given._is_writable if isinstance(given, Array) else given.flags.writeable):
             raise ValueError(f"kiln.{self.name}: `out` is read-only")
-        used = allocate(self.device, given.shape, dtype) if array is None else array
+        used = self._stand_in(given.shape, dtype) if array is None else array
         self._results[used] = result, array is None
         return used
+
+    def _stand_in(self, shape: tuple[int, ...], dtype: DType) -> Array:
+        """Device memory for an output of the host's."""
+        if shape:
+            return allocate(self.device, shape, dtype)
+        try:
+            self._number = _spare_numbers[self.device._ready()].pop()
+        except IndexError:
+            self._number = allocate(self.device, (), np.dtype(np.int64))
+        return Array(self._number._memory, self._number.ptr, (), dtype)
 
     def run(self, *arrays: Array, low: float = 0, high: float = 0, descends: bool = False) -> None:
         for array in arrays:
@@ -102,4 +117,6 @@ class Call:
         result, is_unfilled = self._results.get(array, (array, False))
         if is_unfilled:
             foreign.view_on_host(result)[...] = array.get()
+            if not array.shape:
+                _spare_numbers[self.device._ready()].append(self._number)
         return result

@@ -117,6 +117,7 @@ def test_host_arrays_go_to_any_device_and_back(device):
     x = numbers(np.int32, 7000)
     same(kiln.sort(x, device=device), np.sort(x))
     same(kiln.sum(x, device=device), x.sum())
+    same(kiln.max(x, device=device), x.max())
     same(kiln.compact(x, x > 0, device=device), x[x > 0])
     same(kiln.histogram(x, device=device)[0], np.histogram(x)[0])
     out = np.zeros(7000, np.int64)
