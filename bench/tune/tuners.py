@@ -9,14 +9,14 @@ import time
 from typing import Any
 
 import numpy as np
-from report import Report
+from report import Report, gpu_name
 from spaces import Space, make_spaces
 
 import kiln
 
 METHOD = (
     "One cold run of each tuner with its defaults, on the same CUDA source; both try every setting"
-    " and check its output. Kiln builds on all cores, Kernel Tuner (CuPy) on one. Then each one's"
+    " and check its output. Kiln builds on all cores, Kernel Tuner on one. Then each one's"
     " eight best, built by Kiln, take turns."
 )
 RTOL, ATOL = 1e-5, 1e-6  # Kernel Tuner's own
@@ -56,11 +56,9 @@ def tune_with_kiln(space: Space, device: kiln.Device) -> tuple[float, list[Setti
 
 
 def tune_with_peer(space: Space, answer: Any) -> tuple[float, list[Setting]]:
-    """Likewise, but its imports, its GPU's context and the right answer are there beforehand."""
-    import cupy
+    """Likewise, but its import, the GPU's context and the right answer are there beforehand."""
     import kernel_tuner  # type: ignore[import]
 
-    cupy.zeros(1).get()
     start = time.perf_counter()
     results, _ = kernel_tuner.tune_kernel(
         space.name,
@@ -71,7 +69,6 @@ def tune_with_peer(space: Space, answer: Any) -> tuple[float, list[Setting]]:
         restrictions=space.restrictions or None,
         answer=[answer] + [None] * (len(space.args) - 1),
         atol=ATOL,
-        lang="cupy",
         quiet=True,
         **{f"grid_div_{axis}": [covered] for axis, covered in zip("xy", space.per_block)},
     )
@@ -104,8 +101,9 @@ def time_in_turns(space: Space, settings: list[Setting], device: kiln.Device) ->
     return [times[key] for key in keys]
 
 
-def compare(space: Space, device: kiln.Device) -> dict[str, Any]:
-    own_seconds, own = tune_with_kiln(space, device)
+def compare(
+    space: Space, device: kiln.Device, own_seconds: float, own: list[Setting]
+) -> dict[str, Any]:
     peer_seconds, peer = tune_with_peer(space, run_default(space, device))
     if sorted(map(str, own)) != sorted(map(str, peer)):
         sys.exit(f"{space.name}: the tuners have not tried the same settings")
@@ -122,10 +120,7 @@ def compare(space: Space, device: kiln.Device) -> dict[str, Any]:
 
 
 def publish(cases: list[dict[str, Any]], path: str) -> None:
-    import cupy
-
-    gpu = cupy.cuda.runtime.getDeviceProperties(0)["name"].decode()
-    report = Report("Tuning", "make bench-tune", METHOD, gpu)
+    report = Report("Tuning", "make bench-tune", METHOD, gpu_name())
     report.row("tune-time", "A whole search", "s")
     medians = [report.case(case["name"], case["seconds"]) for case in cases]
     share = max(own / peer for own, peer in medians)
@@ -148,12 +143,12 @@ def main() -> None:
         for name in "KILN_CACHE_DIR", "CUPY_CACHE_DIR", "CUDA_CACHE_PATH":
             os.environ[name] = os.path.join(caches, name)
         device, spaces = kiln.Device(options.device), make_spaces(options.quick)
+        searches = [(space, *tune_with_kiln(space, device)) for space in spaces]
         if options.device != "cpu":
-            cases = [compare(space, device) for space in spaces]
+            cases = [compare(space, device, seconds, own) for space, seconds, own in searches]
             publish(cases, options.json if options.json and not options.quick else os.devnull)
             return
-        for space in spaces:
-            seconds, settings = tune_with_kiln(space, device)
+        for space, seconds, settings in searches:
             winner = statistics.median(time_in_turns(space, settings[:1], device)[0])
             print(
                 f"{space.name}: {len(settings)} in {seconds:.1f} s; {settings[0]}: {winner:.0f} µs"
