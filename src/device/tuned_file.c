@@ -47,9 +47,10 @@ static kiln_status find_any(void *context, const char *name, size_t length, int6
 static kiln_status read_launch(json_t *json, struct tuned_launch *out)
 {
     json_error_t error;
-    if (json && json_unpack_ex(json, &error, JSON_STRICT, "{s?s, s?s, s?s, s?s, s?s, s?b}", "block",
-                               &out->block, "grid", &out->grid, "shared", &out->shared, "grid_if",
-                               &out->grid_if, "where", &out->where, "fixed", &out->is_fixed) != 0)
+    if (json && json_unpack_ex(json, &error, JSON_STRICT, "{s?s, s?s, s?s, s?s, s?s, s?b, s?b}",
+                               "block", &out->block, "grid", &out->grid, "shared", &out->shared,
+                               "grid_if", &out->grid_if, "where", &out->where, "fixes_block",
+                               &out->fixes_block, "fixes_grid", &out->fixes_grid) != 0)
         return refuse_json(&error);
     const char *const formulas[] = {out->block, out->grid, out->shared, out->grid_if, out->where};
     const struct error_state earlier = error_set_aside();

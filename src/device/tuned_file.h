@@ -14,7 +14,8 @@ struct tuned_launch {
     const char *block, *grid, *shared;
     const char *grid_if; /* `grid` holds only if this does */
     const char *where;   /* the setting is valid only if this holds */
-    int is_fixed;        /* the code was compiled to fit these, so no other will do */
+    int fixes_block;     /* the code was compiled to fit the block, so no other will do */
+    int fixes_grid;      /* likewise */
 };
 
 /* It borrows from the JSON. Only the first three are never null. */

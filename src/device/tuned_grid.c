@@ -10,6 +10,7 @@ struct scope {
     const struct routine *routine; /* null before there is one */
     const unsigned char *packed;   /* null outside a launch */
     kiln_dim3 threads;
+    bool has_other_block; /* the caller has given one that is not the tuned one */
     bool lacks_arguments; /* a formula has named one outside a launch */
 };
 
@@ -91,7 +92,19 @@ static kiln_status choose_threads(struct scope *scope, const struct tuned_launch
     scope->threads = given.x > 0 ? given
                      : is_known  ? own
                                  : (kiln_dim3){(uint32_t)scope->routine->bounds.threads, 1, 1};
-    return is_known && tuned->is_fixed ? check_same("block", scope->threads, own) : KILN_OK;
+    scope->has_other_block = is_known && memcmp(&scope->threads, &own, sizeof own) != 0;
+    return is_known && tuned->fixes_block ? check_same("block", scope->threads, own) : KILN_OK;
+}
+
+static bool names_block(const char *formula)
+{
+    return formula && strstr(formula, "block.");
+}
+
+/* One that does not name the block was written for the tuned one. */
+static const char *if_it_fits(const struct scope *scope, const char *formula)
+{
+    return !scope->has_other_block || names_block(formula) ? formula : NULL;
 }
 
 static kiln_status check_valid(struct scope *scope, const struct tuned_launch *tuned)
@@ -111,25 +124,28 @@ static kiln_status choose_blocks(struct scope *scope, const struct tuned_launch 
     kiln_dim3 own;
     int64_t holds[3];
     bool is_known = false, is_decided = false;
-    TRY(evaluate_sizes(scope, tuned->grid, &own, &is_known));
+    TRY(evaluate_sizes(scope, if_it_fits(scope, tuned->grid), &own, &is_known));
     TRY(evaluate(scope, tuned->grid_if, holds, &is_decided));
-    is_known &= !tuned->grid_if || (is_decided && holds[0]);
     const bool is_cuda = scope->routine->declarations->is_cuda;
-    if (sizes->blocks.x > 0) { /* which were counted for some size of block */
-        const bool must_agree = tuned->is_fixed || (is_cuda && sizes->threads.x == 0);
-        return is_known && must_agree && scope->packed ? check_same("grid", sizes->blocks, own)
-                                                       : KILN_OK;
-    }
-    const bool follows_items = is_cuda && items > 0 && !tuned->is_fixed;
-    if (is_known && !follows_items) {
+    const bool is_given = sizes->blocks.x > 0 || (is_cuda && items > 0 && !tuned->fixes_grid);
+    if (is_decided && !holds[0] && (tuned->fixes_grid || !is_given))
+        return FAIL(KILN_ERR_INVALID,
+                    "its grid is for %s: tune it with a grid that names the arguments",
+                    tuned->grid_if);
+    is_known &= !tuned->grid_if || (is_decided && holds[0]);
+    if (is_cuda && !is_given && !is_known && scope->packed)
+        return FAIL(KILN_ERR_INVALID, "its grid is for another block: give both, or neither");
+    if (is_known && !is_given) {
         sizes->blocks = own;
         *is_empty = own.x == 0 || own.y == 0 || own.z == 0;
-    } else if (is_cuda && !follows_items && scope->packed && tuned->grid_if) {
-        return FAIL(KILN_ERR_INVALID,
-                    "its grid is for %s: give the grid, or tune with one that names its arguments",
-                    tuned->grid_if);
+        return KILN_OK;
     }
-    return KILN_OK;
+    /* A caller who leaves the block open has counted blocks of some other size. */
+    const bool must_agree =
+        tuned->fixes_grid || (is_cuda && sizes->threads.x == 0 && names_block(tuned->grid));
+    return is_known && must_agree && sizes->blocks.x > 0 && scope->packed
+               ? check_same("grid", sizes->blocks, own)
+               : KILN_OK;
 }
 
 static kiln_status choose_shared(struct scope *scope, const struct tuned_launch *tuned,
@@ -137,10 +153,10 @@ static kiln_status choose_shared(struct scope *scope, const struct tuned_launch 
 {
     kiln_dim3 own;
     bool is_known = false;
-    TRY(evaluate_sizes(scope, tuned->shared, &own, &is_known));
+    TRY(evaluate_sizes(scope, if_it_fits(scope, tuned->shared), &own, &is_known));
     if (is_known && *bytes == 0)
         *bytes = own.x;
-    if (is_known && tuned->is_fixed && *bytes < own.x)
+    if (is_known && tuned->fixes_block && *bytes < own.x)
         return FAIL(KILN_ERR_INVALID, "it needs %u bytes of shared memory, not %zu", own.x, *bytes);
     return KILN_OK;
 }

@@ -16,7 +16,7 @@ KILN_PARAMS(KILN_SCALAR(int, way, 0), KILN_SCALAR(float, a, 1))
 KILN_KERNEL(k, KILN_IN(float, x), KILN_INOUT(float, y), KILN_VAL(int64_t, n)) {
     KILN_FOR(i, n) {
         float v = x[i];
-        for (int j = 0; j < (KILN_PARAM(way) == 2 ? 0 : 300); j++)
+        for (int j = 0; j < (KILN_PARAM(way) == 2 ? 0 : 3000); j++)
             v = v * 0.5f + x[i] * 0.5f;
         y[i] += KILN_PARAM(a) * v + (KILN_PARAM(way) == 3 ? 0.001f : 0);
     }
@@ -31,7 +31,8 @@ template <int EACH> __global__ void k(const float *x, float *y, int n, int spin)
         int i = (blockIdx.x * EACH + e) * blockDim.x + threadIdx.x;
         if (i >= n) return;
         staged[threadIdx.x] = x[i];
-        for (int j = 0; j < (EACH == 4 && blockDim.x == 64 && spin == 0 && WAY == 1 ? 0 : 300); j++)
+        const bool is_best = EACH == 4 && blockDim.x == 64 && spin == 0 && WAY == 1;
+        for (int j = 0; j < (is_best ? 0 : 3000); j++)
             staged[threadIdx.x] = staged[threadIdx.x] * 0.5f + x[i] * 0.5f;
         y[i] += staged[threadIdx.x];
     }

@@ -235,7 +235,28 @@ START_TEST(a_grid_that_names_no_argument_serves_only_the_sizes_that_were_tuned)
     tune_cuda("--grid 'cdiv(1000, block.x * EACH)'");
     ck_assert_str_eq(OUTPUT(run_cuda("n=1000")), "1000 7032042\n");
     REFUSED(run_cuda("n=2000"), "its grid is for n == 1000");
-    ck_assert_str_eq(OUTPUT(run_cuda("n=2000 --grid 16")), "2000 7032042\n");
+    REFUSED(run_cuda("n=2000 --grid 16"), "its grid is for n == 1000");
+}
+END_TEST
+
+static struct test_run count_threads(const char *words)
+{
+    return SHELL(
+        test_format("\"$0\" run k.cu k seen=0 n=640 --print seen --tuned t.json %s", words));
+}
+
+START_TEST(the_callers_launch_holds_where_the_code_does_not_depend_on_it)
+{
+    test_write("k.cu", "__global__ void k(int *seen, int n) { atomicAdd(seen, WAY); }");
+    tune("k.cu k seen=0 n=64 --over WAY=1 --block 32 --grid 'n / 32'");
+    ck_assert_str_eq(OUTPUT(count_threads("")), "640\n");
+    ck_assert_str_eq(OUTPUT(count_threads("--grid 3")), "96\n");
+    ck_assert_str_eq(OUTPUT(count_threads("--grid 3 --block 5")), "15\n");
+    REFUSED(count_threads("--block 16"), "its grid is for another block");
+    tune("k.cu k seen=0 n=64 -D WAY=1 --over block=64 --items n --where 'block != 256'");
+    ck_assert_str_eq(OUTPUT(count_threads("-D WAY=1 --block 16")), "640\n");
+    ck_assert_str_eq(OUTPUT(count_threads("-D WAY=1 --items 65")), "128\n");
+    REFUSED(count_threads("-D WAY=1 --blocks 3"), "its grid is 10x1x1");
 }
 END_TEST
 
@@ -276,6 +297,7 @@ TEST_GROUP(tuned)
     tcase_add_test(group, a_source_may_need_its_tuned_defines);
     tcase_add_loop_test(group, a_cuda_grid_follows_the_setting_and_the_arguments, 0, 2);
     tcase_add_test(group, a_grid_that_names_no_argument_serves_only_the_sizes_that_were_tuned);
+    tcase_add_test(group, the_callers_launch_holds_where_the_code_does_not_depend_on_it);
     tcase_add_test(group, build_makes_what_a_tuned_program_then_finds);
     tcase_add_test(group, defines_that_change_shared_variables_are_the_programs_to_give);
 }

@@ -88,7 +88,7 @@ static kiln_status spell_block(const struct space *space, const struct setting *
     return KILN_OK;
 }
 
-static bool is_fixed(const struct space *space)
+static bool fixes_block(const struct space *space)
 {
     bool is = false;
     for (size_t i = 0; i < space->axis_count; i++)
@@ -121,8 +121,10 @@ static kiln_status make_launch(const struct space *space, const struct setting *
     if (spell(space, setting, where, &text) || strstr(text_string(&text), "block."))
         set_text(out, "where", &text);
     text_free(&text);
-    if (is_fixed(space))
-        document_set(out, "fixed", json_true());
+    if (fixes_block(space))
+        document_set(out, "fixes_block", json_true());
+    if (space->is_cuda && plan_names_axis(space, grid, COMPILED))
+        document_set(out, "fixes_grid", json_true());
     return KILN_OK;
 }
 

@@ -135,13 +135,14 @@ static struct contender *break_tie(struct race *race, const struct trials *trial
     return leader ? leader : usual;
 }
 
-/* Those who dropped out early get the winner's time, times their ratio while both ran. */
+/* Those who have stayed in get the winner's time, times their ratio round by round. */
 static void give_places(struct race *race, const struct contender *winner, size_t rounds)
 {
     const double best = median_time(winner, rounds);
     for (struct contender *at = race->all; at < race->all + race->count; at++)
         if (at->rounds > 0)
-            at->trial->seconds = best * ratio_of(at, winner, MIN(at->rounds, rounds)).median;
+            at->trial->seconds = is_in(at) ? best * ratio_of(at, winner, rounds).median
+                                           : median_time(at, at->rounds);
     for (struct contender *at = race->all; at < race->all + race->count; at++)
         at->trial->place = at == winner ? 1 : is_in(at) ? 2 : 0;
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/common.h"
+#include "base/pages.h"
 #include "tools/kiln/crash.h"
 #include "tools/kiln/library.h"
 #include "tools/kiln/scoped.h"
@@ -132,7 +133,7 @@ kiln_status stopwatch_load(struct stopwatch *watch)
         if (watch->is_gpu && i < job->bindings.argument_count && is_buffer(binding))
             kiln_malloc(job->device, binding->input.bytes, &watch->originals[i]);
     }
-    if (!(watch->fetched = malloc(largest + 1)))
+    if (!(watch->fetched = pages_map(largest + 1, 0)))
         return FAIL_NO_MEMORY();
     if (watch->is_gpu) /* which makes copies faster, if it works */
         kiln_host_register(job->device, watch->fetched, largest + 1);
