@@ -230,7 +230,7 @@ static kiln_status merge(struct ranking *ranking, const char *path, json_t *entr
     document_add_text(&text, document, JSON_INDENT(2));
     TRY(text_check(&text));
     TRY(output_stage(path, &text, "\n", 1));
-    ranking->output = path;
+    ranking->output = output_is_stdout(path) ? NULL : path;
     return KILN_OK;
 }
 

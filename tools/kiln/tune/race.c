@@ -6,7 +6,7 @@
 #include <math.h>
 
 #define MAX_CONTENDERS 16
-#define SURE_CONTENDERS 4 /* who are admitted from further behind */
+#define SURE_CONTENDERS 4 /* who, like all with short launches, may be FAR behind */
 #define MAX_ROUNDS 40
 #define COMPARED_ROUNDS 2
 #define CLOSE 1.25 /* this much slower, a setting's first timing may have been unlucky */
@@ -40,8 +40,9 @@ static void admit(struct race *race, struct trials *trials)
     for (size_t i = 0; i < ranked; i++) {
         struct trial *trial = trials->items[i];
         const double behind = trial->fastest / trials->items[0]->seconds;
+        const bool is_cheap = i < SURE_CONTENDERS || trial->seconds < SHORT_LAUNCH;
         if (trial == trials->usual ||
-            (race->count < MAX_CONTENDERS && behind <= (i < SURE_CONTENDERS ? FAR : CLOSE)))
+            (race->count < MAX_CONTENDERS && behind <= (is_cheap ? FAR : CLOSE)))
             race->all[race->count++] = (struct contender){.trial = trial};
     }
 }
