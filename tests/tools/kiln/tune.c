@@ -305,10 +305,12 @@ END_TEST
 
 START_TEST(a_kernel_of_the_library_is_tuned_by_its_name)
 {
-    const json_t *report = tune_json("kiln:sequence sequence out=zeros:100 n=100 start=0 step=1 "
-                                     "--over block=32,2048 --budget 0.001");
+    const json_t *report =
+        tune_json("kiln:reduce sum in=ones:20000 parts=zeros:1024 out=0 n=20000 --print out "
+                  "--over block=32,2048 --budget 0.001");
     ASSERT_MEMBER(result_of(report, "{\"block\": 32}"), "status", "\"ok\"");
     ASSERT_MEMBER(result_of(report, "{\"block\": 2048}"), "status", "\"refused\"");
+    ASSERT_CONTAINS(text_of(json_object_get(report, "printed")), "[20000.0]");
 }
 END_TEST
 

@@ -188,6 +188,7 @@ static kiln_status launch(struct stopwatch *watch, const struct task *task, size
     kiln_arg args[LAYOUT_MAX_ARGUMENTS];
     job_list_arguments(job, args);
     TRY(restore_buffers(watch, is_first));
+    TRY(library_fill_parts(request_library_name(watch->space->request), job));
     if (variable_bytes > 0)
         TRY(kiln_copy_to_device(job->stream, job->variables, job->start_values, variable_bytes));
     if (!watch->is_gpu) /* which is better kept busy, so that it does not wait for the launch */
@@ -279,16 +280,11 @@ static kiln_status time_launches(struct stopwatch *watch, const struct task *tas
 static kiln_status run(struct stopwatch *watch, const struct task *task, struct answer *answer)
 {
     struct job *job = &watch->space->job;
-    const char *library = request_library_name(watch->space->request);
     size_t variable_bytes = 0;
     double first = 0;
     worker_allow(task->build_limit);
     TRY(setting_prepare(watch->space, &task->setting));
-    if (library) {
-        TRY(library_fill_parts(library, job));
-        TRY(kiln_stream_sync(job->stream));
-    }
-    if (watch->is_suspect || library)
+    if (watch->is_suspect)
         TRY(upload_originals(watch));
     TRY(load_variables(job, &variable_bytes));
     TRY(launch(watch, task, variable_bytes, true, &first));
