@@ -107,10 +107,13 @@ def compare(
     peer_seconds, peer = tune_with_peer(space, run_default(space, device))
     if sorted(map(str, own)) != sorted(map(str, peer)):
         sys.exit(f"{space.name}: the tuners have not tried the same settings")
-    winners = time_in_turns(space, [own[0], peer[0], *own[:FINALISTS], *peer[:FINALISTS]], device)
+    finalists = [own[0], peer[0], *own[:FINALISTS], *peer[:FINALISTS]]
+    winners = time_in_turns(space, finalists, device)
     print(f"{space.name}: Kiln {own_seconds:.1f} s, {own[0]}", flush=True)
     print(f"{space.name}: Kernel Tuner {peer_seconds:.1f} s, {peer[0]}", flush=True)
     medians = [statistics.median(times) for times in winners]
+    fastest = medians.index(min(medians))
+    print(f"{space.name}: {medians[0] / medians[fastest]:.3f} of the time of {finalists[fastest]}")
     return {
         "name": f"{space.name}, {len(own)} settings",
         "seconds": {"Kiln": own_seconds, "Kernel Tuner": peer_seconds},

@@ -105,6 +105,12 @@ static bool is_buffer(const struct binding *binding)
     return field_is_buffer(binding->field) && binding->input.data;
 }
 
+static bool holds_zeros(const struct array *array)
+{
+    return array->bytes > 0 && *array->data == 0 &&
+           memcmp(array->data, array->data + 1, array->bytes - 1) == 0;
+}
+
 static kiln_status upload_originals(struct stopwatch *watch)
 {
     const struct job *job = &watch->space->job;
@@ -129,8 +135,10 @@ kiln_status stopwatch_load(struct stopwatch *watch)
         largest = MAX(largest, binding->result.bytes);
         if (binding->result.data)
             protect_result(&binding->result, true);
-        /* Where there is no room for it, the host's copy serves. */
-        if (watch->is_gpu && i < job->bindings.argument_count && is_buffer(binding))
+        if (i >= job->bindings.argument_count || !is_buffer(binding))
+            continue;
+        watch->is_zeros[i] = holds_zeros(&binding->input);
+        if (watch->is_gpu && !watch->is_zeros[i]) /* with no room for it, the host's copy serves */
             kiln_malloc(job->device, binding->input.bytes, &watch->originals[i]);
     }
     if (!(watch->fetched = pages_map(largest + 1, 0)))
@@ -150,7 +158,8 @@ static kiln_status restore_buffers(const struct stopwatch *watch, bool restores_
         const size_t bytes = binding->input.bytes;
         if (!is_buffer(binding) || !(restores_all || binding_is_written(binding)))
             continue;
-        TRY(watch->originals[i]
+        TRY(watch->is_zeros[i] ? kiln_zero(job->stream, binding->on_device, bytes)
+            : watch->originals[i]
                 ? kiln_copy_on_device(job->stream, binding->on_device, watch->originals[i], bytes)
                 : kiln_copy_to_device(job->stream, binding->on_device, binding->input.data, bytes));
     }

@@ -35,6 +35,7 @@ struct stopwatch {
     /* The rest is the child's. */
     kiln_event *start, *end;
     void *originals[LAYOUT_MAX_ARGUMENTS]; /* on a GPU, copies of the inputs; any may be null */
+    bool is_zeros[LAYOUT_MAX_ARGUMENTS];   /* those need no copy, which would crowd the caches */
     char *fetched;                         /* room for the largest output */
     bool is_suspect;                       /* a failed setting may have written anywhere */
 };
