@@ -34,6 +34,8 @@ def _number(value: float) -> str:
 def _whole(row: Row, causes: Causes) -> list[list[str]]:
     """A line for each case, with the figures themselves."""
     lines: list[list[str]] = []
+    # A lone case is named only if that gives its size.
+    is_named = len(row.cases) > 1 or any(map(str.isdigit, row.cases[0].name))
     for case in row.cases:
         title = f"…{case.name}" if lines else f"{row.title}: {case.name}"
         own = f"{case.own}{RATIO}" if row.unit == RATIO else f"{_number(case.own)} {row.unit}"
@@ -41,9 +43,7 @@ def _whole(row: Row, causes: Causes) -> list[list[str]]:
         loss = ""
         if case.speeds and case.speed < LEAST_TIE:
             loss = format_speed(case.speed) + causes.cite(f"{row.path}/{case.name}")
-        lines.append(
-            [title if row.cases[1:] else row.title, own, ", ".join(peers or case.speeds), loss]
-        )
+        lines.append([title if is_named else row.title, own, ", ".join(peers or case.speeds), loss])
     return lines
 
 

@@ -104,7 +104,8 @@ def _read_case(case: dict[str, Any], row: dict[str, Any]) -> Case:
 def _read_row(row: dict[str, Any], stem: str) -> Row:
     cases = [_read_case(case, row) for case in row["cases"]]
     misses = any(target["verdict"] == "NOT MET" for target in row.get("targets", []))
-    return Row(f"{stem}/{row['key']}", row["title"], row["unit"], cases, misses)
+    title = row["title"][:1].upper() + row["title"][1:]
+    return Row(f"{stem}/{row['key']}", title, row["unit"], cases, misses)
 
 
 def _describe(run: dict[str, Any]) -> tuple[str, str]:

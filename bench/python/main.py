@@ -88,7 +88,7 @@ def compare_calls(report: Report) -> None:
     a, b, c = np.ones((3, 16), np.float32)
     names = {"a": a, "b": b, "c": c, "add": kiln.Program(ADD).kernel("add").wait(), "plus": np.add}
     turns = time_statements({"Kiln": "add(a, b, c, 16)", "numpy.add": "plus(a, b, c)"}, names, "")
-    report.row("python-call", "A call with three small arrays", "µs")
+    report.row("python-call", "A call with three arrays", "µs")
     own, ufunc = report.case("16 floats", turns)
     report.target("µs, against 2 or twice the ufunc's", own, "at most", max(2, 2 * ufunc))
 

@@ -63,16 +63,16 @@ class Page(unittest.TestCase):
 
     def test_a_lower_rate_is_a_loss_and_a_missed_target_is_marked(self):
         self.report.row("rate", "Rate", "GB/s", better="more")
-        self.report.case("triad", {"Kiln": 1500, "A": 2000})
+        self.report.case("805 MB", {"Kiln": 1500, "A": 2000})
         self.report.target("speed", 0.75, "at least", 0.9)
-        self.assertIn("†Rate | 1,500 GB/s | A 2,000 | 0.75\n", self.page())
+        self.assertIn("†Rate: 805 MB | 1,500 GB/s | A 2,000 | 0.75\n", self.page())
 
     def test_a_minor_row_is_shown_only_if_it_loses(self):
         for key, own in ("small-win", 1), ("small-loss", 3):
             self.report.row(key, key, "ms")
             self.report.case("case", {"Kiln": own, "A": 2})
-        self.assertIn("small-loss", self.page())
-        self.assertNotIn("small-win", self.page())
+        self.assertIn("Small-loss", self.page())
+        self.assertNotIn("Small-win", self.page())
 
     def test_a_carried_run_says_so(self):
         self.report = Report("Old", "", "Its method.")
@@ -84,7 +84,7 @@ class Page(unittest.TestCase):
     def test_names_stay_text_in_the_table_and_the_chart(self):
         self.report.row("odd", "sum<int> | more", "ms")
         self.report.case("case", {"Kiln": 1, "A & B": 2})
-        self.assertIn(r"sum<int> \| more | 1 ms | A & B 2", self.page())
+        self.assertIn(r"Sum<int> \| more | 1 ms | A & B 2", self.page())
         self.assertIn("A & B", ElementTree.fromstring(self.read("results.svg")).itertext())
 
     def test_a_run_that_may_not_be_published_is_refused_by_name(self):
