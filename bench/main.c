@@ -17,9 +17,9 @@
 #define EXIT_USAGE 2
 #define METHOD                                                                                     \
     "All get the same inputs, threads, constants and floating-point freedom. Figures are medians " \
-    "of turns, or of new processes; for untuned kernels, of the fastest tenth of runs. ISPC has "  \
-    "the best of six targets. OpenMP and TBB get Kiln's compiler at `-O3 -march=native`; only "    \
-    "OpenMP's and PoCL's threads are bound to cores."
+    "of turns or new processes; for untuned kernels, of the fastest tenth of runs. Tuned kernels " \
+    "run strict and fast, in and out of cache. ISPC has the best of six targets. OpenMP and TBB "  \
+    "get `-O3 -march=native`. Only OpenMP's and PoCL's threads are bound."
 
 static const struct {
     const char *name;

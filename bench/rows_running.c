@@ -76,7 +76,7 @@ static struct heat race_empty(const struct plan *plan, const struct contestant *
     struct problem *problem = pose(plan, &empty_workload, 1);
     const struct heat heat =
         run_heat(plan, problem, field, (struct setting){.threads = plan->threads}, pace);
-    report_case("%d empty blocks", (int)problem->values.count);
+    report_case("%d blocks", (int)problem->values.count);
     report_heat(&heat, 1000);
     problem_destroy(problem);
     return heat;
@@ -84,7 +84,7 @@ static struct heat race_empty(const struct plan *plan, const struct contestant *
 
 void row_launch(const struct plan *plan)
 {
-    report_row("launch", "A launch and a sync", "µs");
+    report_row("launch", "An empty launch and sync", "µs");
     const struct heat heat =
         race_empty(plan, FIELD(&on_openmp, &on_tbb, &on_pocl), pace_of(plan, 100, 1));
     report_target(lead_over(&heat, &on_openmp), AT_LEAST, 2, "launch and sync, speed over OpenMP");
@@ -92,7 +92,7 @@ void row_launch(const struct plan *plan)
 
 void row_queued(const struct plan *plan)
 {
-    report_row("queued", "One of 1,000 launches before a sync", "µs");
+    report_row("queued", "One of 1,000 queued", "µs");
     const struct heat heat = race_empty(plan, FIELD(&on_pocl), pace_of(plan, 1, 1000));
     report_target(lead_over(&heat, &on_pocl), AT_LEAST, 20, "queued launches, speed over PoCL");
 }

@@ -47,7 +47,7 @@ void row_team(const struct plan *plan)
 {
     struct tally tally = {0};
     struct problem *problem = pose(plan, &empty_workload, 1);
-    report_row("team", "A launch and a sync, by threads", "µs");
+    report_row("team", "An empty launch and sync", "µs");
     for (int threads = 1; threads; threads = next_count(plan, threads, true)) {
         const struct heat heat =
             race_threads(plan, problem, FIELD(&on_openmp, &on_tbb), threads, 100);

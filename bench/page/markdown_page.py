@@ -50,7 +50,7 @@ def _whole(row: Row, causes: Causes) -> list[list[str]]:
 def _range(row: Row) -> list[str]:
     values = [case.own for case in row.cases]
     ends = dict.fromkeys([_number(min(values)), _number(max(values))])
-    return [row.title, f"{' to '.join(ends)} {row.unit}"]
+    return [row.title, f"{' to '.join(ends)} {row.unit}", "", ""]
 
 
 def _summary(row: Row, causes: Causes) -> list[str]:
@@ -72,7 +72,10 @@ def _lines(row: Row, causes: Causes) -> list[str]:
         lines = _whole(row, causes)
     else:
         lines = [_summary(row, causes) if row.peers else _range(row)]
-    lines[0][0] = "†" * row.misses_target + lines[0][0]
+    if row.misses:
+        lines[0][0] = "†" + lines[0][0]
+    if row.misses and not row.losses():  # nothing else would say what the mark is for
+        lines[0][3] = row.misses[0]
     return [" | ".join(cell.replace("|", r"\|") for cell in cells).rstrip(" |") for cells in lines]
 
 
@@ -91,7 +94,7 @@ def _section(runs: list[Run], minor: list[str], causes: Causes) -> list[str]:
     blocks, told = [], {""}
     for origin, alike in tables.items():
         rows = [row for run in alike for row in run.rows]
-        shown = [row for row in rows if row.losses() or not matches(row.path, minor)]
+        shown = [row for row in rows if row.losses() or row.misses or not matches(row.path, minor)]
         if not shown:
             continue
         methods = [text for text in dict.fromkeys(run.method for run in alike) if text not in told]

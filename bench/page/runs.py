@@ -33,7 +33,7 @@ class Row:
     title: str
     unit: str
     cases: list[Case]
-    misses_target: bool
+    misses: list[str]  # the targets that were not met
 
     @property
     def peers(self) -> list[str]:
@@ -103,7 +103,11 @@ def _read_case(case: dict[str, Any], row: dict[str, Any]) -> Case:
 
 def _read_row(row: dict[str, Any], stem: str) -> Row:
     cases = [_read_case(case, row) for case in row["cases"]]
-    misses = any(target["verdict"] == "NOT MET" for target in row.get("targets", []))
+    misses = [
+        f"{target['what']}: {target['value']:.3g}, not {target['target']:.3g}"
+        for target in row.get("targets", [])
+        if target["verdict"] == "NOT MET"
+    ]
     title = row["title"][:1].upper() + row["title"][1:]
     return Row(f"{stem}/{row['key']}", title, row["unit"], cases, misses)
 
@@ -113,7 +117,7 @@ def _describe(run: dict[str, Any]) -> tuple[str, str]:
     device, parts = "", []
     if "gpu" in run:
         device = " ".join(run["gpu"].removeprefix("NVIDIA ").split()[:1])
-        parts = [run["gpu"]]
+        parts = [run["gpu"] + (f" and {run['threads']} threads" if "threads" in run else "")]
     elif "cpu" in run:
         device = f"{run['threads']} thread{'s' * (run['threads'] != 1)}"
         parts = [f"{device} of " + re.sub(r"\((R|TM)\)", "", run["cpu"])]

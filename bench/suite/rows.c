@@ -178,7 +178,7 @@ static void report_builds(const char *key, double seconds)
 {
     if (isnan(seconds))
         return;
-    report_row(key, "Building one, in the geometric mean", "s");
+    report_row(key, "Building one, geometric mean", "s");
     report_case("native");
     report_value(on_kiln.key, on_kiln.label, seconds);
     report_case_end();

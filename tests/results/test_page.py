@@ -67,6 +67,12 @@ class Page(unittest.TestCase):
         self.report.target("speed", 0.75, "at least", 0.9)
         self.assertIn("†Rate: 805 MB | 1,500 GB/s | A 2,000 | 0.75\n", self.page())
 
+    def test_a_missed_target_is_spelt_out_if_the_row_has_no_loss(self):
+        self.report.row("small-start", "Start", "ms")
+        self.report.case("cold", {"Kiln": 1, "A": 40})
+        self.report.target("times sooner", 40, "at least", 50)
+        self.assertIn("†Start | 1 ms | A 40 | times sooner: 40, not 50\n", self.page())
+
     def test_a_minor_row_is_shown_only_if_it_loses(self):
         for key, own in ("small-win", 1), ("small-loss", 3):
             self.report.row(key, key, "ms")
