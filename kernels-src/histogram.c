@@ -3,10 +3,52 @@
 #include <kiln/kernel.h>
 
 #include "raise.h"
-#include "tally.h"
+
+#define MAX_BINS (1 << 30)
 
 KILN_PARAMS(KILN_SCALAR(int32_t, bins, 256), KILN_SCALAR(double, low, 0),
             KILN_SCALAR(double, high, 1))
+
+struct bins {
+    int32_t count;
+    double low, high;
+};
+
+/* A slot is a bin, or their count plus one of these. */
+enum { BELOW, ABOVE, UNORDERED, OUTSIDE_SLOTS };
+
+/* Dividing last keeps integers exact: 49 * (1.0 / 49) is less than 1. */
+static double place_of(struct bins bins, double x)
+{
+    return (x - bins.low) * bins.count / (bins.high - bins.low);
+}
+
+/* Operations on doubles bound a GPU, so it chooses among integers. A CPU's vectors would have to
+ * change their width for each choice. */
+static int32_t slot_of(struct bins bins, double x)
+{
+    const int32_t count = bins.count;
+    const bool from_high = x >= bins.high;
+    if (KILN_ON_GPU) {
+        const bool from_low = x >= bins.low;
+        const int32_t outside = count + (from_high ? ABOVE : x != x ? UNORDERED : BELOW);
+        const int32_t bin = from_low && !from_high ? (int32_t)place_of(bins, x) : outside;
+        return from_low && !from_high && bin == count ? count - 1 : bin;
+    }
+    double slot = place_of(bins, x);
+    slot = slot < count - 1 ? slot : count - 1; /* rounding can reach their count */
+    slot = x < bins.low ? count + BELOW : slot;
+    slot = from_high ? count + ABOVE : slot;
+    slot = x != x ? count + UNORDERED : slot;
+    /* A cast would saturate, which no slot needs. Added to 2^52, an integer is the low bits. */
+    const union {
+        double real;
+        uint64_t bits;
+    } shifted = {floor(slot) + 0x1p52};
+    return (int32_t)shifted.bits;
+}
+
+#include "tally.h"
 
 static bool require_bins(kiln_context kiln)
 {
@@ -26,7 +68,7 @@ KILN_KERNEL(histogram, KILN_IN(ELEMENT, in), KILN_INOUT(int64_t, counts),
             KILN_INOUT(int64_t, outside), KILN_VAL(int64_t, n))
 {
     KILN_SHARED uint32_t tally[TALLY_SIZE];
-    const struct bins bins = {KILN_PARAM(bins), KILN_PARAM(low), KILN_PARAM(high), false};
+    const struct bins bins = {KILN_PARAM(bins), KILN_PARAM(low), KILN_PARAM(high)};
     if (require_count(kiln, n) && require_bins(kiln))
         count_all(kiln, bins, tally, in, counts, outside, n);
 }

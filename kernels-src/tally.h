@@ -1,11 +1,11 @@
-/* Counting elements in equal bins. */
+/* Counting elements in bins. Ahead of this file a program defines `struct bins`, with their
+ * `count`, and slot_of(bins, x): the bin of x, or `count` plus one of OUTSIDE_SLOTS. */
 #ifndef KILN_LIBRARY_TALLY_H
 #define KILN_LIBRARY_TALLY_H
 
 #include "parts.h"
 #include "types.h"
 
-#define MAX_BINS (1 << 30)
 #define MAX_SHARED_BINS 8192 /* more are counted straight in device memory */
 #define TILE 128
 #define BATCH 8 /* loads that a GPU's thread starts before it needs the first */
@@ -17,46 +17,6 @@
 #else
 #define ELEMENTS_PER_BIN 256
 #endif
-
-struct bins {
-    int32_t count;
-    double low, high;
-    bool holds_high; /* in the last */
-};
-
-/* A slot is a bin, or their count plus one of these. */
-enum { BELOW, ABOVE, UNORDERED, OUTSIDE_SLOTS };
-
-/* Dividing last keeps integers exact: 49 * (1.0 / 49) is less than 1. */
-static double place_of(struct bins bins, double x)
-{
-    return (x - bins.low) * bins.count / (bins.high - bins.low);
-}
-
-/* Operations on doubles bound a GPU, so it chooses among integers. A CPU's vectors would have to
- * change their width for each choice. */
-static int32_t slot_of(struct bins bins, double x)
-{
-    const int32_t count = bins.count;
-    const bool from_high = bins.holds_high ? x > bins.high : x >= bins.high;
-    if (KILN_ON_GPU) {
-        const bool from_low = x >= bins.low;
-        const int32_t outside = count + (from_high ? ABOVE : x != x ? UNORDERED : BELOW);
-        const int32_t bin = from_low && !from_high ? (int32_t)place_of(bins, x) : outside;
-        return from_low && !from_high && bin == count ? count - 1 : bin;
-    }
-    double slot = place_of(bins, x);
-    slot = slot < count - 1 ? slot : count - 1; /* rounding can reach their count */
-    slot = x < bins.low ? count + BELOW : slot;
-    slot = from_high ? count + ABOVE : slot;
-    slot = x != x ? count + UNORDERED : slot;
-    /* A cast would saturate, which no slot needs. Added to 2^52, an integer is the low bits. */
-    const union {
-        double real;
-        uint64_t bits;
-    } shifted = {floor(slot) + 0x1p52};
-    return (int32_t)shifted.bits;
-}
 
 static void add_count(struct bins bins, int64_t *counts, int64_t *outside, int64_t slot,
                       int64_t count)

@@ -31,6 +31,9 @@ static inline int64_t engine_deadline(const struct engine *engine)
 struct stream {
     struct engine *engine;
     int number; /* from trace_add_stream() */
+    /* Set by a call of several ops once its first is queued. The rest then wait for no room, so
+     * that a timeout cannot leave half of them queued. */
+    atomic_bool is_amid_call;
 };
 
 struct event {

@@ -7,14 +7,17 @@
  * Results have the same bits for any number of threads, on every tier and on a GPU.
  *
  * A span holds up to 2^40 elements of device memory, and is checked against its allocation. A
- * result of one element may be host memory instead, which belongs to the call until it has run.
- * Numbers are floats, doubles, bools, and integers of 8 to 64 bits. No output may overlap another
- * span, but where a call says so. A call that is refused has queued nothing.
+ * result of one element may be elsewhere: it is then taken for host memory, as by
+ * kiln_copy_to_host(), and belongs to the call until that has run. Numbers are floats, doubles,
+ * bools, and integers of 8 to 64 bits. No output may overlap another span, but where a call says
+ * so. A call that fails has queued nothing, unless memory ran out or the device was lost meanwhile.
  *
  * A stream keeps up to 64 MiB of scratch until it is destroyed, and frees more than that after each
- * call. A sort needs as much as its input; the others need little. Each new type is compiled when
- * it is first used, and is built in for rtc=off only in a call on floats, a scan of int32_t, a
- * compaction of 4-byte elements by 1-byte flags, and a sort of 32-bit integers with no values. */
+ * call. A sort needs as much as its input; the others need little.
+ *
+ * Each type is compiled when it is first used. Built in, and so quick from the first call and there
+ * under rtc=off, are: the reductions of floats, and of doubles, into the same type; histograms of
+ * floats; scans of int32_t; compaction of 4 bytes by flags of 1; and sorts of 32-bit integers. */
 #ifndef KILN_ALGORITHMS_H
 #define KILN_ALGORITHMS_H
 
@@ -39,7 +42,7 @@ typedef struct kiln_span {
 } kiln_span;
 
 /* KILN_SPAN(pointer, count) takes the last two from the pointer's type, which may not be void. */
-kiln_span kiln_span_of(const void *data, int64_t count, kiln_type_kind kind, size_t element_bytes);
+kiln_span kiln_span_of(void *data, int64_t count, kiln_type_kind kind, size_t element_bytes);
 
 /* ---- Reductions: `out` is one element ---- */
 
@@ -52,7 +55,7 @@ kiln_status kiln_dot(kiln_stream *stream, kiln_span x, kiln_span y, kiln_span ou
 kiln_status kiln_norm(kiln_stream *stream, kiln_span in, kiln_span out);
 
 /* `out` has the type of `in`, which may not be empty. NaNs are passed over, and nothing but NaNs
- * gives NaN. -0 and +0 are equal. */
+ * gives NaN. -0 and +0 are equal, so either may result. */
 kiln_status kiln_min(kiln_stream *stream, kiln_span in, kiln_span out);
 kiln_status kiln_max(kiln_stream *stream, kiln_span in, kiln_span out);
 
@@ -74,8 +77,9 @@ kiln_status kiln_compact(kiln_stream *stream, kiln_span in, kiln_span flags, kil
                          kiln_span count);
 
 /* Sets `counts`, 1 to 2^30 of int64_t, to how many elements fall in each equal part of
- * low <= x <= high. The bin is (x - low) * bins / (high - low), in doubles and rounded down, and
- * `high` is in the last. Other elements and NaNs are left out. */
+ * low <= x <= high, as NumPy does: bin k starts at k * ((high - low) / bins) + low, which is
+ * rounded to a float for floats, and `high` is in the last. Other elements and NaNs are left out.
+ */
 kiln_status kiln_histogram(kiln_stream *stream, kiln_span in, double low, double high,
                            kiln_span counts);
 
@@ -97,15 +101,16 @@ kiln_status kiln_sort_pairs(kiln_stream *stream, kiln_span keys, kiln_span value
 extern "C++" {
 namespace kiln_detail_
 {
-template <class T> kiln_span span(const T *data, int64_t count)
+template <class Given> kiln_span span(Given *data, int64_t count)
 {
+    using T = typename std::remove_cv<Given>::type;
     const bool is_real = std::is_same<T, float>::value || std::is_same<T, double>::value;
     const kiln_type_kind kind = is_real                        ? KILN_TYPE_REAL
                                 : !std::is_integral<T>::value  ? KILN_TYPE_OPAQUE
                                 : std::is_same<T, bool>::value ? KILN_TYPE_BOOL
                                 : std::is_signed<T>::value     ? KILN_TYPE_SIGNED
                                                                : KILN_TYPE_UNSIGNED;
-    return kiln_span_of(data, count, kind, sizeof(T));
+    return kiln_span_of(const_cast<T *>(data), count, kind, sizeof(T));
 }
 } // namespace kiln_detail_
 }
@@ -116,7 +121,8 @@ template <class T> kiln_span span(const T *data, int64_t count)
 
 /* clang-format off */
 /* The array type keeps out `void *`, whose elements GNU C would take for bytes. */
-#define KILN_SPAN(pointer, count) kiln_span_of(pointer, (int64_t)(count), _Generic(*(pointer), \
+#define KILN_SPAN(pointer, count) kiln_span_of((void *)(uintptr_t)(pointer), (int64_t)(count), \
+    _Generic(*(pointer), \
     float: KILN_TYPE_REAL, double: KILN_TYPE_REAL, bool: KILN_TYPE_BOOL, \
     char: (char)-1 < 1 ? KILN_TYPE_SIGNED : KILN_TYPE_UNSIGNED, \
     signed char: KILN_TYPE_SIGNED, short: KILN_TYPE_SIGNED, int: KILN_TYPE_SIGNED, \

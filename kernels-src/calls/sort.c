@@ -235,14 +235,16 @@ static void scatter_tile(kiln_context kiln, struct tile *tile, const KEY *keys, 
     }
 }
 
-/* A block of one thread has no lanes to rank. */
+/* A block of one thread has no lanes to rank. If kiln_stream_stop() has ended the launches before
+ * this one, `places` are rubbish, and only `last` keeps it within the outputs. */
 static void scatter_serially(OFFSET *places, const KEY *keys, const WORD *values, KEY *keys_out,
-                             WORD *values_out, int64_t n, KEY flip, int32_t shift)
+                             WORD *values_out, int64_t n, OFFSET last, KEY flip, int32_t shift)
 {
 #pragma unroll 4
     for (int64_t i = 0; i < n; i++) {
         const KEY key = keys[i];
-        const int64_t place = (int64_t)places[digit_of(key, flip, shift)]++;
+        const OFFSET next = places[digit_of(key, flip, shift)]++;
+        const int64_t place = (int64_t)(next < last ? next : last);
         keys_out[place] = key;
         for (int64_t word = 0; word < WORDS; word++)
             values_out[place * WORDS + word] = values[i * WORDS + word];
@@ -267,7 +269,8 @@ KILN_KERNEL(scatter, KILN_IN(KEY, keys), KILN_IN(WORD, values), KILN_IN(uint32_t
         OFFSET smaller = 0;
         for (int digit = 0; digit < DIGITS; smaller += totals[digit++])
             tile.moves[digit] = smaller + by_part[digit * parts] + by_tile[digit];
-        scatter_serially(tile.moves, keys, values, keys_out, values_out, length, flip, shift);
+        scatter_serially(tile.moves, keys, values, keys_out, values_out, length, (OFFSET)(n - 1),
+                         flip, shift);
         return;
     }
     const int32_t digit = kiln_thread_id();

@@ -8,6 +8,7 @@ from ._core import version as __version__
 from .algorithms import (
     argmax,
     argmin,
+    argsort,
     compact,
     dot,
     exclusive_scan,
@@ -47,6 +48,7 @@ __all__ = [
     "__version__",
     "argmax",
     "argmin",
+    "argsort",
     "asarray",
     "compact",
     "dot",

@@ -8,12 +8,11 @@ for and returned, unless `out` is given: with kiln.Arrays alone, a call then onl
 from __future__ import annotations
 
 import math
-import operator
 from typing import Any
 
 import numpy as np
 
-from .array import Array
+from .array import Array, gather
 from .declarations import DType, NDArray
 from .device import Device, Stream
 from .spans import Call
@@ -27,7 +26,7 @@ def _sum_type(x: Array, dtype: Any, out: Any) -> DType:
         dtype = out.dtype if isinstance(getattr(out, "dtype", None), np.dtype) else None
     if dtype is None:
         dtype = {"f": x.dtype, "u": np.uint64}.get(x.dtype.kind, INT64)
-    chosen: DType = np.dtype(dtype)
+    chosen: DType = np.dtype(dtype).newbyteorder("=")
     return chosen
 
 
@@ -77,7 +76,7 @@ def norm(x: Any, *, out: Any = None, device: Where = None, stream: Stream | None
     """The Euclidean norm of all elements. Their squares neither overflow nor underflow."""
     call = Call("norm", (x, out), device, stream)
     x = call.read("x", x)
-    return _reduce(call, [x], x.dtype if x.dtype.kind == "f" else np.dtype(np.float64), out)
+    return _reduce(call, [x], _sum_type(x, None if x.dtype.kind == "f" else np.float64, out), out)
 
 
 def _extreme(name: str, x: Any, out: Any, device: Where, stream: Stream | None) -> Any:
@@ -112,7 +111,8 @@ def argmax(x: Any, *, out: Any = None, device: Where = None, stream: Stream | No
 
 def _scan(call: Call, x: Any, dtype: Any, out: Any) -> Any:
     x = call.read("x", x)
-    result = call.write((x.size,), _sum_type(x, dtype, out), out)
+    shape = x.shape if getattr(out, "shape", None) == x.shape else (x.size,)
+    result = call.write(shape, _sum_type(x, dtype, out), out)
     call.run(x, result)
     return call.result(result)
 
@@ -149,7 +149,15 @@ def compact(x: Any, flags: Any, *, device: Where = None, stream: Stream | None =
         raise ValueError(f"kiln.compact: `flags` is {flags.shape}, and `x` is {x.shape}")
     kept, count = call.write((x.size,), x.dtype), call.write((), INT64)
     call.run(x, flags, kept, count)
-    return call.result(kept)[: int(call.result(count))]
+    whole = call.result(kept)
+    part = whole[: int(call.result(count))]
+    if 2 * part.size >= whole.size:
+        return part
+    if not isinstance(part, Array):
+        return part.copy()
+    copy = gather(part._view(), call.stream)
+    call.stream.synchronize()
+    return copy
 
 
 def histogram(
@@ -165,17 +173,22 @@ def histogram(
     `range` is by default from the least number to the greatest. NaNs are left out.
     """
     call = Call("histogram", (x,), device, stream)
-    x, bins = call.read("x", x), operator.index(bins)
+    x = call.read("x", x)
+    if not isinstance(bins, (int, np.integer)):
+        raise TypeError(f"kiln.histogram: `bins` is a number of equal bins, not {bins!r}")
     if range is None:
         range = (min(x, stream=call.stream), max(x, stream=call.stream)) if x.size else (0, 1)
     low, high = map(float, range)
     if low == high and math.isfinite(low):
-        low, high = low - 0.5, high + 0.5
+        margin = 0.5 if low + 0.5 > low else math.ulp(low)
+        low, high = low - margin, high + margin
     if not 1 <= bins <= 2**30:
         raise ValueError(f"kiln.histogram: `bins` is from 1 to 2**30, not {bins}")
-    counts = call.write((bins,), INT64)
+    counts = call.write((int(bins),), INT64)
     call.run(x, counts, low=low, high=high)
-    return call.result(counts), np.linspace(low, high, bins + 1)
+    return call.result(counts), np.linspace(
+        low, high, bins + 1, dtype=x.dtype if x.dtype.kind == "f" else np.float64
+    )
 
 
 def sort(
@@ -213,6 +226,14 @@ def sort_pairs(
     values_out = call.write(values.shape, values.dtype)
     call.run(keys, _as_rows(values), keys_out, _as_rows(values_out), descends=descending)
     return call.result(keys_out), call.result(values_out)
+
+
+def argsort(
+    keys: Any, *, descending: bool = False, device: Where = None, stream: Stream | None = None
+) -> Any:
+    """The indices that put a vector in order, as `numpy.argsort` with `kind="stable"`."""
+    indices = np.arange(len(keys))
+    return sort_pairs(keys, indices, descending=descending, device=device, stream=stream)[1]
 
 
 def _as_rows(array: Array) -> Array:

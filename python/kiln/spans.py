@@ -83,7 +83,7 @@ class Call:
         if array is None and foreign.is_on_gpu(result):
             raise ValueError(f"kiln.{self.name}: `out` is not contiguous in C's order")
         given: Array | NDArray = foreign.view_on_host(result) if array is None else array
-        if given.dtype != dtype:
+        if given.dtype.newbyteorder("=") != dtype:
             raise TypeError(f"kiln.{self.name}: `out` must hold {dtype}, not {given.dtype}")
         if given.shape != shape and not (given.size == 1 and shape == ()):
             raise ValueError(f"kiln.{self.name}: `out` must be {shape}, not {given.shape}")
@@ -95,6 +95,7 @@ class Call:
 
     def _stand_in(self, shape: tuple[int, ...], dtype: DType) -> Array:
         """Device memory for an output of the host's."""
+        dtype = dtype.newbyteorder("=")
         if shape:
             return allocate(self.device, shape, dtype)
         try:

@@ -25,12 +25,20 @@ kiln_arg call_result(const struct call *call)
                            span.element_bytes);
 }
 
+kiln_status call_queued(struct call *call, kiln_status status)
+{
+    atomic_store_explicit(&call->stream->inner->is_amid_call, status == KILN_OK,
+                          memory_order_relaxed);
+    return status;
+}
+
 kiln_status call_end(struct call *call, kiln_status status)
 {
     const struct operand *result = call->result;
     if (status == KILN_OK && result && result->is_on_host)
         status = kiln_copy_to_host(call->stream, result->span.data, call->result_copy,
                                    result->span.element_bytes);
+    atomic_store_explicit(&call->stream->inner->is_amid_call, false, memory_order_relaxed);
     scratch_give_back(call->stream);
     return status;
 }

@@ -28,6 +28,11 @@ kiln_arg call_take(struct call *call, size_t bytes);
 /* Where a kernel is to write the result. */
 kiln_arg call_result(const struct call *call);
 
+/* Each op's status goes through this, which sees to it that the next finds room in the stream. */
+kiln_status call_queued(struct call *call, kiln_status status);
+
+#define CALL_LAUNCH(call, ...) call_queued(call, KILN_LAUNCH((call)->stream, __VA_ARGS__))
+
 /* `status` is that of the launches. Brings the result to the host if need be. */
 kiln_status call_end(struct call *call, kiln_status status);
 

@@ -16,9 +16,9 @@ static kiln_status queue(struct call *call, const struct compaction *job)
     const kiln_arg flags = span_arg(job->flags.span);
     const kiln_arg parts = call_take(call, n > GRAIN ? PARTS_BYTES : 0);
     if (n > GRAIN)
-        TRY(KILN_LAUNCH(call->stream, job->first, kiln_grid_auto(), flags, parts, n));
-    return KILN_LAUNCH(call->stream, job->second, kiln_grid_auto(), span_arg(job->in.span), flags,
-                       parts, span_arg(job->out.span), call_result(call), n);
+        TRY(CALL_LAUNCH(call, job->first, kiln_grid_auto(), flags, parts, n));
+    return CALL_LAUNCH(call, job->second, kiln_grid_auto(), span_arg(job->in.span), flags, parts,
+                       span_arg(job->out.span), call_result(call), n);
 }
 
 static kiln_status find_kernels(kiln_device *device, struct compaction *job)

@@ -1,7 +1,10 @@
 /* The reductions. kernels-src/calls/folds.c says how their kernels are launched. */
 #include "src/algorithms/call.h"
 
-extern const kiln_embedded library_folds, library_norm;
+#include <string.h>
+
+extern const kiln_embedded library_folds, library_folds_of_doubles, library_norm,
+    library_norm_of_doubles;
 
 #define PARTS_BYTES (sizeof(double) * 3 * MAX_PARTS) /* the norm's, which are the most */
 
@@ -21,10 +24,10 @@ static kiln_status queue(struct call *call, kiln_kernel *kernel, const struct fo
     const kiln_arg x = span_arg(fold->x.span), y = span_arg(fold->y.span);
     const kiln_arg scratch = call_take(call, PARTS_BYTES);
     if (!is_small)
-        TRY(KILN_LAUNCH(call->stream, kernel, grid_for_parts(call->stream->device, parts), x, y,
-                        scratch, NULL, n, 1));
-    return KILN_LAUNCH(call->stream, kernel, kiln_grid_blocks(1), x, y, scratch, call_result(call),
-                       n, is_small);
+        TRY(CALL_LAUNCH(call, kernel, grid_for_parts(call->stream->device, parts), x, y, scratch,
+                        NULL, n, 1));
+    return CALL_LAUNCH(call, kernel, kiln_grid_blocks(1), x, y, scratch, call_result(call), n,
+                       is_small);
 }
 
 static kiln_status run(kiln_stream *stream, const struct fold *fold)
@@ -42,14 +45,20 @@ static struct fold plan(const char *kernel, kiln_span in, kiln_span out)
     return (struct fold){.x = {"in", in, INPUT},
                          .y = {"in", in, INPUT},
                          .out = {"out", out, RESULT},
-                         .blueprint = {&library_folds, kernel}};
+                         .blueprint = {.kernel = kernel}};
 }
 
 static kiln_status check_input(kiln_stream *stream, struct fold *fold, const char **element)
 {
     TRY(operands_check(stream, (struct operand *[]){&fold->x, &fold->y, &fold->out, NULL}));
     TRY(operand_number(&fold->x, element));
-    blueprint_type(&fold->blueprint, "ELEMENT", *element, "float");
+    const bool is_norm = strcmp(fold->blueprint.kernel, "norm") == 0;
+    if (strcmp(*element, "double") == 0) {
+        fold->blueprint.program = is_norm ? &library_norm_of_doubles : &library_folds_of_doubles;
+    } else {
+        fold->blueprint.program = is_norm ? &library_norm : &library_folds;
+        blueprint_type(&fold->blueprint, "ELEMENT", *element, "float");
+    }
     return KILN_OK;
 }
 
@@ -67,7 +76,6 @@ static kiln_status add_up(kiln_stream *stream, struct fold fold)
 static kiln_status take_norm(kiln_stream *stream, struct fold fold)
 {
     const char *element = NULL, *result = NULL;
-    fold.blueprint.program = &library_norm;
     TRY(check_input(stream, &fold, &element));
     TRY(operand_number(&fold.out, &result));
     if (fold.out.span.kind != KILN_TYPE_REAL)

@@ -1,22 +1,24 @@
 /* Counts in equal bins. */
 #include "src/algorithms/call.h"
 
-#include <float.h>
 #include <inttypes.h>
+#include <math.h>
 
 extern const kiln_embedded library_bins, library_zero;
 
-#define MAX_BINS (1 << 30) /* as in kernels-src/tally.h */
+#define MAX_BINS (1 << 30) /* as in kernels-src/histogram.c */
 
 static kiln_status check_bins(int64_t bins, double low, double high)
 {
     if (bins < 1 || bins > MAX_BINS)
         return FAIL(KILN_ERR_INVALID, "`counts` has 1 to 2^30 bins, not %" PRId64, bins);
-    const double scaled = (high - low) * (double)bins;
-    if (scaled > 0 && scaled <= DBL_MAX)
+    const double width = high - low;
+    if (width > 0 && isfinite(width) && isfinite((double)bins / width))
         return KILN_OK;
     return FAIL(KILN_ERR_INVALID, "the interval from %g to %g is %s", low, high,
-                scaled <= 0 ? "empty" : "not finite, or too wide");
+                width <= 0        ? "empty"
+                : isfinite(width) ? "too narrow"
+                                  : "not finite");
 }
 
 static kiln_status count(kiln_stream *stream, kiln_span from, double low, double high, kiln_span to)
@@ -35,9 +37,14 @@ static kiln_status count(kiln_stream *stream, kiln_span from, double low, double
     /* kiln_zero() takes no borrowed memory. */
     TRY(stock_kernel(stream->device,
                      &(struct blueprint){.program = &library_zero, .kernel = "zero"}, &zero));
-    TRY(KILN_LAUNCH(stream, zero, kiln_grid_items(to.count), span_arg(to), span_bytes(to)));
-    return KILN_LAUNCH(stream, histogram, kiln_grid_items(from.count), span_arg(from), span_arg(to),
-                       from.count, to.count, low, high);
+    struct call call;
+    TRY(call_begin(&call, stream, 0, NULL));
+    kiln_status status =
+        CALL_LAUNCH(&call, zero, kiln_grid_items(to.count), span_arg(to), span_bytes(to));
+    if (status == KILN_OK)
+        status = CALL_LAUNCH(&call, histogram, kiln_grid_items(from.count), span_arg(from),
+                             span_arg(to), from.count, to.count, low, high);
+    return call_end(&call, status);
 }
 
 kiln_status kiln_histogram(kiln_stream *stream, kiln_span in, double low, double high,

@@ -12,9 +12,9 @@ static kiln_status queue_chain(struct call *call, kiln_kernel *kernel, kiln_span
                                int64_t tiles, size_t bytes)
 {
     const kiln_arg links = call_take(call, bytes);
-    TRY(kiln_zero(call->stream, (void *)(uintptr_t)links.bits, bytes));
-    return KILN_LAUNCH(call->stream, kernel, kiln_grid_blocks(tiles), span_arg(in), links,
-                       span_arg(out), in.count);
+    TRY(call_queued(call, kiln_zero(call->stream, (void *)(uintptr_t)links.bits, bytes)));
+    return CALL_LAUNCH(call, kernel, kiln_grid_blocks(tiles), span_arg(in), links, span_arg(out),
+                       in.count);
 }
 
 /* Blocks wait for each other here, which a CPU's threads could not afford. */
@@ -36,8 +36,8 @@ static kiln_status queue_parts(struct call *call, kiln_kernel *first, kiln_kerne
 {
     const kiln_arg parts = call_take(call, MAX_PARTS * out.element_bytes);
     const kiln_grid grid = grid_for_parts(call->stream->device, split_input(in.count, GRAIN).parts);
-    TRY(KILN_LAUNCH(call->stream, first, grid, span_arg(in), parts, in.count));
-    return KILN_LAUNCH(call->stream, second, grid, span_arg(in), parts, span_arg(out), in.count);
+    TRY(CALL_LAUNCH(call, first, grid, span_arg(in), parts, in.count));
+    return CALL_LAUNCH(call, second, grid, span_arg(in), parts, span_arg(out), in.count);
 }
 
 static kiln_status scan_by_parts(kiln_stream *stream, struct blueprint blueprint, kiln_span in,

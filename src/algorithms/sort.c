@@ -100,22 +100,22 @@ static uint64_t flip_of(const struct sort *sort)
            (keys.kind == KILN_TYPE_SIGNED ? ones - ones / 2 : 0);
 }
 
-static kiln_status queue_pass(kiln_stream *stream, const struct sort *sort, int shift,
+static kiln_status queue_pass(struct call *call, const struct sort *sort, int shift,
                               struct pairs from, struct pairs to)
 {
     const int64_t n = sort->keys.span.count;
     const kiln_grid parts = {.blocks = sort->parts, .threads = sort->threads};
     const kiln_grid rows = {.blocks = sort->threads > 1 ? DIGITS : 1, .threads = sort->threads};
     const kiln_grid tiles = {.blocks = sort->tiles, .threads = sort->threads};
-    TRY(KILN_LAUNCH(stream, sort->count, parts, from.keys, sort->by_tile, sort->by_part, n,
+    TRY(CALL_LAUNCH(call, sort->count, parts, from.keys, sort->by_tile, sort->by_part, n,
                     sort->tile_size, sort->part_tiles, flip_of(sort), shift));
-    TRY(KILN_LAUNCH(stream, sort->place, rows, sort->by_part, sort->totals, sort->parts));
-    return KILN_LAUNCH(stream, sort->scatter, tiles, from.keys, from.values, sort->by_tile,
+    TRY(CALL_LAUNCH(call, sort->place, rows, sort->by_part, sort->totals, sort->parts));
+    return CALL_LAUNCH(call, sort->scatter, tiles, from.keys, from.values, sort->by_tile,
                        sort->by_part, sort->totals, to.keys, to.values, n, sort->tile_size,
                        sort->part_tiles, flip_of(sort), shift);
 }
 
-static kiln_status queue_passes(kiln_stream *stream, const struct sort *sort, struct pairs spare)
+static kiln_status queue_passes(struct call *call, const struct sort *sort, struct pairs spare)
 {
     const struct pairs out = {span_arg(sort->keys_out.span), span_arg(sort->values_out.span)};
     struct pairs from = {span_arg(sort->keys.span), span_arg(sort->values.span)};
@@ -126,7 +126,7 @@ static kiln_status queue_passes(kiln_stream *stream, const struct sort *sort, st
         passes++;
     for (int pass = 0; pass < passes; pass++) {
         const struct pairs to = (passes - pass) % 2 ? out : spare;
-        TRY(queue_pass(stream, sort, 8 * pass, from, to));
+        TRY(queue_pass(call, sort, 8 * pass, from, to));
         from = to;
     }
     return KILN_OK;
@@ -150,7 +150,7 @@ static kiln_status run(kiln_stream *stream, struct sort *sort)
     sort->by_tile = call_take(&call, by_tile);
     struct pairs spare = {.keys = call_take(&call, keys)};
     spare.values = call_take(&call, values);
-    return call_end(&call, queue_passes(stream, sort, spare));
+    return call_end(&call, queue_passes(&call, sort, spare));
 }
 
 kiln_status kiln_sort(kiln_stream *stream, kiln_span keys, kiln_span keys_out, kiln_order order)

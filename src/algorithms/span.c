@@ -7,9 +7,9 @@
 #define MAX_COUNT ((int64_t)1 << 40) /* as in kernels-src/raise.h */
 #define MAX_ELEMENT_BYTES 4096
 
-kiln_span kiln_span_of(const void *data, int64_t count, kiln_type_kind kind, size_t element_bytes)
+kiln_span kiln_span_of(void *data, int64_t count, kiln_type_kind kind, size_t element_bytes)
 {
-    return (kiln_span){(void *)(uintptr_t)data, count, element_bytes, kind, 0};
+    return (kiln_span){data, count, element_bytes, kind, 0};
 }
 
 const char *number_name(kiln_type_kind kind, size_t bytes)

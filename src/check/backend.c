@@ -263,7 +263,7 @@ static kiln_status make_room(struct stream *base)
 {
     struct checker *checker = checker_of(base->engine);
     const struct check_stream *stream = stream_of(base);
-    while (stream->length >= QUEUE_LIMIT)
+    while (stream->length >= QUEUE_LIMIT && !base->is_amid_call)
         if (checker_wait(checker, stream->slot, middle_of(checker, stream),
                          engine_deadline(&checker->engine)) != KILN_OK)
             return FAIL(KILN_ERR_TIMEOUT, "nothing was queued, as the stream stayed full: %s",

@@ -32,10 +32,11 @@ kiln_status checker_add_stream(struct checker *checker, struct check_stream **ou
     *out = malloc(sizeof **out);
     if (!*out)
         return FAIL_NO_MEMORY();
-    **out = (struct check_stream){.base = {&checker->engine, trace_add_stream(checker->log->trace)},
-                                  .owners = 1,
-                                  .slot = slot,
-                                  .number = ++checker->streams};
+    **out = (struct check_stream){
+        .base = {.engine = &checker->engine, .number = trace_add_stream(checker->log->trace)},
+        .owners = 1,
+        .slot = slot,
+        .number = ++checker->streams};
     checker->slots[slot].stream = *out;
     return KILN_OK;
 }

@@ -157,7 +157,7 @@ static kiln_status make_room(struct stream *base)
 {
     struct cpu_stream *stream = stream_of(base);
     struct executor *executor = executor_of(stream);
-    while (stream->length >= QUEUE_LIMIT) {
+    while (stream->length >= QUEUE_LIMIT && !base->is_amid_call) {
         const struct op *middle = stream->head;
         for (int i = 1; i < QUEUE_LIMIT / 2; i++)
             middle = middle->next;

@@ -16,7 +16,8 @@ kiln_status stream_create(struct executor *executor, struct cpu_stream **out)
     if (!stream)
         return FAIL_NO_MEMORY();
     memset(stream, 0, bytes);
-    stream->base = (struct stream){&executor->engine, trace_add_stream(executor->log->trace)};
+    stream->base = (struct stream){.engine = &executor->engine,
+                                   .number = trace_add_stream(executor->log->trace)};
     stream->owners = 1;
     stream->head_serial = stream->wake_after = NO_SERIAL;
     stream->deal.shares = stream->shares;

@@ -116,7 +116,8 @@ static kiln_status stream_create(struct engine *engine, struct stream **out)
     struct cuda_stream *stream = calloc(1, sizeof *stream);
     if (!stream)
         return FAIL_NO_MEMORY();
-    stream->base = (struct stream){engine, trace_add_stream(timeline_of(engine)->log->trace)};
+    stream->base = (struct stream){.engine = engine,
+                                   .number = trace_add_stream(timeline_of(engine)->log->trace)};
     TAILQ_INIT(&stream->spans);
     /* Such a stream keeps its order with CUDA's default one, where other libraries work. The driver
      * may wait for running kernels as it makes one, so the lock is not held. */

@@ -111,7 +111,7 @@ kiln_status cuda_stream_make_room(struct cuda_stream *stream)
     const struct span *open = cuda_stream_open_span(stream);
     if (open && open->ops >= SPAN_OPS)
         TRY(cuda_stream_seal(stream, false));
-    while (stream->ops >= STREAM_OPS) {
+    while (stream->ops >= STREAM_OPS && !stream->base.is_amid_call) {
         const kiln_status status = timeline_await(timeline, TAILQ_FIRST(&stream->spans),
                                                   engine_deadline(&timeline->engine));
         if (status == KILN_ERR_TIMEOUT)

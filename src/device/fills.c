@@ -14,7 +14,7 @@ struct fill {
     int64_t n;
     uint64_t element, accumulator;
     char job;
-    uint8_t users;
+    bool is_used;
 };
 
 struct stage fills_stage_of(const char *program, const char *kernel)
@@ -22,11 +22,11 @@ struct stage fills_stage_of(const char *program, const char *kernel)
     static const struct {
         const char *program, *kernel;
         struct stage stage;
-    } stages[] = {{"reduce", "sum_parts", {'+', 0}},   {"reduce", "sum", {'+', 1}},
-                  {"reduce", "min_parts", {'<', 0}},   {"reduce", "min", {'<', 1}},
-                  {"reduce", "max_parts", {'>', 0}},   {"reduce", "max", {'>', 1}},
-                  {"scan", "scan_parts", {'s', 0}},    {"scan", "exclusive_scan", {'s', 1}},
-                  {"scan", "inclusive_scan", {'s', 2}}};
+    } stages[] = {{"reduce", "sum_parts", {'+', false}},  {"reduce", "sum", {'+', true}},
+                  {"reduce", "min_parts", {'<', false}},  {"reduce", "min", {'<', true}},
+                  {"reduce", "max_parts", {'>', false}},  {"reduce", "max", {'>', true}},
+                  {"scan", "scan_parts", {'s', false}},   {"scan", "exclusive_scan", {'s', true}},
+                  {"scan", "inclusive_scan", {'s', true}}};
     for (size_t i = 0; i < COUNT_OF(stages); i++)
         if (strcmp(stages[i].program, program) == 0 && strcmp(stages[i].kernel, kernel) == 0)
             return stages[i].stage;
@@ -92,20 +92,19 @@ void fills_use(struct fills *fills, const struct log *log, struct stage stage,
     struct fill *found = find(fills, wanted.parts);
     const bool serves = found && found->job == wanted.job && found->in == wanted.in &&
                         found->n == wanted.n && found->element == wanted.element &&
-                        found->accumulator == wanted.accumulator && !(found->users & stage.as_user);
+                        found->accumulator == wanted.accumulator && !found->is_used;
     const bool warns = !serves && !fills->has_warned;
     if (serves)
-        found->users |= stage.as_user;
+        found->is_used = true;
     fills->has_warned |= warns;
     pthread_mutex_unlock(&fills->lock);
     if (!serves)
         memset(packed + kernel->arguments.fields[PARTS].offset, 0, sizeof wanted.parts);
     if (warns)
-        log_write(
-            log, KILN_LOG_WARN,
-            "kernel `%s`: no launch of `%s_parts` has just filled `parts` from this input, so "
-            "one block does all the work: launch that first, or call kiln_%s()",
-            kernel->name, stage.job == 's' ? "scan" : kernel->name, kernel->name);
+        log_write(log, KILN_LOG_WARN,
+                  "kernel `%s`: `parts` is not fresh from `%s_parts` on this device memory, so one "
+                  "block does all the work: launch that first, or call kiln_%s()",
+                  kernel->name, stage.job == 's' ? "scan" : kernel->name, kernel->name);
 }
 
 void fills_forget(struct fills *fills, uintptr_t start, size_t bytes)

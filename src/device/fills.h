@@ -9,8 +9,8 @@
 
 /* Which of two launches a kernel is. */
 struct stage {
-    char job;        /* the same in both; 0 if the kernel is neither */
-    uint8_t as_user; /* 0 in the first, and else a bit of this kernel's own */
+    char job; /* the same in both; 0 if the kernel is neither */
+    bool is_second;
 };
 
 struct fills {
@@ -26,7 +26,7 @@ struct stage fills_stage_of(const char *program, const char *kernel);
 void fills_add(struct fills *fills, struct stage stage, const kiln_signature *kernel,
                const unsigned char *packed);
 
-/* For a second launch. A fill serves each kernel once, since the input may have changed by then. */
+/* For a second launch. A fill serves only one, since the input may have changed by the next. */
 void fills_use(struct fills *fills, const struct log *log, struct stage stage,
                const kiln_signature *kernel, unsigned char *packed);
 

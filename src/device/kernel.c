@@ -135,11 +135,11 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     if (log_wants(&device->log, KILN_LOG_DEBUG))
         log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,
                   grid.blocks);
-    if (kernel->stage.as_user)
+    if (kernel->stage.is_second)
         fills_use(&device->fills, &device->log, kernel->stage, layout, packed);
     if (grid.blocks > 0)
         TRY(queue(stream, &launch));
-    if (kernel->stage.job && !kernel->stage.as_user)
+    if (kernel->stage.job && !kernel->stage.is_second)
         fills_add(&device->fills, kernel->stage, layout, packed);
     atomic_fetch_add_explicit(&device->launches, 1, memory_order_relaxed);
     if (launch.dispatch.row)

@@ -293,7 +293,8 @@ bool memory_room_at(kiln_device *device, const void *pointer, size_t *room)
     const bool is_found = find_home(device, (uintptr_t)pointer, &home);
     pthread_mutex_unlock(&device->regions.lock);
     *room = home.end - (uintptr_t)pointer;
-    return is_found && *room > 0;
+    /* What follows the host's own memory may be more of it. */
+    return is_found && (*room > 0 || look_up(device, (const char *)pointer - 1, 1).allocation);
 }
 
 static bool may_meet(const struct home *a, const struct home *b)

@@ -45,6 +45,9 @@ static kiln_status make(kiln_device *device, const struct blueprint *blueprint, 
     TRY(kiln_program_from_embedded(device, blueprint->program, options, &program));
     const kiln_status status = kiln_specialize(program, blueprint->kernel, NULL, 0, out);
     kiln_program_destroy(program);
+    if (status == KILN_ERR_UNAVAILABLE && device->rtc.mode == RTC_OFF)
+        return FAIL(status, "rtc=off has no code for these types: make the call once with "
+                            "rtc=native and the same disk cache");
     return status;
 }
 

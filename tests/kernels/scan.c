@@ -42,6 +42,7 @@ static void check_scans(struct rig *rig, struct pair pair, int64_t n, uint64_t *
         for (int alone = 0; alone < 2; alone++) {
             void *exclusive = rig_output(rig, type, n), *inclusive = rig_output(rig, type, n);
             RIG_LAUNCH(rig, "exclusive_scan", in, alone ? NULL : parts, exclusive, n);
+            RIG_LAUNCH(rig, "scan_parts", in, parts, n);
             RIG_LAUNCH(rig, "inclusive_scan", in, alone ? NULL : parts, inclusive, n);
             if (type_is_real(type) && first && !alone)
                 sums = adopt_sums(rig_read(rig, inclusive, type, n), input);
@@ -65,7 +66,7 @@ START_TEST(scans_match_serial_sums_with_the_same_bits_everywhere)
 }
 END_TEST
 
-START_TEST(a_scan_on_parts_that_were_never_filled_is_right)
+START_TEST(a_scan_on_parts_that_are_unfilled_or_stale_is_right)
 {
     struct rig *rig = rig_open("scan", NULL);
     struct array ones = array_create(I32, 20000), counts = array_create(I32, 20000);
@@ -76,6 +77,12 @@ START_TEST(a_scan_on_parts_that_were_never_filled_is_right)
         void *out = rig_output(rig, I32, ones.count);
         RIG_LAUNCH(rig, "exclusive_scan", rig_input(rig, ones), parts, out, ones.count);
         rig_expect(rig, out, counts);
+        void *in = rig_input(rig, counts);
+        RIG_LAUNCH(rig, "scan_parts", in, parts, ones.count);
+        RIG_LAUNCH(rig, "inclusive_scan", in, parts, out, ones.count);
+        OK(kiln_copy_to_device(rig_stream(rig), in, ones.data, array_bytes(ones)));
+        RIG_LAUNCH(rig, "exclusive_scan", in, parts, out, ones.count);
+        rig_expect(rig, out, counts);
     }
     rig_close(rig);
 }
@@ -83,7 +90,7 @@ END_TEST
 
 TEST_GROUP(scan)
 {
-    tcase_add_test(group, a_scan_on_parts_that_were_never_filled_is_right);
+    tcase_add_test(group, a_scan_on_parts_that_are_unfilled_or_stale_is_right);
     tcase_add_loop_test(group, scans_match_serial_sums_with_the_same_bits_everywhere, 0,
                         COUNT_OF(pairs));
 }

@@ -31,9 +31,7 @@ def test_results_are_numpys(dtype):
         same(kiln.argmax(x), x.argmax())
         same(kiln.sort(x), np.sort(x))
         same(kiln.compact(x, y > 0), x[y > 0])
-        keys, order = kiln.sort_pairs(x, np.arange(n))
-        same(order, np.argsort(x, kind="stable"))
-        same(keys, x[order])
+        same(kiln.argsort(x), np.argsort(x, kind="stable"))
         if x.dtype.kind == "f":
             wide, error = x.astype(float), 4 * np.finfo(dtype).eps * np.abs(x).sum()
             assert kiln.sum(x) == pytest.approx(math.fsum(wide), abs=error)
@@ -53,6 +51,21 @@ def test_a_histogram_is_numpys():
     same(kiln.histogram([3, 3], 2)[0], np.histogram([3, 3], 2)[0])
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_elements_on_a_histograms_edges_are_where_numpy_puts_them(dtype, device):
+    x = np.random.default_rng(3).random(3000).round(2).astype(dtype)
+    for bins, ends in (100, (0, 1)), (10, (0, 1)), (2, (0.7, 0.9)), (7, (0.07, 0.56)):
+        counts, edges = kiln.histogram(x, bins, ends, device=device)
+        same(edges, np.linspace(*ends, bins + 1).astype(dtype))
+        same(counts, np.histogram(x, edges)[0])
+
+
+def test_results_may_be_asked_for_in_the_other_byte_order(device):
+    x, out = np.arange(6.0).astype(">f8"), np.zeros((), ">f8")
+    assert kiln.sum(x, dtype=x.dtype, device=device) == kiln.sum(x, out=out, device=device) == 15
+    assert kiln.inclusive_scan(x, out=x, device=device).tolist() == [0, 1, 3, 6, 10, 15]
+
+
 def test_any_layout_is_read_and_written():
     x = np.arange(24, dtype=np.int32).reshape(4, 6)
     assert kiln.sum(x[::-2, 1::2]) == x[::-2, 1::2].sum()
@@ -61,6 +74,7 @@ def test_any_layout_is_read_and_written():
     out = np.zeros(12, np.int32)
     assert kiln.inclusive_scan(x[0], out=out[::2]).base is out
     assert out.tolist() == [0, 0, 1, 0, 3, 0, 6, 0, 10, 0, 15, 0]
+    assert kiln.exclusive_scan(x, out=x)[1, 0] == 15
     kiln.sort(out, out=out, descending=True)
     assert out[:6].tolist() == [15, 10, 6, 3, 1, 0]
 
@@ -69,6 +83,8 @@ def test_values_may_be_rows_or_records():
     rows = np.arange(9, dtype=np.float16).reshape(3, 3)
     same(kiln.sort_pairs([2, 0, 1], rows)[1], rows[[1, 2, 0]])
     records = np.array([(1, 2.5), (2, 3.5), (3, 4.5)], "u1, f8")
+    assert kiln.compact(np.arange(9), np.arange(9) == 4).base is None
+    assert kiln.compact(kiln.asarray(np.arange(9)), np.arange(9) == 4).get().tolist() == [4]
     same(kiln.compact(records, [0.5, -0.0, np.nan]), records[[0, 2]])
 
 

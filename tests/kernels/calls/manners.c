@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define REFUSED(call, part) FAILS(call, KILN_ERR_INVALID, part)
 
@@ -24,6 +25,7 @@ START_TEST(a_wrong_span_is_refused_by_name_and_nothing_is_queued)
             "not aligned");
     REFUSED(kiln_sum(stream, KILN_SPAN((kiln_dim3 *)x, 1), one), "`in` must hold floats");
     REFUSED(kiln_sum(stream, in, KILN_SPAN(on_host, 2)), "`out` is one element, not 2");
+    REFUSED(kiln_sum(stream, in, KILN_SPAN(x + 8, 1)), "its memory ends after 0");
     REFUSED(kiln_sum(stream, in, KILN_SPAN(x + 7, 1)), "`out` overlaps `in`");
     REFUSED(kiln_sum(stream, in, KILN_SPAN(integers, 1)), "cannot hold every float");
     REFUSED(kiln_sum(stream, KILN_SPAN(integers, 8), one), "cannot hold every int32_t");
@@ -124,8 +126,84 @@ START_TEST(threads_that_share_a_stream_get_their_own_sums)
 }
 END_TEST
 
+START_TEST(rtc_off_has_doubles_and_says_how_to_get_other_types)
+{
+    struct site *site = site_open(BUILT_IN);
+    const kiln_span in = site_input(site, ARRAY(F64, 3, 4), 0), out = site_output(site, F64, 1);
+    OK(kiln_dot(site->stream, in, in, out));
+    site_expect(site, out, ARRAY(F64, 25));
+    OK(kiln_norm(site->stream, in, out));
+    site_expect(site, out, ARRAY(F64, 5));
+    const kiln_span shorts = site_input(site, ARRAY(I16, 2, 1), 0);
+    FAILS(kiln_sum(site->stream, shorts, out), KILN_ERR_UNAVAILABLE, "once with rtc=native");
+    site_close(site);
+}
+END_TEST
+
+START_TEST(a_stream_that_fills_up_takes_all_of_a_call_or_none)
+{
+    struct site *site = site_open(TCC);
+    kiln_program *program = NULL;
+    kiln_kernel *hold = NULL;
+    static volatile int32_t is_free;
+    const kiln_span keys = site_input(site, ARRAY(I32, 0x20001, 0x30000, 0x10002), 0);
+    void *spare = site_output(site, U8, 1).data;
+    OK(kiln_program_from_source(site->device, NULL,
+                                "#include <kiln/kernel.h>\nKILN_KERNEL(hold, KILN_INOUT(int, go)) "
+                                "{ while (!*(volatile int *)go); }",
+                                NULL, &program));
+    OK(kiln_specialize(program, "hold", NULL, 0, &hold));
+    OK(KILN_LAUNCH(site->stream, hold, kiln_grid_blocks(1), kiln_arg_buffer((void *)&is_free, 4)));
+    for (int i = 0; i < 4090; i++)
+        OK(kiln_zero(site->stream, spare, 1));
+    OK(kiln_device_set(site->device, "timeout=0.01"));
+    OK(kiln_sort(site->stream, keys, keys, KILN_ASCENDING));
+    FAILS(kiln_sort(site->stream, keys, keys, KILN_DESCENDING), KILN_ERR_TIMEOUT, "nothing was");
+    OK(kiln_device_set(site->device, "timeout=60"));
+    is_free = 1;
+    site_expect(site, keys, ARRAY(I32, 0x10002, 0x20001, 0x30000));
+    kiln_kernel_destroy(hold);
+    kiln_program_destroy(program);
+    site_close(site);
+}
+END_TEST
+
+static atomic_bool sorts_are_over;
+
+static void *stop_often(void *stream)
+{
+    while (!sorts_are_over)
+        kiln_stream_stop(stream);
+    return NULL;
+}
+
+START_TEST(a_sort_that_is_stopped_in_part_stays_within_its_buffers)
+{
+    struct site *site = site_open(TCC);
+    uint64_t seed = 12;
+    const struct array blank = array_create(U8, 1 << 20);
+    const kiln_span in = site_input(site, array_random(U8, 40000, &seed), 0);
+    const kiln_span room = site_input(site, blank, 0),
+                    out = KILN_SPAN((uint8_t *)room.data, in.count);
+    pthread_t thread;
+    ck_assert_int_eq(pthread_create(&thread, NULL, stop_often, site->stream), 0);
+    for (int i = 0; i < 3000; i++)
+        OK(kiln_sort(site->stream, in, out, KILN_ASCENDING));
+    sorts_are_over = true;
+    pthread_join(thread, NULL);
+    kiln_stream_stop(site->stream);
+    kiln_stream_sync(site->stream);
+    OK(kiln_zero(site->stream, out.data, (size_t)out.count));
+    site_expect(site, room, blank);
+    site_close(site);
+}
+END_TEST
+
 TEST_GROUP(calls)
 {
+    tcase_add_test(group, rtc_off_has_doubles_and_says_how_to_get_other_types);
+    tcase_add_test(group, a_stream_that_fills_up_takes_all_of_a_call_or_none);
+    tcase_add_test(group, a_sort_that_is_stopped_in_part_stays_within_its_buffers);
     tcase_add_test(group, a_wrong_span_is_refused_by_name_and_nothing_is_queued);
     tcase_add_test(group, scratch_is_reused_and_goes_with_its_stream);
     tcase_add_test(group, the_scratch_of_a_stream_that_outlives_its_device_is_no_leak);

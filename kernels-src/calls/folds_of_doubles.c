@@ -1,0 +1,3 @@
+/* folds.c built in for doubles too. */
+#define ELEMENT double
+#include "folds.c" /* NOLINT(bugprone-suspicious-include) */

@@ -1,0 +1,3 @@
+/* norm.c built in for doubles too. */
+#define ELEMENT double
+#include "norm.c" /* NOLINT(bugprone-suspicious-include) */
