@@ -90,6 +90,7 @@ void snippet_expect(const char *top, const char *body, int64_t expected)
 {
     static const char *const tiers[][3] = {
         {"rtc=tcc", "cc=none"}, {"rtc=native", "cc=gcc"}, {"rtc=native", "cc=clang"}};
+    test_share_cache();
     for (size_t i = 0; i < COUNT_OF(tiers); i++) {
         if (i > 0 && !test_has_program(tiers[i][1] + strlen("cc=")))
             continue;
