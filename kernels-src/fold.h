@@ -67,9 +67,9 @@ static ACCUMULATOR join_lanes(kiln_context kiln, enum op op, ACCUMULATOR *lanes,
     return result;
 }
 
-/* How many elements a lane takes between two of its stores. A GPU streams best with four loads on the
- * way for each thread. A CPU's prefetcher needs the rows read one after another: four at once were
- * up to three times slower. */
+/* How many elements a lane takes between two of its stores. A GPU streams best with four loads on
+ * the way for each thread. A CPU's prefetcher needs the rows read one after another: four at once
+ * were up to three times slower. */
 #define DEPTH(op) (KILN_ON_GPU ? ((op) == DOT ? 2 : 4) : 1)
 
 /* Only DOT reads `y`. */

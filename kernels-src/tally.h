@@ -1,5 +1,5 @@
 /* Counting elements in bins. Ahead of this file a program defines `struct bins`, with their
- * `count`, and slot_of(bins, x): the bin of x, or `count` plus one of OUTSIDE_SLOTS. */
+ * `count`, and slot_of(kiln, bins, x): the bin of x, or `count` plus one of OUTSIDE_SLOTS. */
 #ifndef KILN_LIBRARY_TALLY_H
 #define KILN_LIBRARY_TALLY_H
 
@@ -37,13 +37,13 @@ static void count_part(kiln_context kiln, struct bins bins, uint32_t *tally, con
         for (int k = 0; k < BATCH; k++)
             batch[k] = in[at + k * threads + kiln_thread_id()];
         for (int k = 0; k < BATCH; k++)
-            kiln_shared_atomic_add(&tally[slot_of(bins, (double)batch[k])], 1U);
+            kiln_shared_atomic_add(&tally[slot_of(kiln, bins, (double)batch[k])], 1U);
     }
     /* In two loops, so that a CPU's counting does not wait for its vectors. */
     for (; at < n; at += TILE) {
         KILN_PRIVATE(int32_t, slots, TILE);
         KILN_FOR_THREADS(i, lesser(TILE, n - at)) {
-            KILN_AT(slots, i) = slot_of(bins, (double)in[at + i]);
+            KILN_AT(slots, i) = slot_of(kiln, bins, (double)in[at + i]);
         }
         KILN_FOR_THREADS(i, lesser(TILE, n - at)) {
             kiln_shared_atomic_add(&tally[KILN_AT(slots, i)], 1U);
@@ -59,7 +59,7 @@ static void count_all(kiln_context kiln, struct bins bins, uint32_t *tally, cons
 {
     if (bins.count > MAX_SHARED_BINS) {
         KILN_FOR(i, n) {
-            add_count(bins, counts, outside, slot_of(bins, (double)in[i]), 1);
+            add_count(bins, counts, outside, slot_of(kiln, bins, (double)in[i]), 1);
         }
         return;
     }

@@ -23,8 +23,9 @@ static double edge_of(struct bins bins, double bin)
 }
 
 /* A product finds the bin but for rounding, and the edges on both sides decide. */
-static int32_t slot_of(struct bins bins, double x)
+static int32_t slot_of(kiln_context kiln, struct bins bins, double x)
 {
+    (void)kiln;
     const double last = bins.count - 1;
     double bin = floor((x - bins.low) * bins.per_unit);
     bin = bin > 0 ? bin : 0;
