@@ -32,6 +32,18 @@ struct heat run_heat(const struct plan *plan, const struct problem *problem,
     return heat;
 }
 
+void report_chosen_row(const struct plan *plan, const char *key, const char *title,
+                       const char *unit)
+{
+    char *whole = format_text("%s", title);
+    if (plan->maths)
+        append_text(&whole, format_text(", %s", plan->maths));
+    if (plan->sizes)
+        append_text(&whole, format_text(", %s", plan->sizes));
+    report_row(key, whole, unit);
+    free(whole);
+}
+
 void report_heat(const struct heat *heat, double units_per_millisecond)
 {
     for (int i = 0; i < heat->count; i++) {

@@ -24,6 +24,9 @@ struct problem *pose(const struct plan *plan, const struct workload *workload, d
 struct heat run_heat(const struct plan *plan, const struct problem *problem,
                      const struct contestant *const *field, struct setting setting,
                      struct pace pace);
+/* The title also says which maths and sizes were chosen, unless all were. */
+void report_chosen_row(const struct plan *plan, const char *key, const char *title,
+                       const char *unit);
 void report_heat(const struct heat *heat, double units_per_millisecond);
 
 /* These are NaN if a contestant did not run. A lead is the peer's time over Kiln's. */

@@ -35,7 +35,7 @@ static void race_workload(const struct plan *plan, const struct workload *worklo
 void row_steady(const struct plan *plan)
 {
     struct tally tallies[TALLIES] = {0};
-    report_row("steady", "Kernels tuned on every side", "ms");
+    report_chosen_row(plan, "steady", "Kernels tuned on every side", "ms");
     for (const struct workload *const *workload = workloads; *workload; workload++)
         for (int large = 0; large < (plan->quick ? 1 : 2); large++)
             if (is_listed(plan->kernels, (*workload)->name) &&

@@ -80,7 +80,7 @@ void row_sweep(const struct plan *plan)
     const struct workload *const chosen[] = {&triad_workload, &reduce_workload, &scan_workload,
                                              NULL};
     const double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    report_row("sweep", "A sweep of items and threads", "µs");
+    report_chosen_row(plan, "sweep", "A sweep of items and threads", "µs");
     for (const struct workload *const *workload = chosen; *workload; workload++) {
         struct tally tally = {0};
         if (!is_listed(plan->kernels, (*workload)->name))
