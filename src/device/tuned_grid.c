@@ -127,7 +127,9 @@ static kiln_status choose_blocks(struct scope *scope, const struct tuned_launch 
     TRY(evaluate_sizes(scope, if_it_fits(scope, tuned->grid), &own, &is_known));
     TRY(evaluate(scope, tuned->grid_if, holds, &is_decided));
     const bool is_cuda = scope->routine->declarations->is_cuda;
-    const bool is_given = sizes->blocks.x > 0 || (is_cuda && items > 0 && !tuned->fixes_grid);
+    const bool is_flat = scope->threads.y <= 1 && scope->threads.z <= 1; /* so items can count */
+    const bool is_given =
+        sizes->blocks.x > 0 || (is_cuda && items > 0 && is_flat && !tuned->fixes_grid);
     if (is_decided && !holds[0] && (tuned->fixes_grid || !is_given))
         return FAIL(KILN_ERR_INVALID,
                     "its grid is for %s: tune it with a grid that names the arguments",

@@ -260,6 +260,14 @@ START_TEST(the_callers_launch_holds_where_the_code_does_not_depend_on_it)
 }
 END_TEST
 
+START_TEST(items_do_not_count_blocks_of_two_dimensions)
+{
+    test_write("k.cu", "__global__ void k(int *seen, int n) { atomicAdd(seen, !threadIdx.y); }");
+    tune("k.cu k seen=0 n=64 --over block=8x4 --grid 'n / block.x'");
+    ck_assert_str_eq(OUTPUT(count_threads("--items 640")), "640\n");
+}
+END_TEST
+
 START_TEST(build_makes_what_a_tuned_program_then_finds)
 {
     tune_cuda("--items 'n / EACH'");
@@ -298,6 +306,7 @@ TEST_GROUP(tuned)
     tcase_add_loop_test(group, a_cuda_grid_follows_the_setting_and_the_arguments, 0, 2);
     tcase_add_test(group, a_grid_that_names_no_argument_serves_only_the_sizes_that_were_tuned);
     tcase_add_test(group, the_callers_launch_holds_where_the_code_does_not_depend_on_it);
+    tcase_add_test(group, items_do_not_count_blocks_of_two_dimensions);
     tcase_add_test(group, build_makes_what_a_tuned_program_then_finds);
     tcase_add_test(group, defines_that_change_shared_variables_are_the_programs_to_give);
 }
