@@ -52,8 +52,8 @@ static kiln_status read_numbers(struct tuner *tuner)
     study->crew.jobs = (size_t)jobs;
     TRY(request_number(request, FLAG_REPEAT, 1, MAX_LAUNCHES, &study->launches));
     TRY(request_number(request, FLAG_LIMIT, 1, INT64_MAX, &tuner->rows));
-    TRY(request_real(request, FLAG_RTOL, &study->crew.watch.tolerance.relative));
-    TRY(request_real(request, FLAG_ATOL, &study->crew.watch.tolerance.absolute));
+    TRY(request_real(request, FLAG_RTOL, &study->crew.watch.reference.tolerance.relative));
+    TRY(request_real(request, FLAG_ATOL, &study->crew.watch.reference.tolerance.absolute));
     TRY(read_seconds(request, FLAG_BUDGET, USUAL_BUDGET, &study->budget));
     return read_seconds(request, FLAG_TIMEOUT, 0, &study->timeout);
 }
@@ -101,11 +101,10 @@ static kiln_status mark_ignored(const struct request *request, struct stopwatch 
     const struct bindings *bindings = &watch->space->job.bindings;
     for (size_t i = 0; i < request->ignores.count; i++) {
         const struct binding *binding = bindings_find(bindings, request->ignores.items[i]);
-        if (!binding ||
-            (binding->field->role != KILN_ROLE_OUT && binding->field->role != KILN_ROLE_INOUT))
-            return FAIL(KILN_ERR_NOT_FOUND, "--ignore %s: %s has no such output",
+        if (!binding || binding->field->role > KILN_ROLE_INOUT)
+            return FAIL(KILN_ERR_NOT_FOUND, "--ignore %s: %s has no such buffer",
                         request->ignores.items[i], bindings->kernel);
-        watch->is_ignored[binding - bindings->items] = true;
+        watch->reference.is_ignored[binding - bindings->items] = true;
     }
     return KILN_OK;
 }
@@ -114,7 +113,8 @@ static kiln_status mark_ignored(const struct request *request, struct stopwatch 
 static kiln_status plan(struct tuner *tuner)
 {
     struct crew *crew = &tuner->study.crew;
-    struct space *space = crew->watch.space = &tuner->study.space;
+    struct space *space = &tuner->study.space;
+    crew->watch.space = crew->watch.reference.space = space;
     TRY(list_device_options(tuner->request, &crew->options));
     TRY(crew_find_device(crew));
     TRY(device_open_to_build_for(crew->device.target, crew->options.items, &space->job.device));
@@ -206,12 +206,13 @@ const struct command tune_command = {
         "the lists lack wins only if it is clearly faster. In the dialect, a by-value argument "
         "can\n"
         "be an axis, but each launch must still give it. =VALUE is for the next argument that\n"
-        "is no axis and is not named.\n"
+        "is no axis and is not named. The VALUE same:x is the buffer of the argument x itself, "
+        "and\n"
+        "same:1 that of the first VALUE.\n"
         "\n"
-        "All buffers that the kernel may write are compared, and all __device__ variables. Any "
-        "two\n"
-        "NaNs are equal, and integers must agree whatever the tolerance. --save and --print give "
-        "the\n"
+        "All buffers and __device__ variables are compared, and inputs must stay as they are. A\n"
+        "setting must write each KILN_OUT element that the default writes. Any two NaNs are\n"
+        "equal, and integers must agree whatever the tolerance. --save and --print give the\n"
         "winner's. A kernel's printf is discarded.\n"
         "\n"
         "Times are the native tier's unless --rtc names another. A setting is timed --repeat "

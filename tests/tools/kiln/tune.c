@@ -136,8 +136,45 @@ START_TEST(settings_that_go_wrong_are_reported_and_passed_over)
     assert_way(report, 3, "failed", "raised error 7");
     assert_way(report, 4, "hung", "took more than 500 ms");
     assert_way(report, 5, "crashed", "wrote past the end of `out`");
+    assert_way(report, 6, "crashed", "it wrote to an input: x[0] is 9, not 3");
     assert_way(report, 7, "differs", "out[0] is 5, not 4");
     ASSERT_MEMBER(report, "best", "{\"way\": 8}");
+}
+END_TEST
+
+/* On the zeros that it is given, every way gives the same. The last element is no way's. */
+START_TEST(a_setting_must_overwrite_what_the_default_overwrites)
+{
+    write_ways(_i ? "KILN_INOUT(float, out)" : "KILN_OUT(float, out)",
+               "if (way != 1) out[0] = 0; out[1] = way == 2 ? out[1] + 5 : 5; out[2] += 1;");
+    const json_t *report = tune_json("k.c k out=zeros:4 --over way=0..3 --budget 0.001 -j4");
+    assert_way(report, 1, _i ? "ok" : "differs", _i ? "" : "from other contents out[0] is ");
+    assert_way(report, 2, _i ? "ok" : "differs", _i ? "" : "from other contents out[1] is ");
+    assert_way(report, 3, "ok", "");
+}
+END_TEST
+
+START_TEST(a_default_that_needs_its_output_cleared_is_still_tuned)
+{
+    write_ways("KILN_OUT(int, out)", "out[out[0] * -100 + 1] = 0; out[0] = 0;");
+    assert_way(tune_json("k.c k out=zeros:2 --over way=0,1 --budget 0.001"), 1, "ok", "");
+}
+END_TEST
+
+START_TEST(two_arguments_may_be_one_buffer)
+{
+    write_ways("KILN_IN(int, x), KILN_OUT(int, out)",
+               "if (way == 1) { *out = 1; *out += *x; } else { *out = *x + 1; }");
+    const json_t *report = tune_json("k.c k x=7 out=same:x --over way=0..2 --budget 0.001 -j3");
+    assert_way(report, 1, "differs", "out[0] is 2, not 8");
+    assert_way(report, 2, "ok", "");
+}
+END_TEST
+
+START_TEST(a_cuda_kernel_without_a_grid_gets_a_hint)
+{
+    test_write("k.cu", "__global__ void k(int *out) { out[threadIdx.x] = 1; }");
+    ASSERT_CONTAINS(OUTPUT(tune("k.cu k out=zeros:2 --over block=1,2")), "ran as one block");
 }
 END_TEST
 
@@ -335,7 +372,8 @@ static const struct {
     {"--over out=1", 1, "no array"},
     {"--over block=8y8", 1, "256 or 16x16"},
     {"--over FIXED=1,2", 1, "put `#ifndef FIXED` round that"},
-    {"--over way=1 --ignore way", 1, "no such output"},
+    {"--over way=1 --ignore way", 1, "no such buffer"},
+    {"--over way=1 out=same:way", 1, "both must be buffers"},
     {"--over way=1 way=2", 1,
      "the default setting (way=2), with which all are compared, does not work: kernel `k` raised"},
     {"--over way=1 -o k.c", 1, "would be overwritten"},
@@ -361,6 +399,10 @@ TEST_GROUP(tune)
     tcase_add_test(group, builds_run_side_by_side_but_never_beside_a_launch);
     tcase_add_test(group, the_table_is_ranked_and_names_the_default_and_the_failures);
     tcase_add_test(group, settings_that_go_wrong_are_reported_and_passed_over);
+    tcase_add_loop_test(group, a_setting_must_overwrite_what_the_default_overwrites, 0, 2);
+    tcase_add_test(group, a_default_that_needs_its_output_cleared_is_still_tuned);
+    tcase_add_test(group, two_arguments_may_be_one_buffer);
+    tcase_add_test(group, a_cuda_kernel_without_a_grid_gets_a_hint);
     tcase_add_loop_test(group, floats_may_differ_only_as_far_as_the_user_allows, 0, 4);
     tcase_add_test(group, the_default_is_what_run_would_take);
     tcase_add_test(group, a_default_that_where_forbids_does_not_win);

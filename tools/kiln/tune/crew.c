@@ -224,6 +224,7 @@ kiln_status crew_run(struct crew *crew, struct trial *trial, struct task task,
     task.setting = trial->setting;
     task.build_limit = crew->build_limit;
     task.launch_limit = crew->launch_limit;
+    task.uses_junk = crew->uses_junk;
     TRY(crew_start_runner(crew));
     worker_send(&crew->runner, &task, sizeof task);
     if (await(crew, &(struct pollfd){crew->runner.socket, POLLIN, 0}, 1))

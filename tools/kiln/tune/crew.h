@@ -24,6 +24,7 @@ struct crew {
     struct worker runner, builders[MAX_JOBS];
     size_t jobs;
     int64_t build_limit, launch_limit; /* in nanoseconds; 0 is none */
+    bool uses_junk;                    /* the default is right when it starts from that */
     struct outcome opening;            /* a child's, of its device */
 
     /* Called about ten times a second while the crew works. */
@@ -46,8 +47,8 @@ kiln_status crew_start_runner(struct crew *crew);
 kiln_status crew_build(struct crew *crew, struct trial *const *trials, size_t count,
                        int64_t deadline);
 
-/* Runs a trial as `task` says, whose setting and limits this fills in. A failure becomes the
- * trial's. After an interruption the answer's fate is FATE_PENDING. */
+/* Runs a trial as `task` says, whose setting, limits and `uses_junk` this fills in. A failure
+ * becomes the trial's. After an interruption the answer's fate is FATE_PENDING. */
 kiln_status crew_run(struct crew *crew, struct trial *trial, struct task task,
                      struct answer *answer);
 

@@ -4,17 +4,13 @@
 #include "base/formula.h"
 #include "tools/kiln/library.h"
 #include "tools/kiln/scoped.h"
+#include "tools/kiln/tune/inputs.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define MAX_GUESSES 1000000 /* at a default that --where allows */
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `axis` */
-#define FOR_AXES(axis, space)                                                                      \
-    for (struct axis *axis = (space)->axes; axis < (space)->axes + (space)->axis_count; axis++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Moves to the next name, and gives its length; 0 at the end. */
 static size_t next_name(const char **at)
@@ -227,14 +223,6 @@ static bool define_missing(struct space *space)
     return found;
 }
 
-static const kiln_field *find_field(const kiln_field_list *list, const char *name)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->fields[i].name, name) == 0)
-            return &list->fields[i];
-    return NULL;
-}
-
 static kiln_status check_number(const void *context, const char *value)
 {
     const kiln_field *field = context;
@@ -301,8 +289,8 @@ static kiln_status judge_by_declarations(struct space *space, const struct surve
 {
     const kiln_declarations *layout = NULL;
     TRY(kiln_program_declarations(space->job.program, &layout));
-    const kiln_field *param = find_field(&layout->params, axis->name);
-    const kiln_field *field = param ? param : find_field(&kernel->arguments, axis->name);
+    const kiln_field *param = field_named(&layout->params, axis->name);
+    const kiln_field *field = param ? param : field_named(&kernel->arguments, axis->name);
     if (field)
         return take_as_field(axis, field, layout);
     if (is_about_block(axis->name)) {
@@ -355,66 +343,6 @@ static kiln_status judge_all(struct space *space, bool is_for_gpu, const struct 
             return FAIL(status, "--over %s: %s", axis->name, kiln_last_error());
     }
     return KILN_OK;
-}
-
-/* ---- The inputs ---- */
-
-/* Moves on to the next argument that is no axis, and has no value by its name. */
-static kiln_status find_unnamed(const struct space *space, const kiln_signature *kernel,
-                                size_t *index)
-{
-    for (; *index < kernel->arguments.count; ++*index) {
-        const char *name = kernel->arguments.fields[*index].name;
-        if (!space_find_axis(space, name, strlen(name)) && !request_value_of(space->request, name))
-            return KILN_OK;
-    }
-    return FAIL(KILN_ERR_INVALID, "%s is given more values than it has arguments, axes aside",
-                kernel->name);
-}
-
-static kiln_status list_assignments(struct space *space, const kiln_signature *kernel,
-                                    struct words *out)
-{
-    struct request *request = space->request;
-    for (size_t i = 2, next = 0; i < request->operands.count; i++) {
-        const char *operand = request->operands.items[i];
-        if (*operand == '=')
-            TRY(find_unnamed(space, kernel, &next));
-        if (!space_find_axis(space, operand, strcspn(operand, "=")))
-            TRY(words_add(out, *operand == '=' ? kernel->arguments.fields[next++].name : "",
-                          operand, ""));
-    }
-    FOR_AXES(axis, space) {
-        struct digits room;
-        if (axis->kind == AXIS_PARAMETER || axis->kind == AXIS_ARGUMENT)
-            TRY(words_add(out, axis->name, "=", axis_value(axis, axis->usual, &room)));
-        if (axis->kind == AXIS_PARAMETER && space->is_cuda)
-            TRY(words_add(&request->bakes, axis->name, "", ""));
-    }
-    return KILN_OK;
-}
-
-/* Every variable that a kernel may write is an output, so it is bound as if --print named it. */
-static kiln_status read_inputs(struct space *space, const kiln_signature *kernel)
-{
-    static const char *const none[] = {NULL};
-    const kiln_declarations *layout = NULL;
-    SCOPED(words) shown = {0};
-    TRY(kiln_program_declarations(space->job.program, &layout));
-    space->is_cuda = layout->is_cuda;
-    TRY(list_assignments(space, kernel, &space->assignments));
-    TRY(words_add_all(&shown, &space->request->prints));
-    for (const kiln_field *field = layout->variables.fields;
-         field < layout->variables.fields + layout->variables.count; field++)
-        if (field->role == KILN_ROLE_INOUT && !find_field(&kernel->arguments, field->name))
-            TRY(words_add(&shown, field->name, "", ""));
-    struct request request = *space->request;
-    request.prints = shown;
-    TRY(bindings_read(&space->job.bindings, layout, kernel,
-                      space->assignments.items ? space->assignments.items : none, &request));
-    const char *library = request_library_name(&request);
-    return library ? library_check_lengths(library, &space->job.bindings, layout->defaults)
-                   : KILN_OK;
 }
 
 /* ---- The launch ---- */
@@ -514,7 +442,7 @@ kiln_status plan_complete(struct space *space, bool is_for_gpu)
     const kiln_status status = judge_all(space, is_for_gpu, survey, &kernel);
     survey_destroy(survey);
     TRY(status);
-    TRY(read_inputs(space, kernel));
+    TRY(inputs_read(space, kernel));
     TRY(choose_default_block(space, kernel));
     TRY(complete_formulas(space));
     guess_allowed(space);

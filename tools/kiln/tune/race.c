@@ -3,160 +3,78 @@
 #include "base/clock.h"
 #include "base/common.h"
 
-#include <math.h>
-
-#define MAX_CONTENDERS 16
 #define SURE_CONTENDERS 4 /* who, like all with short launches, may be FAR behind */
-#define MAX_ROUNDS 40
 #define COMPARED_ROUNDS 2
-#define CLOSE 1.25 /* this much slower, a setting's first timing may have been unlucky */
-#define FAR 3.0
-#define TIE 0.01
-#define CONFIDENCE 2.3 /* standard deviations: a wrong verdict in 1 of 100 */
 #define SHORT_LAUNCH 0.005
 
-struct contender {
-    struct trial *trial;
-    double times[MAX_ROUNDS];
-    size_t rounds;
-    bool has_lost;
-};
-
 struct race {
-    struct contender all[MAX_CONTENDERS + 1];
-    size_t count;
+    struct standings standings;
+    struct trial *trials[MAX_CONTENDERS + 1]; /* of those contenders */
+    bool has_failure;
 };
-
-static bool is_in(const struct contender *contender)
-{
-    return !contender->has_lost && contender->trial->fate == FATE_OK;
-}
 
 /* The default always runs, so that the gain is measured in turns too. */
 static void admit(struct race *race, struct trials *trials)
 {
+    struct standings *standings = &race->standings;
     const size_t ranked = trials_rank(trials);
-    race->count = 0;
     for (size_t i = 0; i < ranked; i++) {
         struct trial *trial = trials->items[i];
         const double behind = trial->fastest / trials->items[0]->seconds;
         const bool is_cheap = i < SURE_CONTENDERS || trial->seconds < SHORT_LAUNCH;
-        if (trial == trials->usual ||
-            (race->count < MAX_CONTENDERS && behind <= (is_cheap ? FAR : CLOSE)))
-            race->all[race->count++] = (struct contender){.trial = trial};
-    }
-}
-
-static double median_time(const struct contender *contender, size_t rounds)
-{
-    double times[MAX_ROUNDS];
-    return median_of(memcpy(times, contender->times, sizeof times), rounds);
-}
-
-/* Of one's time over the other's, round by round. The bounds of the median come from the sign test,
- * which assumes nothing of the noise. */
-struct ratio {
-    double least, low, median, high;
-};
-
-static struct ratio ratio_of(const struct contender *one, const struct contender *other,
-                             size_t rounds)
-{
-    double ratios[MAX_ROUNDS];
-    for (size_t i = 0; i < rounds; i++)
-        ratios[i] = one->times[i] / other->times[i];
-    const double median = median_of(ratios, rounds);
-    const double outliers = ((double)rounds - CONFIDENCE * sqrt((double)rounds)) / 2;
-    if (outliers < 0)
-        return (struct ratio){ratios[0], 0, median, INFINITY};
-    return (struct ratio){ratios[0], ratios[(size_t)outliers], median,
-                          ratios[rounds - 1 - (size_t)outliers]};
-}
-
-static struct contender *find_leader(struct race *race, size_t rounds)
-{
-    struct contender *leader = NULL;
-    for (struct contender *at = race->all; at < race->all + race->count; at++)
-        if (is_in(at) &&
-            (!leader || (!at->trial->is_barred && ratio_of(at, leader, rounds).median < 1)))
-            leader = at;
-    return leader;
-}
-
-static void judge(struct race *race, struct race_result *result)
-{
-    const struct contender *leader = find_leader(race, result->rounds);
-    result->rivals = 0;
-    result->is_settled = true;
-    for (struct contender *at = race->all; at < race->all + race->count; at++) {
-        if (!is_in(at) || at == leader)
+        if (trial != trials->usual &&
+            (standings->count >= MAX_CONTENDERS || behind > (is_cheap ? FAR : CLOSE)))
             continue;
-        const struct ratio ratio = ratio_of(at, leader, result->rounds);
-        at->has_lost = ratio.low > 1 + TIE / 2 ||
-                       (result->rounds >= 3 && (ratio.least > CLOSE || at->trial->is_barred));
-        result->rivals += !at->has_lost;
-        result->is_settled &= at->has_lost || (ratio.low > 1 - TIE && ratio.high < 1 + TIE);
+        race->trials[standings->count] = trial;
+        standings->all[standings->count++] =
+            (struct contender){.is_default = trial == trials->usual,
+                               .is_listed = setting_is_listed(trials->space, &trial->setting),
+                               .is_barred = trial->is_barred};
     }
 }
 
 /* Each round starts with another, and every second one runs backwards. */
 static kiln_status run_round(struct race *race, struct crew *crew, size_t round)
 {
-    for (size_t i = 0; i < race->count; i++) {
-        struct contender *at =
-            &race->all[(round / 2 + (round % 2 ? race->count - 1 - i : i)) % race->count];
+    const size_t count = race->standings.count;
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = (round / 2 + (round % 2 ? count - 1 - i : i)) % count;
+        struct contender *contender = &race->standings.all[index];
+        struct trial *trial = race->trials[index];
         const struct task task = {.outputs =
                                       round < COMPARED_ROUNDS ? OUTPUTS_COMPARE : OUTPUTS_IGNORE,
-                                  .launches = at->trial->seconds < SHORT_LAUNCH ? 3 : 1,
+                                  .checks_inputs = round == 0,
+                                  .launches = trial->seconds < SHORT_LAUNCH ? 3 : 1,
                                   .duration = MILLISECOND};
         struct answer answer = {0};
-        if (is_in(at))
-            TRY(crew_run(crew, at->trial, task, &answer));
+        if (!contender->is_out && trial->fate == FATE_OK)
+            TRY(crew_run(crew, trial, task, &answer));
         if (answer.fate == FATE_OK) {
-            at->times[at->rounds++] = answer.seconds;
-            at->trial->fastest = MIN(at->trial->fastest, answer.fastest);
+            contender->times[contender->rounds++] = answer.seconds;
+            trial->fastest = MIN(trial->fastest, answer.fastest);
         }
+        contender->is_out |= trial->fate != FATE_OK;
+        race->has_failure |= trial->fate != FATE_OK;
     }
     return KILN_OK;
 }
 
-/* Where they are as fast, the default beats the others, but loses to them if no list has it. */
-static struct contender *break_tie(struct race *race, const struct trials *trials, size_t rounds)
+static void give_places(const struct race *race, size_t rounds)
 {
-    struct contender *leader = find_leader(race, rounds), *usual = NULL;
-    for (struct contender *at = race->all; at < race->all + race->count; at++)
-        usual = is_in(at) && at->trial == trials->usual ? at : usual;
-    if (!usual || usual->trial->is_barred)
-        return leader;
-    if (setting_is_listed(trials->space, &usual->trial->setting))
-        return ratio_of(usual, leader, rounds).median < 1 + TIE ? usual : leader;
-    usual->has_lost = true;
-    leader = find_leader(race, rounds);
-    usual->has_lost = false;
-    return leader ? leader : usual;
-}
-
-/* Those who have stayed in get the winner's time, times their ratio round by round. */
-static void give_places(struct race *race, const struct contender *winner, size_t rounds)
-{
-    const double best = median_time(winner, rounds);
-    for (struct contender *at = race->all; at < race->all + race->count; at++)
-        if (at->rounds > 0)
-            at->trial->seconds = is_in(at) ? best * ratio_of(at, winner, rounds).median
-                                           : median_time(at, at->rounds);
-    for (struct contender *at = race->all; at < race->all + race->count; at++)
-        at->trial->place = at == winner ? 1 : is_in(at) ? 2 : 0;
+    const struct contender *winner = standings_winner(&race->standings, rounds);
+    for (size_t i = 0; i < race->standings.count; i++) {
+        const struct contender *at = &race->standings.all[i];
+        race->trials[i]->seconds = standings_time(at, winner, rounds);
+        race->trials[i]->place = at == winner ? 1 : at->is_out ? 0 : 2;
+    }
 }
 
 static kiln_status run_once(struct crew *crew, struct trials *trials, int64_t deadline,
                             struct race_result *out, bool *is_void)
 {
-    static struct race race;
-    struct trial *admitted[COUNT_OF(race.all)];
+    struct race race = {0};
     admit(&race, trials);
-    for (size_t i = 0; i < race.count; i++)
-        admitted[i] = race.all[i].trial;
-    TRY(crew_build(crew, admitted, race.count, CLOCK_NEVER));
+    TRY(crew_build(crew, race.trials, race.standings.count, CLOCK_NEVER));
     *out = (struct race_result){0};
     for (int64_t length = 0;
          out->rounds < MAX_ROUNDS && !(out->is_settled && out->rounds >= COMPARED_ROUNDS);) {
@@ -167,17 +85,12 @@ static kiln_status run_once(struct crew *crew, struct trials *trials, int64_t de
         if (crew_interruption())
             break;
         length = clock_now() - start;
-        out->rounds++;
-        judge(&race, out);
+        standings_judge(&race.standings, out);
     }
     /* A setting that was passed over, or that lost to one that has failed, may now be the best. */
-    *is_void = false;
-    for (size_t i = 0; i < race.count; i++)
-        *is_void |= race.all[i].trial->fate != FATE_OK;
-    const struct contender *winner =
-        *is_void || out->rounds == 0 ? NULL : break_tie(&race, trials, out->rounds);
-    if (winner)
-        give_places(&race, winner, out->rounds);
+    *is_void = race.has_failure;
+    if (!*is_void && out->rounds > 0)
+        give_places(&race, out->rounds);
     return KILN_OK;
 }
 

@@ -4,12 +4,7 @@
 #define KILN_TOOLS_KILN_TUNE_RACE_H
 
 #include "tools/kiln/tune/crew.h"
-
-struct race_result {
-    size_t rounds;
-    size_t rivals;   /* that were not shown to be slower than the winner */
-    bool is_settled; /* those are all as fast within 1% */
-};
+#include "tools/kiln/tune/standings.h"
 
 /* Gives the contenders their places and new times. Their outputs are compared again, and those that
  * fail drop out. Past the deadline it runs only what a setting needs to be trusted. */

@@ -88,6 +88,15 @@ static void print_extent(const struct ranking *ranking)
                ranking->race.rounds, ranking->race.rounds == 1 ? "" : "s");
 }
 
+/* As in `kiln run`, a CUDA kernel gets one block unless it is told otherwise. */
+static void print_hint(const struct trials *trials)
+{
+    const char *const *given = trials->space->request->values;
+    if (trials->space->is_cuda && trials_count(trials, FATE_DIFFERS) > 0 && !given[FLAG_GRID] &&
+        !given[FLAG_BLOCKS] && !given[FLAG_ITEMS])
+        puts("hint     each setting ran as one block; --grid or --items gives more");
+}
+
 kiln_status ranking_print(const struct ranking *ranking, size_t rows)
 {
     const struct trials *trials = ranking->trials;
@@ -95,6 +104,7 @@ kiln_status ranking_print(const struct ranking *ranking, size_t rows)
     TRY(print_ranked(trials, rows));
     TRY(print_failures(trials, rows));
     print_extent(ranking);
+    print_hint(trials);
     TRY(display_print_line("device   %s", ranking->device));
     if (ranking->output)
         TRY(display_print_line("saved    in %s, for the option tuned=%s", ranking->output,

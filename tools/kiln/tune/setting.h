@@ -29,8 +29,15 @@ struct space {
     struct words options;                /* of the program, but for the axes' defines */
     struct words assignments;            /* NAME=VALUE, which the bindings borrow */
     struct job job;                      /* with the default's program, and the inputs */
+    /* For each argument, the one whose buffer it takes: itself, unless its VALUE is same:NAME. */
+    size_t owners[LAYOUT_MAX_ARGUMENTS];
     bool is_cuda;
 };
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `axis` */
+#define FOR_AXES(axis, space)                                                                      \
+    for (struct axis *axis = (space)->axes; axis < (space)->axes + (space)->axis_count; axis++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 struct setting space_default(const struct space *space);
 double space_size(const struct space *space);

@@ -2,10 +2,10 @@
 
 #include "base/clock.h"
 #include "base/common.h"
-#include "base/pages.h"
 #include "tools/kiln/crash.h"
 #include "tools/kiln/library.h"
 #include "tools/kiln/scoped.h"
+#include "tools/kiln/tune/standings.h"
 #include "tools/kiln/tune/worker.h"
 #include "tools/kiln/value.h"
 
@@ -37,67 +37,6 @@ void answer_set_status(struct answer *answer, kiln_status status)
              status == KILN_OK ? "" : kiln_last_error());
 }
 
-static int compare_doubles(const void *a, const void *b)
-{
-    const double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-double median_of(double *values, size_t count)
-{
-    qsort(values, count, sizeof *values, compare_doubles);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
-/* ---- The default's outputs ---- */
-
-static kiln_status share_result(const struct bindings *bindings, struct binding *binding)
-{
-    struct array *result = &binding->result;
-    const struct array *input = &binding->input;
-    if (bindings_is_variable(bindings, (size_t)(binding - bindings->items))) {
-        TRY(value_make_variable(binding->field, result));
-        free(result->data);
-        if (!input->data && array_allocate(&binding->input) != KILN_OK) /* so that it is written */
-            return result->data = NULL, KILN_ERR_NO_MEMORY;
-    } else {
-        *result = (struct array){input->type, input->shape, input->count, input->bytes,
-                                 .descr_utf8 = input->descr_utf8};
-        if (input->descr && !(result->descr = strdup(input->descr)))
-            return FAIL_NO_MEMORY();
-    }
-    void *memory =
-        mmap(NULL, result->bytes + 1, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    result->data = memory == MAP_FAILED ? NULL : memory;
-    return result->data ? KILN_OK : FAIL_NO_MEMORY();
-}
-
-kiln_status stopwatch_share_results(struct stopwatch *watch)
-{
-    struct bindings *bindings = &watch->space->job.bindings;
-    for (size_t i = 0; i < bindings->held_count; i++)
-        if (bindings_is_variable(bindings, i) || binding_is_written(&bindings->items[i]))
-            TRY(share_result(bindings, &bindings->items[i]));
-    return KILN_OK;
-}
-
-void stopwatch_unshare_results(struct stopwatch *watch)
-{
-    struct bindings *bindings = &watch->space->job.bindings;
-    for (size_t i = 0; i < bindings->held_count; i++) {
-        struct array *result = &bindings->items[i].result;
-        if (result->data)
-            munmap(result->data, result->bytes + 1);
-        result->data = NULL;
-    }
-}
-
-/* So that no stray write of a kernel's can change what all are compared with. */
-static void protect_result(const struct array *result, bool is_protected)
-{
-    mprotect(result->data, result->bytes + 1, is_protected ? PROT_READ : PROT_READ | PROT_WRITE);
-}
-
 /* ---- The inputs ---- */
 
 static bool is_buffer(const struct binding *binding)
@@ -126,39 +65,37 @@ static kiln_status upload_originals(struct stopwatch *watch)
 kiln_status stopwatch_load(struct stopwatch *watch)
 {
     struct job *job = &watch->space->job;
-    size_t largest = 0;
     TRY(job_load_buffers(job));
     TRY(kiln_event_create(job->device, &watch->start));
     TRY(kiln_event_create(job->device, &watch->end));
-    for (size_t i = 0; i < job->bindings.held_count; i++) {
-        const struct binding *binding = &job->bindings.items[i];
-        largest = MAX(largest, binding->result.bytes);
-        if (binding->result.data)
-            protect_result(&binding->result, true);
-        if (i >= job->bindings.argument_count || !is_buffer(binding))
+    TRY(reference_load(&watch->reference, watch->is_gpu));
+    for (size_t i = 0; i < job->bindings.argument_count; i++) {
+        struct binding *binding = &job->bindings.items[i];
+        if (!is_buffer(binding))
             continue;
+        binding->on_device = job->bindings.items[watch->space->owners[i]].on_device;
         watch->is_zeros[i] = holds_zeros(&binding->input);
         if (watch->is_gpu && !watch->is_zeros[i]) /* with no room for it, the host's copy serves */
             kiln_malloc(job->device, binding->input.bytes, &watch->originals[i]);
     }
-    if (!(watch->fetched = pages_map(largest + 1, 0)))
-        return FAIL_NO_MEMORY();
-    if (watch->is_gpu) /* which makes copies faster, if it works */
-        kiln_host_register(job->device, watch->fetched, largest + 1);
     crash_expect(&job->bindings);
     return upload_originals(watch);
 }
 
-/* A setting may have cast the const away, so the first launch of the next gets all of them anew. */
-static kiln_status restore_buffers(const struct stopwatch *watch, bool restores_all)
+/* What a launch finds in its buffers. Another setting may have written to the inputs too. */
+enum start { START_OUTPUTS_ANEW, START_ALL_ANEW, START_WITH_JUNK };
+
+static kiln_status restore_buffers(const struct stopwatch *watch, enum start start)
 {
     const struct job *job = &watch->space->job;
     for (size_t i = 0; i < job->bindings.argument_count; i++) {
         const struct binding *binding = &job->bindings.items[i];
         const size_t bytes = binding->input.bytes;
-        if (!is_buffer(binding) || !(restores_all || binding_is_written(binding)))
+        const char *junk = start == START_WITH_JUNK ? watch->reference.junk[i] : NULL;
+        if (!is_buffer(binding) || (start == START_OUTPUTS_ANEW && !binding_is_written(binding)))
             continue;
-        TRY(watch->is_zeros[i] ? kiln_zero(job->stream, binding->on_device, bytes)
+        TRY(junk                 ? kiln_copy_to_device(job->stream, binding->on_device, junk, bytes)
+            : watch->is_zeros[i] ? kiln_zero(job->stream, binding->on_device, bytes)
             : watch->originals[i]
                 ? kiln_copy_on_device(job->stream, binding->on_device, watch->originals[i], bytes)
                 : kiln_copy_to_device(job->stream, binding->on_device, binding->input.data, bytes));
@@ -191,12 +128,12 @@ static kiln_status load_variables(struct job *job, size_t *bytes)
 /* ---- Running ---- */
 
 static kiln_status launch(struct stopwatch *watch, const struct task *task, size_t variable_bytes,
-                          bool is_first, double *seconds)
+                          enum start start, double *seconds)
 {
     struct job *job = &watch->space->job;
     kiln_arg args[LAYOUT_MAX_ARGUMENTS];
     job_list_arguments(job, args);
-    TRY(restore_buffers(watch, is_first));
+    TRY(restore_buffers(watch, start));
     TRY(library_fill_parts(request_library_name(watch->space->request), job));
     if (variable_bytes > 0)
         TRY(kiln_copy_to_device(job->stream, job->variables, job->start_values, variable_bytes));
@@ -214,57 +151,40 @@ static kiln_status launch(struct stopwatch *watch, const struct task *task, size
     return KILN_OK;
 }
 
-static kiln_status fetch(struct stopwatch *watch, size_t index)
+/* A setting that is wrong only on junk is launched again, to tell that apart. */
+static kiln_status launch_and_compare(struct stopwatch *watch, const struct task *task,
+                                      size_t variable_bytes, double *seconds, struct answer *answer)
 {
-    const struct job *job = &watch->space->job;
-    const struct binding *binding = &job->bindings.items[index];
-    const size_t bytes = binding->result.bytes;
-    TRY(bindings_is_variable(&job->bindings, index)
-            ? kiln_read_variable(job->stream, job->program, binding->field->name, 0, watch->fetched,
-                                 bytes)
-            : kiln_copy_to_host(job->stream, watch->fetched, binding->on_device, bytes));
-    return kiln_stream_sync(job->stream);
-}
-
-static bool differs(const struct stopwatch *watch, const struct binding *binding,
-                    struct answer *answer)
-{
-    const struct array *expected = &binding->result;
-    size_t first = 0;
-    const size_t count = compare_arrays(expected, watch->fetched, watch->tolerance, &first);
-    SCOPED(text) text = {0};
-    if (count == 0)
-        return false;
-    text_add(&text, binding->field->name);
-    array_locate(expected, first, &text);
-    text_add(&text, " is ");
-    element_format(expected->type, watch->fetched + first * expected->type.size, &text);
-    text_add(&text, ", not ");
-    element_format(expected->type, array_at(expected, first), &text);
-    snprintf(answer->reason, sizeof answer->reason, "%.1024s (%zu of %zu elements differ)",
-             text_string(&text), count, expected->count);
-    answer->fate = FATE_DIFFERS;
-    return true;
-}
-
-static kiln_status take_outputs(struct stopwatch *watch, enum outputs outputs,
-                                struct answer *answer)
-{
-    const struct bindings *bindings = &watch->space->job.bindings;
-    for (size_t i = 0; i < bindings->held_count && outputs != OUTPUTS_IGNORE; i++) {
-        const struct array *result = &bindings->items[i].result;
-        if (!result->data || (outputs == OUTPUTS_COMPARE && watch->is_ignored[i]))
-            continue;
-        TRY(fetch(watch, i));
-        if (outputs == OUTPUTS_COMPARE && differs(watch, &bindings->items[i], answer))
-            break;
-        if (outputs == OUTPUTS_KEEP) {
-            protect_result(result, false);
-            memcpy(result->data, watch->fetched, result->bytes);
-            protect_result(result, true);
-        }
+    SCOPED(text) on_junk = {0}, on_inputs = {0};
+    if (task->uses_junk) {
+        TRY(launch(watch, task, variable_bytes, START_WITH_JUNK, seconds));
+        TRY(reference_compare(&watch->reference, &on_junk));
     }
+    if (!task->uses_junk || on_junk.length > 0) {
+        TRY(launch(watch, task, variable_bytes, START_ALL_ANEW, seconds));
+        TRY(reference_compare(&watch->reference, &on_inputs));
+    }
+    if (on_junk.length + on_inputs.length == 0)
+        return task->checks_inputs ? reference_check_inputs(&watch->reference) : KILN_OK;
+    snprintf(answer->reason, sizeof answer->reason, "%s%.1024s",
+             on_inputs.data ? "" : "it skips or reads a KILN_OUT element, so from other contents ",
+             on_inputs.data ? on_inputs.data : on_junk.data);
+    answer->fate = FATE_DIFFERS;
     return KILN_OK;
+}
+
+static kiln_status launch_first(struct stopwatch *watch, const struct task *task,
+                                size_t variable_bytes, double *seconds, struct answer *answer)
+{
+    if (task->outputs == OUTPUTS_COMPARE)
+        return launch_and_compare(watch, task, variable_bytes, seconds, answer);
+    if (task->outputs == OUTPUTS_FIND_JUNK) {
+        reference_spread_junk(&watch->reference);
+        TRY(launch(watch, task, variable_bytes, START_WITH_JUNK, seconds));
+        return reference_trim_junk(&watch->reference);
+    }
+    TRY(launch(watch, task, variable_bytes, START_ALL_ANEW, seconds));
+    return task->outputs == OUTPUTS_KEEP ? reference_keep(&watch->reference) : KILN_OK;
 }
 
 /* The first launch is cold, and counts only if it is long. */
@@ -279,7 +199,7 @@ static kiln_status time_launches(struct stopwatch *watch, const struct task *tas
         const bool has_lost = task->bar > 0 && answer->fastest > CLEARLY_SLOWER * task->bar;
         if ((int64_t)count >= (has_lost ? 1 : task->launches) && clock_now() >= end)
             break;
-        TRY(launch(watch, task, variable_bytes, false, &samples[count % MAX_SAMPLES]));
+        TRY(launch(watch, task, variable_bytes, START_OUTPUTS_ANEW, &samples[count % MAX_SAMPLES]));
         answer->fastest = MIN(answer->fastest, samples[count % MAX_SAMPLES]);
     }
     answer->seconds = count > 0 ? median_of(samples, MIN(count, MAX_SAMPLES)) : first;
@@ -296,8 +216,7 @@ static kiln_status run(struct stopwatch *watch, const struct task *task, struct 
     if (watch->is_suspect)
         TRY(upload_originals(watch));
     TRY(load_variables(job, &variable_bytes));
-    TRY(launch(watch, task, variable_bytes, true, &first));
-    TRY(take_outputs(watch, task->outputs, answer));
+    TRY(launch_first(watch, task, variable_bytes, &first, answer));
     return answer->fate == FATE_DIFFERS ? KILN_OK
                                         : time_launches(watch, task, variable_bytes, first, answer);
 }

@@ -3,15 +3,22 @@
 #ifndef KILN_TOOLS_KILN_TUNE_STOPWATCH_H
 #define KILN_TOOLS_KILN_TUNE_STOPWATCH_H
 
-#include "tools/kiln/compare.h"
+#include "tools/kiln/tune/reference.h"
 #include "tools/kiln/tune/trials.h"
 
-enum outputs { OUTPUTS_IGNORE, OUTPUTS_KEEP, OUTPUTS_COMPARE };
+enum outputs {
+    OUTPUTS_IGNORE,
+    OUTPUTS_KEEP,      /* as the reference */
+    OUTPUTS_FIND_JUNK, /* to learn where the reference's junk may go */
+    OUTPUTS_COMPARE
+};
 
 struct task {
     struct setting setting;
     int64_t build_limit, launch_limit; /* in nanoseconds; 0 is none */
     enum outputs outputs;              /* of the first launch */
+    bool uses_junk;                    /* a launch that is compared starts from that */
+    bool checks_inputs;                /* after a launch that is compared */
     double bar;                        /* the time to beat, or 0 */
     int64_t launches;                  /* how many to time, unless it is clearly slower than that */
     int64_t duration;                  /* short launches go on for this long */
@@ -28,21 +35,15 @@ struct answer {
 
 struct stopwatch {
     struct space *space;
-    struct tolerance tolerance;
+    struct reference reference;
     bool is_gpu;
-    bool is_ignored[LAYOUT_MAX_ARGUMENTS + LAYOUT_MAX_PARAMETERS]; /* by the bindings' order */
 
     /* The rest is the child's. */
     kiln_event *start, *end;
     void *originals[LAYOUT_MAX_ARGUMENTS]; /* on a GPU, copies of the inputs; any may be null */
     bool is_zeros[LAYOUT_MAX_ARGUMENTS];   /* those need no copy, which would crowd the caches */
-    char *fetched;                         /* room for the largest output */
     bool is_suspect;                       /* a failed setting may have written anywhere */
 };
-
-/* In the parent: gives each output a `result` that the children share with it. */
-kiln_status stopwatch_share_results(struct stopwatch *watch);
-void stopwatch_unshare_results(struct stopwatch *watch);
 
 /* In the child, once the job has its device. */
 kiln_status stopwatch_load(struct stopwatch *watch);
@@ -50,8 +51,5 @@ void stopwatch_run(struct stopwatch *watch, const struct task *task, struct answ
 
 /* Fills in an answer from the status of a build or a launch, and the thread's last error. */
 void answer_set_status(struct answer *answer, kiln_status status);
-
-/* It sorts them. */
-double median_of(double *values, size_t count);
 
 #endif

@@ -84,8 +84,9 @@ static struct key identify(const struct study *study)
     key_add_string(&key, device->name);
     key_add(&key, &device->compiler, sizeof device->compiler);
     key_add(&key, numbers, sizeof numbers);
-    key_add(&key, &study->crew.watch.tolerance, sizeof study->crew.watch.tolerance);
+    key_add(&key, &study->crew.watch.reference.tolerance, sizeof(struct tolerance));
     key_add(&key, &usual, sizeof usual);
+    key_add(&key, space->owners, sizeof space->owners);
     key_add_string(&key, space->request->operands.items[1]);
     add_words(&key, &space->request->program_options, "include=");
     add_words(&key, &space->request->overs, NULL);
@@ -106,9 +107,11 @@ static struct key identify(const struct study *study)
 
 /* ---- The stages ---- */
 
-static kiln_status screen(struct study *study, struct trial *trial, enum outputs outputs)
+/* A setting's first run. A GPU's inputs take long to fetch, so only the race checks those. */
+static kiln_status screen(struct study *study, struct trial *trial)
 {
-    const struct task task = {.outputs = outputs,
+    const struct task task = {.outputs = OUTPUTS_COMPARE,
+                              .checks_inputs = !study->crew.watch.is_gpu,
                               .bar = study->best,
                               .launches = study->launches,
                               .duration = MILLISECOND};
@@ -165,6 +168,21 @@ static kiln_status build_default(struct study *study)
     return KILN_OK;
 }
 
+/* A default that reads its KILN_OUT buffers may fail on junk, and then none is used. */
+static kiln_status try_junk(struct crew *crew, const struct setting *usual)
+{
+    static const enum outputs steps[] = {OUTPUTS_FIND_JUNK, OUTPUTS_COMPARE};
+    crew->uses_junk = reference_has_junk(&crew->watch.reference);
+    for (size_t i = 0; i < COUNT_OF(steps) && crew->uses_junk; i++) {
+        struct trial trial = {.setting = *usual};
+        struct answer answer;
+        TRY(crew_run(crew, &trial, (struct task){.outputs = steps[i]}, &answer));
+        free(trial.reason);
+        crew->uses_junk = answer.fate == FATE_OK;
+    }
+    return KILN_OK;
+}
+
 static kiln_status run_default(struct study *study)
 {
     struct crew *crew = &study->crew;
@@ -177,11 +195,12 @@ static kiln_status run_default(struct study *study)
     if (usual->is_built)
         TRY(crew_run(crew, usual, (struct task){.outputs = OUTPUTS_KEEP}, &answer));
     if (answer.fate == FATE_OK)
-        TRY(screen(study, usual, OUTPUTS_COMPARE));
+        TRY(screen(study, usual));
     if (!study->timeout)
         crew->launch_limit =
             MAX(LEAST_LAUNCH_LIMIT, (int64_t)(LIMIT_FACTOR * usual->seconds * SECOND));
-    return check_default(study);
+    TRY(check_default(study));
+    return try_junk(crew, &usual->setting);
 }
 
 static kiln_status try_batch(struct study *study, struct trial **batch, size_t count,
@@ -199,7 +218,7 @@ static kiln_status try_batch(struct study *study, struct trial **batch, size_t c
         MAX(deadline, clock_now()) + (int64_t)(RACE_SHARE / 3 * (double)study->budget);
     for (size_t i = 0; i < count; i++) {
         if (batch[i]->is_built && clock_now() < end)
-            TRY(screen(study, batch[i], OUTPUTS_COMPARE));
+            TRY(screen(study, batch[i]));
         TRY(check_source(study));
         tuning_journal_add(&study->journal, &study->space, batch[i]);
     }
@@ -271,7 +290,7 @@ static kiln_status run_stages(struct study *study)
     TRY(tuning_journal_open(&study->journal, request->device_options.items, identify(study),
                             request->values[FLAG_FRESH]));
     TRY(words_add(&study->crew.options, "cache_dir=", study->journal.builds.data, ""));
-    TRY(stopwatch_share_results(&study->crew.watch));
+    TRY(reference_share(&study->crew.watch.reference));
     TRY(run_default(study));
     TRY(tuning_journal_replay(&study->journal, &study->trials, &study->ranking.resumed));
     TRY(run_search(study));
@@ -302,7 +321,7 @@ void study_end(struct study *study, bool is_finished)
     crew_stop(&study->crew);
     tuning_journal_close(&study->journal, is_finished);
     if (study->crew.watch.space)
-        stopwatch_unshare_results(&study->crew.watch);
+        reference_unshare(&study->crew.watch.reference);
     words_free(&study->crew.options);
     trials_free(&study->trials);
     plan_free(&study->space);
