@@ -22,6 +22,7 @@ from .source import Path, Source, as_list, make_source
 
 COMMAND = os.path.join(os.path.dirname(__file__), "bin", "kiln")
 LONGEST_LIST = 1000  # of numbers on the command line, where each is rounded to the kernel's type
+LONGEST_WORD = 120_000  # Linux passes no argument of more than 128 KiB
 
 Formula = int | str | Sequence[int | str]
 
@@ -63,22 +64,28 @@ class TuningInterrupted(KeyboardInterrupt):
 def _spell(value: Any) -> str:
     if isinstance(value, (bool, np.bool_, numbers.Integral)):
         return str(int(value))
+    if isinstance(value, (bytes, os.PathLike)):
+        return os.fsdecode(value)
     return repr(float(value)) if isinstance(value, numbers.Real) else str(value)
 
 
 def _spell_list(name: str, values: Any) -> str:
     """A string is a list as the command takes it, and a tuple among the values a block's shape."""
-    if isinstance(values, range) and values:
+    if isinstance(values, range) and values and (values.step > 0 or len(values) > LONGEST_LIST):
         low, high = sorted((values[0], values[-1]))
         return f"{low}..{high}:{abs(values.step)}"
     if isinstance(values, str):
         return values
     if not isinstance(values, Iterable):
         raise TypeError(f"`over` takes a list or a range for `{name}`, not {type(values).__name__}")
-    return ",".join(
+    text = ",".join(
         "x".join(map(_spell, value)) if isinstance(value, (tuple, list)) else _spell(value)
         for value in values
     )
+    if not 0 < len(text) <= LONGEST_WORD:
+        problem = f"more than {LONGEST_WORD} characters: give a range" if text else "no values"
+        raise ValueError(f"the list for `{name}` has {problem}")
+    return text
 
 
 def _to_host(value: Any) -> Any:
@@ -109,6 +116,29 @@ def _spell_value(value: Any, path: str) -> str:
         raise TypeError(f"a kernel takes numbers and arrays of them, not {type(value).__name__}")
     np.save(path, array)
     return path
+
+
+def _memory_of(value: Any) -> object:
+    """What is equal for two arguments that are one array, or None."""
+    if device_of(value):
+        remote = asarray(value)
+        return remote.ptr, remote.nbytes, remote.dtype
+    if not isinstance(value, np.ndarray) and not hasattr(type(value), "__dlpack__"):
+        return None
+    array = foreign.view_on_host(value)
+    extent = array.nbytes if array.flags.c_contiguous else (array.shape, array.strides)
+    return array.ctypes.data, extent, array.dtype
+
+
+def _spell_operands(values: Iterable[tuple[str, Any]], folder: str) -> Iterator[str]:
+    """An array that is given twice stays one buffer, since a setting may be wrong only then."""
+    places: dict[object, int] = {}
+    for place, (name, value) in enumerate(values, 1):
+        memory = _memory_of(value)
+        if memory is not None and places.setdefault(memory, place) != place:
+            yield f"{name}=same:{places[memory]}"
+        else:
+            yield f"{name}={_spell_value(value, os.path.join(folder, f'{place}.npy'))}"
 
 
 def _read_source(program: Program | str | bytes | Path, keywords: dict[str, Any]) -> Source:
@@ -235,8 +265,9 @@ def tune(
 
     `program` is a Program, or else a source or a `pathlib.Path`, which need not compile without the
     axes' defines, with Program's keywords. `args` are by name, or in order without the axes. They
-    are copied, and stay as they are. `params` are those of `Program.kernel`, and CUDA's variables
-    go among `args` by name. `output` is a file for `Program(tuned=...)`.
+    are copied, and stay as they are; one given twice is one buffer. `params` are those of
+    `Program.kernel`, and CUDA's variables go among `args` by name. `output` is a file for
+    `Program(tuned=...)`.
 
     The other keywords are flags, which `kiln tune --help` explains. Formulas are strings.
     """
@@ -244,6 +275,8 @@ def tune(
 
     if isinstance(args, (str, bytes)) or not isinstance(args, (Sequence, Mapping)):
         raise TypeError(f"`args` takes a tuple or a dict, not {type(args).__name__}")
+    if callable(where):
+        raise TypeError('`where` takes a formula such as "block * EACH <= 2048", not a function')
     source = _read_source(program, keywords)
     values = list(args.items()) if isinstance(args, Mapping) else [("", value) for value in args]
     home = program.device if isinstance(program, Program) else None
@@ -261,13 +294,13 @@ def tune(
         words += [f"--bake={name}" for name in params or {} if name not in over]
     with tempfile.TemporaryDirectory(prefix="kiln-") as folder:
         file, flags = _place_source(source, folder)
-        operands = [
-            f"{name}={_spell_value(value, os.path.join(folder, f'{index}.npy'))}"
-            for index, (name, value) in enumerate([*values, *(params or {}).items()])
-        ]
+        operands = _spell_operands([*values, *(params or {}).items()], folder)
         command = [COMMAND, "tune", *flags, *words, "--", file, kernel, *operands]
         report, complaint, is_interrupted = _run(command, progress)
     name = os.fsencode(source.name)
     tuning = _conclude(report, complaint.replace(os.fsencode(file), name), is_interrupted)
     vars(tuning)["file"] = source.name
+    for result in tuning.results:
+        if "reason" in result:
+            result["reason"] = result["reason"].replace(file, source.name)
     return tuning

@@ -154,3 +154,33 @@ def test_ctrl_c_keeps_what_was_found_and_the_same_call_resumes(tmp_path):
     (entries,) = json.loads((tmp_path / "tuned.json").read_text())["devices"].values()
     assert first.tried > 2 and entries[0]["setting"] == first.best
     assert search(budget=0.01).resumed == first.tried - 1
+
+
+def test_an_array_that_is_given_twice_is_one_buffer(device):
+    source = """__global__ void k(const float *x, float *y) {
+        if (WAY == 1) { *y = 1; *y += *x; } else { *y = *x + 1; }
+    #if WAY == 2
+    #error no such way
+    #endif
+    }"""
+    x = np.full(1, 7, np.float32)
+    remote = kiln.asarray(x, device=device)
+    keywords = {"over": {"WAY": [0, 1, 2]}, "device": device, "budget": 0.001, "jobs": 3}
+    for args, status in [((x, x[:]), "differs"), ((remote, remote), "differs"), ((x, +x), "ok")]:
+        tuning = kiln.tune(source, "k", args, **keywords)
+        assert statuses(tuning, "WAY") == {0: "ok", 1: status, 2: "compile"}
+    assert tuning.results[-1]["reason"].startswith(tuning.file)
+
+
+def test_lists_keep_their_order_and_paths_may_be_bytes(tmp_path):
+    source, file = "__global__ void k(int *y, int v) { *y = 1; }", tmp_path / "tuned.json"
+    args, device = (np.zeros(1, np.int32),), kiln.Device("cpu", rtc="tcc", threads=1)
+    over = {"v": range(3, 0, -1)}
+    tuning = kiln.tune(
+        source, "k", args, over=over, budget=0.001, output=bytes(file), device=device
+    )
+    assert tuning.default == {"v": 3} and file.exists()
+    with pytest.raises(ValueError, match="give a range"):
+        kiln.tune(source, "k", args, over={"v": list(range(40000))}, device=device)
+    with pytest.raises(TypeError, match="not a function"):
+        kiln.tune(source, "k", args, over=over, where=lambda setting: True)
