@@ -48,7 +48,8 @@ END_TEST
 
 START_TEST(a_default_that_no_list_has_wins_only_by_far)
 {
-    struct standings standings = {.all = {{{1}, 1, .is_default = true}, {{1.02}, 1}}, .count = 2};
+    struct standings standings = {.all = {{.times = {1}, .is_default = true}, {.times = {1.02}}},
+                                  .count = 2};
     ck_assert(!standings_winner(&standings, 1)->is_default);
     standings.all[1].times[0] = 2;
     ck_assert(standings_winner(&standings, 1)->is_default);
