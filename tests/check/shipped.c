@@ -76,15 +76,25 @@ START_TEST(the_library_is_clean)
 END_TEST
 
 /* Those of `compact` are a GPU's alone. A scan takes another way in a block of 128. */
-static const char *const with_barriers[][2] = {
-    {"reduce", "sum " INPUT "parts=null out=zeros:1"},
-    {"scan", "inclusive_scan " INPUT "parts=null out=zeros:16500"},
-    {"histogram", "histogram " INPUT "bins=8 counts=zeros:8 outside=0,0,0"}};
+static const char *const with_barriers[][3] = {
+    {"reduce", "sum " INPUT "parts=null out=zeros:1", "fold.h"},
+    {"scan", "inclusive_scan " INPUT "parts=null out=zeros:16500", "parts.h"},
+    {"histogram", "histogram " INPUT "bins=8 counts=zeros:8 outside=0,0,0", "tally.h"}};
+
+/* A program's source, with one of its headers written out. */
+static const char *with_header(const char *folder, const char *program, const char *header)
+{
+    const char *source = test_read(test_format("%s/%s.c", folder, program), NULL);
+    const char *line = test_format("#include \"%s\"", header), *at = strstr(source, line);
+    ck_assert_ptr_nonnull(at);
+    return test_format("%.*s%s%s", (int)(at - source), source,
+                       test_read(test_format("%s/%s", folder, header), NULL), at + strlen(line));
+}
 
 START_TEST(each_barrier_of_the_library_is_missed)
 {
     const char *folder = test_source_path("kernels-src"), *barrier = "kiln_barrier();";
-    const char *source = test_read(test_format("%s/%s.c", folder, with_barriers[_i][0]), NULL);
+    const char *source = with_header(folder, with_barriers[_i][0], with_barriers[_i][2]);
     int count = 0;
     for (const char *at = source; (at = strstr(at, barrier)); at++, count++) {
         test_write("k.c", test_format("%.*s;%s", (int)(at - source), source, at + strlen(barrier)));

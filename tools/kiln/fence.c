@@ -10,7 +10,8 @@
 
 #define BUFFER_ALIGNMENT ((size_t)64) /* what kiln_malloc() promises */
 #define WALL_BYTES (64 * KIB)         /* whole pages on any CPU, and more than most rows */
-#define KNOWN_BYTE ((char)0xa5)       /* as a float it is tiny, so that adding to it shows too */
+#define FRONT_BYTES (4 * KIB)
+#define KNOWN_BYTE ((char)0xa5) /* as a float it is tiny, so that adding to it shows too */
 
 /* A checking device sees more, but only if it knows the true sizes. */
 static bool allows_fences(const kiln_device *device)
@@ -28,22 +29,30 @@ kiln_status fence_allocate(kiln_device *device, const struct array *array, void 
         return kiln_malloc(device, bytes, buffer);
     const size_t page = (size_t)getpagesize(), padded = roundup(bytes, BUFFER_ALIGNMENT);
     void *memory = NULL;
-    TRY(kiln_malloc(device, padded + page + WALL_BYTES, &memory));
-    char *first = (char *)memory + -((uintptr_t)memory + padded) % page;
+    TRY(kiln_malloc(device, FRONT_BYTES + padded + page + WALL_BYTES, &memory));
+    char *first = (char *)memory + FRONT_BYTES + -((uintptr_t)memory + FRONT_BYTES + padded) % page;
     *buffer = first;
-    *fence = (struct fence){first + bytes, first + padded, first + padded + WALL_BYTES};
+    *fence = (struct fence){first - FRONT_BYTES, first, first + bytes, first + padded,
+                            first + padded + WALL_BYTES};
+    memset(fence->front, KNOWN_BYTE, FRONT_BYTES);
     memset(fence->start, KNOWN_BYTE, padded - bytes);
     if (mprotect(fence->wall, WALL_BYTES, PROT_NONE) != 0)
         return FAIL(KILN_ERR_NO_MEMORY, "cannot protect the memory behind it: %m");
     return KILN_OK;
 }
 
-bool fence_is_intact(const struct fence *fence)
+static bool is_known(const char *at, const char *end)
 {
-    const char *at = fence->start;
-    while (at != fence->wall && *at == KNOWN_BYTE)
+    while (at != end && *at == KNOWN_BYTE)
         at++;
-    return at == fence->wall;
+    return at == end;
+}
+
+const char *fence_find_damage(const struct fence *fence)
+{
+    if (!is_known(fence->start, fence->wall))
+        return "past the end";
+    return is_known(fence->front, fence->first) ? NULL : "before the start";
 }
 
 void fence_remove(const struct fence *fence)

@@ -93,12 +93,13 @@ kiln_status job_load(struct job *job)
 static kiln_status check_fence(const struct job *job, const struct binding *binding)
 {
     const struct array *array = &binding->input;
-    if (fence_is_intact(&binding->fence))
+    const char *where = fence_find_damage(&binding->fence);
+    if (!where)
         return KILN_OK;
     return FAIL(KILN_ERR_HAZARD,
-                "%s wrote past the end of `%s`, which has %zu element%s: make it larger, or check "
-                "the sizes that the kernel is given",
-                job->bindings.kernel, binding->field->name, array->count,
+                "%s wrote %s of `%s`, which has %zu element%s: check its indices, and "
+                "the sizes that it is given",
+                job->bindings.kernel, where, binding->field->name, array->count,
                 array->count == 1 ? "" : "s");
 }
 

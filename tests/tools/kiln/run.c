@@ -119,6 +119,7 @@ START_TEST(a_kernels_own_faults_end_with_a_hint)
     OUTPUT(KILN("run", "k.c", "k", "x=zeros:2x5", "at=9"));
     REFUSED(KILN("run", "k.c", "k", "x=zeros:2x5", "at=10"),
             "past the end of `x`, which has 10 elements");
+    REFUSED(KILN("run", "k.c", "k", "x=zeros:2x5", "at=-1"), "before the start of `x`");
     const char *message =
         REFUSED(KILN("run", "k.c", "k", "x=zeros:2x5", "at=1e15"), "too small").err;
     ASSERT_CONTAINS(message, "x: float32 2x5\n  at: 1e15\n");
