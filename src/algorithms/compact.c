@@ -57,9 +57,9 @@ static kiln_status compact(kiln_stream *stream, struct compaction *job)
 kiln_status kiln_compact(kiln_stream *stream, kiln_span in, kiln_span flags, kiln_span out,
                          kiln_span count)
 {
-    struct compaction job = {.in = {"in", in, INPUT},
-                             .flags = {"flags", flags, INPUT},
-                             .out = {"out", out, OUTPUT},
-                             .count = {"count", count, RESULT}};
+    struct compaction job = {.in = operand_of("in", in, INPUT),
+                             .flags = operand_of("flags", flags, INPUT),
+                             .out = operand_of("out", out, OUTPUT),
+                             .count = operand_of("count", count, RESULT)};
     return call_report(__func__, compact(stream, &job));
 }

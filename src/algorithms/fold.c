@@ -42,9 +42,9 @@ static kiln_status run(kiln_stream *stream, const struct fold *fold)
 /* A call with one input has it as `y` too. */
 static struct fold plan(const char *kernel, kiln_span in, kiln_span out)
 {
-    return (struct fold){.x = {"in", in, INPUT},
-                         .y = {"in", in, INPUT},
-                         .out = {"out", out, RESULT},
+    return (struct fold){.x = operand_of("in", in, INPUT),
+                         .y = operand_of("in", in, INPUT),
+                         .out = operand_of("out", out, RESULT),
                          .blueprint = {.kernel = kernel}};
 }
 
@@ -109,7 +109,7 @@ kiln_status kiln_dot(kiln_stream *stream, kiln_span x, kiln_span y, kiln_span ou
 {
     struct fold fold = plan("dot", x, out);
     fold.x.name = "x";
-    fold.y = (struct operand){.name = "y", .span = y};
+    fold.y = operand_of("y", y, INPUT);
     return call_report(__func__, add_up(stream, fold));
 }
 

@@ -23,8 +23,8 @@ static kiln_status check_bins(int64_t bins, double low, double high)
 
 static kiln_status count(kiln_stream *stream, kiln_span from, double low, double high, kiln_span to)
 {
-    struct operand in = {.name = "in", .span = from};
-    struct operand counts = {.name = "counts", .span = to, .role = OUTPUT};
+    struct operand in = operand_of("in", from, INPUT);
+    struct operand counts = operand_of("counts", to, OUTPUT);
     struct blueprint blueprint = {.program = &library_bins, .kernel = "histogram"};
     const char *element = NULL;
     kiln_kernel *zero = NULL, *histogram = NULL;

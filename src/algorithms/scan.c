@@ -57,7 +57,7 @@ static kiln_status scan_by_parts(kiln_stream *stream, struct blueprint blueprint
 
 static kiln_status scan(kiln_stream *stream, const char *kernel, kiln_span from, kiln_span to)
 {
-    struct operand in = {.name = "in", .span = from};
+    struct operand in = operand_of("in", from, INPUT);
     struct operand out = {.name = "out", .span = to, .role = OUTPUT, .may_be = &in};
     const char *element = NULL, *sum = NULL;
     TRY(operands_check(stream, (struct operand *[]){&in, &out, NULL}));

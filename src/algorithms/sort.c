@@ -155,18 +155,19 @@ static kiln_status run(kiln_stream *stream, struct sort *sort)
 
 kiln_status kiln_sort(kiln_stream *stream, kiln_span keys, kiln_span keys_out, kiln_order order)
 {
-    struct sort sort = {
-        .keys = {"keys", keys, INPUT}, .keys_out = {"keys_out", keys_out, OUTPUT}, .order = order};
+    struct sort sort = {.keys = operand_of("keys", keys, INPUT),
+                        .keys_out = operand_of("keys_out", keys_out, OUTPUT),
+                        .order = order};
     return call_report(__func__, run(stream, &sort));
 }
 
 kiln_status kiln_sort_pairs(kiln_stream *stream, kiln_span keys, kiln_span values,
                             kiln_span keys_out, kiln_span values_out, kiln_order order)
 {
-    struct sort sort = {.keys = {"keys", keys, INPUT},
-                        .values = {"values", values, INPUT},
-                        .keys_out = {"keys_out", keys_out, OUTPUT},
-                        .values_out = {"values_out", values_out, OUTPUT},
+    struct sort sort = {.keys = operand_of("keys", keys, INPUT),
+                        .values = operand_of("values", values, INPUT),
+                        .keys_out = operand_of("keys_out", keys_out, OUTPUT),
+                        .values_out = operand_of("values_out", values_out, OUTPUT),
                         .order = order,
                         .has_values = true};
     return call_report(__func__, run(stream, &sort));

@@ -4,14 +4,21 @@
 
 #include <kiln/algorithms.h>
 
+enum role { INPUT, OUTPUT, RESULT /* one element, perhaps of the host's */ };
+
 /* A span as a call's parameter. */
 struct operand {
     const char *name;
     kiln_span span;
-    enum { INPUT, OUTPUT, RESULT /* one element, perhaps of the host's */ } role;
+    enum role role;
     const struct operand *may_be; /* the input that an output may coincide with, or null */
     bool is_on_host;              /* set by operands_check() */
 };
+
+static inline struct operand operand_of(const char *name, kiln_span span, enum role role)
+{
+    return (struct operand){.name = name, .span = span, .role = role};
+}
 
 /* Checks that each lies in memory that the stream's device can reach, and that no output overlaps
  * another operand. The list ends with null. */
