@@ -33,10 +33,11 @@ def test_results_are_numpys(dtype):
         same(kiln.compact(x, y > 0), x[y > 0])
         same(kiln.argsort(x), np.argsort(x, kind="stable"))
         if x.dtype.kind == "f":
-            wide, error = x.astype(float), 4 * np.finfo(dtype).eps * np.abs(x).sum()
+            epsilon = float(np.finfo(dtype).eps)
+            wide, error = x.astype(float), 4 * epsilon * float(np.abs(x).sum())
             assert kiln.sum(x) == pytest.approx(math.fsum(wide), abs=error)
             assert kiln.dot(x, y) == pytest.approx(math.fsum(wide * y), abs=error)
-            assert kiln.norm(x) == pytest.approx(math.hypot(*wide), rel=4 * np.finfo(dtype).eps)
+            assert kiln.norm(x) == pytest.approx(math.hypot(*wide), rel=4 * epsilon)
         else:
             same(kiln.sum(x), x.sum())
             same(kiln.inclusive_scan(x), x.cumsum())
