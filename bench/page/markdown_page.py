@@ -6,7 +6,7 @@ from typing import Any
 from runs import LEAST_TIE, RATIO, Row, Run, format_speed, matches
 
 MOST_WHOLE = 3  # a row with more cases is summarised
-HEADER = ["what | Kiln | beside | loses", "---|---|---|---"]
+HEADER = ["what", "Kiln", "beside", "loses"]
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -67,7 +67,7 @@ def _summary(row: Row, causes: Causes) -> list[str]:
     return [f"{row.title} ({len(means)})", own, ", ".join(peers), ", ".join(losses)]
 
 
-def _lines(row: Row, causes: Causes) -> list[str]:
+def _lines(row: Row, causes: Causes) -> list[list[str]]:
     if len(row.cases) <= MOST_WHOLE:
         lines = _whole(row, causes)
     else:
@@ -75,8 +75,16 @@ def _lines(row: Row, causes: Causes) -> list[str]:
     if row.misses:
         lines[0][0] = "†" + lines[0][0]
     if row.misses and not row.losses():  # nothing else would say what the mark is for
-        lines[0][3] = row.misses[0]
-    return [" | ".join(cell.replace("|", r"\|") for cell in cells).rstrip(" |") for cells in lines]
+        lines[0][3] = row.misses[0] + causes.cite(f"{row.path}/")
+    return lines
+
+
+def _table(lines: list[list[str]]) -> str:
+    """Without the columns at its end that no line uses."""
+    width = 1 + max(column for cells in lines for column, cell in enumerate(cells) if cell)
+    escaped = [[cell.replace("|", r"\|") for cell in cells] for cells in lines]
+    header, *body = (" | ".join(cells[:width]).rstrip(" |") for cells in [HEADER, *escaped])
+    return "\n".join([header, "|".join(["---"] * width), *body])
 
 
 def _origin(run: Run) -> str:
@@ -100,7 +108,7 @@ def _section(runs: list[Run], minor: list[str], causes: Causes) -> list[str]:
         methods = [text for text in dict.fromkeys(run.method for run in alike) if text not in told]
         told.update(methods)
         blocks.append(" ".join([origin, *methods]))
-        blocks.append("\n".join(HEADER + [line for row in shown for line in _lines(row, causes)]))
+        blocks.append(_table([line for row in shown for line in _lines(row, causes)]))
     return blocks
 
 

@@ -117,10 +117,12 @@ def _describe(run: dict[str, Any]) -> tuple[str, str]:
     device, parts = "", []
     if "gpu" in run:
         device = " ".join(run["gpu"].removeprefix("NVIDIA ").split()[:1])
-        parts = [run["gpu"] + (f" and {run['threads']} threads" if "threads" in run else "")]
+        parts = [
+            run["gpu"] + (f" and {run['threads']} threads" if run.get("threads", 1) > 1 else "")
+        ]
     elif "cpu" in run:
         device = f"{run['threads']} thread{'s' * (run['threads'] != 1)}"
-        parts = [f"{device} of " + re.sub(r"\((R|TM)\)", "", run["cpu"])]
+        parts = [f"{device} of " + re.sub(r"\((R|TM)\)| Processor", "", run["cpu"])]
         version = re.search(r"\d+\.\d+", run.get("compiler", ""))
         if version:
             parts.append(f"{'clang' if 'clang' in run['compiler'] else 'gcc'} {version[0]}")
