@@ -10,6 +10,14 @@ static inline bool starts_with(const char *string, const char *prefix)
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+/* The VALUE of a NAME=VALUE with that name, or null. */
+static inline const char *assigned_value(const char *assignment, const char *name)
+{
+    const size_t length = strlen(name);
+    return starts_with(assignment, name) && assignment[length] == '=' ? assignment + length + 1
+                                                                      : NULL;
+}
+
 /* The length of the C identifier that `text` starts with. */
 static inline size_t identifier_length(const char *text)
 {

@@ -10,11 +10,10 @@ import numpy as np
 from . import _core, foreign
 from .array import Array, allocate, gather, upload
 from .creation import device_of, from_dlpack
-from .declarations import DType, NDArray
+from .declarations import BOOL, OPAQUE, REAL, SIGNED, UNSIGNED, DType, NDArray
 from .device import Device, Stream, choose_device
 
-_KINDS = {"b": 1, "i": 2, "u": 3, "f": 4}  # kiln_type_kind
-_OPAQUE = 8
+_KINDS = {"b": BOOL, "i": SIGNED, "u": UNSIGNED, "f": REAL}
 
 # Device memory for single results that is not in use, by the device's handle. A GPU may take half a
 # millisecond to map new memory.
@@ -108,7 +107,7 @@ class Call:
         for array in arrays:
             array._memory.move_to(self.stream)
         spans = [
-            (one.ptr, one.size, _KINDS.get(one.dtype.kind, _OPAQUE), one.dtype.itemsize)
+            (one.ptr, one.size, _KINDS.get(one.dtype.kind, OPAQUE), one.dtype.itemsize)
             for one in arrays
         ]
         options = low, high, descends

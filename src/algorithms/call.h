@@ -2,6 +2,7 @@
 #ifndef KILN_ALGORITHMS_CALL_H
 #define KILN_ALGORITHMS_CALL_H
 
+#include "base/common.h"
 #include "kernels-src/parts.h"
 #include "src/algorithms/span.h"
 #include "src/device/device.h"
@@ -15,7 +16,7 @@ struct call {
 /* Each piece of a call's scratch takes this much of it. */
 static inline size_t scratch_size(size_t bytes)
 {
-    return (bytes + 255) / 256 * 256;
+    return roundup(bytes, (size_t)256);
 }
 
 /* Takes the stream's scratch until call_end(), with room for pieces of `bytes` in all. */

@@ -49,7 +49,7 @@ const struct library_program *library_recognise(const kiln_embedded *embedded)
 static bool has_define(const struct string_list *defines, const char *name)
 {
     for (size_t i = 0; i < defines->count; i++)
-        if (starts_with(defines->items[i], name) && defines->items[i][strlen(name)] == '=')
+        if (assigned_value(defines->items[i], name))
             return true;
     return false;
 }

@@ -11,7 +11,7 @@ static const char *find_member(json_t *defines, const char *define)
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach(defines, name, value) {
-        if (starts_with(define, name) && define[strlen(name)] == '=')
+        if (assigned_value(define, name))
             return name;
     }
     return NULL;
@@ -35,7 +35,7 @@ static const char *find_other_define(const struct source *source, json_t *define
     for (char *const *define = string_list_array(&source->options.defines); *define; define++) {
         const char *name = find_member(defines, *define);
         if (name && strcmp(json_string_value(json_object_get(defines, name)),
-                           strchr(*define, '=') + 1) != 0)
+                           assigned_value(*define, name)) != 0)
             return name;
     }
     return NULL;

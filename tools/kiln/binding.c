@@ -10,6 +10,11 @@ static bool field_is_written(const kiln_field *field)
     return field->role == KILN_ROLE_OUT || field->role == KILN_ROLE_INOUT;
 }
 
+bool binding_has_buffer(const struct binding *binding)
+{
+    return field_is_buffer(binding->field) && binding->input.data;
+}
+
 bool binding_is_written(const struct binding *binding)
 {
     return field_is_written(binding->field) && binding->input.data;

@@ -47,6 +47,7 @@ static inline bool bindings_is_variable(const struct bindings *bindings, size_t 
 }
 
 bool binding_is_written(const struct binding *binding);
+bool binding_has_buffer(const struct binding *binding); /* that is not null */
 
 /* Adds "const float *src, int32_t rows". */
 void fields_describe(const kiln_field_list *fields, struct text *out);

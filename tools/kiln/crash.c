@@ -68,7 +68,7 @@ void crash_expect(const struct bindings *bindings)
     for (size_t i = 0; i < bindings->argument_count; i++) {
         const struct binding *binding = &bindings->items[i];
         struct text value = {0};
-        if (field_is_buffer(binding->field) && binding->input.data)
+        if (binding_has_buffer(binding))
             array_describe(&binding->input, &value);
         scene.arguments[i].fence = binding->fence;
         snprintf(scene.arguments[i].line, sizeof scene.arguments[i].line, "\n  %s: %s",

@@ -7,11 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_loaded(const struct binding *binding)
-{
-    return field_is_buffer(binding->field) && binding->input.data;
-}
-
 void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS])
 {
     for (size_t i = 0; i < job->bindings.argument_count; i++) {
@@ -77,7 +72,8 @@ kiln_status job_load_buffers(struct job *job)
     TRY(kiln_stream_create(job->device, &job->stream));
     for (size_t i = 0; i < job->bindings.argument_count; i++) {
         struct binding *binding = &job->bindings.items[i];
-        const kiln_status status = is_loaded(binding) ? load_buffer(job, binding) : KILN_OK;
+        const kiln_status status =
+            binding_has_buffer(binding) ? load_buffer(job, binding) : KILN_OK;
         if (status != KILN_OK)
             return FAIL(status, "%s: %s", binding->field->name, kiln_last_error());
     }

@@ -32,7 +32,7 @@ kiln_status job_load(struct job *job);
 
 void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS]);
 
-/* Fails if a launch has written past the end of a buffer. */
+/* Fails if a launch has written just outside a buffer. */
 kiln_status job_check_fences(const struct job *job);
 
 /* Puts back what an earlier launch wrote, and launches. Only the launch is timed. */

@@ -171,6 +171,23 @@ kiln_status output_flush(void)
     return fflush(stdout) != 0 || ferror(stdout) ? refuse("-") : KILN_OK;
 }
 
+int output_divert(void)
+{
+    const int kept = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+    if (kept >= 0)
+        dup2(STDERR_FILENO, STDOUT_FILENO);
+    return kept;
+}
+
+void output_restore(int kept)
+{
+    if (kept < 0)
+        return;
+    fflush(stdout);
+    dup2(kept, STDOUT_FILENO);
+    close(kept);
+}
+
 kiln_status output_finish(kiln_status status)
 {
     if (status == KILN_OK)

@@ -17,6 +17,11 @@ kiln_status output_stage(const char *path, const struct text *head, const void *
  */
 kiln_status output_flush(void);
 
+/* Sends standard output to standard error, until output_restore() is given the result. That does
+ * nothing with -1. */
+int output_divert(void);
+void output_restore(int kept);
+
 /* If `status` is success and standard output took all that was printed, puts the staged files in
  * their places; else removes them. */
 kiln_status output_finish(kiln_status status);

@@ -381,9 +381,9 @@ bool request_names_kernel(const struct request *request)
 const char *request_value_of(const struct request *request, const char *name)
 {
     for (size_t i = 2; i < request->operands.count; i++) {
-        const char *operand = request->operands.items[i];
-        if (starts_with(operand, name) && operand[strlen(name)] == '=')
-            return operand + strlen(name) + 1;
+        const char *value = assigned_value(request->operands.items[i], name);
+        if (value)
+            return value;
     }
     return NULL;
 }

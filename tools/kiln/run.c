@@ -8,10 +8,8 @@
 #include "tools/kiln/scoped.h"
 #include "tools/kiln/summary.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define MAX_REPEATS 10000000
 
@@ -173,19 +171,14 @@ static kiln_status launch_all(struct run *run)
  * once, since the kernel may crash, or hang until it is killed. */
 static kiln_status launch_shielded(struct run *run)
 {
-    const int kept = run->stdout_is_data ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
-    if (kept >= 0)
-        dup2(STDERR_FILENO, STDOUT_FILENO);
+    const int kept = run->stdout_is_data ? output_divert() : -1;
     setvbuf(stdout, NULL, _IONBF, 0);
     crash_expect(&run->job.bindings);
     const kiln_status status = launch_all(run);
     crash_forget();
     static char buffer[BUFSIZ];
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
-    if (kept >= 0) {
-        dup2(kept, STDOUT_FILENO);
-        close(kept);
-    }
+    output_restore(kept);
     return status;
 }
 

@@ -12,9 +12,7 @@
 #include "tools/kiln/tune/plan.h"
 #include "tools/kiln/tune/study.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #define USUAL_BUDGET 60
 #define MAX_SECONDS 1e8
@@ -128,15 +126,9 @@ static kiln_status plan(struct tuner *tuner)
 static kiln_status print_table(const struct tuner *tuner)
 {
     TRY(output_flush());
-    const int kept = tuner->stdout_is_data ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3) : -1;
-    if (kept >= 0)
-        dup2(STDERR_FILENO, STDOUT_FILENO);
+    const int kept = tuner->stdout_is_data ? output_divert() : -1;
     const kiln_status status = ranking_print(&tuner->study.ranking, (size_t)tuner->rows);
-    if (kept >= 0) {
-        fflush(stdout);
-        dup2(kept, STDOUT_FILENO);
-        close(kept);
-    }
+    output_restore(kept);
     return status;
 }
 

@@ -96,7 +96,7 @@ static const char *value_named_in(const json_t *facts, const char *assignment)
     const char *name = NULL;
     const json_t *value = NULL;
     json_object_foreach(json_object_get(facts, "values"), name, value)
-        if (starts_with(assignment, name) && assignment[strlen(name)] == '=')
+        if (assigned_value(assignment, name))
             return json_string_value(value);
     return NULL;
 }

@@ -16,7 +16,6 @@
 #include <unistd.h>
 
 #define COMPILED (1U << AXIS_TEMPLATE | 1U << AXIS_PARAMETER | 1U << AXIS_DEFINE)
-#define ALL_OF_BLOCK "block block.x block.y block.z"
 
 /* Adds a formula with numbers for all names but those that a launch knows. Returns whether any of
  * those is an argument or a parameter. */
@@ -79,7 +78,7 @@ static kiln_status spell_block(const struct space *space, const struct setting *
 {
     kiln_dim3 block;
     TRY(setting_block(space, setting, &block));
-    if (space->is_cuda && !plan_names_axis(space, ALL_OF_BLOCK, 1U << AXIS_BLOCK))
+    if (space->is_cuda && !plan_searches_block(space))
         spell(space, setting, space->formulas[FORMULA_BLOCK].data, out);
     else if (space->is_cuda)
         text_format(out, "%u, %u, %u", block.x, block.y, block.z);
@@ -92,8 +91,8 @@ static bool fixes_block(const struct space *space)
 {
     bool is = false;
     for (size_t i = 0; i < space->axis_count; i++)
-        is |= COMPILED >> space->axes[i].kind & 1 &&
-              plan_names_axis(space, ALL_OF_BLOCK, 1U << AXIS_BLOCK);
+        is |= COMPILED >> space->axes[i].kind & 1;
+    is = is && plan_searches_block(space);
     for (enum formula_id id = 0; id < FORMULA_WHERE; id++)
         is |= plan_names_axis(space, space->formulas[id].data, COMPILED);
     return is && space->is_cuda;

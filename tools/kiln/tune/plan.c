@@ -36,6 +36,11 @@ bool plan_names_axis(const struct space *space, const char *text, unsigned kinds
     return false;
 }
 
+bool plan_searches_block(const struct space *space)
+{
+    return plan_names_axis(space, "block block.x block.y block.z", 1U << AXIS_BLOCK);
+}
+
 static bool is_in_formula(const struct space *space, const struct axis *axis)
 {
     for (size_t i = 0; i < FORMULA_COUNT; i++)
@@ -353,7 +358,7 @@ static kiln_status choose_default_block(struct space *space, const kiln_signatur
     struct text *formula = &space->formulas[FORMULA_BLOCK];
     const char *const *given = space->request->values;
     const bool is_counted = !space->is_cuda || given[FLAG_ITEMS] || given[FLAG_BLOCKS];
-    const bool has_axis = plan_names_axis(space, "block block.x block.y block.z", 1U << AXIS_BLOCK);
+    const bool has_axis = plan_searches_block(space);
     const bool has_part = plan_names_axis(space, "block.y block.z", 1U << AXIS_BLOCK);
     const bool is_guessed = !formula->data && (!is_counted || has_part);
     if (has_axis && plan_names_axis(space, "block", 1U << AXIS_BLOCK) &&

@@ -17,6 +17,7 @@ kiln_status plan_survey(const struct space *space, const char *define, struct su
 
 /* Whether a formula, or a kernel's name, has an axis of one of the kinds in a set of bits. */
 bool plan_names_axis(const struct space *space, const char *text, unsigned kinds);
+bool plan_searches_block(const struct space *space);
 
 void plan_free(struct space *space);
 

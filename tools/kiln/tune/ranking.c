@@ -5,11 +5,6 @@
 #include "tools/kiln/scoped.h"
 #include "tools/kiln/table.h"
 
-static size_t count_tried(const struct trials *trials)
-{
-    return trials->count - trials_count(trials, FATE_PENDING);
-}
-
 static void add_setting(struct table *table, const struct trials *trials, const struct trial *trial)
 {
     SCOPED(text) setting = {0};
@@ -67,7 +62,8 @@ static kiln_status print_failures(const struct trials *trials, size_t rows)
 static void print_extent(const struct ranking *ranking)
 {
     const struct trials *trials = ranking->trials;
-    printf("\ntried    %zu setting%s", count_tried(trials), count_tried(trials) == 1 ? "" : "s");
+    printf("\ntried    %zu setting%s", trials_count_tried(trials),
+           trials_count_tried(trials) == 1 ? "" : "s");
     if (ranking->is_exhaustive)
         printf(", which is all,");
     else
@@ -132,7 +128,7 @@ json_t *ranking_to_json(const struct ranking *ranking)
     const struct space *space = trials->space;
     const struct trial *best = trials->items[0], *usual = trials->usual;
     json_t *results = json_array();
-    for (size_t i = 0; i < count_tried(trials); i++)
+    for (size_t i = 0; i < trials_count_tried(trials); i++)
         document_append(&results, trial_to_json(space, trials->items[i]));
     return json_pack(
         "{s:o, s:f, s:o, s:f, s:o, s:o, s:o, s:o, s:I, s:I, s:b, s:b, s:I, s:b, s:f, s:o, s:o}",
@@ -143,7 +139,7 @@ json_t *ranking_to_json(const struct ranking *ranking)
         document_string(ranking->device), "space",
         space_size(space) < 0x1p53 ? json_integer((json_int_t)space_size(space))
                                    : json_real(space_size(space)),
-        "tried", (json_int_t)count_tried(trials), "resumed", (json_int_t)ranking->resumed,
+        "tried", (json_int_t)trials_count_tried(trials), "resumed", (json_int_t)ranking->resumed,
         "exhaustive", ranking->is_exhaustive, "interrupted", ranking->is_interrupted, "close",
         (json_int_t)ranking->race.rivals, "settled", ranking->race.is_settled, "elapsed_seconds",
         ranking->seconds, "output", document_string(ranking->output), "results", results);

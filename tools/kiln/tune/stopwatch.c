@@ -39,11 +39,6 @@ void answer_set_status(struct answer *answer, kiln_status status)
 
 /* ---- The inputs ---- */
 
-static bool is_buffer(const struct binding *binding)
-{
-    return field_is_buffer(binding->field) && binding->input.data;
-}
-
 static bool holds_zeros(const struct array *array)
 {
     return array->bytes > 0 && *array->data == 0 &&
@@ -71,7 +66,7 @@ kiln_status stopwatch_load(struct stopwatch *watch)
     TRY(reference_load(&watch->reference, watch->is_gpu));
     for (size_t i = 0; i < job->bindings.argument_count; i++) {
         struct binding *binding = &job->bindings.items[i];
-        if (!is_buffer(binding))
+        if (!binding_has_buffer(binding))
             continue;
         binding->on_device = job->bindings.items[watch->space->owners[i]].on_device;
         watch->is_zeros[i] = holds_zeros(&binding->input);
@@ -92,7 +87,8 @@ static kiln_status restore_buffers(const struct stopwatch *watch, enum start sta
         const struct binding *binding = &job->bindings.items[i];
         const size_t bytes = binding->input.bytes;
         const char *junk = start == START_WITH_JUNK ? watch->reference.junk[i] : NULL;
-        if (!is_buffer(binding) || (start == START_OUTPUTS_ANEW && !binding_is_written(binding)))
+        if (!binding_has_buffer(binding) ||
+            (start == START_OUTPUTS_ANEW && !binding_is_written(binding)))
             continue;
         TRY(junk                 ? kiln_copy_to_device(job->stream, binding->on_device, junk, bytes)
             : watch->is_zeros[i] ? kiln_zero(job->stream, binding->on_device, bytes)

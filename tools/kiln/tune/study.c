@@ -32,7 +32,7 @@ static void show_progress(void *context)
     if (now < study->next_line)
         return;
     study->next_line = now + (is_terminal ? SECOND / 10 : 2 * SECOND);
-    const size_t tried = trials->count - trials_count(trials, FATE_PENDING);
+    const size_t tried = trials_count_tried(trials);
     fprintf(stderr, "%s%3.0f s  %-8s  %zu of %.6g tried, %zu rejected", is_terminal ? "\r" : "",
             (double)(now - study->started) / SECOND, study->stage, tried,
             MAX(space_size(&study->space), (double)tried), tried - trials_count(trials, FATE_OK));

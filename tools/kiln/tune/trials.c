@@ -72,6 +72,11 @@ size_t trials_count(const struct trials *trials, enum fate fate)
     return count;
 }
 
+size_t trials_count_tried(const struct trials *trials)
+{
+    return trials->count - trials_count(trials, FATE_PENDING);
+}
+
 void trials_free(struct trials *trials)
 {
     for (size_t i = 0; i < trials->count; i++) {

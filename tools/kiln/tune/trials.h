@@ -46,6 +46,7 @@ kiln_status trials_add(struct trials *trials, const struct setting *setting, str
 size_t trials_rank(struct trials *trials);
 
 size_t trials_count(const struct trials *trials, enum fate fate);
+size_t trials_count_tried(const struct trials *trials);
 void trials_free(struct trials *trials);
 
 void trial_fail(struct trial *trial, enum fate fate, const char *reason);
