@@ -51,7 +51,7 @@ struct call {
     kiln_arg args[MAX_ARGUMENTS];
 };
 
-static PyObject *ndarray, *float32, *stream_name, *waits_name, *latest_name;
+static PyObject *ndarray, *float32, *boolean, *stream_name, *waits_name, *latest_name;
 static unsigned forks = 1;
 
 static void count_fork(void)
@@ -145,7 +145,9 @@ static bool take_number(const struct slot *slot, PyObject *value, kiln_arg *out)
         *out = kiln_arg_float(PyFloat_AsDouble(value));
         return true;
     }
-    PyObject *integer = PyIndex_Check(value) ? PyNumber_Index(value) : NULL;
+    PyObject *integer = PyIndex_Check(value) && Py_TYPE(value) != (PyTypeObject *)boolean
+                            ? PyNumber_Index(value)
+                            : NULL;
     const bool is_taken = integer && to_value(integer, out);
     Py_XDECREF(integer);
     PyErr_Clear();
@@ -362,6 +364,8 @@ bool launcher_prepare(PyObject *module)
     PyObject *numpy = PyImport_ImportModule("numpy");
     ndarray = numpy ? PyObject_GetAttrString(numpy, "ndarray") : NULL;
     float32 = ndarray ? PyObject_GetAttrString(numpy, "float32") : NULL;
+    boolean =
+        float32 ? PyObject_GetAttrString(numpy, "bool_") : NULL; /* NumPy 1 warns of its index */
     Py_XDECREF(numpy);
     stream_name = PyUnicode_InternFromString("stream");
     waits_name = PyUnicode_InternFromString("_waits");

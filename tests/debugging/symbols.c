@@ -136,7 +136,7 @@ TEST_GROUP(symbols)
         tcase_add_loop_test(group, gdb_stops_at_a_kernels_line_in_a_new_build_and_in_a_cached_one,
                             0, test_has_program("clang") ? 2 : 1);
     else
-        test_skip("gdb", "it is not installed, or may not trace");
+        test_skip("gdb", "gdb is not installed, or may not trace");
     tcase_add_test(group, what_perf_reads_names_kernels_on_every_tier_and_after_a_cache_hit);
     tcase_add_loop_test(group, files_are_left_only_when_asked_for_and_no_address_has_two_names, 0,
                         2);

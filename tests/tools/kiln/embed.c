@@ -98,7 +98,8 @@ TEST_GROUP(embed)
             tcase_add_loop_test(group, two_embedded_files_run_without_rtc_and_give_tccs_bits, 2 * i,
                                 2 * i + 2);
         else
-            test_skip(test_format("embedding with %s", compilers[i]), "it is not installed");
+            test_skip(test_format("embedding with %s", compilers[i]),
+                      test_format("%s is not installed", compilers[i]));
     }
     tcase_add_test(group, embedding_twice_gives_the_same_text_and_keeps_the_options);
     tcase_add_test(group, source_that_does_not_compile_is_not_embedded);
