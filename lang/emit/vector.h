@@ -119,8 +119,8 @@ const struct stmt *store_fields(struct vectors *v, const struct stmt *first);
 
 /* ---- vector_rows.c ---- */
 
-/* Opens an `if` for a loop that has rounds, and within it one for tiles that meet no other access.
- * Returns whether the second can fail. */
+/* Opens a `while` for a loop that has rounds, and within it an `if` for tiles that meet no other
+ * access. Returns whether the second can fail. */
 bool open_tiling(struct vectors *v, const struct stmt *loop, struct tiling *tiling);
 
 /* What stands before and after the statements of a round. */
@@ -137,5 +137,11 @@ void open_lane_loop(struct vectors *v);
 
 /* Runs an expression for each lane that is on, in turn. With `is_used`, it returns the values. */
 struct vector run_by_lane(struct vectors *v, struct expr *expr, bool is_used);
+
+/* The same in the least code, for a branch that is hardly ever taken. */
+struct vector run_rarely(struct vectors *v, struct expr *expr, bool is_used);
+
+/* Within such a loop, the lane's element of the values, as that type. */
+struct expr *value_of_lane(struct vectors *v, struct vector values, const struct type *type);
 
 #endif

@@ -40,6 +40,21 @@ static const char *define_address(struct vectors *v, struct expr *object)
     return define_scalar(v, expr_address(v->job, object, type_pointer(v->job, &type_char)));
 }
 
+/* Opens an `if` for the gangs in which no int index wraps, unless there is none that could. */
+static bool open_test_of_ints(struct vectors *v, const struct site *site)
+{
+    struct rising_ints ints;
+    flow_find_rising_ints(v->flow, &site->access.path, &ints);
+    const char *test = NULL;
+    for (size_t i = 0; i < ints.count; i++)
+        test = FORMAT("%s%s%s <= %d - %ld * KILN_LANES_", test ? test : "", test ? " && " : "",
+                      define_scalar(v, ints.items[i].index), INT32_MAX,
+                      (long)ints.items[i].step * v->count);
+    if (test)
+        text_format(v->t->out, " if (KILN_NEARLY_ALWAYS_(%s)) {", test);
+    return test;
+}
+
 /* ---- Addresses that differ by no constant ---- */
 
 struct splitting {
@@ -272,6 +287,23 @@ static struct vector load_raw(struct vectors *v, const struct site *site)
     return result;
 }
 
+static struct vector load_tested(struct vectors *v, const struct site *site)
+{
+    struct rising_ints ints;
+    flow_find_rising_ints(v->flow, &site->access.path, &ints);
+    if (ints.count == 0)
+        return load_raw(v, site);
+    const struct vector result = declare_vector(v, site->kind, new_name(v));
+    open_test_of_ints(v, site);
+    const struct vector even = load_raw(v, site);
+    set_vector(v, result, "$1", &even);
+    put(v->t, " } else {");
+    const struct vector each = run_rarely(v, site->object, true);
+    set_vector(v, result, FORMAT("(kiln_vi%d_)$1", site->bits), &each);
+    put(v->t, " }");
+    return result;
+}
+
 struct dependence {
     const struct variable *variable;
     bool is_found;
@@ -301,7 +333,7 @@ static struct vector load_raw_once(struct vectors *v, const struct site *site)
     for (size_t i = 0; i < v->remembered_count; i++)
         if (exprs_are_alike(v->remembered[i].object, site->object))
             return v->remembered[i].value;
-    const struct vector raw = load_raw(v, site);
+    const struct vector raw = load_tested(v, site);
     if (v->remembered_count < MOST_REMEMBERED &&
         (site->access.kind != ACCESS_STEPPED || site->access.step != 1))
         v->remembered[v->remembered_count++] = (struct gathered){site->object, raw};
@@ -414,6 +446,32 @@ static struct vector raw_value(struct vectors *v, const struct site *site, struc
     return define_vector(v, site->kind, FORMAT("(kiln_vi%d_)$1", site->bits), &x);
 }
 
+static void store_raw(struct vectors *v, const struct site *site, struct vector x)
+{
+    if (site->access.kind == ACCESS_STEPPED) {
+        store_steps(v, site, define_address(v, site->object), site->access.step, x);
+        return;
+    }
+    const struct spots spots = spots_of(v, site);
+    const bool is_tested = has_whole_steps(site, &spots);
+    if (is_tested) {
+        store_steps(v, site, open_test_of_steps(v, site, &spots), site->access.step, x);
+        put(v->t, " } else {");
+    }
+    scatter(v, site, &spots, x);
+    put(v->t, is_tested ? " }" : "");
+}
+
+static void store_rarely(struct vectors *v, const struct site *site, struct vector x)
+{
+    const struct type *type = site->bytes == 8   ? &type_long
+                              : site->bytes == 4 ? &type_int
+                              : site->bytes == 2 ? &type_short
+                                                 : &type_char;
+    struct expr *place = path_object(v->job, &site->access.path, type);
+    run_rarely(v, expr_assign(v->job, place, value_of_lane(v, x, type)), false);
+}
+
 void store_vector(struct vectors *v, struct expr *object, struct expr *value)
 {
     struct site site;
@@ -431,18 +489,13 @@ void store_vector(struct vectors *v, struct expr *object, struct expr *value)
                    OPERANDS(mask, x), "");
         return;
     }
-    if (site.access.kind == ACCESS_STEPPED) {
-        store_steps(v, &site, define_address(v, object), site.access.step, x);
-        return;
-    }
-    const struct spots spots = spots_of(v, &site);
-    const bool is_tested = has_whole_steps(&site, &spots);
+    const bool is_tested = open_test_of_ints(v, &site);
+    store_raw(v, &site, x);
     if (is_tested) {
-        store_steps(v, &site, open_test_of_steps(v, &site, &spots), site.access.step, x);
         put(v->t, " } else {");
+        store_rarely(v, &site, x);
+        put(v->t, " }");
     }
-    scatter(v, &site, &spots, x);
-    put(v->t, is_tested ? " }" : "");
 }
 
 /* ---- Stores to neighbouring fields ---- */
@@ -476,6 +529,7 @@ const struct stmt *store_fields(struct vectors *v, const struct stmt *first)
     open_site(v, stores[0]->a, true, &site);
     for (int k = 0; k < site.access.step; k++)
         fields[k] = raw_value(v, &site, stores[k]->b);
+    const bool is_tested = open_test_of_ints(v, &site);
     const char *start = define_address(v, stores[0]->a);
     if (v->is_masked) {
         put(v->t, " if (");
@@ -490,5 +544,11 @@ const struct stmt *store_fields(struct vectors *v, const struct stmt *first)
                         fields[k]);
         put(v->t, " }");
     }
+    put(v->t, is_tested ? " } else {" : "");
+    for (int64_t k = 0, step = site.access.step; is_tested && k < step; k++) {
+        open_site(v, stores[k]->a, true, &site);
+        store_rarely(v, &site, fields[k]);
+    }
+    put(v->t, is_tested ? " }" : "");
     return last;
 }

@@ -22,14 +22,14 @@ static const char *define_rounds(struct vectors *v, const struct expr *test)
 {
     const char *name = new_name(v), *counter = define_scalar(v, test->a),
                *end = define_scalar(v, test->b);
-    text_format(v->t->out, " const unsigned long %s = (unsigned long)%s - %s + %d;", name, end,
-                counter, test->op == OP_AT_MOST);
+    text_format(v->t->out, " unsigned long %s = (unsigned long)%s - %s + %d;", name, end, counter,
+                test->op == OP_AT_MOST);
     return name;
 }
 
-static struct vector places_of(struct vectors *v, const struct walk *walk)
+static struct vector places_of(struct vectors *v, struct expr *object)
 {
-    return vector_of(v, expr_address(v->job, walk->object, type_pointer(v->job, &type_char)));
+    return vector_of(v, expr_address(v->job, object, type_pointer(v->job, &type_char)));
 }
 
 static void put_test_of_pair(struct vectors *v, const struct tiling *tiling, const struct walk *a,
@@ -40,7 +40,8 @@ static void put_test_of_pair(struct vectors *v, const struct tiling *tiling, con
         const struct walk *walk = i ? b : a;
         bytes[i] = FORMAT("%s * %d", walk->step ? tiling->rounds : "1", bytes_of(walk));
     }
-    const struct vector first = places_of(v, a), second = places_of(v, b), on = mask_for(v, 64);
+    const struct vector first = places_of(v, a->object), second = places_of(v, b->object),
+                        on = mask_for(v, 64);
     const struct vector meet =
         define_vector(v, KIND_M64,
                       FORMAT("$3 & kiln_less_u64_($1 - $2 + (%s - 1), kiln_all_u64_(%s + %s - 1))",
@@ -51,15 +52,41 @@ static void put_test_of_pair(struct vectors *v, const struct tiling *tiling, con
     put(v->t, ";");
 }
 
+/* Where an int index would wrap on the way along a row, the tiles take a single round. */
+static void put_test_of_wrap(struct vectors *v, const struct tiling *tiling,
+                             const struct walk *walk)
+{
+    struct variable *counter = tiling->rows->counter;
+    const struct vector first = places_of(v, walk->object);
+    counter->stand_in =
+        expr_of_text(v, counter->type,
+                     FORMAT("((%s)(%s + %s - 1))", counter->type->name,
+                            define_scalar(v, expr_variable(v->job, counter)), tiling->rounds));
+    struct expr *object = expr_substitute(v->job, walk->object);
+    counter->stand_in = NULL;
+    const struct vector last = places_of(v, object), on = mask_for(v, 64);
+    const struct vector wraps =
+        define_vector(v, KIND_M64,
+                      FORMAT("$3 & kiln_unequal_u64_($2 - $1, kiln_all_u64_((%s - 1) * %d))",
+                             tiling->rounds, bytes_of(walk)),
+                      OPERANDS(first, last, on));
+    put(v->t, " if (");
+    put_any(v, wraps);
+    text_format(v->t->out, ") %s = 1;", tiling->rounds);
+}
+
 bool open_tiling(struct vectors *v, const struct stmt *loop, struct tiling *tiling)
 {
     const struct walk *first = tiling->rows->walks, *end = first + tiling->rows->count;
     bool has_test = false;
-    put(v->t, " if (");
+    put(v->t, " while (");
     put_expr(v->t, loop->a);
     tiling->name = new_name(v);
     text_format(v->t->out, ") { unsigned %s = 0;", tiling->name);
     tiling->rounds = define_rounds(v, loop->a);
+    for (const struct walk *walk = first; walk < end; walk++)
+        if (walk->may_wrap)
+            put_test_of_wrap(v, tiling, walk);
     for (const struct walk *a = first; a < end; a++) {
         for (const struct walk *b = first; b < a; b++) {
             if (walks_may_meet(a, b)) {
@@ -98,7 +125,7 @@ void open_tile(struct vectors *v, const struct tiling *tiling)
         if (!walk->has_tile)
             continue;
         const char *name = name_of_tile(v, tiling, walk);
-        const struct vector places = places_of(v, walk);
+        const struct vector places = places_of(v, walk->object);
         const enum vector_kind kind = kind_of_tile(walk);
         text_format(v->t->out, " kiln_v%s_ %s[%d][KILN_LANES_]; const kiln_vu64_ %s_rows[] = {",
                     kind_name(kind), name, v->count * kind_bits(kind) / 32, name);

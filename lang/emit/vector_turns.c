@@ -11,6 +11,18 @@ static const char *element_of(enum vector_kind kind, struct job *job, const char
     return job_format(job, "((%s *)%s)[kiln_lane]", types[kind], array);
 }
 
+struct expr *value_of_lane(struct vectors *v, struct vector values, const struct type *type)
+{
+    const char *array = new_name(v);
+    text_format(v->t->out, " const kiln_v%s_ %s[] = {", kind_name(values.kind), array);
+    put_pieces(v, values.kind, "$1", &values, ", ");
+    put(v->t, "};");
+    return expr_of_text(v, type,
+                        FORMAT("((%s)%s)",
+                               spell_declaration(v->t, type_unqualified(v->job, type), ""),
+                               element_of(values.kind, v->job, array)));
+}
+
 /* The same operand as the lane `kiln_lane` has it. */
 static struct expr *of_lane(void *context, struct expr *expr)
 {
@@ -24,18 +36,12 @@ static struct expr *of_lane(void *context, struct expr *expr)
                              expr->type->kind != TYPE_REAL && expr->a->type->kind != TYPE_REAL);
     if (!type_is_scalar(expr->type) || (is_address && stride == VARYING))
         return expr_map(v->job, expr, of_lane, v);
-    const char *type = spell_declaration(v->t, type_unqualified(v->job, expr->type), "");
-    if (stride != VARYING)
-        return expr_of_text(v, expr->type,
-                            FORMAT("((%s)((unsigned long)%s + kiln_lane * %ldL))", type,
-                                   define_scalar(v, expr), (long)stride));
-    const struct vector values = vector_of(v, expr);
-    const char *array = new_name(v);
-    text_format(v->t->out, " const kiln_v%s_ %s[] = {", kind_name(values.kind), array);
-    put_pieces(v, values.kind, "$1", &values, ", ");
-    put(v->t, "};");
+    if (stride == VARYING)
+        return value_of_lane(v, vector_of(v, expr), expr->type);
     return expr_of_text(v, expr->type,
-                        FORMAT("((%s)%s)", type, element_of(values.kind, v->job, array)));
+                        FORMAT("((%s)((unsigned long)%s + kiln_lane * %ldL))",
+                               spell_declaration(v->t, type_unqualified(v->job, expr->type), ""),
+                               define_scalar(v, expr), (long)stride));
 }
 
 static struct expr *with_lanes_operands(struct vectors *v, struct expr *expr)
@@ -112,4 +118,13 @@ struct vector run_by_lane(struct vectors *v, struct expr *expr, bool is_used)
     }
     put_turns(v, scalar, target);
     return is_used ? define_vector(v, kind, FORMAT("%s[$_]", results), NULL) : (struct vector){0};
+}
+
+struct vector run_rarely(struct vectors *v, struct expr *expr, bool is_used)
+{
+    struct vectors masked = *v; /* a compiler leaves the loop over a mask's bits alone */
+    if (!v->is_masked)
+        masked.mask = define_vector(v, KIND_M32, "KILN_ON32_", NULL);
+    masked.is_masked = masked.is_rest = true;
+    return run_by_lane(&masked, expr, is_used);
 }

@@ -115,8 +115,20 @@ static inline bool stmt_jumps_apart(const struct stmt *stmt)
 /* In bytes, for a pointer. */
 int64_t flow_stride(const struct flow *flow, struct expr *expr);
 
-/* Of an address, in bytes. */
+/* Of an access's address, in bytes. It holds while none of the path's rising ints wraps. */
 int64_t flow_stride_of_path(const struct flow *flow, const struct path *path);
+
+/* The int indices of a path that has a stride, which grow by `step` from thread to thread. */
+struct rising_ints {
+    struct rising_int {
+        struct expr *index;
+        int64_t step;
+    } items[PATH_MAX_TERMS];
+    size_t count;
+};
+
+void flow_find_rising_ints(const struct flow *flow, const struct path *path,
+                           struct rising_ints *out);
 
 /* ---- The steps of flow_analyse() ---- */
 

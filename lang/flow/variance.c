@@ -52,21 +52,53 @@ static int64_t scale_stride(int64_t stride, int64_t factor)
                : bounded(stride * factor);
 }
 
-int64_t flow_stride_of_path(const struct flow *flow, const struct path *path)
+/* What is to be taken as the index: an int, in place of its widened value. */
+static struct expr *as_written(struct expr *index)
+{
+    return index->kind == EXPR_CONVERT && index->a->type->name == type_int.name ? index->a : index;
+}
+
+static int64_t stride_of_path(const struct flow *flow, const struct path *path,
+                              struct rising_ints *ints)
 {
     const struct usage *usage = flow_usage(flow, path->root);
     int64_t stride = path->pointer            ? flow_stride(flow, path->pointer)
                      : usage && usage->stride ? VARYING
                                               : 0;
+    ints->count = 0;
     for (size_t i = 0; i < path->term_count; i++) {
-        struct expr *index = path->terms[i].index;
-        /* An int that rises does not wrap between two threads' accesses: see docs/kernels.md. */
-        const bool is_int = index->kind == EXPR_CONVERT && index->a->type->name == type_int.name;
-        const int64_t step = flow_stride(flow, is_int ? index->a : index);
+        struct expr *index = as_written(path->terms[i].index);
+        const int64_t step = flow_stride(flow, index);
+        const bool is_int = index != path->terms[i].index;
         stride = add_strides(stride, is_int && step < 0 ? VARYING
                                                         : scale_stride(step, path->terms[i].scale));
+        /* No variable is so large that an index which has just wrapped could lie within it. */
+        if (is_int && step > 0 && !path->root)
+            ints->items[ints->count++] = (struct rising_int){index, step};
     }
+    ints->count = stride == VARYING ? 0 : ints->count;
     return stride;
+}
+
+int64_t flow_stride_of_path(const struct flow *flow, const struct path *path)
+{
+    struct rising_ints ints;
+    return stride_of_path(flow, path, &ints);
+}
+
+void flow_find_rising_ints(const struct flow *flow, const struct path *path,
+                           struct rising_ints *out)
+{
+    stride_of_path(flow, path, out);
+}
+
+static int64_t stride_of_pointer(const struct flow *flow, struct expr *pointer)
+{
+    struct path path;
+    struct rising_ints ints;
+    path_of_pointer(pointer, &path);
+    const int64_t stride = stride_of_path(flow, &path, &ints);
+    return ints.count > 0 ? VARYING : stride;
 }
 
 static int64_t stride_of_object(const struct flow *flow, struct expr *object)
@@ -116,14 +148,12 @@ static int64_t stride_of_action(const struct flow *flow, struct expr *expr)
 
 int64_t flow_stride(const struct flow *flow, struct expr *expr)
 {
-    struct path path;
     switch (expr->kind) {
     case EXPR_CONSTANT:
         return 0;
     case EXPR_ADDRESS:
     case EXPR_OFFSET:
-        path_of_pointer(expr, &path);
-        return flow_stride_of_path(flow, &path);
+        return stride_of_pointer(flow, expr);
     case EXPR_CONVERT:
         return stride_of_conversion(flow, expr);
     case EXPR_UNARY:

@@ -1,13 +1,14 @@
 /* out[3 * i] = x;  out[3 * i + 1] = y;  out[3 * i + 2] = z;      fill whole vectors together. */
 #include "lang/lanes/access.h"
 
-/* Moves the constant that is added to each index into the offset. An int's sum could wrap only
- * where the accesses are 4 GiB apart, and so no neighbours. */
-static void take_out_constants(struct path *path)
+/* Moves the constant that is added to each index into the offset. An int's sum may wrap, so it has
+ * to be the path's one term, which the gang tests before it stores. */
+static void take_out_constants(const struct flow *flow, struct path *path)
 {
     for (size_t i = 0; i < path->term_count; i++) {
         struct expr *index = path->terms[i].index;
-        if (index->kind == EXPR_CONVERT && index->a->type->name == type_int.name)
+        if (index->kind == EXPR_CONVERT && index->a->type->name == type_int.name &&
+            (path->root || (path->term_count == 1 && flow_stride(flow, index->a) > 0)))
             index = index->a;
         for (; index->kind == EXPR_BINARY && index->op == '+' && expr_is_constant(index->b);
              index = index->a)
@@ -43,7 +44,7 @@ static bool is_field_store(const struct flow *flow, const struct stmt *stmt, str
     expr_visit(access->path.pointer, note_memory, &reads_memory);
     for (size_t i = 0; i < access->path.term_count; i++)
         expr_visit(access->path.terms[i].index, note_memory, &reads_memory);
-    take_out_constants(&access->path);
+    take_out_constants(flow, &access->path);
     return !reads_memory && access->kind == ACCESS_STEPPED && access->step > 1;
 }
 

@@ -21,6 +21,14 @@ void narrow_divisions(struct lowering *l, const struct flow *flow);
  * Likewise `if (x < least) least = x` becomes a choice, and so a minimum. */
 void join_arms(struct lowering *l, struct stmt *body);
 
+/* A pointer that is made with an int index is not linear, since that may wrap. So the two are kept
+ * apart, and each access sees the index:
+ *
+ *     p = a + i;                               base = a;  index = i;
+ *     *p = 0;  p += n;                         base[index] = 0;  base += n;
+ */
+void split_pointers(struct lowering *l, const struct flow *flow);
+
 /* Keeps what a loop stores at one place in a variable. Where arguments overlap it is stored as
  * before:
  *

@@ -151,6 +151,7 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
         return;
     stmt_rewrite(stmt->body, narrow_indices, l);
     join_arms(l, stmt->body);
+    split_pointers(l, lanes_analyse(l->job, stmt));
     keep_accumulators(l, lanes_analyse(l->job, stmt));
     split_counters(l, lanes_analyse(l->job, stmt));
     struct flow *flow = lanes_analyse(l->job, stmt);

@@ -10,7 +10,7 @@
 struct search {
     const struct flow *flow;
     const struct stmt *loop;
-    const struct variable *counter;
+    struct variable *counter;
     struct rows *rows;
     int counter_writes;
     bool stores, calls, is_unfit, is_narrow;
@@ -91,7 +91,7 @@ static bool names_counter(const struct search *s, const struct expr *expr)
     return !counter;
 }
 
-/* One that does not wrap along a row: see docs/kernels.md. */
+/* One that seldom wraps along a row; a test as the loop starts tells. */
 static bool is_index(const struct type *type)
 {
     return type->name == type_int.name || (type->kind == TYPE_INTEGER && type->bytes == 8);
@@ -128,7 +128,8 @@ static int64_t step_of_path(const struct search *s, const struct path *path)
 static void note_narrow_sum(void *context, const struct expr *expr)
 {
     struct search *s = context;
-    s->is_narrow |= expr->kind == EXPR_BINARY && expr->type->bytes < 8 && names_counter(s, expr);
+    s->is_narrow |= (expr->kind == EXPR_BINARY || expr->kind == EXPR_CONVERT) &&
+                    expr->type->bytes < 8 && names_counter(s, expr);
 }
 
 static const struct variable *base_of(const struct path *path)
@@ -235,9 +236,20 @@ static bool may_keep_tile(const struct search *s, const struct walk *walk)
     return true;
 }
 
+static bool may_wrap(const struct search *s, const struct walk *walk)
+{
+    const struct rows *rows = s->rows;
+    const bool test_bounds_counter = s->loop->a->a->kind == EXPR_VARIABLE;
+    bool counts = walk->has_tile;
+    for (size_t i = 0; i < rows->count; i++)
+        counts |= walks_may_meet(walk, &rows->walks[i]);
+    return counts && walk->step != 0 && !(walk->is_wide && test_bounds_counter) &&
+           (!walk->base || is_argument(walk->base));
+}
+
 /* ---- The loop ---- */
 
-static const struct variable *counter_of(const struct expr *test)
+static struct variable *counter_of(const struct expr *test)
 {
     if (!test || test->kind != EXPR_BINARY || (test->op != '<' && test->op != OP_AT_MOST) ||
         test->a->type->kind != TYPE_INTEGER)
@@ -275,6 +287,7 @@ struct rows *rows_find(const struct flow *flow, const struct stmt *loop)
         s.parts < 0)
         return NULL;
     s.rows = job_allocate(flow->job, sizeof *s.rows);
+    s.rows->counter = s.counter;
     list_walks(&s, loop->body, true);
     list_walks(&s, loop->other, true);
     int tiles = 0;
@@ -282,6 +295,8 @@ struct rows *rows_find(const struct flow *flow, const struct stmt *loop)
         walk->has_tile = walk->has_tile && tiles < MOST_TILES && may_keep_tile(&s, walk);
         tiles += walk->has_tile;
     }
+    for (size_t i = 0; i < s.rows->count; i++)
+        s.rows->walks[i].may_wrap = may_wrap(&s, &s.rows->walks[i]);
     return tiles > 0 && !s.is_unfit ? s.rows : NULL;
 }
 

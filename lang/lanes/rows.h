@@ -22,13 +22,15 @@ struct walk {
     bool is_sure, surely_writes; /* in every round */
     bool is_nested;              /* some access is in an inner loop */
     bool has_tile;
-    bool is_wide; /* the counter is added to the address in 64 bits */
+    bool is_wide;  /* the counter is added to the address in 64 bits */
+    bool may_wrap; /* tiles rely on its step, and an int makes that */
     LIST_OF(const struct expr *) mentions;
 };
 
 struct rows {
     struct walk walks[MOST_WALKS];
     size_t count;
+    struct variable *counter;
 };
 
 /* Null unless some walk has a tile. The loop's test is then `counter < end` or `counter <= end`,

@@ -247,7 +247,7 @@ static struct expr *rewrite(void *context, struct expr *expr)
 {
     struct cutter *c = context;
     struct lowering *l = c->l;
-    /* A rising int as an index needs no cut: see flow_stride_of_path(). */
+    /* An access tests its own rising ints, which leaves the loop its constant length. */
     if (expr->kind == EXPR_OFFSET && is_widening(expr->b) &&
         expr->b->a->type->name == type_int.name && progression_of(c, expr->b->a).stride >= 0)
         return expr_offset(l->job, rewrite(c, expr->a), as_long(l, rewrite(c, expr->b->a)));

@@ -108,6 +108,29 @@ static void stamp_written(void *context, const struct mention *mention)
 
 /* ---- The loop ---- */
 
+/* A turned loop ends where a thread's own counter would wrap and go on, as it does on a GPU. `at`
+ * is the first thread's value after the loop. */
+static struct stmt *refuse_wrap(struct lowering *l, const struct variable *counter,
+                                struct expr *first, struct expr *at, struct expr *beyond)
+{
+    struct stmt_list list = {0}, failure = {0}, *outer = open_list(l, &list);
+    struct expr *threads = make_long(l, l->form.threads);
+    struct expr *top = make_max(l, make_op(l, first, '+', threads),
+                                make_min(l, make_op(l, at, '+', threads), beyond));
+    const int64_t most = counter->type->is_signed ? INT32_MAX : UINT32_MAX;
+    const struct place place = place_in_file(l->place);
+    struct stmt *branch = add_stmt(l, STMT_IF, make_op(l, top, '>', make_long(l, most + 1)));
+    open_list(l, &failure);
+    add_failure(l, make_context(l),
+                job_format(l->job,
+                           "%s:%u: the counter of this grid-stride loop passes %ld, and wraps: "
+                           "give it 64 bits",
+                           place.origin ? place.origin->path : l->job->path, place.line,
+                           (long)most));
+    branch->body = close_list(l, outer);
+    return branch;
+}
+
 static void turn(struct turning *t, struct stmt *start, struct stmt *loop)
 {
     struct lowering *l = t->l;
@@ -151,6 +174,12 @@ static void turn(struct turning *t, struct stmt *start, struct stmt *loop)
     loop->body = close_list(l, outer);
     loop->a = make_op(l, at, '<', end);
     loop->unroll = NULL;
+    if (counter->type->bytes == 4) {
+        struct stmt *refusal =
+            refuse_wrap(l, counter, first, at, make_op(l, end, '+', as_long(l, sum->b)));
+        refusal->next = loop->next;
+        loop->next = refusal;
+    }
     start->next = NEW(l->job, struct stmt, .kind = STMT_EXPR, .place = start->place,
                       .next = start->next, .a = expr_assign(l->job, at, first));
     t->has_turned = true;
@@ -160,8 +189,9 @@ static void turn_in_list(struct turning *t, struct stmt *first)
 {
     struct stmt *starts[4] = {0}; /* the latest assignments of what varies */
     size_t count = 0;
-    for (struct stmt *stmt = first; stmt; stmt = stmt->next) {
+    for (struct stmt *stmt = first, *next = NULL; stmt; stmt = next) {
         const struct stmt_facts *facts = stmt->facts;
+        next = stmt->next; /* past what a turn adds */
         if (facts->is_divergent)
             continue;
         if (stmt->kind == STMT_EXPR && stmt->a->kind == EXPR_ASSIGN &&
