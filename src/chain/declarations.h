@@ -41,6 +41,7 @@ struct kiln_chain {
 struct use {
     kiln_resource *resource;
     unsigned access;
+    bool is_audited; /* see src/chain/audit.h */
 };
 
 struct step_kernel {

@@ -236,7 +236,8 @@ kiln_status kiln_step_use(kiln_step *step, kiln_resource *resource, kiln_access 
             return FAIL(KILN_ERR_INVALID, "step `%s` cannot use both `%s` and `%s` of group `%s`",
                         step->name, use->resource->name, resource->name, resource->group);
     }
-    return roster_add(&step->uses, NULL, &(struct use){resource, access}, sizeof(struct use));
+    return roster_add(&step->uses, NULL, &(struct use){resource, access, false},
+                      sizeof(struct use));
 }
 
 kiln_side kiln_step_side(const kiln_step *step)

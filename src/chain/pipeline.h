@@ -35,7 +35,7 @@ struct kiln_pipeline {
 
     struct pool pools[SIDES];
     kiln_stream *movers[SIDES]; /* for transfers to each side outside a step */
-    char *poison;
+    char *poison, *audited_piece;
     struct streams streams;
     char *view, *constant[SIDES]; /* images: what the step is to see, and what each side holds */
 

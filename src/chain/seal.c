@@ -192,7 +192,7 @@ void pipeline_unseal(kiln_pipeline *pipeline)
     pipeline->permanent = NULL;
     pipeline->order = NULL;
     char **buffers[] = {&pipeline->view, &pipeline->constant[HOST], &pipeline->constant[DEVICE],
-                        &pipeline->poison};
+                        &pipeline->poison, &pipeline->audited_piece};
     for (size_t i = 0; i < COUNT_OF(buffers); i++) {
         free(*buffers[i]);
         *buffers[i] = NULL;

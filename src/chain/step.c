@@ -1,5 +1,6 @@
 #include "src/chain/step.h"
 
+#include "src/chain/audit.h"
 #include "src/chain/checks.h"
 #include "src/chain/constant.h"
 #include "src/chain/contents.h"
@@ -119,6 +120,8 @@ static void run_step(kiln_job *job, kiln_step *step)
         job->failure = own;
     else
         outcome_clear(&own.outcome);
+    if (job->failure.outcome.status == KILN_OK)
+        failure_keep(&job->failure, audit_reads(job));
     if (job->failure.outcome.status == KILN_OK)
         pop_scopes(job, step);
     else

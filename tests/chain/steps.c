@@ -221,8 +221,39 @@ START_TEST(an_empty_event_runs_and_moves_nothing)
 }
 END_TEST
 
+static kiln_status change_in(kiln_job *job, void *stage)
+{
+    return stage_launch(job, stage, IN, IN);
+}
+
+START_TEST(a_write_to_what_is_declared_as_read_fails_if_the_other_side_would_miss_it)
+{
+    static const char *const places[] = {"place=first=host", "place=change=host", ""};
+    rig_open("cpu", UNITS, places[_i]);
+    rig_add_slot(IN, "kind=input");
+    rig_add_slot(OUT, "kind=output");
+    OK(kiln_step_use(rig_add_function("change", change_in, "affine", "")->step, rig.slots[IN],
+                     KILN_READ));
+    rig_add_stage("first", "affine", IN, OUT);
+    for (int event = 0; event < 2; event++) {
+        kiln_job *job = rig_begin(0);
+        if (*places[_i]) {
+            FAILS(rig_run(job), KILN_ERR_INVALID,
+                  "it has changed, but the step declares KILN_READ");
+        } else {
+            OK(rig_run(job));
+            assert_ramp(unit_of(job, 0)->slot[OUT], N, 0, 4, 3);
+        }
+        kiln_job_release(job);
+    }
+    rig_close();
+}
+END_TEST
+
 TEST_GROUP(steps)
 {
+    tcase_add_loop_test(
+        group, a_write_to_what_is_declared_as_read_fails_if_the_other_side_would_miss_it, 0, 3);
     tcase_add_loop_test(group, a_placement_changes_the_transfers_and_not_the_result, 0, 8);
     tcase_add_test(group, a_step_launches_on_the_device_of_its_side);
     tcase_add_loop_test(
