@@ -1,8 +1,13 @@
 #include "rtc/jit/installed.h"
 
+#include "base/common.h"
 #include "base/error.h"
 #include "lang/read/headers.h"
 #include "lang/read/snapshot.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/stat.h>
 
 kiln_status installed_headers_hash(const struct snapshot *snapshot, char *const *folders,
                                    struct key *out)
@@ -24,4 +29,19 @@ kiln_status installed_headers_hash(const struct snapshot *snapshot, char *const 
     snapshot_free(&installed);
     text_free(&includes);
     return status;
+}
+
+void installed_archives_add(const struct string_list *flags, char *const *folders, struct key *key)
+{
+    for (size_t i = 0; i < flags->count; i++) {
+        for (size_t k = 0; folders[k] && starts_with(flags->items[i], "-l"); k++) {
+            char path[PATH_MAX];
+            struct stat info;
+            snprintf(path, sizeof path, "%s/lib%s.a", folders[k], flags->items[i] + strlen("-l"));
+            if (stat(path, &info) != 0)
+                continue;
+            const int64_t facts[] = {info.st_size, info.st_mtim.tv_sec, info.st_mtim.tv_nsec};
+            key_add(key, facts, sizeof facts);
+        }
+    }
 }

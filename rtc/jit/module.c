@@ -74,16 +74,29 @@ static bool is_storable(const struct rtc *rtc, const struct source *source)
     return storable;
 }
 
+/* Debian's folders for one architecture. */
+#ifdef __aarch64__
+#define MULTIARCH "aarch64-linux-gnu"
+#else
+#define MULTIARCH "x86_64-linux-gnu"
+#endif
+
 /* False if they cannot be read. CUDA source never goes to a compiler as it was written. */
 static bool watch_installed(const struct rtc *rtc, const struct source *source, struct key *out)
 {
-    static char local[] = "/usr/local/include", usual[] = "/usr/include";
+    static char headers[][40] = {"/usr/local/include", "/usr/include/" MULTIARCH, "/usr/include"},
+                archives[][40] = {"/usr/lib/" MULTIARCH, "/usr/lib", "/usr/lib64", "/usr/local/lib",
+                                  "/usr/local/lib64"};
     if (source_is_cuda(source) || rtc->target.processor != PROCESSOR_CPU)
         return true;
     const struct error_state earlier = error_set_aside();
-    const kiln_status status =
-        installed_headers_hash(&source->snapshot, (char *const[]){local, usual, NULL}, out);
+    const kiln_status status = installed_headers_hash(
+        &source->snapshot, (char *const[]){headers[0], headers[1], headers[2], NULL}, out);
     error_restore(earlier);
+    installed_archives_add(
+        &source->options.cflags,
+        (char *const[]){archives[0], archives[1], archives[2], archives[3], archives[4], NULL},
+        out);
     return status == KILN_OK;
 }
 
