@@ -116,8 +116,9 @@ static kiln_status open_device(const char *name, const char *const *options,
                             .options = resolved,
                             .regions = {.lock = PTHREAD_MUTEX_INITIALIZER},
                             .scratches = {.lock = PTHREAD_MUTEX_INITIALIZER},
-                            .fills = {.lock = PTHREAD_MUTEX_INITIALIZER}};
+                            .fills = {.backend = backend, .lock = PTHREAD_MUTEX_INITIALIZER}};
     status = start(device, ordinal, target ? *target : own);
+    device->fills.engine = device->engine;
     if (status == KILN_OK)
         *out = device;
     else
@@ -182,6 +183,7 @@ void kiln_device_close(kiln_device *device)
     if (!device || device_is_inherited(device) || atomic_exchange(&device->closed, true))
         return;
     scratch_drop_all(device);
+    fills_forget(&device->fills, 0, SIZE_MAX);
     /* Builds go on until the queued work has run, since that may still gain from them. */
     device->backend->close(device->engine);
     stock_clear(device);

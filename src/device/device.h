@@ -2,6 +2,7 @@
 #ifndef KILN_DEVICE_DEVICE_H
 #define KILN_DEVICE_DEVICE_H
 
+#include "src/device/extents.h"
 #include "src/device/fills.h"
 #include "src/device/scratch.h"
 #include "src/device/stock.h"
@@ -54,6 +55,7 @@ struct kiln_kernel {
     struct variables *variables; /* its program's */
     struct tuned_entry tuned;    /* it retains the JSON, which is null if it is not tuned */
     struct stage stage;
+    struct extents extents;
 };
 
 /* Fails if the handle is null, or its device is closed or belongs to a parent process. */
@@ -86,9 +88,10 @@ void *device_new_handle(kiln_device *device, size_t bytes);
 void device_free_handle(kiln_device *device, void *handle);
 
 /* memory.c: refuses pointer arguments that the kernel could not reach on a real device. Sets
- * *is_aliased if one that is written may overlap another. `args` are of the right kinds. */
+ * *is_aliased if one that is written may overlap another, and rooms[i] to the bytes that the i-th
+ * can reach. `args` are of the right kinds. */
 kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
-                                   const kiln_arg *args, bool *is_aliased);
+                                   const kiln_arg *args, bool *is_aliased, size_t *rooms);
 
 /* memory.c: refuses a range that is not the device's. `call` and `name` are for the message. */
 kiln_status memory_check_range(kiln_device *device, const char *call, const char *name,
@@ -112,7 +115,7 @@ kiln_status tuned_grid_apply(const kiln_kernel *kernel, const unsigned char *pac
 /* tuned_grid.c: the shape of its block; 0 if that depends on a launch. */
 block_shape tuned_grid_shape(const struct tuned_launch *tuned);
 
-/* variables.c: the memory of a CUDA program's variables, which is allocated when it is first
+/* variables.c: the memory of a program's variables, which is allocated when it is first
  * needed. The last three take null too. */
 kiln_status variables_create(kiln_device *device, struct module *module, struct variables **out);
 struct variables *variables_share(struct variables *variables);
@@ -124,6 +127,9 @@ bool variables_agree(const struct module *left, const struct module *right);
 
 /* memory.c: whether kernels can reach the address, and how many bytes from there on. */
 bool memory_room_at(kiln_device *device, const void *pointer, size_t *room);
+
+/* memory.c: whether it points into memory from kiln_malloc(). */
+bool memory_is_own(kiln_device *device, const void *pointer);
 
 /* memory.c: kiln_free(), on a device that may be closing. */
 kiln_status memory_free(kiln_device *device, void *pointer);

@@ -109,6 +109,25 @@ static kiln_status queue(kiln_stream *stream, const struct launch *launch)
     RETURN_POLLED(stream->device->backend->launch(stream->inner, launch));
 }
 
+/* One of the library's two launches, which has a block even on an empty grid. */
+static kiln_status queue_stage(kiln_stream *stream, struct stage stage, const struct launch *launch,
+                               unsigned char *packed)
+{
+    kiln_device *device = stream->device;
+    const kiln_signature *layout = launch->routine->kernel;
+    if (!stage.is_second) {
+        TRY(queue(stream, launch));
+        const bool is_own = memory_is_own(device, fills_parts_of(layout, packed));
+        fills_add(&device->fills, is_own ? NULL : stream->inner, stage, layout, packed);
+        return KILN_OK;
+    }
+    struct allocation *copy = fills_use(&device->fills, &device->log, stage, layout, packed);
+    const kiln_status status = queue(stream, launch);
+    if (copy)
+        device->backend->release(device->engine, copy);
+    return status;
+}
+
 kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid,
                         const kiln_arg *args, size_t count)
 {
@@ -129,18 +148,19 @@ kiln_status kiln_launch(kiln_stream *stream, kiln_kernel *kernel, kiln_grid grid
     fill_in_items(routine, packed, &grid);
     struct launch launch = {.routine = routine, .index = grid.index, .args = packed};
     TRY(grid_resolve(kernel, &grid, &launch));
-    TRY(memory_check_arguments(device, layout, args, &launch.is_aliased));
+    size_t rooms[LAYOUT_MAX_ARGUMENTS];
+    TRY(memory_check_arguments(device, layout, args, &launch.is_aliased, rooms));
+    if (kernel->extents.count > 0)
+        TRY(extents_check(&kernel->extents, layout->name, packed, rooms));
     TRY(variables_address(kernel->variables, &launch.variables));
     TRY(routine_dispatch(routine, launch.shape, &launch.dispatch));
     if (log_wants(&device->log, KILN_LOG_DEBUG))
         log_write(&device->log, KILN_LOG_DEBUG, "launch `%s`: %" PRId64 " blocks", layout->name,
                   grid.blocks);
-    if (kernel->stage.is_second)
-        fills_use(&device->fills, &device->log, kernel->stage, layout, packed);
-    if (grid.blocks > 0)
+    if (kernel->stage.job)
+        TRY(queue_stage(stream, kernel->stage, &launch, packed));
+    else if (grid.blocks > 0)
         TRY(queue(stream, &launch));
-    if (kernel->stage.job && !kernel->stage.is_second)
-        fills_add(&device->fills, kernel->stage, layout, packed);
     atomic_fetch_add_explicit(&device->launches, 1, memory_order_relaxed);
     if (launch.dispatch.row)
         atomic_fetch_add_explicit(&launch.dispatch.row->launches, 1, memory_order_relaxed);

@@ -4,15 +4,13 @@
 #include "base/error.h"
 #include "src/device/inspect.h"
 
-#define GRAIN 8192 /* as in kernels-src/parts.h */
-
 /* kernels-src/local.am builds each one ahead of time, as `library_<name>`. */
 #define PROGRAMS(X)                                                                                \
     X(zero, 0, NULL, "bytes set to zero")                                                          \
     X(sequence, 0, NULL, "start, start + step, ...")                                               \
-    X(reduce, GRAIN, "ACCUMULATOR", "the sum, minimum or maximum")                                 \
-    X(scan, GRAIN, "ACCUMULATOR", "exclusive and inclusive prefix sums")                           \
-    X(compact, GRAIN, NULL, "the flagged elements, in order")                                      \
+    X(reduce, LIBRARY_GRAIN, "ACCUMULATOR", "the sum, minimum or maximum")                         \
+    X(scan, LIBRARY_GRAIN, "ACCUMULATOR", "exclusive and inclusive prefix sums")                   \
+    X(compact, LIBRARY_GRAIN, NULL, "the flagged elements, in order")                              \
     X(histogram, 0, NULL, "counts in equal bins")                                                  \
     X(convolution, 0, "ACCUMULATOR", "a square filter over an image")                              \
     X(spmv, 0, "RESULT", "a sparse matrix times a vector")

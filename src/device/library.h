@@ -5,6 +5,11 @@
 #include "base/named.h"
 #include "rtc/jit/routine.h"
 
+/* As in kernels-src/parts.h and raise.h. */
+#define LIBRARY_GRAIN 8192
+#define LIBRARY_MAX_PARTS 1024
+#define LIBRARY_MAX_COUNT (UINT64_C(1) << 40)
+
 struct library_program {
     struct named about;
     const kiln_embedded *embedded;

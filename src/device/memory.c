@@ -263,6 +263,7 @@ struct home {
     uintptr_t start, end;
     bool is_written;
     bool is_allocation;
+    bool may_go_on; /* more of the same array may lie past `end`, registered or mapped apart */
 };
 
 /* The buffer that `address` points into. A pointer just past the end of one is valid too: it starts
@@ -277,10 +278,12 @@ static bool find_home(kiln_device *device, uintptr_t address, struct home *out)
     else if (region)
         *out = (struct home){.start = region->start,
                              .end = region->start + MAX(region->bytes, 1),
-                             .is_allocation = true};
+                             .is_allocation = true,
+                             .may_go_on = !region->allocation};
     else if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
         *out = (struct home){.start = foreign.start,
-                             .end = foreign.start ? foreign.start + foreign.bytes : UINTPTR_MAX};
+                             .end = foreign.start ? foreign.start + foreign.bytes : UINTPTR_MAX,
+                             .may_go_on = true};
     else
         return false;
     return true;
@@ -297,6 +300,11 @@ bool memory_room_at(kiln_device *device, const void *pointer, size_t *room)
     return is_found && (*room > 0 || look_up(device, (const char *)pointer - 1, 1).allocation);
 }
 
+bool memory_is_own(kiln_device *device, const void *pointer)
+{
+    return look_up(device, pointer, 1).allocation;
+}
+
 static bool may_meet(const struct home *a, const struct home *b)
 {
     if ((a->is_allocation && b->start == 0) || (b->is_allocation && a->start == 0))
@@ -305,7 +313,7 @@ static bool may_meet(const struct home *a, const struct home *b)
 }
 
 static kiln_status check_pointers(kiln_device *device, const kiln_signature *kernel,
-                                  const kiln_arg *args, bool *is_aliased)
+                                  const kiln_arg *args, bool *is_aliased, size_t *rooms)
 {
     struct home homes[LAYOUT_MAX_ARGUMENTS];
     struct home *home = homes;
@@ -318,6 +326,7 @@ static kiln_status check_pointers(kiln_device *device, const kiln_signature *ker
         const kiln_arg arg = *args++;
         const uintptr_t address = (uintptr_t)arg.bits;
         const bool is_aligned = (address & (field->type->alignment - 1)) == 0;
+        rooms[i] = 0;
         if (!address)
             continue;
         *home = (struct home){.start = address, .end = address + arg.bytes};
@@ -328,6 +337,7 @@ static kiln_status check_pointers(kiln_device *device, const kiln_signature *ker
                             ? "is not aligned for its type"
                             : "is not device memory: it is freed, out of bounds, another device's, "
                               "or host memory that is not registered");
+        rooms[i] = (home->may_go_on ? UINTPTR_MAX : home->end) - address;
         home->is_written = field->role != KILN_ROLE_IN;
         for (const struct home *other = homes; other < home; other++)
             *is_aliased |= may_meet(other, home);
@@ -337,10 +347,10 @@ static kiln_status check_pointers(kiln_device *device, const kiln_signature *ker
 }
 
 kiln_status memory_check_arguments(kiln_device *device, const kiln_signature *kernel,
-                                   const kiln_arg *args, bool *is_aliased)
+                                   const kiln_arg *args, bool *is_aliased, size_t *rooms)
 {
     pthread_mutex_lock(&device->regions.lock);
-    const kiln_status status = check_pointers(device, kernel, args, is_aliased);
+    const kiln_status status = check_pointers(device, kernel, args, is_aliased, rooms);
     pthread_mutex_unlock(&device->regions.lock);
     return status;
 }

@@ -47,6 +47,7 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     if (program->library) {
         made->routine->freedom = library_grid_freedom(program->library, made->routine->kernel);
         made->stage = fills_stage_of(program->library->about.name, kernel);
+        extents_find(program->library->about.name, made->routine, &made->extents);
     }
     made->variables = variables_share(program->variables);
     if (order.entry) {

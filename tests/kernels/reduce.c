@@ -140,8 +140,44 @@ START_TEST(only_a_forgotten_first_launch_is_warned_of_and_only_once)
 }
 END_TEST
 
+START_TEST(borrowed_parts_that_are_replaced_between_the_launches_give_no_silent_zero)
+{
+    enum { COUNT = 20000 };
+    static float in[COUNT], parts[SCRATCH], out;
+    kiln_device *device = NULL;
+    kiln_stream *stream = NULL;
+    kiln_program *program = NULL;
+    kiln_kernel *first = NULL, *second = NULL;
+    OK(kiln_device_open(_i ? "cpu" : "host", NULL, &device));
+    OK(kiln_stream_create(device, &stream));
+    OK(kiln_program_from_library(device, "reduce", NULL, &program));
+    OK(kiln_specialize(program, "sum_parts", NULL, 0, &first));
+    OK(kiln_specialize(program, "sum", NULL, 0, &second));
+    const kiln_arg input = kiln_arg_buffer(in, sizeof in),
+                   scratch = kiln_arg_buffer(parts, sizeof parts);
+    for (int i = 0; i < COUNT; i++)
+        in[i] = 2;
+    for (int round = 0; round < 3; round++) /* each takes the place of the one before */
+        OK(KILN_LAUNCH(stream, first, kiln_grid_auto(), input, scratch, COUNT));
+    OK(kiln_stream_sync(stream));
+    memset(parts, 0, sizeof parts);
+    OK(KILN_LAUNCH(stream, second, kiln_grid_auto(), input, scratch,
+                   kiln_arg_buffer(&out, sizeof out), COUNT));
+    OK(KILN_LAUNCH(stream, first, kiln_grid_auto(), input, scratch, COUNT)); /* for the close */
+    OK(kiln_stream_sync(stream));
+    ck_assert_float_eq(out, 2 * COUNT);
+    kiln_kernel_destroy(first);
+    kiln_kernel_destroy(second);
+    kiln_program_destroy(program);
+    kiln_stream_destroy(stream);
+    kiln_device_close(device);
+}
+END_TEST
+
 TEST_GROUP(reduce)
 {
+    tcase_add_loop_test(
+        group, borrowed_parts_that_are_replaced_between_the_launches_give_no_silent_zero, 0, 2);
     tcase_add_test(group, parts_that_were_not_just_filled_from_this_input_are_passed_over);
     tcase_add_test(group, only_a_forgotten_first_launch_is_warned_of_and_only_once);
     tcase_add_test(group, an_empty_grid_still_writes_the_identity);

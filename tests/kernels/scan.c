@@ -88,8 +88,36 @@ START_TEST(a_scan_on_parts_that_are_unfilled_or_stale_is_right)
 }
 END_TEST
 
+START_TEST(a_short_buffer_or_an_overlap_is_refused_and_a_scan_in_place_is_not)
+{
+    enum { COUNT = 20000 };
+    struct rig *rig = rig_open("scan", NULL);
+    struct array ones = array_create(I32, COUNT), sums = array_create(I32, COUNT);
+    for (int64_t i = 0; i < COUNT; i++)
+        array_set(ones, i, 1), array_set(sums, i, i);
+    while (rig_next(rig)) {
+        kiln_stream *stream = rig_stream(rig);
+        kiln_kernel *scan = rig_kernel(rig, "exclusive_scan");
+        int32_t *x = rig_input(rig, ones), *parts = rig_output(rig, I32, SCRATCH);
+        FAILS(KILN_LAUNCH(stream, scan, rig_grid(rig), x, NULL, NULL, 1), KILN_ERR_INVALID,
+              "`out` has 0 elements, and exclusive_scan needs 1, for n");
+        FAILS(KILN_LAUNCH(stream, scan, rig_grid(rig), x, NULL, x + 1, 9), KILN_ERR_INVALID,
+              "its output `out` overlaps `in`");
+        FAILS(KILN_LAUNCH(stream, scan, rig_grid(rig), x, parts, parts, 9), KILN_ERR_INVALID,
+              "its output `out` overlaps `parts`");
+        FAILS(KILN_LAUNCH(stream, scan, rig_grid(rig), kiln_arg_buffer(x, 8), NULL, parts, 3),
+              KILN_ERR_INVALID, "`in` has 2 elements");
+        RIG_LAUNCH(rig, "scan_parts", x, parts, COUNT);
+        RIG_LAUNCH(rig, "exclusive_scan", x, parts, x, COUNT);
+        rig_expect(rig, x, sums);
+    }
+    rig_close(rig);
+}
+END_TEST
+
 TEST_GROUP(scan)
 {
+    tcase_add_test(group, a_short_buffer_or_an_overlap_is_refused_and_a_scan_in_place_is_not);
     tcase_add_test(group, a_scan_on_parts_that_are_unfilled_or_stale_is_right);
     tcase_add_loop_test(group, scans_match_serial_sums_with_the_same_bits_everywhere, 0,
                         COUNT_OF(pairs));

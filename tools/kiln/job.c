@@ -7,13 +7,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+kiln_arg binding_as_arg(const struct binding *binding)
+{
+    return field_is_buffer(binding->field)
+               ? kiln_arg_buffer(binding->on_device, binding->input.bytes)
+               : value_as_arg(binding->field, &binding->input);
+}
+
 void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS])
 {
-    for (size_t i = 0; i < job->bindings.argument_count; i++) {
-        const struct binding *binding = &job->bindings.items[i];
-        args[i] = field_is_buffer(binding->field) ? kiln_arg_pointer(binding->on_device)
-                                                  : value_as_arg(binding->field, &binding->input);
-    }
+    for (size_t i = 0; i < job->bindings.argument_count; i++)
+        args[i] = binding_as_arg(&job->bindings.items[i]);
 }
 
 kiln_status job_specialize(struct job *job)

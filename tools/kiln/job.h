@@ -30,6 +30,8 @@ kiln_status job_load_buffers(struct job *job);
 /* That, and the same for CUDA's variables. */
 kiln_status job_load(struct job *job);
 
+/* For an argument that is loaded. */
+kiln_arg binding_as_arg(const struct binding *binding);
 void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS]);
 
 /* Fails if a launch has written just outside a buffer. */

@@ -4,7 +4,7 @@
 
 #include "tools/kiln/job.h"
 
-/* Refuses buffers that are shorter than the counts say. `defaults` are the parameters'. */
+/* Refuses the lengths that a launch cannot see to be wrong. `defaults` are the parameters'. */
 kiln_status library_check_lengths(const char *program, const struct bindings *bindings,
                                   const void *defaults);
 
