@@ -254,8 +254,9 @@ kiln_status kiln_program_declarations(kiln_program *program, const kiln_declarat
 kiln_status kiln_program_signature(kiln_program *program, const char *kernel,
                                    const kiln_signature **out);
 
-/* The device address and the size of a __device__ or __constant__ variable; either may be null. A
- * program and its kernels share one copy, which starts as the source says. */
+/* The device address and the size of a __device__ or __constant__ variable, or of a static one that
+ * the dialect writes; either may be null. A program and its kernels share one copy, which starts as
+ * the source says. */
 kiln_status kiln_program_variable(kiln_program *program, const char *name, void **address,
                                   size_t *bytes);
 

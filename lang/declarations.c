@@ -137,6 +137,18 @@ static kiln_field_list export_fields(struct exporting *e, const struct field_lis
     return (kiln_field_list){fields, list->list.count, (size_t)list->bytes};
 }
 
+static uint64_t hash_values(const struct field_list *variables)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < variables->list.count; i++) {
+        const struct data *data = variables->list.items[i].initial;
+        hash = mix(hash, data->bytes.count);
+        for (size_t k = 0; k < data->bytes.count; k++)
+            hash = mix(hash, data->bytes.items[k]);
+    }
+    return hash;
+}
+
 static void export_variables(struct exporting *e, const struct field_list *variables,
                              struct declarations *out)
 {
@@ -149,6 +161,7 @@ static void export_variables(struct exporting *e, const struct field_list *varia
                 data->bytes.count};
     }
     out->all.variables = export_fields(e, variables);
+    out->all.start_hash = hash_values(variables);
     out->initial = initial;
 }
 
@@ -221,14 +234,37 @@ static _Noreturn void refuse(struct job *job, const char *kernel, const char *na
                  kernel, name));
 }
 
-static void match_fields(struct exporting *e, const char *kernel, const struct field_list *own,
-                         const kiln_field_list *expected)
+/* The name of the first field that differs, or null. */
+static const char *find_difference(struct exporting *e, const struct field_list *own,
+                                   const kiln_field_list *expected)
 {
     const kiln_field_list found = export_fields(e, own);
     for (size_t i = 0; i < MAX(found.count, expected->count); i++)
         if (i == found.count || i == expected->count ||
             mix_field(0, &found.fields[i]) != mix_field(0, &expected->fields[i]))
-            refuse(e->job, kernel, (i < expected->count ? expected : &found)->fields[i].name);
+            return (i < expected->count ? expected : &found)->fields[i].name;
+    return NULL;
+}
+
+static void match_fields(struct exporting *e, const char *kernel, const struct field_list *own,
+                         const kiln_field_list *expected)
+{
+    const char *name = find_difference(e, own, expected);
+    if (name)
+        refuse(e->job, kernel, name);
+}
+
+/* It is no error of compilation, after which the source would go to a compiler as it is written. */
+static void match_statics(struct exporting *e, const struct field_list *own,
+                          const kiln_declarations *expected)
+{
+    const char *name = find_difference(e, own, &expected->variables);
+    if (name || hash_values(own) != expected->start_hash)
+        job_end(e->job, FAIL(KILN_ERR_INVALID,
+                             "all tiers share the static variables that may be written, such as "
+                             "`%s`, but `#if` gives them other types, values or uses: make those "
+                             "that are only read const",
+                             name ? name : own->list.items[0].name->text));
 }
 
 void declarations_match(struct job *job, const struct program *program,
@@ -236,6 +272,8 @@ void declarations_match(struct job *job, const struct program *program,
 {
     struct exporting e = {job, &job->memory};
     size_t own = 0;
+    if (!job->is_cuda && !job->reads_outline)
+        match_statics(&e, &program->variables, expected);
     for (size_t i = 0; i < expected->kernel_count; i++) {
         const kiln_signature *wanted = &expected->kernels[i];
         if (kernel && strcmp(kernel, wanted->name) != 0)

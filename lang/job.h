@@ -36,6 +36,7 @@ struct name {
     bool was_sought;                 /* in the library */
     bool was_reported;               /* as undeclared */
     bool is_cleared;                 /* the emitted text has an #undef for it */
+    unsigned habits;                 /* see lang/parse/outline.c */
     const struct variable *claimant; /* the last kernel that has a local of this name */
     struct macro *macro;
     struct variable *external; /* the function or variable of the whole file */

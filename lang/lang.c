@@ -288,7 +288,8 @@ static void refuse_many_threads(struct job *job, struct pass *pass, struct kerne
     const unsigned habits = kernel->function->habits,
                    strides = HABIT_COUNTS_THREADS | HABIT_STRIDES;
     const bool covers_its_work = habits & HABIT_SHARES_LOOPS || (habits & strides) == strides;
-    if (habits & HABIT_SHUFFLES || (habits & HABIT_NUMBERS_THREADS && !covers_its_work))
+    if (habits & (HABIT_SHUFFLES | HABIT_MISSES_WORK) ||
+        (habits & HABIT_NUMBERS_THREADS && !covers_its_work))
         refuse_limit(
             job, kernel->function->place,
             "kernel `%s` %s, but a CPU gives its blocks one thread, since the file goes to "

@@ -65,7 +65,7 @@ struct launch {
     struct dispatch dispatch;
     void *code; /* from choose_grid() */
     int64_t blocks;
-    void *variables; /* of a CUDA program, whose constant memory they are too; or null */
+    void *variables; /* of the program, or null */
     block_shape shape;
     int32_t index;
     uint16_t rows, planes; /* the grid's y and z */
@@ -73,6 +73,12 @@ struct launch {
     bool is_aliased;       /* an argument that is written may overlap another */
     const void *args;      /* routine->kernel->arguments.bytes of them, to be copied */
 };
+
+/* A CUDA program's variables are its constant memory too. */
+static inline bool launch_has_own_constants(const struct launch *launch)
+{
+    return launch->variables && launch->routine->declarations->is_cuda;
+}
 
 /* The grid's x. */
 static inline uint32_t launch_columns(const struct launch *launch)

@@ -14,7 +14,7 @@ static inline struct kiln_block_ grid_describe(const struct launch *launch, cons
         .kiln_count = launch->blocks,
         .kiln_step = (uint64_t)INT64_MAX / (uint64_t)launch->blocks + 1,
         .kiln_params = launch->routine->values,
-        .kiln_constant = launch->variables ? launch->variables : constant,
+        .kiln_constant = launch_has_own_constants(launch) ? launch->variables : constant,
         .kiln_index = launch->index,
         .kiln_threads = shape_threads(launch->shape),
         .kiln_aliased = launch->is_aliased,

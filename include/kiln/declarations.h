@@ -80,12 +80,14 @@ typedef struct kiln_declarations {
     kiln_field_list params;
     const void *defaults; /* `params.bytes` of them */
 
-    /* The rest is CUDA's. A __constant__ variable's role is KILN_ROLE_IN, and a __device__ one's
-     * KILN_ROLE_INOUT. */
-    bool is_cuda;
+    /* A __constant__ variable's role is KILN_ROLE_IN. That of a __device__ one, or of a static one
+     * that the dialect may write, is KILN_ROLE_INOUT. */
     kiln_field_list variables;
-    const char *const
-        *others; /* kernels with no signature yet, such as "reduce<...>"; ends in null */
+    uint64_t start_hash; /* of the values that they start with */
+
+    /* CUDA's kernels that have no signature yet, such as "reduce<...>". The list ends in null. */
+    const char *const *others;
+    bool is_cuda;
 } kiln_declarations;
 
 #endif

@@ -3,9 +3,8 @@
  * that gets a source as it was written.
  *
  * A kernel's body runs once for each thread of each block. Helpers are static functions; one that
- * needs the grid, a parameter or a collective takes `kiln_context kiln` first. Kernels write no
- * static variables. Names that start with kiln_ or KILN_ are Kiln's, and any other is yours, even
- * that of a C library function. */
+ * needs the grid, a parameter or a collective takes `kiln_context kiln` first. Names that start
+ * with kiln_ or KILN_ are Kiln's, and any other is yours, even that of a C library function. */
 #ifndef KILN_KERNEL_H
 #define KILN_KERNEL_H
 

@@ -20,7 +20,7 @@ enum check_kind {
     CHECK_CONSTANT_MEMORY,
     CHECK_ARGUMENT, /* `offset` is its number */
     CHECK_STATIC,
-    CHECK_GLOBAL, /* CUDA's, at `offset` among the program's variables */
+    CHECK_GLOBAL, /* at `offset` among the program's variables */
     CHECK_GLOBAL_CONSTANT,
     CHECK_SHARED,
     CHECK_DYNAMIC_SHARED,

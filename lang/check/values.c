@@ -305,13 +305,13 @@ static struct expr *check_arithmetic(struct checking *c, struct expr *expr)
     return expr_binary(l->job, expr->op, a, b);
 }
 
-/* A variable of CUDA's program stands as an offset from the first. */
+/* A variable of the program's stands as an offset from the first. */
 static int number_of_global(struct checking *c, const struct expr *pointer)
 {
     const struct field_list *globals = &c->l->program->variables;
-    if (!c->l->job->is_cuda || !expr_is_constant(pointer->b) ||
+    if (!expr_is_constant(pointer->b) ||
         !(expr_is_builtin(pointer->a, BUILTIN_VARIABLES) ||
-          expr_is_builtin(pointer->a, BUILTIN_CONSTANT_MEMORY)))
+          (c->l->job->is_cuda && expr_is_builtin(pointer->a, BUILTIN_CONSTANT_MEMORY))))
         return 0;
     for (size_t i = 0; i < globals->list.count; i++)
         if (globals->list.items[i].offset == (int64_t)pointer->b->integer)

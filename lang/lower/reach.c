@@ -104,7 +104,7 @@ static void visit(void *context, const struct expr *expr)
     struct function_facts *facts = search->function->facts;
     if (expr->kind == EXPR_VARIABLE && expr != search->callee)
         find_use(search, expr->variable, expr->place);
-    facts->may_fail |= expr->kind == EXPR_BUILTIN && expr->op == BUILTIN_FAIL;
+    facts->may_fail |= builtin_needs_run(expr);
     if (expr->kind != EXPR_CALL)
         return;
     struct variable *callee = expr_callee(expr);

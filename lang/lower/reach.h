@@ -2,7 +2,8 @@
  *
  * A function *may fail* if it, or one that it calls, has an assert, an array of variable length or
  * a call that can recurse. It then takes two more parameters, and each call of it is followed by a
- * return if it has failed. */
+ * return if it has failed. One that names the program's variables in the dialect is treated so too.
+ */
 #ifndef KILN_LANG_LOWER_REACH_H
 #define KILN_LANG_LOWER_REACH_H
 
@@ -41,6 +42,13 @@ struct reach *reach_find(struct job *job, struct program *program, struct kernel
 
 /* What the address of a function or a static variable is that of. */
 struct variable *reach_address_of(struct variable *variable);
+
+/* Whether it takes the context from those parameters, as its function may have no other. */
+static inline bool builtin_needs_run(const struct expr *expr)
+{
+    return expr->kind == EXPR_BUILTIN &&
+           (expr->op == BUILTIN_FAIL || (expr->op == BUILTIN_VARIABLES && !expr->a));
+}
 
 static inline bool call_may_recurse(const struct variable *caller, const struct variable *callee)
 {

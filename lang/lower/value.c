@@ -434,7 +434,7 @@ static struct expr *lower_builtin(struct lowering *l, struct expr *expr, bool is
     lower_operands(l, operands, expr->argument_count);
     struct expr *builtin =
         expr_builtin(job, (enum builtin)expr->op, expr->type,
-                     expr->op == BUILTIN_FAIL ? l->run : expr->a, operands, expr->argument_count);
+                     builtin_needs_run(expr) ? l->run : expr->a, operands, expr->argument_count);
     builtin->place = expr->place;
     struct expr *result =
         builtin_is_pure((enum builtin)expr->op) ? builtin : perform(l, builtin, is_used);

@@ -178,8 +178,10 @@ static void define_static(struct parser *p, const struct declarator *declarator,
     }
     if (!at_file_scope(p))
         require_complete(p, variable);
-    if (!was_counted)
-        count_static(p, variable);
+    if (was_counted)
+        return;
+    count_static(p, variable);
+    LIST_ADD(p->job, &p->statics, variable);
 }
 
 static void define_type(struct parser *p, const struct declarator *declarator)
@@ -255,6 +257,7 @@ void parse_function_body(struct parser *p, struct variable *function, struct exp
     block->body = parse_block(p).first;
     stmt_list_add(&body, block);
     function->body = body.first;
+    LIST_ADD(p->job, &p->functions, function);
     scope_leave_to(p, depth);
     check_jumps(p);
     p->function.variable = NULL;

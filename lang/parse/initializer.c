@@ -72,6 +72,7 @@ static void add_relocation(struct filling *f, struct relocation relocation)
         fail_foreign(f->p, here(f->p), "a static pointer that is not aligned");
     const size_t place = drop_relocations(f, relocation.offset, 8);
     LIST_ADD(f->p->job, &f->data->relocations, relocation);
+    relocation.target->is_in_initialiser = true;
     struct relocation *items = f->data->relocations.items;
     memmove(items + place + 1, items + place,
             (f->data->relocations.count - 1 - place) * sizeof *items);

@@ -71,6 +71,8 @@ struct program *parse_program(struct job *job, struct reading reading, struct ba
     advance(p);
     parse_all(p);
     apply_bounds(p);
+    if (!job->is_cuda && !job->errors)
+        move_written_statics(p);
     stop_at_errors(job);
     return p->program;
 }

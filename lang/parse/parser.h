@@ -104,6 +104,7 @@ struct parser {
     bool is_quiet;      /* an outline passes over this declaration if it cannot read it */
     struct attributes leading_attributes; /* of the declaration that comes next */
     variable_list externals;
+    variable_list statics, functions; /* that are defined */
     int64_t static_bytes;
     LIST_OF(struct bounds_given) bounds;
     struct cxx *cxx; /* null in C, which a CUDA source's C library is too */
@@ -345,6 +346,11 @@ void add_field(struct parser *p, struct field_list *fields, struct field field,
 
 /* At the end. It also sorts the kernels by name. */
 void apply_bounds(struct parser *p);
+
+/* ---- statics.c ---- */
+
+/* At the end of a source in the dialect. */
+void move_written_statics(struct parser *p);
 
 /* ---- outline.c ---- */
 

@@ -145,7 +145,9 @@ enum habit {
     HABIT_COUNTS_THREADS = 2,
     HABIT_STRIDES = 4, /* a `for` takes steps that may be that count */
     HABIT_SHARES_LOOPS = 8,
-    HABIT_SHUFFLES = 16
+    HABIT_SHUFFLES = 16,
+    HABIT_NUMBERS_BLOCKS = 32,
+    HABIT_MISSES_WORK = 256 /* one of its indices needs a thread for each value */
 };
 
 struct variable {
@@ -162,6 +164,7 @@ struct variable {
     bool is_counter;  /* it counts iterations, so it does not wrap from one thread to the next */
     bool is_literal;  /* a string */
     bool is_defined, is_initialised, is_internal;
+    bool is_in_initialiser;   /* a static variable starts with its address */
     struct expr *constant;    /* the value of a const number, if that is a constant */
     struct data data;         /* of a static variable */
     struct variable *meaning; /* the library's, where the source has only declared it again */
@@ -236,6 +239,7 @@ struct program {
     struct field_list params;
     const struct type *params_type; /* a struct of them all; null if there are none */
     struct data defaults;
+    struct field_list variables;      /* CUDA's, or the static ones that the dialect may write */
     LIST_OF(struct record *) records; /* the complete ones, by their numbers */
     const struct type *context_type;  /* kiln_context */
     bool has_undefined; /* it declares a function or a variable that nothing defines */
@@ -245,7 +249,6 @@ struct program {
     struct parser *parser; /* null for Kiln's dialect */
     bool has_chosen;       /* `kernels` are those, with their bodies */
     LIST_OF(struct name *) templates;
-    struct field_list variables;
 };
 
 static inline void stmt_list_add(struct stmt_list *list, struct stmt *stmt)

@@ -101,6 +101,9 @@ static struct area_words describe_object(const struct hazard *hazard, const stru
     char name[128] = "memory from malloc";
     if (object->holder == HELD_BY_POOL)
         snprintf(name, sizeof name, "a piece of allocation %" PRIu64, object->area->number);
+    else if (object_is(object, CHECK_GLOBAL) && hazard->now.deed &&
+             !hazard->now.deed->routine->declarations->is_cuda)
+        snprintf(name, sizeof name, "static `%.100s`", hazard->variable);
     else if (object->holder == HELD_BY_VARIABLE && hazard->variable)
         snprintf(name, sizeof name, "%s `%.100s`", kinds[object->variable->kind], hazard->variable);
     else if (object->holder == HELD_BY_VARIABLE)

@@ -14,7 +14,7 @@ static const struct {
                                      "the data, or use kiln_host_register"},
     [HAZARD_UNMAPPED] = {"bad pointer", "the process has no memory there, or has freed it"},
     [HAZARD_READ_ONLY] = {"write to read-only memory",
-                          "kernels write no constant memory, parameter or static variable"},
+                          "kernels write no constant memory, parameter or const variable"},
     [HAZARD_MISALIGNED] = {"misaligned access",
                            "a GPU needs the type's alignment: align the address, or use a smaller "
                            "type or memcpy"},

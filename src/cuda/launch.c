@@ -239,7 +239,7 @@ static kiln_status launch_locked(struct timeline *timeline, struct cuda_stream *
     void *addresses[3 + LAYOUT_MAX_ARGUMENTS];
     addresses[0] = &header;
     addresses[1] = &binding->values;
-    addresses[2] = launch->variables ? &header.variables : &timeline->constant;
+    addresses[2] = launch_has_own_constants(launch) ? &header.variables : &timeline->constant;
     for (size_t i = 0; i < arguments->count; i++)
         addresses[3 + i] = (char *)(uintptr_t)launch->args + arguments->fields[i].offset;
     const cu_result result = driver.cuLaunchKernel(

@@ -1,4 +1,5 @@
-/* A CUDA program's __device__ and __constant__ variables. They share one allocation. */
+/* A program's variables: CUDA's __device__ and __constant__ ones, or the static ones that the
+ * dialect may write. They share one allocation. */
 #include "src/device/device.h"
 
 #include <stdlib.h>
@@ -47,13 +48,12 @@ void variables_release(struct variables *variables)
 bool variables_agree(const struct module *left, const struct module *right)
 {
     const struct declarations *a = &left->declarations, *b = &right->declarations;
-    bool agree = a->all.variables.count == b->all.variables.count;
+    bool agree =
+        a->all.variables.count == b->all.variables.count && a->all.start_hash == b->all.start_hash;
     for (size_t i = 0; agree && i < a->all.variables.count; i++) {
         const kiln_field *one = &a->all.variables.fields[i], *other = &b->all.variables.fields[i];
-        const size_t count = a->initial[i].count;
         agree = strcmp(one->name, other->name) == 0 && one->offset == other->offset &&
-                one->type->shape == other->type->shape && count == b->initial[i].count &&
-                (count == 0 || memcmp(a->initial[i].bytes, b->initial[i].bytes, count) == 0);
+                one->type->shape == other->type->shape;
     }
     return agree;
 }
@@ -113,9 +113,8 @@ static kiln_status find(const struct module *module, const char *name, const kil
     struct text names = {0};
     for (size_t i = 0; i < list->count; i++)
         text_add_item(&names, list->fields[i].name);
-    error_describe(
-        "%s has no __device__ or __constant__ variable \"%s\" that can change; it has: %s",
-        module->source.name, name, list->count > 0 ? text_string(&names) : "none");
+    error_describe("%s has no variable \"%s\" that can change; it has: %s", module->source.name,
+                   name, list->count > 0 ? text_string(&names) : "none");
     text_free(&names);
     return KILN_ERR_NOT_FOUND;
 }

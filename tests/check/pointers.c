@@ -65,10 +65,14 @@ static const struct planted mistakes[] = {
      "KILN_FOR(i, 256)\n"
      "    p[i] = 1; //!",
      NULL},
+    {"out of bounds: 4 bytes at offset 8 of static `totals` (8 bytes), in `totals[2]`",
+     "static int totals[2];\n"
+     "KILN_FOR(i, 1) y[i] = ++totals[1 + bug]; //!",
+     NULL},
     {"write to read-only memory: 4 bytes at offset 0 of static `calls`",
-     "static int calls;\n"
+     "static const int calls;\n"
      "KILN_FOR(i, 1) {\n"
-     "    if (bug) calls++; //!\n"
+     "    if (bug) ++*(int *)&calls; //!\n"
      "    y[i] = calls;\n"
      "}",
      NULL},

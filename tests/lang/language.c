@@ -1,15 +1,6 @@
 /* What is built means what the source says. */
 #include "tests/lang/snippet.h"
 
-START_TEST(statics_start_at_zero_and_can_be_written)
-{
-    for (int i = 0; i < 2; i++)
-        ck_assert_int_eq(snippet_run("static int counts[5000], first = 40;",
-                                     "*out = ++first; KILN_FOR(i, 5000) *out += ++counts[i];"),
-                         5041);
-}
-END_TEST
-
 START_TEST(tokens_from_macros_stay_apart)
 {
     const char *top = "#define LOAD *p\n#define MASK &y\n#define MINUS -";
@@ -110,7 +101,6 @@ END_TEST
 
 TEST_GROUP(language)
 {
-    tcase_add_test(group, statics_start_at_zero_and_can_be_written);
     tcase_add_test(group, tokens_from_macros_stay_apart);
     tcase_add_test(group, a_line_directive_may_stand_among_macro_arguments);
     tcase_add_test(group, strings_keep_their_text);

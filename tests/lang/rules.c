@@ -67,9 +67,26 @@ START_TEST(a_kernel_that_needs_many_threads_is_not_run_with_one)
         "x[kiln_block_id() * kiln_thread_count() + kiln_thread_id()] = 1;",
         "for (int k = 0; k < kiln_thread_count(); k += 2) x[own(kiln)] += k;",
         "KILN_FOR_BLOCKS(b, 9) x[b * 32 + kiln_lane_id()] = 1;",
-        "KILN_FOR(i, 64) x[i] += kiln_warp_shuffle_xor(x[i], 1);"};
+        "KILN_FOR(i, 64) x[i] += kiln_warp_shuffle_xor(x[i], 1);",
+        "KILN_FOR_THREADS(i, 9) x[own(kiln)] += i;",
+        "KILN_FOR(i, 9) x[i] = 0; int t = own(kiln), g = kiln_block_id() * kiln_thread_count() + t;"
+        "if (g < 99) x[9 + g] = 1;",
+        "KILN_SHARED int bins[256]; const int t = kiln_thread_id(); bins[t] = 0; kiln_barrier();"
+        "KILN_FOR(i, 9) bins[i]++; kiln_barrier(); kiln_atomic_add(x + t, bins[t]);",
+        "KILN_FOR(i, 9) x[i] = 0; int *p = x + kiln_thread_id(); p[9] = 1;",
+        "for (int i = own(kiln); i < 9; i += kiln_thread_count()) x[i] = 1; x[9 + own(kiln)] = 2;"};
     static const char *const taken[] = {
-        "KILN_FOR_THREADS(i, 9) x[own(kiln)] += i;", "if (kiln_thread_id() == 0) *x = 1;",
+        "if (kiln_thread_id() == 0) *x = 1;",
+        "KILN_SHARED struct { int a[1024]; } s; int *p = s.a, t = own(kiln), v = x[0];"
+        "KILN_FOR(i, 9) p[t] = s.a[t] = abs(v + t);",
+        "KILN_SHARED int sums[1024]; int t = own(kiln); sums[t] = 0; KILN_FOR(i, 9) sums[t] += "
+        "x[i];"
+        "for (int s = kiln_thread_count() / 2; s; s /= 2) { kiln_barrier(); if (t < s) sums[t] += "
+        "sums[t + s]; } if (t == 0) kiln_atomic_add(x, sums[0]);",
+        "int n = kiln_thread_count(), across = (99 + n - 1) / n; KILN_FOR_BLOCKS(b, across) {"
+        "int i = b * n + own(kiln); if (i < 99) x[i] = 1; } KILN_FOR(i, 9) x[99 + i] = 2;",
+        "int n = kiln_thread_count(), i = kiln_block_id() * n + own(kiln); KILN_FOR(k, 9) x[k] = 0;"
+        "while (i < 99) { x[9 + i] = 1; i += n * kiln_block_count(); }",
         "int step = kiln_thread_count(); for (int i = own(kiln); i < 9; i += step) x[i] = 1;",
         "#if KILN_ON_GPU\nx[kiln_thread_id()] = 1;\n#endif"};
     struct rig rig = rig_open(OPTIONS("rtc=tcc"));
