@@ -38,6 +38,20 @@ void split_pointers(struct lowering *l, const struct flow *flow);
  */
 void keep_accumulators(struct lowering *l, const struct flow *flow);
 
+/* How many iterations a STMT_LANES has, or 0 if that is no constant. */
+static inline int64_t lanes_length(const struct stmt *lanes)
+{
+    return expr_is_constant(lanes->a) && expr_is_constant(lanes->b)
+               ? (int64_t)(lanes->b->integer - lanes->a->integer)
+               : lanes->length;
+}
+
+/* The condition, with a hint for the compiler. */
+static inline struct expr *make_nearly_always(struct lowering *l, struct expr *test)
+{
+    return expr_builtin(l->job, BUILTIN_NEARLY_ALWAYS, &type_int, NULL, &test, 1);
+}
+
 /* Cuts a loop into runs within which a quotient is uniform, a remainder is linear, and no linear
  * int wraps as it is widened:
  *
@@ -46,7 +60,9 @@ void keep_accumulators(struct lowering *l, const struct flow *flow);
  *                                                  for (i = s; i < s + n; i++) f(q, r + (i - s));
  *                                              }
  *
- * Returns the STMT_LANES, which is a new one within the old statement if there are runs. */
+ * Returns the STMT_LANES, which is a new one within the old statement if there are runs. One that
+ * `may_be_short` has its `length` unless an int wraps, and then starts at 0 if it
+ * `starts_at_zero`. */
 struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct flow *flow);
 
 #endif

@@ -58,17 +58,10 @@ static void spread_locals(struct planning *p, const struct flow *flow, int vecto
     stmt_rewrite(flow->root, narrow_indices, l);
 }
 
-static int64_t length_of(const struct stmt *lanes)
-{
-    return expr_is_constant(lanes->a) && expr_is_constant(lanes->b)
-               ? (int64_t)(lanes->b->integer - lanes->a->integer)
-               : lanes->length;
-}
-
 /* More vectors hide the latency of a chain of operations, until the registers run out. */
 static int choose_vectors(const struct stmt *lanes, const struct weight *weight)
 {
-    const int64_t length = length_of(lanes);
+    const int64_t length = lanes_length(lanes);
     int vectors = (weight->has_parting_loop || weight->has_tile) && !weight->has_gather ? 2 : 4;
     /* A CPU overlaps so short a body by itself, and fetches ahead best for accesses in order. */
     if (length == 0 && !weight->has_loop && !weight->has_gather && weight->size < TINY_LOOP)
@@ -104,7 +97,7 @@ static const char *reason_to_stay(const struct planning *p, const struct stmt *l
         return "the kernel is too large";
     if (p->bytes_spread + bytes_to_spread(flow, 1) > MOST_BYTES_SPREAD)
         return "its local arrays are too large to have one for each lane";
-    if (length_of(lanes) > 0 && length_of(lanes) < WIDEST_VECTOR && weight->size < 8 &&
+    if (lanes_length(lanes) > 0 && lanes_length(lanes) < WIDEST_VECTOR && weight->size < 8 &&
         !weight->has_loop)
         return "it is too short to gain from a mask";
     if (is_slower(weight))
@@ -118,7 +111,8 @@ static const char *advantage_of_compiler(const struct stmt *lanes, const struct 
     if (weight->is_plain && weight->has_tile)
         return "by the compiler, along each thread's row, whose elements do not wait for each "
                "other";
-    if (!weight->is_plain || weight->size == 0 || (length_of(lanes) != 0 && length_of(lanes) < 64))
+    if (!weight->is_plain || weight->size == 0 ||
+        (lanes_length(lanes) != 0 && lanes_length(lanes) < 64))
         return NULL;
     if (!weight->has_wide)
         return "by the compiler, which packs straight code on 8- and 16-bit values more tightly "
@@ -129,14 +123,48 @@ static const char *advantage_of_compiler(const struct stmt *lanes, const struct 
 }
 
 /* A compiler would take long to make the slow vectors that Kiln has declined. */
-static void keep_scalar(struct lowering *l, struct stmt *lanes, const struct weight *weight)
+static void keep_scalar(struct lowering *l, struct stmt *lanes, int unrolled)
 {
     struct stmt_list list = {0}, *outer = open_list(l, &list);
     add_builtin(l, BUILTIN_STAY_SCALAR, NULL, NULL, 0);
     add_moved(l, lanes->body);
     lanes->body = close_list(l, outer);
-    if (!lanes->unroll && weight->size < TINY_LOOP && !weight->has_loop)
-        lanes->unroll = make_int(l, 8);
+    if (!lanes->unroll && unrolled)
+        lanes->unroll = make_int(l, unrolled);
+}
+
+static struct stmt *copy_list(struct job *job, const struct stmt *first)
+{
+    struct stmt_list list = {0};
+    for (const struct stmt *stmt = first; stmt; stmt = stmt->next) {
+        struct stmt *copy = memcpy(job_allocate(job, sizeof *stmt), stmt, sizeof *stmt);
+        copy->next = NULL;
+        copy->body = copy_list(job, stmt->body);
+        copy->other = copy_list(job, stmt->other);
+        stmt_list_add(&list, copy);
+    }
+    return list.first;
+}
+
+/* The gangs keep their constant length, and a plain loop takes the rare runs that are shorter. */
+static void add_loop_for_short_runs(struct lowering *l, struct stmt *stmt)
+{
+    struct stmt *next = stmt->next;
+    stmt->next = NULL;
+    struct stmt *gangs = memcpy(job_allocate(l->job, sizeof *stmt), stmt, sizeof *stmt),
+                *plain = copy_list(l->job, stmt);
+    plain->gang = NULL;
+    keep_scalar(l, plain, 1);
+    gangs->a = stmt->starts_at_zero ? make_long(l, 0) : stmt->a;
+    gangs->b = make_op(l, gangs->a, '+', make_long(l, stmt->length));
+    struct expr *is_whole = make_op(l, make_op(l, stmt->a, OP_EQUAL, gangs->a), '&',
+                                    make_op(l, stmt->b, OP_EQUAL, gangs->b));
+    *stmt = (struct stmt){.kind = STMT_IF,
+                          .place = stmt->place,
+                          .next = next,
+                          .a = make_nearly_always(l, is_whole),
+                          .body = gangs,
+                          .other = plain};
 }
 
 static void plan_loop(struct planning *p, struct stmt *stmt)
@@ -147,7 +175,7 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
         note_loop(p, stmt->place, FATE_SCALAR, "a block of fewer than 16 threads has no lanes");
         return;
     }
-    if (stmt->widest == 1 || (length_of(stmt) != 0 && length_of(stmt) < FEWEST_THREADS))
+    if (stmt->widest == 1 || (lanes_length(stmt) != 0 && lanes_length(stmt) < FEWEST_THREADS))
         return;
     stmt_rewrite(stmt->body, narrow_indices, l);
     join_arms(l, stmt->body);
@@ -179,18 +207,18 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
     const char *reason =
         weight.obstacle ? weight.obstacle : reason_to_stay(p, lanes, flow, &weight);
     if (reason) {
-        p->has_scalar_loop |= length_of(lanes) == 0 || length_of(lanes) >= WIDEST_VECTOR;
+        p->has_scalar_loop |= lanes_length(lanes) == 0 || lanes_length(lanes) >= WIDEST_VECTOR;
         note_loop(p, lanes->place, FATE_SCALAR, reason);
         weigh_lanes(flow, &weight, p->notes);
         if (!weight.obstacle && is_slower(&weight))
-            keep_scalar(l, lanes, &weight);
+            keep_scalar(l, lanes, weight.size < TINY_LOOP && !weight.has_loop ? 8 : 0);
         return;
     }
     const bool is_late = p->size > LARGEST_FAST_KERNEL;
     int vectors = is_late ? 1 : choose_vectors(lanes, &weight);
     while (vectors > 1 && p->bytes_spread + bytes_to_spread(flow, vectors) > MOST_BYTES_SPREAD / 8)
         vectors /= 2;
-    const int64_t length = length_of(lanes), gang = (int64_t)vectors * WIDEST_VECTOR;
+    const int64_t length = lanes_length(lanes), gang = (int64_t)vectors * WIDEST_VECTOR;
     const bool has_rest = length == 0 || length % gang != 0;
     const bool has_full = !has_rest || vectors > 1 || (weight.size <= LARGEST_GANG && !is_late);
     const bool unrolls = !has_rest && !is_late && length <= 256 && !weight.has_loop &&
@@ -204,6 +232,8 @@ static void plan_loop(struct planning *p, struct stmt *stmt)
     weigh_lanes(flow, &weight, p->notes);
     unroll_short_loops(flow, LARGEST_UNROLLED / vectors);
     spread_locals(p, flow, vectors);
+    if (lanes->may_be_short)
+        add_loop_for_short_runs(l, lanes);
 }
 
 static void plan_list(struct planning *p, struct stmt *first)

@@ -5,6 +5,7 @@
 
 /* Runs of another constant length would leave too many lanes off. */
 #define SHORTEST_ODD_RUN 48
+#define SHORTEST_RUN_OF_INTS 128
 #define LARGEST_STRIDE 4096
 
 /* An integer within a run: `start` in its first iteration, and `stride` more in each next. */
@@ -21,7 +22,10 @@ struct cutter {
     struct expr *start; /* of the run */
     struct expr *room;  /* how many iterations may follow its first, unsigned */
     bool has_cuts;
-    int64_t period; /* of the cuts, if they are all at its multiples; else -1 */
+    struct stmt_list rare_cuts; /* where a rising int wraps; they do not count among the others */
+    struct expr *int_bits;      /* the starts of those ints, joined by | */
+    bool cuts_ints;             /* of accesses, which can also test their own */
+    int64_t period;             /* of the cuts, if they are all at its multiples; else -1 */
     LIST_OF(struct known {
         const struct expr *expr;
         struct progression value;
@@ -41,10 +45,15 @@ static struct expr *largest_of(struct cutter *c, const struct type *type)
     return expr_integer(c->l->job, type, UINT64_MAX >> (64 - 8 * type->bytes + type->is_signed));
 }
 
-static void limit_room(struct cutter *c, struct expr *room, int64_t period)
+static void shrink_room(struct cutter *c, struct expr *room)
 {
     room = add_snapshot(c->l, as_unsigned(c, room));
     add_assignment(c->l, c->room, make_min(c->l, c->room, room));
+}
+
+static void limit_room(struct cutter *c, struct expr *room, int64_t period)
+{
+    shrink_room(c, room);
     const bool is_nested = period > 0 && c->period >= 0 &&
                            (!c->has_cuts || MAX(period, c->period) % MIN(period, c->period) == 0);
     c->period = !is_nested ? -1 : c->has_cuts ? MIN(period, c->period) : period;
@@ -62,11 +71,30 @@ static void limit_to_type(struct cutter *c, struct progression value)
     struct expr *distance = value.stride > 0
                                 ? make_op(l, as_unsigned(c, top), '-', at)
                                 : make_op(l, at, '-', as_unsigned(c, expr_unary(l->job, '~', top)));
-    limit_room(
-        c,
+    struct expr *room =
         make_op(l, distance, '/',
-                as_unsigned(c, make_long(l, value.stride > 0 ? value.stride : -value.stride))),
-        -1);
+                as_unsigned(c, make_long(l, value.stride > 0 ? value.stride : -value.stride)));
+    if (type->name != type_int.name || value.stride < 0) {
+        limit_room(c, room, -1);
+        return;
+    }
+    c->int_bits =
+        add_copy(l, c->int_bits ? make_op(l, c->int_bits, '|', value.start) : value.start);
+    struct stmt_list *outer = open_list(l, &c->rare_cuts);
+    shrink_room(c, room);
+    l->out = outer;
+}
+
+/* Ints from 0 to 2^30 cannot wrap in a short run, and that is quickly seen. */
+static void add_rare_cuts(struct cutter *c)
+{
+    struct lowering *l = c->l;
+    struct expr *top_bits = make_op(l, c->int_bits, OP_SHIFT_RIGHT, make_int(l, 30)),
+                *longest = as_unsigned(c, make_long(l, (1 << 29) / LARGEST_STRIDE));
+    struct expr *is_safe = make_op(l, make_op(l, top_bits, OP_EQUAL, make_int(l, 0)), '&',
+                                   make_op(l, c->room, '<', longest));
+    add_stmt(l, STMT_IF, expr_unary(l->job, '!', make_nearly_always(l, is_safe)))->body =
+        NEW(l->job, struct stmt, .kind = STMT_BLOCK, .body = c->rare_cuts.first);
 }
 
 static bool is_run_start(const struct cutter *c, const struct expr *expr)
@@ -243,13 +271,21 @@ static struct progression progression_of(struct cutter *c, struct expr *expr)
     return value;
 }
 
+static bool is_in_variable(struct expr *pointer)
+{
+    struct path path;
+    path_of_pointer(pointer, &path);
+    return path.root;
+}
+
 static struct expr *rewrite(void *context, struct expr *expr)
 {
     struct cutter *c = context;
     struct lowering *l = c->l;
-    /* An access tests its own rising ints, which leaves the loop its constant length. */
+    /* For a rising int that is left as an index, see flow_stride_of_path(). */
     if (expr->kind == EXPR_OFFSET && is_widening(expr->b) &&
-        expr->b->a->type->name == type_int.name && progression_of(c, expr->b->a).stride >= 0)
+        (!c->cuts_ints || is_in_variable(expr)) && expr->b->a->type->name == type_int.name &&
+        progression_of(c, expr->b->a).stride >= 0)
         return expr_offset(l->job, rewrite(c, expr->a), as_long(l, rewrite(c, expr->b->a)));
     /* Compilers do not move a division out of a loop, even if it is uniform. */
     const bool is_worth_it = may_cut(expr) && (flow_stride(c->flow, expr) == VARYING ||
@@ -291,12 +327,29 @@ static void even_out(void *context, const struct counter *counter)
                                add_snapshot(c->l, end.start));
 }
 
+static void note_array_by_thread(void *context, const struct mention *mention)
+{
+    *(bool *)context |= mention->path->root && mention->path->root->is_padded;
+}
+
+/* A cut costs more than a gang's test, so it pays only in a long run. And the loop that short runs
+ * need would keep arrays by thread out of registers. */
+static bool may_cut_ints(const struct lowering *l, struct stmt *lanes)
+{
+    const int64_t length = lanes_length(lanes),
+                  run = l->job->is_cuda ? shape_axis(l->form.shape, 0) : length;
+    bool has_array = false;
+    mentions_visit_all(lanes->body, note_array_by_thread, &has_array);
+    return length == 0 || (!has_array && run >= SHORTEST_RUN_OF_INTS);
+}
+
 struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct flow *flow)
 {
     struct stmt *lanes = memcpy(job_allocate(l->job, sizeof *stmt), stmt, sizeof *stmt);
     struct cutter c = {.l = l,
                        .flow = flow,
                        .lanes = lanes,
+                       .cuts_ints = may_cut_ints(l, lanes),
                        .start = make_variable(l, &type_long),
                        .room = make_variable(l, &type_ulong)};
     struct stmt_list whole = {0}, run = {0}, *outer = open_list(l, &run);
@@ -305,22 +358,27 @@ struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct f
     add_assignment(l, c.room, as_unsigned(&c, make_op(l, make_op(l, end, '-', c.start), '-', one)));
     counters_visit(flow, even_out, &c);
     stmt_rewrite(lanes->body, rewrite, &c);
-    if (c.has_cuts) {
+    const bool has_runs = c.has_cuts || c.int_bits;
+    if (c.int_bits)
+        add_rare_cuts(&c);
+    if (has_runs) {
         const bool is_even = c.period > 0 && expr_is_integer(stmt->a, 0) && expr_is_constant(end) &&
                              (int64_t)end->integer % c.period == 0;
-        lanes->length = is_even ? c.period : 0;
+        lanes->length = is_even ? c.period : c.has_cuts ? 0 : lanes_length(stmt);
+        lanes->may_be_short = c.int_bits && lanes->length > 0;
+        lanes->starts_at_zero = !c.has_cuts && expr_is_integer(stmt->a, 0);
         lanes->a = c.start;
-        lanes->b = add_copy(l, make_op(l, c.start, '+',
-                                       is_even ? make_long(l, c.period)
-                                               : make_op(l, as_long(l, c.room), '+', one)));
+        lanes->b =
+            add_copy(l, make_op(l, c.start, '+',
+                                is_even && !c.int_bits ? make_long(l, c.period)
+                                                       : make_op(l, as_long(l, c.room), '+', one)));
     }
     add_moved(l, lanes);
-    if (c.has_cuts)
+    if (has_runs)
         add_assignment(l, c.start, lanes->b);
     struct stmt *body = close_list(l, &whole);
     add_assignment(l, c.start, stmt->a);
-    add_stmt(l, c.has_cuts ? STMT_LOOP : STMT_BLOCK,
-             c.has_cuts ? make_op(l, c.start, '<', end) : NULL)
+    add_stmt(l, has_runs ? STMT_LOOP : STMT_BLOCK, has_runs ? make_op(l, c.start, '<', end) : NULL)
         ->body = body;
     *stmt = (struct stmt){.kind = STMT_BLOCK, .next = stmt->next, .body = whole.first};
     l->out = outer;

@@ -80,7 +80,8 @@ enum builtin_form {
     X(CALLER, "KILN_CALLER_", HIDDEN) /* the thread's number, in a helper that is not inlined */   \
     X(LANE, "", HIDDEN)               /* the lane's place among those that run together */         \
     X(BITS, "KILN_BITS_", HIDDEN)     /* its argument's bits, as another type of that size */      \
-    X(SHARE, "kiln_share_", HIDDEN)   /* from here on they are functions of that name */           \
+    X(NEARLY_ALWAYS, "KILN_NEARLY_ALWAYS_", HIDDEN) /* a condition, with a hint */                 \
+    X(SHARE, "kiln_share_", HIDDEN) /* from here on they are functions of that name */             \
     X(SET_CALLER, "kiln_set_caller_", HIDDEN_EFFECT)                                               \
     X(STAY_SCALAR, "kiln_stay_scalar_", HIDDEN_EFFECT)                                             \
     X(MEET, "kiln_meet_", HIDDEN_EFFECT)                                                           \

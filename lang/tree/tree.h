@@ -92,7 +92,8 @@ struct stmt {
     struct label *label;
     int highest;    /* of STMT_LANES: a bound on `variable`, which is then not negative; or 0 */
     int64_t length; /* likewise: b - a, if that is a constant; or 0 */
-    int widest;     /* of STMT_LANES: how many may run together, or 0 for any number */
+    bool may_be_short, starts_at_zero; /* see cut_into_runs() */
+    int widest;               /* of STMT_LANES: how many may run together, or 0 for any number */
     struct stmt_facts *facts; /* see lang/flow/flow.h */
     struct gang *gang;        /* see lang/lanes/lanes.h */
 };

@@ -31,6 +31,8 @@ static const struct {
     {"for (int k = 0; k < n; k++) good += *at(p, s + k * 256 + T) == s + k * 256 + T;", 999, 40, 0},
     {"int *q = p + (s + T); q += s + T < 0 ? 9 : -9; good += *q == s + T + (s + T < 0 ? 9 : -9);",
      100, 1, 0},
+    {"KILN_FOR(i, n + 216) { GET(s + (int)i); PUT(s + 300 + (int)i); }", 150, 1, 1},
+    {"GET(s + T / 64 * 100 + T % 64);", 130, 1, 0},
     {"good += kiln_atomic_add(&p[s + T], 0) == s + T;", 100, 1, 0},
 };
 
@@ -64,6 +66,16 @@ static int renew(int32_t *p)
     return inverted;
 }
 
+/* A loop over threads is cut where an index wraps, unless it has a value from before a barrier.
+ * Then each access tests its own. */
+static const struct {
+    int tier;
+    const char *start;
+} ways[] = {{ON_TCC, "0"},
+            {FIRST_NATIVE, "0"},
+            {FIRST_NATIVE, "out[T] < 0; kiln_barrier()"},
+            {TIER_COUNT - 1, "0"}};
+
 START_TEST(an_int_index_wraps_as_it_would_in_one_thread)
 {
     struct text source = {0};
@@ -71,9 +83,9 @@ START_TEST(an_int_index_wraps_as_it_would_in_one_thread)
     for (size_t k = 0; k < COUNT_OF(cases); k++)
         text_format(&source,
                     "KILN_KERNEL(k%zu, KILN_INOUT(int, p), KILN_OUT(int, out), KILN_VAL(int, s), "
-                    "KILN_VAL(int, n)) { int good = 0; %s out[T] = good; }\n",
-                    k, cases[k].body);
-    struct trial trial = trial_open(_i, "k.c", source.data);
+                    "KILN_VAL(int, n)) { int good = %s; %s out[T] = good; }\n",
+                    k, ways[_i].start, cases[k].body);
+    struct trial trial = trial_open(ways[_i].tier, "k.c", source.data);
     int32_t *p = map_ends(&trial), *out = trial_buffer(&trial, THREADS * sizeof *out);
     renew(p);
     for (size_t k = 0; k < COUNT_OF(cases); k++) {
@@ -117,9 +129,6 @@ END_TEST
 
 TEST_GROUP(wrapping)
 {
-    const TTest *test = an_int_index_wraps_as_it_would_in_one_thread;
-    tcase_add_loop_test(group, test, ON_TCC, ON_TCC + 1);
-    tcase_add_loop_test(group, test, FIRST_NATIVE, FIRST_NATIVE + 1);
-    tcase_add_loop_test(group, test, TIER_COUNT - 1, TIER_COUNT);
+    tcase_add_loop_test(group, an_int_index_wraps_as_it_would_in_one_thread, 0, COUNT_OF(ways));
     tcase_add_loop_test(group, a_grid_stride_loop_whose_counter_would_wrap_fails, 0, 2);
 }

@@ -11,6 +11,7 @@
 
 #define KILN_GRID_THREADS_(context) ((context)->kiln_threads)
 #define KILN_ALIASED_(context) ((int)__builtin_expect((context)->kiln_aliased, 0))
+#define KILN_NEARLY_ALWAYS_(x) __builtin_expect_with_probability(x, 1, 1.0)
 #define KILN_SPAN_(context) ((context)->kiln_span)
 #define KILN_CALLER_(context) ((context)->kiln_caller)
 #define KILN_BITS_(type, x) \

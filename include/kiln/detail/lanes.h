@@ -86,8 +86,6 @@ KILN_LANE_ unsigned kiln_bits64_(kiln_vm64_ m) { return (m[0] & 1) | (m[1] & 2);
 #endif
 #define KILN_ALL_BITS_ ((1U << KILN_LANES_) - 1)
 
-#define KILN_NEARLY_ALWAYS_(x) __builtin_expect_with_probability(x, 1, 1.0)
-
 /* to - from, as far as a gang's lanes go. The second is for values that may wrap. */
 KILN_LANE_ int kiln_distance_(long from, long to) { return to < from ? -1 : (unsigned long)to - from < 64 ? to - from : 64; }
 KILN_LANE_ int kiln_wrapped_distance_(long from, long to) { return (unsigned long)to - from < 64 ? to - from : 64; }
