@@ -151,7 +151,7 @@ static bool misses_work(const struct variable *function, const token_list *body)
     for (int pass = 0; pass < 2; pass++) {
         r.misses_work = false;
         for (size_t i = 0; function->kernel && i < body->count; i++)
-            if (names_buffer(function->kernel, &body->items[i]))
+            if (body->items[i].name && names_buffer(function->kernel, &body->items[i]))
                 body->items[i].name->habits |= IS_BUFFER;
         for (r.token = body->items + 1; r.token < r.end; r.token++)
             follow_clause(&r, 0);

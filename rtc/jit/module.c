@@ -84,18 +84,18 @@ static bool is_storable(const struct rtc *rtc, const struct source *source)
 /* False if they cannot be read. CUDA source never goes to a compiler as it was written. */
 static bool watch_installed(const struct rtc *rtc, const struct source *source, struct key *out)
 {
-    static char headers[][40] = {"/usr/local/include", "/usr/include/" MULTIARCH, "/usr/include"},
-                archives[][40] = {"/usr/lib/" MULTIARCH, "/usr/lib", "/usr/lib64", "/usr/local/lib",
-                                  "/usr/local/lib64"};
+    static char own_headers[] = "/usr/include/" MULTIARCH, own_archives[] = "/usr/lib/" MULTIARCH;
+    static char headers[][20] = {"/usr/local/include", "/usr/include"},
+                archives[][20] = {"/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/local/lib64"};
     if (source_is_cuda(source) || rtc->target.processor != PROCESSOR_CPU)
         return true;
     const struct error_state earlier = error_set_aside();
     const kiln_status status = installed_headers_hash(
-        &source->snapshot, (char *const[]){headers[0], headers[1], headers[2], NULL}, out);
+        &source->snapshot, (char *const[]){headers[0], own_headers, headers[1], NULL}, out);
     error_restore(earlier);
     installed_archives_add(
         &source->options.cflags,
-        (char *const[]){archives[0], archives[1], archives[2], archives[3], archives[4], NULL},
+        (char *const[]){own_archives, archives[0], archives[1], archives[2], archives[3], NULL},
         out);
     return status == KILN_OK;
 }

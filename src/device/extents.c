@@ -116,14 +116,13 @@ static bool find_range(const struct buffer_extent *extent, const unsigned char *
         return false;
     if (__builtin_mul_overflow(count, extent->factor, &out->elements))
         out->elements = INT64_MAX;
-    if (flags & MAY_BE_NULL && !out->start && extent->buffer->role != KILN_ROLE_OUT)
+    if (flags & IS_AT_MOST ||
+        (flags & MAY_BE_NULL && !out->start && extent->buffer->role != KILN_ROLE_OUT))
         out->elements = 0;
     else if (flags & IS_PARTS)
         out->elements = extents_count_parts(count);
     else if (flags & HAS_END)
         out->elements += count > 0;
-    else if (flags & IS_AT_MOST)
-        out->elements = 0;
     if (__builtin_mul_overflow(out->elements, extent->buffer->type->bytes, &out->bytes))
         out->bytes = SIZE_MAX;
     return true;

@@ -27,10 +27,11 @@ kiln_status kiln_specialize(kiln_program *program, const char *kernel, const kil
     REQUIRE(kernel);
     if (count > 0)
         REQUIRE(params);
-    if (program->tuning && !tuning_choose(program->tuning, kernel, params, count))
-        tuning_explain(program->tuning, kernel, params, count);
     struct order order = {.program = program, .kernel = kernel, .params = params, .count = count};
-    TRY(tuning_apply(&order));
+    const kiln_status applied = tuning_apply(&order);
+    if (program->tuning && !order.entry)
+        tuning_explain(program->tuning, kernel, params, count);
+    TRY(applied);
     program = order.program;
     if (program->library)
         TRY(library_check_sums(program->library, program->module, kernel));

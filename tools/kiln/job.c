@@ -4,10 +4,11 @@
 #include "src/device/inspect.h"
 #include "tools/kiln/value.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-kiln_arg binding_as_arg(const struct binding *binding)
+static kiln_arg as_arg(const struct binding *binding)
 {
     return field_is_buffer(binding->field)
                ? kiln_arg_buffer(binding->on_device, binding->input.bytes)
@@ -17,7 +18,7 @@ kiln_arg binding_as_arg(const struct binding *binding)
 void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS])
 {
     for (size_t i = 0; i < job->bindings.argument_count; i++)
-        args[i] = binding_as_arg(&job->bindings.items[i]);
+        args[i] = as_arg(&job->bindings.items[i]);
 }
 
 kiln_status job_specialize(struct job *job)
@@ -110,11 +111,33 @@ kiln_status job_check_fences(const struct job *job)
     return KILN_OK;
 }
 
+kiln_status job_fill_parts(struct job *job)
+{
+    const struct bindings *bindings = &job->bindings;
+    const struct binding *parts = bindings_find(bindings, "parts");
+    if (!job->library || !parts || !parts->input.data || strstr(bindings->kernel, "_parts"))
+        return KILN_OK;
+    const struct binding *flags = bindings_find(bindings, "flags");
+    const struct binding *source = flags ? flags : bindings_find(bindings, "in");
+    const struct binding *n = bindings_find(bindings, "n");
+    char name[32];
+    snprintf(name, sizeof name, "%s_parts",
+             strcmp(job->library, "scan") == 0 ? job->library : bindings->kernel);
+    kiln_kernel *first = NULL;
+    TRY(kiln_specialize(job->program, name, NULL, 0, &first));
+    const kiln_status status =
+        KILN_LAUNCH(job->stream, first, kiln_grid_auto(), as_arg(source), as_arg(parts), as_arg(n));
+    kiln_kernel_destroy(first);
+    TRY(status);
+    return kiln_copy_to_host(job->stream, parts->input.data, parts->on_device, parts->input.bytes);
+}
+
 kiln_status job_launch(struct job *job, struct lap *lap)
 {
     const struct bindings *bindings = &job->bindings;
     kiln_arg args[LAYOUT_MAX_ARGUMENTS];
     job_list_arguments(job, args);
+    TRY(job_fill_parts(job));
     for (size_t i = 0; i < bindings->argument_count; i++) {
         const struct binding *binding = &bindings->items[i];
         if (binding_is_written(binding))

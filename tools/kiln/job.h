@@ -7,10 +7,12 @@
 struct job {
     kiln_device *device;
     kiln_program *program;
+    const char *library; /* its name, if it is one of the library's; else null */
     kiln_kernel *kernel;
     kiln_stream *stream;
     kiln_grid grid, actual;
-    void *variables, *start_values; /* of all of CUDA's, on the device and as a launch finds them */
+    void *variables,
+        *start_values; /* of all the program's, on the device and as a launch finds them */
     struct bindings bindings;
     bool stuck; /* a launch timed out, and may never end */
 };
@@ -27,12 +29,13 @@ kiln_status job_specialize(struct job *job);
 /* Gives each buffer its place on the device, and its input. */
 kiln_status job_load_buffers(struct job *job);
 
-/* That, and the same for CUDA's variables. */
+/* That, and the same for the program's variables. */
 kiln_status job_load(struct job *job);
 
-/* For an argument that is loaded. */
-kiln_arg binding_as_arg(const struct binding *binding);
 void job_list_arguments(const struct job *job, kiln_arg args[LAYOUT_MAX_ARGUMENTS]);
+
+/* For the second of the library's two launches: fills `parts` by running the first. */
+kiln_status job_fill_parts(struct job *job);
 
 /* Fails if a launch has written just outside a buffer. */
 kiln_status job_check_fences(const struct job *job);

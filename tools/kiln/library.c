@@ -3,7 +3,6 @@
 #include "base/common.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 struct call {
@@ -18,11 +17,6 @@ static long double count_of(struct call call, const char *name)
     const void *value =
         binding->text ? binding->input.data : call.defaults + binding->field->offset;
     return fmaxl(0, element_load(element_of_type(binding->field->type), value));
-}
-
-static bool is_first_launch(const struct bindings *bindings)
-{
-    return strstr(bindings->kernel, "_parts") != NULL;
 }
 
 static kiln_status check_compact(struct call call)
@@ -58,26 +52,4 @@ kiln_status library_check_lengths(const char *program, const struct bindings *bi
     return strcmp(program, "compact") == 0       ? check_compact(call)
            : strcmp(program, "convolution") == 0 ? check_convolution(call)
                                                  : KILN_OK;
-}
-
-kiln_status library_fill_parts(const char *program, struct job *job)
-{
-    const struct bindings *bindings = &job->bindings;
-    const struct binding *parts = bindings_find(bindings, "parts");
-    if (!program || !parts || !parts->input.data || is_first_launch(bindings))
-        return KILN_OK;
-    const struct binding *flags = bindings_find(bindings, "flags");
-    const struct binding *source = flags ? flags : bindings_find(bindings, "in");
-    const struct binding *n = bindings_find(bindings, "n");
-    char name[32];
-    snprintf(name, sizeof name, "%s_parts",
-             strcmp(program, "scan") == 0 ? program : bindings->kernel);
-    kiln_kernel *first = NULL;
-    TRY(kiln_specialize(job->program, name, NULL, 0, &first));
-    const kiln_status status =
-        KILN_LAUNCH(job->stream, first, kiln_grid_auto(), binding_as_arg(source),
-                    binding_as_arg(parts), binding_as_arg(n));
-    kiln_kernel_destroy(first);
-    TRY(status);
-    return kiln_copy_to_host(job->stream, parts->input.data, parts->on_device, parts->input.bytes);
 }

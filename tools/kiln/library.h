@@ -2,14 +2,10 @@
 #ifndef KILN_TOOLS_KILN_LIBRARY_H
 #define KILN_TOOLS_KILN_LIBRARY_H
 
-#include "tools/kiln/job.h"
+#include "tools/kiln/binding.h"
 
 /* Refuses the lengths that a launch cannot see to be wrong. `defaults` are the parameters'. */
 kiln_status library_check_lengths(const char *program, const struct bindings *bindings,
                                   const void *defaults);
-
-/* Before each launch of a loaded job: fills `parts`, if that is the second of two, by running the
- * first. `program` is null for a user's. */
-kiln_status library_fill_parts(const char *program, struct job *job);
 
 #endif

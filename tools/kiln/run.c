@@ -126,8 +126,8 @@ static kiln_status prepare(struct run *run)
     TRY(bindings_read(&job->bindings, layout, kernel, request->operands.items + 2, request));
     if (layout->is_cuda)
         TRY(open_tuned_grid(run));
-    if (request_library_name(request))
-        TRY(library_check_lengths(request_library_name(request), &job->bindings, layout->defaults));
+    if ((job->library = request_library_name(request)))
+        TRY(library_check_lengths(job->library, &job->bindings, layout->defaults));
 
     start = clock_now();
     TRY(job_specialize(job));
@@ -151,10 +151,8 @@ static kiln_status launch_all(struct run *run)
     summary->laps = calloc(summary->lap_count, sizeof *summary->laps);
     if (!summary->laps)
         return FAIL_NO_MEMORY();
-    for (size_t i = 0; i < summary->lap_count; i++) {
-        TRY(library_fill_parts(request_library_name(run->request), job));
+    for (size_t i = 0; i < summary->lap_count; i++)
         TRY(job_launch(job, &summary->laps[i]));
-    }
     for (size_t i = 0; i < job->bindings.held_count; i++) {
         struct binding *binding = &job->bindings.items[i];
         if (binding_is_written(binding))
@@ -163,8 +161,7 @@ static kiln_status launch_all(struct run *run)
     summary->verified = run->request->values[FLAG_VERIFY];
     if (!summary->verified)
         return KILN_OK;
-    return verify_tiers(job, &summary->laps[summary->lap_count - 1],
-                        request_library_name(run->request), &summary->verdict);
+    return verify_tiers(job, &summary->laps[summary->lap_count - 1], &summary->verdict);
 }
 
 /* A kernel's printf goes to standard error while standard output is for data. It is written at

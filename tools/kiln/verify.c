@@ -1,7 +1,6 @@
 #include "tools/kiln/verify.h"
 
 #include "tools/kiln/compare.h"
-#include "tools/kiln/library.h"
 #include "tools/kiln/report.h"
 
 static kiln_status compare(const struct binding *binding, const struct lap *lap,
@@ -71,15 +70,13 @@ static kiln_status refuse_one_tier(const struct verdict *verdict)
     return KILN_ERR_UNAVAILABLE;
 }
 
-kiln_status verify_tiers(struct job *job, const struct lap *lap, const char *library,
-                         struct verdict *verdict)
+kiln_status verify_tiers(struct job *job, const struct lap *lap, struct verdict *verdict)
 {
     int agreed = 0;
-    for (kiln_tier tier = library ? KILN_TIER_AOT : KILN_TIER_TCC; tier < TIER_COUNT; tier++) {
+    for (kiln_tier tier = job->library ? KILN_TIER_AOT : KILN_TIER_TCC; tier < TIER_COUNT; tier++) {
         outcome_keep(&verdict->unable[tier], select_tier(job, tier));
         if (verdict->unable[tier].status != KILN_OK)
             continue;
-        TRY(library_fill_parts(library, job));
         TRY(run_tier(job, lap, tier));
         verdict->agreed[tier] = true;
         agreed++;

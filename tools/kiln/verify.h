@@ -11,10 +11,9 @@ struct verdict {
     struct outcome unable[TIER_COUNT]; /* why a tier could not run */
 };
 
-/* Compares each tier with the results in the job's bindings, which `lap` gave. Only a `library`
+/* Compares each tier with the results in the job's bindings, which `lap` gave. Only a library
  * program has an `aot` tier. It fails at the first difference, or if fewer than two tiers run. */
-kiln_status verify_tiers(struct job *job, const struct lap *lap, const char *library,
-                         struct verdict *verdict);
+kiln_status verify_tiers(struct job *job, const struct lap *lap, struct verdict *verdict);
 void verdict_free(struct verdict *verdict);
 
 #endif

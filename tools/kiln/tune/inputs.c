@@ -137,7 +137,7 @@ kiln_status inputs_read(struct space *space, const kiln_signature *kernel)
     TRY(bindings_read(&space->job.bindings, layout, kernel,
                       space->assignments.items ? space->assignments.items : none, &request));
     TRY(copy_from_owners(space));
-    const char *library = request_library_name(&request);
+    const char *library = space->job.library = request_library_name(&request);
     return library ? library_check_lengths(library, &space->job.bindings, layout->defaults)
                    : KILN_OK;
 }

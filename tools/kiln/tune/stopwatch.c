@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/common.h"
 #include "tools/kiln/crash.h"
-#include "tools/kiln/library.h"
 #include "tools/kiln/scoped.h"
 #include "tools/kiln/tune/standings.h"
 #include "tools/kiln/tune/worker.h"
@@ -130,7 +129,7 @@ static kiln_status launch(struct stopwatch *watch, const struct task *task, size
     kiln_arg args[LAYOUT_MAX_ARGUMENTS];
     job_list_arguments(job, args);
     TRY(restore_buffers(watch, start));
-    TRY(library_fill_parts(request_library_name(watch->space->request), job));
+    TRY(job_fill_parts(job));
     if (variable_bytes > 0)
         TRY(kiln_copy_to_device(job->stream, job->variables, job->start_values, variable_bytes));
     if (!watch->is_gpu) /* which is better kept busy, so that it does not wait for the launch */
