@@ -260,11 +260,14 @@ static void match_statics(struct exporting *e, const struct field_list *own,
 {
     const char *name = find_difference(e, own, &expected->variables);
     if (name || hash_values(own) != expected->start_hash)
-        job_end(e->job, FAIL(KILN_ERR_INVALID,
-                             "all tiers share the static variables that may be written, such as "
-                             "`%s`, but `#if` gives them other types, values or uses: make those "
-                             "that are only read const",
-                             name ? name : own->list.items[0].name->text));
+        job_end(
+            e->job,
+            FAIL(KILN_ERR_INVALID,
+                 "all tiers share the static variables that kernels write, such as `%s`, but %s",
+                 name ? name : own->list.items[0].name->text,
+                 e->job->reads_outline
+                     ? "this build has code for one compiler, and cannot"
+                     : "`#if` or KILN_EXTENT gives them other types, values or uses"));
 }
 
 void declarations_match(struct job *job, const struct program *program,
@@ -272,7 +275,7 @@ void declarations_match(struct job *job, const struct program *program,
 {
     struct exporting e = {job, &job->memory};
     size_t own = 0;
-    if (!job->is_cuda && !job->reads_outline)
+    if (!job->is_cuda)
         match_statics(&e, &program->variables, expected);
     for (size_t i = 0; i < expected->kernel_count; i++) {
         const kiln_signature *wanted = &expected->kernels[i];

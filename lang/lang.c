@@ -283,13 +283,21 @@ kiln_status lang_declare_kernel(const struct lang_source *source, enum tier tier
     return status;
 }
 
+static bool assumes_many_threads(unsigned habits)
+{
+    if (habits & HABIT_MISSES_WORK)
+        return true;
+    if (!(habits & HABIT_COUNTS_THREADS))
+        return habits & HABIT_INDEXES_BY_THREAD ||
+               (habits & HABIT_NUMBERS_THREADS && !(habits & HABIT_SHARES_LOOPS));
+    return habits & HABIT_NUMBERS_THREADS &&
+           !(habits & (HABIT_SHARES_LOOPS | HABIT_STRIDES | HABIT_COUNTS_BLOCKS));
+}
+
 static void refuse_many_threads(struct job *job, struct pass *pass, struct kernel *kernel)
 {
-    const unsigned habits = kernel->function->habits,
-                   strides = HABIT_COUNTS_THREADS | HABIT_STRIDES;
-    const bool covers_its_work = habits & HABIT_SHARES_LOOPS || (habits & strides) == strides;
-    if (habits & (HABIT_SHUFFLES | HABIT_MISSES_WORK) ||
-        (habits & HABIT_NUMBERS_THREADS && !covers_its_work))
+    const unsigned habits = kernel->function->habits;
+    if (habits & HABIT_SHUFFLES || assumes_many_threads(habits))
         refuse_limit(
             job, kernel->function->place,
             "kernel `%s` %s, but a CPU gives its blocks one thread, since the file goes to "

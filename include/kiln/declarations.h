@@ -81,7 +81,7 @@ typedef struct kiln_declarations {
     const void *defaults; /* `params.bytes` of them */
 
     /* A __constant__ variable's role is KILN_ROLE_IN. That of a __device__ one, or of a static one
-     * that the dialect may write, is KILN_ROLE_INOUT. */
+     * that the dialect writes, is KILN_ROLE_INOUT. */
     kiln_field_list variables;
     uint64_t start_hash; /* of the values that they start with */
 

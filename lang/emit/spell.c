@@ -47,11 +47,6 @@ bool is_safe_divisor(const struct expr *divisor)
             !(divisor->type->is_signed && divisor->integer == UINT64_MAX));
 }
 
-int64_t static_bytes(const struct variable *variable)
-{
-    return MAX(type_bytes(variable->type), (int64_t)variable->data.bytes.count);
-}
-
 static size_t length_without_zeros(const struct data *data)
 {
     size_t length = data->bytes.count;

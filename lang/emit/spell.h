@@ -17,11 +17,8 @@ const char *spell_suffix(const struct type *number);
 /* Whether the machine's division by it is always right. */
 bool is_safe_divisor(const struct expr *divisor);
 
-/* The size of a static variable, which a flexible array can make larger than its type. */
-int64_t static_bytes(const struct variable *variable);
-
-/* Its initialiser as a string, with no zeros at the end; or, if it has relocations, as a list of
- * pointers, whose targets `spell_target` writes. */
+/* A static variable's initialiser as a string, with no zeros at the end; or, if it has relocations,
+ * as a list of pointers, whose targets `spell_target` writes. */
 void spell_data(struct text *out, const struct variable *variable,
                 void (*spell_target)(void *context, struct variable *target), void *context);
 bool data_is_zero(const struct data *data);

@@ -2,6 +2,7 @@
 
 #include "lang/diagnostic.h"
 #include "lang/lower/nesting.h"
+#include "lang/lower/statics.h"
 #include "lang/tree/library.h"
 #include "lang/tree/walk.h"
 
@@ -154,6 +155,8 @@ struct reach *reach_find(struct job *job, struct program *program, struct kernel
         reach->has_variable_arrays |= search.function->has_variable_arrays;
         stmt_visit(search.function->body, visit, &search);
     }
+    if (!job->is_cuda && !job->is_checked) /* CUDA's are const, and the checker says more */
+        statics_guard(job, program, &search.found, &reach->statics);
     for (size_t i = 0; i < count; i++)
         put_in_order(&search, kernels[i]->function);
     put_in_order(&search, &reach->anyone);

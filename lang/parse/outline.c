@@ -19,12 +19,13 @@ static bool has_open_step(const struct token *token, const struct token *end)
     return has;
 }
 
-/* `kiln_thread_id() == 0` only asks for one thread of the block, as does `t == 0`. */
+/* `kiln_thread_id() == 0` only asks for one thread of the block, as do `t == 0` and `t < 1`. */
 static bool is_compared(const struct token *word, const struct token *end)
 {
     const struct token *next = word + (word + 1 < end && word[1].kind == '(' ? 3 : 1);
     return word[-1].kind == '!' ||
-           (next < end && (next->kind == PAIR('=', '=') || next->kind == PAIR('!', '=')));
+           (next + 1 < end && (next->kind == OP_EQUAL || next->kind == OP_UNEQUAL ||
+                               (next->kind == '<' && next[1].length == 1 && *next[1].text == '1')));
 }
 
 static unsigned habits_of(const struct token *token, const struct token *end)
@@ -39,6 +40,8 @@ static unsigned habits_of(const struct token *token, const struct token *end)
         return HABIT_COUNTS_THREADS;
     if (is_builtin(token, BUILTIN_BLOCK_ID, BUILTIN_BLOCK_ID))
         return HABIT_NUMBERS_BLOCKS;
+    if (is_builtin(token, BUILTIN_BLOCK_COUNT, BUILTIN_BLOCK_COUNT))
+        return HABIT_COUNTS_BLOCKS;
     if (is_builtin(token, BUILTIN_WARP_SHUFFLE, BUILTIN_WARP_XOR))
         return HABIT_SHUFFLES;
     if (keyword >= KEYWORD_SHARE_GRID && keyword <= KEYWORD_SHARE_GRID_3D)
@@ -51,21 +54,20 @@ static unsigned habits_of(const struct token *token, const struct token *end)
 /* ---- Where a thread's number goes ----
  *
  * A name gets the habits of the words that are assigned to it. Work that is shared out for any
- * number of threads has their count in each index of the kernel's buffers, and steps along the grid
- * if that names the block:
+ * number of threads compares a thread's number only with what follows from their count:
  *
- *     x[start + t], with start += count        x[t]        x[kiln_block_id() * count + t]
- *     will do; these two will not.
+ *     if (t < half), with half = count / 2                 if (t < 128)
+ *     if (i < n), with i += count * blocks                 if (block * count + t < n)
+ *     These will do.                                       These will not.
  */
 
-#define OF_VALUES (HABIT_NUMBERS_THREADS | HABIT_COUNTS_THREADS | HABIT_NUMBERS_BLOCKS)
+#define OF_SIZES (HABIT_COUNTS_THREADS | HABIT_COUNTS_BLOCKS)
+#define OF_VALUES (HABIT_NUMBERS_THREADS | HABIT_NUMBERS_BLOCKS | OF_SIZES)
 #define DEEPEST 256
 
-enum { IS_STEPPED = 64, IS_BUFFER = 128 }; /* beside a name's habits */
-
-struct reading_of_body {
+struct following {
     const struct token *token, *end;
-    bool misses_work;
+    unsigned found; /* habits of the function's */
 };
 
 static bool is_name(const struct token *token)
@@ -73,93 +75,94 @@ static bool is_name(const struct token *token)
     return token->name && keyword_of(token) == KEYWORD_NONE;
 }
 
-static bool is_atomic(const struct token *token)
+static bool is_any_of(int kind, const int *kinds)
 {
-    const int builtin = (int)keyword_of(token) - KEYWORD_BUILTIN;
-    return builtin >= 0 && builtins[builtin].form == FORM_ATOMIC;
+    while (*kinds && *kinds != kind)
+        kinds++;
+    return *kinds;
 }
 
-static void check_index(struct reading_of_body *r, unsigned habits)
+/* Of a word as an operand. Only a helper that is a single `return` passes its habits on. */
+static unsigned habits_of_operand(const struct following *f, const struct token *token)
 {
-    r->misses_work |=
-        habits & HABIT_NUMBERS_THREADS && !(habits & IS_STEPPED) &&
-        (habits & HABIT_NUMBERS_BLOCKS || (habits & IS_BUFFER && !(habits & HABIT_COUNTS_THREADS)));
+    const unsigned own = habits_of(token, f->end);
+    if (is_compared(token, f->end) || (f->token < f->end && f->token->kind == '['))
+        return 0;
+    return token->name->habits |
+           (!is_name(token) || own & HABIT_ONLY_RETURNS ? own & OF_VALUES : 0);
 }
 
-static unsigned follow_clause(struct reading_of_body *r, int depth);
+static unsigned follow_clause(struct following *f, int depth);
 
 /* From just after an opening bracket, to just after its partner. */
-static unsigned follow_brackets(struct reading_of_body *r, int depth)
+static unsigned follow_brackets(struct following *f, int depth)
 {
-    const struct token *open = r->token - 1;
-    const bool is_index = open->kind == '[' && is_name(open - 1),
-               is_call = open->kind == '(' && (is_name(open - 1) || is_atomic(open - 1));
+    const struct token *open = f->token - 1;
     unsigned habits = 0;
-    for (int last = 0; r->token < r->end && last != ')' && last != ']' && last != '}';) {
-        const unsigned own = follow_clause(r, depth);
-        if (is_index || is_call)
-            check_index(r, own | (is_index ? open[-1].name->habits : 0));
-        habits |= own;
-        last = r->token < r->end ? r->token++->kind : 0;
+    for (int last = 0; f->token < f->end && last != ')' && last != ']' && last != '}';) {
+        habits |= follow_clause(f, depth);
+        last = f->token < f->end ? f->token++->kind : 0;
     }
-    return open->kind == '(' ? habits : 0;
+    if (open->kind == '[' &&
+        (habits | (open[-1].name ? open[-1].name->habits : 0)) & HABIT_NUMBERS_THREADS)
+        f->found |= HABIT_INDEXES_BY_THREAD;
+    if (keyword_of(open - 1) == KEYWORD_SHARE_BLOCKS && habits & HABIT_COUNTS_THREADS)
+        f->found |= HABIT_SHARES_LOOPS; /* over tiles of one element for each thread */
+    const bool is_call = is_name(open - 1) || keyword_of(open - 1) >= KEYWORD_BUILTIN;
+    return open->kind == '(' && !is_call ? habits : habits & OF_SIZES;
 }
 
-static void follow_assignment(struct name *target, int op, unsigned value)
+/* A step that is no plain number may be any size; and a name keeps the sizes that it ever gets. */
+static void follow_assignment(struct following *f, int depth)
 {
-    const bool steps = op != '=' && value & HABIT_COUNTS_THREADS;
-    target->habits &= op == '=' ? IS_STEPPED : ~0U;
-    target->habits |= value | (steps ? IS_STEPPED : 0);
+    const struct token *op = f->token - 1;
+    struct name *target = op[-1].name;
+    const bool steps = op->kind != '=' && f->token < f->end && f->token->kind != TOKEN_NUMBER;
+    const unsigned value = follow_clause(f, depth);
+    target->habits &= op->kind == '=' ? OF_SIZES : OF_VALUES;
+    target->habits |= value | (steps ? OF_SIZES : 0);
 }
 
 /* Up to a comma, a semicolon or a closing bracket. Returns the habits of its value. */
-static unsigned follow_clause(struct reading_of_body *r, int depth)
+static unsigned follow_clause(struct following *f, int depth)
 {
+    static const int ends[] = {',', ';', ')', ']', '}', 0}, opens[] = {'(', '[', '{', 0},
+                     assigns[] = {'=', PAIR('+', '='), PAIR('-', '='), 0},
+                     orders[] = {'<', '>', OP_AT_MOST, OP_AT_LEAST, 0},
+                     mixes[] = {'^', '%', '&', OP_SHIFT_RIGHT, 0};
     unsigned habits = 0;
-    while (r->token < r->end) {
-        const struct token *token = r->token;
-        const int kind = token->kind;
-        if (kind == ',' || kind == ';' || kind == ')' || kind == ']' || kind == '}')
-            break;
-        r->token++;
-        if (depth < DEEPEST && (kind == '(' || kind == '[' || kind == '{')) {
-            habits |= follow_brackets(r, depth + 1);
-        } else if (depth < DEEPEST && (kind == '=' || kind == PAIR('+', '=')) &&
-                   is_name(token - 1)) {
-            follow_assignment(token[-1].name, kind, follow_clause(r, depth + 1));
-        } else if (token->name && !is_compared(token, r->end)) {
-            const bool is_element =
-                r->token < r->end && r->token->kind == '[' && token[-1].kind != '&';
-            habits |= is_element ? 0 : (habits_of(token, r->end) & OF_VALUES) | token->name->habits;
-        }
+    bool compares = false, is_mixed = false;
+    while (f->token < f->end && !is_any_of(f->token->kind, ends)) {
+        const struct token *token = f->token++;
+        compares |= is_any_of(token->kind, orders);
+        is_mixed |= is_any_of(token->kind, mixes);
+        if (depth < DEEPEST && is_any_of(token->kind, opens))
+            habits |= follow_brackets(f, depth + 1);
+        else if (depth < DEEPEST && is_any_of(token->kind, assigns) && is_name(token - 1))
+            follow_assignment(f, depth + 1);
+        else if (token->name)
+            habits |= habits_of_operand(f, token);
     }
-    return habits;
+    const unsigned needed =
+        habits & HABIT_NUMBERS_BLOCKS ? HABIT_COUNTS_BLOCKS : HABIT_COUNTS_THREADS;
+    if (compares && !is_mixed && habits & HABIT_NUMBERS_THREADS && !(habits & needed))
+        f->found |= HABIT_MISSES_WORK;
+    return compares || is_mixed ? habits & OF_SIZES : habits;
 }
 
-static bool names_buffer(const struct kernel *kernel, const struct token *token)
+/* The first reading finds the steps, which may come after the tests that they make right. */
+static unsigned follow_numbers(const token_list *body)
 {
-    for (size_t i = 0; i < kernel->arguments.list.count; i++)
-        if (kernel->arguments.list.items[i].name == token->name)
-            return kernel->arguments.list.items[i].role != KILN_ROLE_VAL;
-    return false;
-}
-
-/* The first reading finds the steps, which may come after the indices that they make right. */
-static bool misses_work(const struct variable *function, const token_list *body)
-{
-    struct reading_of_body r = {.end = body->items + body->count};
+    struct following f = {.end = body->items + body->count};
     for (int pass = 0; pass < 2; pass++) {
-        r.misses_work = false;
-        for (size_t i = 0; function->kernel && i < body->count; i++)
-            if (body->items[i].name && names_buffer(function->kernel, &body->items[i]))
-                body->items[i].name->habits |= IS_BUFFER;
-        for (r.token = body->items + 1; r.token < r.end; r.token++)
-            follow_clause(&r, 0);
+        f.found = 0;
+        for (f.token = body->items + 1; f.token < f.end; f.token++)
+            follow_clause(&f, 0);
         for (size_t i = 0; i < body->count; i++)
             if (body->items[i].name)
-                body->items[i].name->habits &= pass == 0 ? IS_STEPPED : 0;
+                body->items[i].name->habits &= pass == 0 ? OF_SIZES : 0;
     }
-    return r.misses_work;
+    return f.found;
 }
 
 void skim_body(struct parser *p, struct variable *function)
@@ -170,5 +173,7 @@ void skim_body(struct parser *p, struct variable *function)
     p->cursor.copy = NULL;
     for (size_t i = 1; i < body.count; i++)
         function->habits |= habits_of(body.items + i, body.items + body.count);
-    function->habits |= misses_work(function, &body) ? HABIT_MISSES_WORK : 0;
+    function->habits = (function->habits & ~(unsigned)HABIT_ONLY_RETURNS) | follow_numbers(&body);
+    if (body.count > 1 && keyword_of(body.items + 1) == KEYWORD_RETURN)
+        function->habits |= HABIT_ONLY_RETURNS;
 }

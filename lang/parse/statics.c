@@ -1,6 +1,6 @@
 /* Each build of a kernel has static variables of its own, so what it wrote there would be lost as
- * another tier took over. Those that may be written therefore become the program's, as CUDA's
- * __device__ variables are:
+ * another tier took over. Those that are written by name therefore become the program's, as CUDA's
+ * __device__ variables are. For writes to the rest, see lang/lower/statics.h.
  *
  *     static int count;  ...  count++;              (*(int *)(variables + 16))++;
  */
@@ -8,102 +8,40 @@
 #include "lang/parse/parser.h"
 #include "lang/tree/walk.h"
 
-/* ---- Which may be written ---- */
+/* ---- Which are written ---- */
 
-enum use { USE_READ, USE_ESCAPE, USE_WRITE };
-
-static bool is_writable(const struct variable *variable)
+/* An address may be of what lies in one build, and lasts no longer. */
+static bool may_move(const struct variable *variable)
 {
-    return variable->storage == STORAGE_STATIC && variable->is_defined && variable->name &&
-           !(variable->type->qualifiers & QUALIFIER_CONST);
+    return static_is_writable(variable) && variable->is_defined && variable->name &&
+           !type_holds_pointer(variable->type) && variable->data.relocations.count == 0 &&
+           !variable->is_in_initialiser && static_bytes(variable) == type_bytes(variable->type) &&
+           variable->alignment <= VARIABLE_MAX_ALIGNMENT;
 }
 
-/* Addresses in initialisers differ from build to build. */
-static const char *reason_to_stay(const struct variable *variable)
+/* For an object, or a pointer to one. */
+static void note_target(const struct expr *expr, bool is_object)
 {
-    if (variable->data.relocations.count > 0)
-        return "its initialiser holds an address";
-    if (variable->is_in_initialiser)
-        return "its address is in a static variable's initialiser";
-    if ((int64_t)variable->data.bytes.count > type_bytes(variable->type))
-        return "it ends in a flexible array";
-    return variable->alignment > VARIABLE_MAX_ALIGNMENT ? "its alignment is so large" : NULL;
-}
-
-static void note_variable(struct parser *p, const struct expr *expr, enum use use)
-{
-    struct variable *variable = expr->variable;
-    if (use == USE_READ || !is_writable(variable))
-        return;
-    const char *reason = reason_to_stay(variable);
-    if (!reason)
-        variable->home = HOME_DEVICE;
-    else if (use == USE_WRITE)
-        report_error(p->job, expr->place.origin ? expr->place : variable->place,
-                     "Kiln cannot write the static variable '%s', since %s", variable->name->text,
-                     reason);
-}
-
-static void search_value(struct parser *p, const struct expr *expr, enum use use);
-
-static void search_list(struct parser *p, const struct stmt *first)
-{
-    for (const struct stmt *stmt = first; stmt; stmt = stmt->next) {
-        search_value(p, stmt->a, USE_ESCAPE);
-        search_value(p, stmt->b, USE_ESCAPE);
-        search_list(p, stmt->body);
-        search_list(p, stmt->other);
+    for (; expr->kind != EXPR_VARIABLE; expr = expr->a) {
+        if (is_object ? expr->kind != EXPR_MEMBER && expr->kind != EXPR_DEREF
+                      : expr->kind != EXPR_OFFSET && expr->kind != EXPR_CONVERT &&
+                            expr->kind != EXPR_ADDRESS)
+            return;
+        is_object = expr->kind == EXPR_MEMBER || expr->kind == EXPR_ADDRESS;
     }
+    if (is_object && may_move(expr->variable))
+        expr->variable->home = HOME_DEVICE;
 }
 
-static void search_object(struct parser *p, const struct expr *object, enum use use)
+static void note_writes(void *context, const struct expr *expr)
 {
-    while (object->kind == EXPR_MEMBER)
-        object = object->a;
-    if (object->kind == EXPR_VARIABLE)
-        note_variable(p, object, use);
-    else if (object->kind == EXPR_DEREF)
-        search_value(p, object->a, use);
-    else
-        search_value(p, object, USE_ESCAPE);
-}
-
-static void search_operands(struct parser *p, const struct expr *expr)
-{
-    if (expr->kind == EXPR_BLOCK)
-        search_list(p, expr->body);
-    search_value(p, expr->a, USE_ESCAPE);
-    search_value(p, expr->b, USE_ESCAPE);
+    (void)context;
+    if (expr->kind == EXPR_ASSIGN)
+        note_target(expr->a, true);
     if (expr->kind == EXPR_CALL || expr->kind == EXPR_BUILTIN)
         for (size_t i = 0; i < expr->argument_count; i++)
-            search_value(p, expr->arguments[i], USE_ESCAPE);
-}
-
-/* `use` is that of what the value points to, if it is a pointer. */
-static void search_value(struct parser *p, const struct expr *expr, enum use use)
-{
-    if (!expr)
-        return;
-    const bool is_pointer = expr->type->kind == TYPE_POINTER;
-    if (use == USE_ESCAPE && is_pointer && expr->type->base->qualifiers & QUALIFIER_CONST)
-        use = USE_READ;
-    if (expr->kind == EXPR_VARIABLE || expr->kind == EXPR_MEMBER || expr->kind == EXPR_DEREF) {
-        search_object(p, expr, USE_READ);
-    } else if (expr->kind == EXPR_ADDRESS) {
-        search_object(p, expr->a, use);
-    } else if (expr->kind == EXPR_ASSIGN) {
-        search_object(p, expr->a, USE_WRITE);
-        search_value(p, expr->b, USE_ESCAPE);
-    } else if (expr->kind == EXPR_CHOICE) {
-        search_value(p, expr->a, USE_ESCAPE);
-        search_value(p, expr->b, use);
-        search_value(p, expr->c, use);
-    } else if (is_pointer && (expr->kind == EXPR_OFFSET || expr->kind == EXPR_CONVERT)) {
-        search_value(p, expr->a, use);
-        search_value(p, expr->b, USE_ESCAPE);
-    } else {
-        search_operands(p, expr);
-    }
+            if (call_writes_through(expr, i))
+                note_target(expr->arguments[i], false);
 }
 
 /* ---- Moving them ---- */
@@ -149,11 +87,11 @@ void move_written_statics(struct parser *p)
 {
     bool has_any = false;
     for (size_t i = 0; i < p->statics.count; i++)
-        has_any |= is_writable(p->statics.items[i]);
+        has_any |= may_move(p->statics.items[i]);
     if (!has_any || p->job->reads_outline)
         return;
     for (size_t i = 0; i < p->functions.count; i++)
-        search_list(p, p->functions.items[i]->body);
+        stmt_visit(p->functions.items[i]->body, note_writes, NULL);
     for (size_t i = 0; i < p->statics.count; i++)
         if (p->statics.items[i]->home == HOME_DEVICE)
             add_to_program(p, p->statics.items[i]);

@@ -148,7 +148,10 @@ enum habit {
     HABIT_SHARES_LOOPS = 8,
     HABIT_SHUFFLES = 16,
     HABIT_NUMBERS_BLOCKS = 32,
-    HABIT_MISSES_WORK = 256 /* one of its indices needs a thread for each value */
+    HABIT_COUNTS_BLOCKS = 64,
+    HABIT_INDEXES_BY_THREAD = 128,
+    HABIT_MISSES_WORK = 256, /* one of its tests expects a thread for each value */
+    HABIT_ONLY_RETURNS = 512
 };
 
 struct variable {
@@ -192,7 +195,8 @@ struct variable {
     const char *block_need; /* what each call of the function needs the whole block for, or null */
     struct variable *wrapper; /* of an import whose address is taken */
     bool is_reached, is_listed;
-    bool is_snapshot; /* a temporary that keeps its value while an expression is evaluated */
+    bool leads_to_static; /* see lang/lower/statics.c */
+    bool is_snapshot;     /* a temporary that keeps its value while an expression is evaluated */
     const char *spelling;
     const struct stmt *scope; /* the block that declares it, once it is unfolded */
     struct usage *usage;      /* see lang/flow/flow.h */
@@ -240,7 +244,7 @@ struct program {
     struct field_list params;
     const struct type *params_type; /* a struct of them all; null if there are none */
     struct data defaults;
-    struct field_list variables;      /* CUDA's, or the static ones that the dialect may write */
+    struct field_list variables;      /* CUDA's, or the static ones that the dialect writes */
     LIST_OF(struct record *) records; /* the complete ones, by their numbers */
     const struct type *context_type;  /* kiln_context */
     bool has_undefined; /* it declares a function or a variable that nothing defines */
@@ -251,6 +255,19 @@ struct program {
     bool has_chosen;       /* `kernels` are those, with their bodies */
     LIST_OF(struct name *) templates;
 };
+
+/* The size of a static variable, which a flexible array can make larger than its type. */
+static inline int64_t static_bytes(const struct variable *variable)
+{
+    return MAX(type_bytes(variable->type), (int64_t)variable->data.bytes.count);
+}
+
+/* Whether it is a static variable that C lets a program write. */
+static inline bool static_is_writable(const struct variable *variable)
+{
+    return variable->storage == STORAGE_STATIC && !variable->is_literal &&
+           !(variable->type->qualifiers & QUALIFIER_CONST);
+}
 
 static inline void stmt_list_add(struct stmt_list *list, struct stmt *stmt)
 {

@@ -128,3 +128,15 @@ struct expr *stmt_action(const struct stmt *stmt)
     return (value->kind == EXPR_CALL || value->kind == EXPR_BUILTIN) && value->has_effects ? value
                                                                                            : NULL;
 }
+
+bool call_writes_through(const struct expr *call, size_t argument)
+{
+    if (call->kind == EXPR_BUILTIN)
+        return argument == 0 && builtins[call->op].form == FORM_ATOMIC;
+    const struct variable *callee = expr_callee(call);
+    if (!callee || !callee->import || (int64_t)argument >= callee->type->length)
+        return false;
+    const struct type *type = callee->type->parameters[argument];
+    return type->kind == TYPE_POINTER && type->base->kind != TYPE_FUNCTION &&
+           !(type->base->qualifiers & QUALIFIER_CONST);
+}

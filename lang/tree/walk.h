@@ -32,6 +32,9 @@ bool exprs_are_alike(const struct expr *a, const struct expr *b);
 /* The call or the builtin that a normalised statement makes for its effect, or null. */
 struct expr *stmt_action(const struct stmt *stmt);
 
+/* Whether an atomic, or a function of the C library's, may write where that argument points. */
+bool call_writes_through(const struct expr *call, size_t argument);
+
 static inline bool expr_is_builtin(const struct expr *expr, enum builtin builtin)
 {
     return expr && expr->kind == EXPR_BUILTIN && expr->op == (int)builtin;

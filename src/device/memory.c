@@ -279,7 +279,9 @@ static bool find_home(kiln_device *device, uintptr_t address, struct home *out)
         *out = (struct home){.start = region->start,
                              .end = region->start + MAX(region->bytes, 1),
                              .is_allocation = true,
-                             .may_go_on = !region->allocation};
+                             .may_go_on =
+                                 !region->allocation || (device->backend->uses_host_memory &&
+                                                         address - region->start == region->bytes)};
     else if (find_foreign(device, address, &foreign) || find_foreign(device, address - 1, &foreign))
         *out = (struct home){.start = foreign.start,
                              .end = foreign.start ? foreign.start + foreign.bytes : UINTPTR_MAX,

@@ -1,5 +1,5 @@
 /* A program's variables: CUDA's __device__ and __constant__ ones, or the static ones that the
- * dialect may write. They share one allocation. */
+ * dialect writes. They share one allocation. */
 #include "src/device/device.h"
 
 #include <stdlib.h>

@@ -69,22 +69,31 @@ START_TEST(a_kernel_that_needs_many_threads_is_not_run_with_one)
         "KILN_FOR_BLOCKS(b, 9) x[b * 32 + kiln_lane_id()] = 1;",
         "KILN_FOR(i, 64) x[i] += kiln_warp_shuffle_xor(x[i], 1);",
         "KILN_FOR_THREADS(i, 9) x[own(kiln)] += i;",
+        "KILN_FOR_BLOCKS(b, 9) x[b * kiln_thread_count() + own(kiln)] = 1;",
         "KILN_FOR(i, 9) x[i] = 0; int t = own(kiln), g = kiln_block_id() * kiln_thread_count() + t;"
         "if (g < 99) x[9 + g] = 1;",
         "KILN_SHARED int bins[256]; const int t = kiln_thread_id(); bins[t] = 0; kiln_barrier();"
         "KILN_FOR(i, 9) bins[i]++; kiln_barrier(); kiln_atomic_add(x + t, bins[t]);",
         "KILN_FOR(i, 9) x[i] = 0; int *p = x + kiln_thread_id(); p[9] = 1;",
-        "for (int i = own(kiln); i < 9; i += kiln_thread_count()) x[i] = 1; x[9 + own(kiln)] = 2;"};
+        "int t = own(kiln); if (t < 9) *(x + t) = 1; KILN_FOR(i, 9) x[i]++;",
+        "KILN_SHARED int s[256]; int t = own(kiln); for (int i = t; i < 9; i += "
+        "kiln_thread_count())"
+        "s[t] = x[i]; for (int k = 128; k; k /= 2) { kiln_barrier(); if (t < k) s[t] += s[t + k]; "
+        "}"};
     static const char *const taken[] = {
         "if (kiln_thread_id() == 0) *x = 1;",
+        "int n = kiln_thread_count(), all = n * kiln_block_count(), t = kiln_block_id() * n + "
+        "own(kiln); for (int i = t; i < 9; i = i + all) x[i] = 1;",
+        "int n = kiln_thread_count(), t = kiln_block_id() * n + own(kiln), sum = abs(t) < 5;"
+        "for (int *p = &x[t]; p < x + 9; p += n * kiln_block_count()) sum += *p; x[9 + t] = sum;",
         "KILN_SHARED struct { int a[1024]; } s; int *p = s.a, t = own(kiln), v = x[0];"
-        "KILN_FOR(i, 9) p[t] = s.a[t] = abs(v + t);",
+        "KILN_FOR(i, 9) p[t] = s.a[t] = abs(v + t) / kiln_thread_count();",
         "KILN_SHARED int sums[1024]; int t = own(kiln); sums[t] = 0; KILN_FOR(i, 9) sums[t] += "
         "x[i];"
         "for (int s = kiln_thread_count() / 2; s; s /= 2) { kiln_barrier(); if (t < s) sums[t] += "
         "sums[t + s]; } if (t == 0) kiln_atomic_add(x, sums[0]);",
         "int n = kiln_thread_count(), across = (99 + n - 1) / n; KILN_FOR_BLOCKS(b, across) {"
-        "int i = b * n + own(kiln); if (i < 99) x[i] = 1; } KILN_FOR(i, 9) x[99 + i] = 2;",
+        "int i = b * n + own(kiln); if (i < 99) x[i] = 1; }",
         "int n = kiln_thread_count(), i = kiln_block_id() * n + own(kiln); KILN_FOR(k, 9) x[k] = 0;"
         "while (i < 99) { x[9 + i] = 1; i += n * kiln_block_count(); }",
         "int step = kiln_thread_count(); for (int i = own(kiln); i < 9; i += step) x[i] = 1;",

@@ -128,11 +128,21 @@ static kiln_status check_complete(const struct bindings *bindings, const kiln_si
     return KILN_ERR_INVALID;
 }
 
-/* An argument hides a variable of its name, as in the source. */
+static bool names_parameter(const struct bindings *bindings, const char *name)
+{
+    for (size_t i = 0; i < bindings->layout->params.count; i++)
+        if (is_named(&bindings->layout->params.fields[i], name))
+            return true;
+    return false;
+}
+
+/* An argument or a parameter hides a variable of its name. */
 static kiln_status add_variables(struct bindings *bindings, const char *const *names)
 {
     const kiln_field_list *variables = &bindings->layout->variables;
     for (; names && *names; names++) {
+        if (names_parameter(bindings, *names))
+            continue;
         for (size_t i = 0; i < variables->count && !bindings_find(bindings, *names); i++) {
             if (bindings->count == COUNT_OF(bindings->items))
                 return FAIL(KILN_ERR_INVALID, "a command names at most %zu arguments and variables",
