@@ -13,7 +13,7 @@
 #include "lang/tier.h"
 
 /* Raised by any change to what is emitted. Cache keys hold it. */
-#define LANG_VERSION 7
+#define LANG_VERSION 8
 
 struct lang_source {
     const struct snapshot *snapshot;

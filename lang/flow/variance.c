@@ -73,7 +73,7 @@ static int64_t stride_of_path(const struct flow *flow, const struct path *path,
         stride = add_strides(stride, is_int && step < 0 ? VARYING
                                                         : scale_stride(step, path->terms[i].scale));
         /* No variable is so large that an index which has just wrapped could lie within it. */
-        if (is_int && step > 0 && !path->root)
+        if (is_int && step > 0 && !path->root && !path->terms[i].index->never_wraps)
             ints->items[ints->count++] = (struct rising_int){index, step};
     }
     ints->count = stride == VARYING ? 0 : ints->count;

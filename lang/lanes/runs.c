@@ -271,22 +271,41 @@ static struct progression progression_of(struct cutter *c, struct expr *expr)
     return value;
 }
 
-static bool is_in_variable(struct expr *pointer)
+static struct expr *rewrite(void *context, struct expr *expr);
+
+static bool needs_cut(const struct cutter *c, struct expr *offset)
 {
     struct path path;
-    path_of_pointer(pointer, &path);
-    return path.root;
+    path_of_pointer(offset, &path);
+    return c->cuts_ints && !path.root;
+}
+
+/* An index that is a rising int is linear as it stands: see flow_stride_of_path(). As a long it
+ * would take a register of its own, which pays only in a loop of constant length. */
+static bool keeps_int_index(struct cutter *c, struct expr *offset)
+{
+    return is_widening(offset->b) && offset->b->a->type->name == type_int.name &&
+           progression_of(c, offset->b->a).stride >= 0 &&
+           !(needs_cut(c, offset) && lanes_length(c->lanes) > 0);
+}
+
+static struct expr *rewrite_int_index(struct cutter *c, struct expr *offset)
+{
+    struct job *job = c->l->job;
+    struct expr *wide = as_long(c->l, rewrite(c, offset->b->a));
+    if (needs_cut(c, offset) && progression_of(c, offset->b).start && is_widening(wide)) {
+        wide = memcpy(job_allocate(job, sizeof *wide), wide, sizeof *wide);
+        wide->never_wraps = true;
+    }
+    return expr_offset(job, rewrite(c, offset->a), wide);
 }
 
 static struct expr *rewrite(void *context, struct expr *expr)
 {
     struct cutter *c = context;
     struct lowering *l = c->l;
-    /* For a rising int that is left as an index, see flow_stride_of_path(). */
-    if (expr->kind == EXPR_OFFSET && is_widening(expr->b) &&
-        (!c->cuts_ints || is_in_variable(expr)) && expr->b->a->type->name == type_int.name &&
-        progression_of(c, expr->b->a).stride >= 0)
-        return expr_offset(l->job, rewrite(c, expr->a), as_long(l, rewrite(c, expr->b->a)));
+    if (expr->kind == EXPR_OFFSET && keeps_int_index(c, expr))
+        return rewrite_int_index(c, expr);
     /* Compilers do not move a division out of a loop, even if it is uniform. */
     const bool is_worth_it = may_cut(expr) && (flow_stride(c->flow, expr) == VARYING ||
                                                expr->op == '/' || expr->op == '%');
@@ -332,15 +351,22 @@ static void note_array_by_thread(void *context, const struct mention *mention)
     *(bool *)context |= mention->path->root && mention->path->root->is_padded;
 }
 
+static void note_short_period(void *context, const struct expr *expr)
+{
+    const int64_t divisor = expr->kind == EXPR_BINARY ? divisor_of(expr->op, expr->b) : -1;
+    *(bool *)context |= divisor >= WIDEST_VECTOR && divisor < SHORTEST_RUN_OF_INTS;
+}
+
 /* A cut costs more than a gang's test, so it pays only in a long run. And the loop that short runs
  * need would keep arrays by thread out of registers. */
-static bool may_cut_ints(const struct lowering *l, struct stmt *lanes)
+static bool may_cut_ints(struct stmt *lanes)
 {
-    const int64_t length = lanes_length(lanes),
-                  run = l->job->is_cuda ? shape_axis(l->form.shape, 0) : length;
-    bool has_array = false;
-    mentions_visit_all(lanes->body, note_array_by_thread, &has_array);
-    return length == 0 || (!has_array && run >= SHORTEST_RUN_OF_INTS);
+    const int64_t length = lanes_length(lanes);
+    bool is_unfit = length > 0 && length < SHORTEST_RUN_OF_INTS;
+    stmt_visit(lanes->body, note_short_period, &is_unfit);
+    if (length > 0)
+        mentions_visit_all(lanes->body, note_array_by_thread, &is_unfit);
+    return !is_unfit;
 }
 
 struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct flow *flow)
@@ -349,7 +375,7 @@ struct stmt *cut_into_runs(struct lowering *l, struct stmt *stmt, const struct f
     struct cutter c = {.l = l,
                        .flow = flow,
                        .lanes = lanes,
-                       .cuts_ints = may_cut_ints(l, lanes),
+                       .cuts_ints = may_cut_ints(lanes),
                        .start = make_variable(l, &type_long),
                        .room = make_variable(l, &type_ulong)};
     struct stmt_list whole = {0}, run = {0}, *outer = open_list(l, &run);

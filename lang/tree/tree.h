@@ -35,7 +35,8 @@ typedef LIST_OF(struct expr *) expr_list;
 struct expr {
     enum expr_kind kind : 8;
     bool has_effects : 1, reads_old : 1, gives_old : 1;
-    bool overwrites : 1; /* it is CUDA's assignment to an object of a class, and makes none */
+    bool overwrites : 1;  /* it is CUDA's assignment to an object of a class, and makes none */
+    bool never_wraps : 1; /* it widens an int that does not wrap within a gang */
     int op;
     int height;
     const struct type *type;
