@@ -31,6 +31,7 @@ struct unfolding {
     int64_t bytes;
     size_t unrolled; /* statements, so far */
     int depth;
+    struct place users_place; /* of the latest statement that is not in Kiln's own library */
 };
 
 /* ---- Variables ---- */
@@ -262,13 +263,15 @@ static void copy_effect(struct unfolding *u, const struct stmt *stmt)
     struct lowering *l = u->l;
     struct expr *target = stmt->a->kind == EXPR_ASSIGN ? stmt->a->a : NULL;
     struct expr *value = copy_expr(u, target ? stmt->a->b : stmt->a);
-    if (should_inline(u, value))
+    if (should_inline(u, value)) {
         value = inline_call(u, value);
-    else if (value->kind == EXPR_BUILTIN && builtin_is_collective((enum builtin)value->op) &&
-             value->op != BUILTIN_EXCHANGE)
+    } else if (value->kind == EXPR_BUILTIN && builtin_is_collective((enum builtin)value->op) &&
+               value->op != BUILTIN_EXCHANGE) {
+        l->place = u->users_place; /* which a failure names */
         value = add_meeting(l, value);
-    else if (!target)
+    } else if (!target) {
         add_stmt(l, STMT_EXPR, value);
+    }
     if (expr_is_builtin(value, BUILTIN_FAIL))
         add_goto(l, u->stop);
     if (!target)
@@ -501,6 +504,8 @@ static void copy_list(struct unfolding *u, const struct stmt *first)
         const struct stmt *last = u->l->out->last;
         const bool is_dead = last && last->kind == STMT_GOTO;
         u->l->place = stmt->place.origin ? stmt->place : u->l->place;
+        const struct origin *file = place_in_file(stmt->place).origin;
+        u->users_place = file && !file->is_kilns ? stmt->place : u->users_place;
         u->weight++;
         if (!is_dead || (stmt->kind != STMT_RETURN && stmt->kind != STMT_BREAK))
             copy_stmt(u, stmt);

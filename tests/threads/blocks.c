@@ -67,6 +67,17 @@ START_TEST(a_barrier_that_cannot_complete_is_an_error)
 }
 END_TEST
 
+START_TEST(that_error_names_the_lines_of_cudas_barriers)
+{
+    struct trial trial =
+        trial_open(ON_TCC, "k.cu",
+                   "__global__ void k(long *out, int n) {\n"
+                   " if (threadIdx.x < n) __syncthreads();\n else __syncthreads(); }");
+    FAILS(run(&trial, "k", 64, 40), KILN_ERR_KERNEL, "different ones of: k.cu:2, k.cu:3");
+    trial_close(&trial);
+}
+END_TEST
+
 START_TEST(threads_that_have_returned_do_not_count)
 {
     struct trial trial = trial_open(
@@ -212,6 +223,7 @@ TEST_GROUP(blocks)
                                   code_for_one_compiler_has_one_thread_on_every_tier};
     for (size_t i = 0; i < COUNT_OF(tests); i++)
         tcase_add_loop_test(group, tests[i], 0, COUNT_OF(usual_tiers));
+    tcase_add_test(group, that_error_names_the_lines_of_cudas_barriers);
     tcase_add_loop_test(group, each_collective_passes_over_threads_that_have_returned, ON_TCC,
                         ON_TCC + 1);
     if (gpu_absence())
