@@ -161,7 +161,7 @@ static void export_variables(struct exporting *e, const struct field_list *varia
                 data->bytes.count};
     }
     out->all.variables = export_fields(e, variables);
-    out->all.start_hash = hash_values(variables);
+    out->all.start_hash = e->job->is_cuda ? 0 : hash_values(variables);
     out->initial = initial;
 }
 
@@ -208,6 +208,14 @@ static const kiln_signature *kernel_named(const kiln_declarations *declarations,
 {
     return bsearch(&(kiln_signature){.name = name}, declarations->kernels,
                    declarations->kernel_count, sizeof *declarations->kernels, compare_kernels);
+}
+
+const kiln_field *field_named(const kiln_field_list *list, const char *name)
+{
+    for (size_t i = 0; name && i < list->count; i++)
+        if (strcmp(list->fields[i].name, name) == 0)
+            return &list->fields[i];
+    return NULL;
 }
 
 kiln_status declarations_find_kernel(const kiln_declarations *declarations, const char *name,

@@ -35,6 +35,9 @@ void declarations_free(struct declarations *declarations);
 void declarations_match(struct job *job, const struct program *program,
                         const kiln_declarations *expected, const char *kernel);
 
+/* Null if there is none, or if `name` is null. */
+const kiln_field *field_named(const kiln_field_list *list, const char *name);
+
 /* An unknown name is KILN_ERR_NOT_FOUND, with the valid ones. `file` is for that message. */
 kiln_status declarations_find_kernel(const kiln_declarations *declarations, const char *name,
                                      const char *file, const kiln_signature **out);

@@ -83,7 +83,7 @@ typedef struct kiln_declarations {
     /* A __constant__ variable's role is KILN_ROLE_IN. That of a __device__ one, or of a static one
      * that the dialect writes, is KILN_ROLE_INOUT. */
     kiln_field_list variables;
-    uint64_t start_hash; /* of the values that they start with */
+    uint64_t start_hash; /* of the values that the dialect's start with; 0 for CUDA */
 
     /* CUDA's kernels that have no signature yet, such as "reduce<...>". The list ends in null. */
     const char *const *others;

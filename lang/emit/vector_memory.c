@@ -6,6 +6,7 @@
 struct site {
     struct expr *object;
     struct access access;
+    struct rising_ints ints;
     int bytes, bits;
     enum vector_kind kind;
     const char *raw;
@@ -31,6 +32,7 @@ static void open_site(struct vectors *v, struct expr *object, bool stores, struc
                                  : bytes == 2 ? "u16"
                                               : "u8"};
     access_of(v->flow, object, stores, &site->access);
+    flow_find_rising_ints(v->flow, &site->access.path, &site->ints);
     site->is_padded = site->access.path.root && site->access.path.root->is_padded &&
                       site->access.kind == ACCESS_STEPPED && site->access.step == 1;
 }
@@ -43,13 +45,11 @@ static const char *define_address(struct vectors *v, struct expr *object)
 /* Opens an `if` for the gangs in which no int index wraps, unless there is none that could. */
 static bool open_test_of_ints(struct vectors *v, const struct site *site)
 {
-    struct rising_ints ints;
-    flow_find_rising_ints(v->flow, &site->access.path, &ints);
     const char *test = NULL;
-    for (size_t i = 0; i < ints.count; i++)
+    for (size_t i = 0; i < site->ints.count; i++)
         test = FORMAT("%s%s%s <= %d - %ld * KILN_LANES_", test ? test : "", test ? " && " : "",
-                      define_scalar(v, ints.items[i].index), INT32_MAX,
-                      (long)ints.items[i].step * v->count);
+                      define_scalar(v, site->ints.items[i].index), INT32_MAX,
+                      (long)site->ints.items[i].step * v->count);
     if (test)
         text_format(v->t->out, " if (KILN_NEARLY_ALWAYS_(%s)) {", test);
     return test;
@@ -289,9 +289,7 @@ static struct vector load_raw(struct vectors *v, const struct site *site)
 
 static struct vector load_tested(struct vectors *v, const struct site *site)
 {
-    struct rising_ints ints;
-    flow_find_rising_ints(v->flow, &site->access.path, &ints);
-    if (ints.count == 0)
+    if (site->ints.count == 0)
         return load_raw(v, site);
     const struct vector result = declare_vector(v, site->kind, new_name(v));
     open_test_of_ints(v, site);

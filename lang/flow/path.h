@@ -33,6 +33,12 @@ static inline bool expr_is_object(const struct expr *expr)
     return expr->kind == EXPR_VARIABLE || expr->kind == EXPR_MEMBER || expr->kind == EXPR_DEREF;
 }
 
+/* Whether it is the widened value of an int, which is then its operand. */
+static inline bool index_is_int(const struct expr *index)
+{
+    return index->kind == EXPR_CONVERT && index->a->type->name == type_int.name;
+}
+
 /* Whether each thread has its own. */
 static inline bool variable_is_own(const struct variable *variable)
 {

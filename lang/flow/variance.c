@@ -52,12 +52,6 @@ static int64_t scale_stride(int64_t stride, int64_t factor)
                : bounded(stride * factor);
 }
 
-/* What is to be taken as the index: an int, in place of its widened value. */
-static struct expr *as_written(struct expr *index)
-{
-    return index->kind == EXPR_CONVERT && index->a->type->name == type_int.name ? index->a : index;
-}
-
 static int64_t stride_of_path(const struct flow *flow, const struct path *path,
                               struct rising_ints *ints)
 {
@@ -67,9 +61,9 @@ static int64_t stride_of_path(const struct flow *flow, const struct path *path,
                                               : 0;
     ints->count = 0;
     for (size_t i = 0; i < path->term_count; i++) {
-        struct expr *index = as_written(path->terms[i].index);
+        const bool is_int = index_is_int(path->terms[i].index);
+        struct expr *index = is_int ? path->terms[i].index->a : path->terms[i].index;
         const int64_t step = flow_stride(flow, index);
-        const bool is_int = index != path->terms[i].index;
         stride = add_strides(stride, is_int && step < 0 ? VARYING
                                                         : scale_stride(step, path->terms[i].scale));
         /* No variable is so large that an index which has just wrapped could lie within it. */

@@ -7,7 +7,7 @@ static void take_out_constants(const struct flow *flow, struct path *path)
 {
     for (size_t i = 0; i < path->term_count; i++) {
         struct expr *index = path->terms[i].index;
-        if (index->kind == EXPR_CONVERT && index->a->type->name == type_int.name &&
+        if (index_is_int(index) &&
             (path->root || (path->term_count == 1 && flow_stride(flow, index->a) > 0)))
             index = index->a;
         for (; index->kind == EXPR_BINARY && index->op == '+' && expr_is_constant(index->b);

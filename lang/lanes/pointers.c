@@ -11,11 +11,6 @@ struct setters {
     int count; /* of the assignments that do more than move it */
 };
 
-static bool is_int(const struct expr *index)
-{
-    return index->kind == EXPR_CONVERT && index->a->type->name == type_int.name;
-}
-
 static struct variable *pointer_set_by(const struct stmt *stmt)
 {
     const struct expr *expr = stmt->kind == STMT_EXPR ? stmt->a : NULL;
@@ -70,7 +65,7 @@ static void split(void *context, struct stmt *stmt)
     path_of_pointer(expr_substitute(l->job, stmt->a->b), &value);
     size_t others = 0;
     for (size_t i = 0; i < value.term_count; i++) {
-        if (is_int(value.terms[i].index))
+        if (index_is_int(value.terms[i].index))
             kept.terms[kept.term_count++] = value.terms[i];
         else
             value.terms[others++] = value.terms[i];

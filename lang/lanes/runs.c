@@ -284,8 +284,7 @@ static bool needs_cut(const struct cutter *c, struct expr *offset)
  * would take a register of its own, which pays only in a loop of constant length. */
 static bool keeps_int_index(struct cutter *c, struct expr *offset)
 {
-    return is_widening(offset->b) && offset->b->a->type->name == type_int.name &&
-           progression_of(c, offset->b->a).stride >= 0 &&
+    return index_is_int(offset->b) && progression_of(c, offset->b->a).stride >= 0 &&
            !(needs_cut(c, offset) && lanes_length(c->lanes) > 0);
 }
 

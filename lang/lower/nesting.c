@@ -21,13 +21,11 @@ static struct expr *meet_need(struct guarding *g, const char *need, struct posit
         g->function->block_need = need;
     if (!need || !at.divider || !place.origin)
         return NULL;
-    struct expr *text = expr_text(
-        g->job, g->program,
+    return expr_failure(
+        g->job, g->program, g->statics, NULL,
         job_format(g->job, "%s:%u: %s needs the whole block, so it cannot stand in %s: %s",
                    place.origin->path, place.line, need, at.divider,
                    starts_with(need, "KILN_") ? "use a plain `for` there" : "move it out"));
-    LIST_ADD(g->job, g->statics, text->a->variable);
-    return expr_builtin(g->job, BUILTIN_FAIL, &type_void, NULL, &text, 1);
 }
 
 static const char *need_of(const struct expr *expr)

@@ -80,11 +80,9 @@ void add_failure_if(struct lowering *l, struct expr *test, const char *message)
 {
     struct stmt *branch = add_stmt(l, STMT_IF, test);
     struct stmt_list list = {0}, *outer = open_list(l, &list);
-    if (message) {
-        struct expr *text = expr_text(l->job, l->program, message);
-        LIST_ADD(l->job, &l->reach->statics, text->a->variable);
-        add_stmt(l, STMT_EXPR, expr_builtin(l->job, BUILTIN_FAIL, &type_void, l->run, &text, 1));
-    }
+    if (message)
+        add_stmt(l, STMT_EXPR,
+                 expr_failure(l->job, l->program, &l->reach->statics, l->run, message));
     add_empty_return(l);
     branch->body = close_list(l, outer);
 }

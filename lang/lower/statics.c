@@ -28,16 +28,14 @@ static void raise_flag(struct tracing *t, bool *flag, bool is_due)
 static struct expr *make_failure(struct tracing *t, const struct variable *variable)
 {
     const struct place place = place_in_file(t->place);
-    struct expr *text = expr_text(
-        t->job, t->program,
+    t->function->facts->may_fail = true;
+    return expr_failure(
+        t->job, t->program, t->statics, NULL,
         job_format(t->job,
                    "%s:%u: the static variable `%s` can only be read, as it is never written by "
                    "name, or holds a pointer, or is in an initialiser: use a buffer",
                    place.origin ? place.origin->path : t->job->path, place.line,
                    variable->name ? variable->name->text : "(unnamed)"));
-    LIST_ADD(t->job, t->statics, text->a->variable);
-    t->function->facts->may_fail = true;
-    return expr_builtin(t->job, BUILTIN_FAIL, &type_void, NULL, &text, 1);
 }
 
 static struct expr *is_within(struct job *job, struct expr *pointer, struct variable *variable)

@@ -59,6 +59,22 @@ void add_field(struct parser *p, struct field_list *fields, struct field field,
     LIST_ADD(p->job, &fields->list, field);
 }
 
+void add_program_variable(struct parser *p, struct variable *variable, struct name *name)
+{
+    struct field_list *list = &p->program->variables;
+    list->bytes = roundup(list->bytes, MAX(16, variable->alignment));
+    add_field(
+        p, list,
+        (struct field){.role = variable->home == HOME_CONSTANT ? KILN_ROLE_IN : KILN_ROLE_INOUT,
+                       .name = name,
+                       .type = variable->type,
+                       .spelling = type_spell(p->job, variable->type),
+                       .place = variable->place,
+                       .initial = &variable->data},
+        variable->type);
+    variable->offset = list->bytes - type_bytes(variable->type);
+}
+
 /* ---- Kernels ---- */
 
 static void parse_argument(struct parser *p, struct kernel *kernel)

@@ -344,6 +344,9 @@ bool parse_interface(struct parser *p);
 void add_field(struct parser *p, struct field_list *fields, struct field field,
                const struct type *type);
 
+/* Gives a variable its place among those that the program's kernels share. */
+void add_program_variable(struct parser *p, struct variable *variable, struct name *name);
+
 /* At the end. It also sorts the kernels by name. */
 void apply_bounds(struct parser *p);
 

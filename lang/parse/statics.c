@@ -46,21 +46,6 @@ static void note_writes(void *context, const struct expr *expr)
 
 /* ---- Moving them ---- */
 
-static void add_to_program(struct parser *p, struct variable *variable)
-{
-    struct field_list *list = &p->program->variables;
-    list->bytes = roundup(list->bytes, MAX(16, variable->alignment));
-    add_field(p, list,
-              (struct field){.role = KILN_ROLE_INOUT,
-                             .name = variable->name,
-                             .type = variable->type,
-                             .spelling = type_spell(p->job, variable->type),
-                             .place = variable->place,
-                             .initial = &variable->data},
-              variable->type);
-    variable->offset = list->bytes - type_bytes(variable->type);
-}
-
 struct moving {
     struct job *job;
     struct variable *function;
@@ -94,7 +79,7 @@ void move_written_statics(struct parser *p)
         stmt_visit(p->functions.items[i]->body, note_writes, NULL);
     for (size_t i = 0; i < p->statics.count; i++)
         if (p->statics.items[i]->home == HOME_DEVICE)
-            add_to_program(p, p->statics.items[i]);
+            add_program_variable(p, p->statics.items[i], p->statics.items[i]->name);
     for (size_t i = 0; i < p->functions.count; i++)
         stmt_visit(p->functions.items[i]->body, redirect,
                    &(struct moving){p->job, p->functions.items[i]});

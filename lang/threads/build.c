@@ -118,9 +118,7 @@ void add_builtin(struct lowering *l, enum builtin builtin, struct expr *context,
 
 void add_failure(struct lowering *l, struct expr *context, const char *message)
 {
-    struct expr *text = expr_text(l->job, l->program, message);
-    LIST_ADD(l->job, &l->reach->statics, text->a->variable);
-    add_builtin(l, BUILTIN_FAIL, context, &text, 1);
+    add_stmt(l, STMT_EXPR, expr_failure(l->job, l->program, &l->reach->statics, context, message));
 }
 
 void add_moved(struct lowering *l, struct stmt *stmt)

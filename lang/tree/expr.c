@@ -384,3 +384,11 @@ struct expr *expr_builtin(struct job *job, enum builtin builtin, const struct ty
     expr->has_effects |= !builtin_is_pure(builtin);
     return expr;
 }
+
+struct expr *expr_failure(struct job *job, struct program *program, variable_list *statics,
+                          struct expr *context, const char *message)
+{
+    struct expr *text = expr_text(job, program, message);
+    LIST_ADD(job, statics, text->a->variable);
+    return expr_builtin(job, BUILTIN_FAIL, &type_void, context, &text, 1);
+}

@@ -96,4 +96,8 @@ struct variable *variable_make(struct job *job, struct program *program, enum st
 /* A pointer to a new static string. */
 struct expr *expr_text(struct job *job, struct program *program, const char *text);
 
+/* Fails the launch with a message, whose string it adds to `statics`. `context` may be null. */
+struct expr *expr_failure(struct job *job, struct program *program, variable_list *statics,
+                          struct expr *context, const char *message);
+
 #endif

@@ -1,16 +1,15 @@
 /* Counts in equal bins. */
 #include "src/algorithms/call.h"
+#include "src/device/library.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 extern const kiln_embedded library_bins, library_zero;
 
-#define MAX_BINS (1 << 30) /* as in kernels-src/histogram.c */
-
 static kiln_status check_bins(int64_t bins, double low, double high)
 {
-    if (bins < 1 || bins > MAX_BINS)
+    if (bins < 1 || bins > LIBRARY_MAX_BINS)
         return FAIL(KILN_ERR_INVALID, "`counts` has 1 to 2^30 bins, not %" PRId64, bins);
     const double width = high - low;
     if (width > 0 && isfinite(width) && isfinite((double)bins / width))

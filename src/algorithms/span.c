@@ -1,10 +1,10 @@
 #include "src/algorithms/span.h"
 
 #include "src/device/device.h"
+#include "src/device/library.h"
 
 #include <inttypes.h>
 
-#define MAX_COUNT ((int64_t)1 << 40) /* as in kernels-src/raise.h */
 #define MAX_ELEMENT_BYTES 4096
 
 kiln_span kiln_span_of(void *data, int64_t count, kiln_type_kind kind, size_t element_bytes)
@@ -42,7 +42,7 @@ static kiln_status check_shape(const struct operand *operand)
     if (operand->role == RESULT && span.count != 1)
         return FAIL(KILN_ERR_INVALID, "`%s` is one element, not %" PRId64, operand->name,
                     span.count);
-    if (span.count < 0 || span.count > MAX_COUNT)
+    if (span.count < 0 || (uint64_t)span.count > LIBRARY_MAX_COUNT)
         return FAIL(KILN_ERR_INVALID, "`%s` has 0 to 2^40 elements, not %" PRId64, operand->name,
                     span.count);
     if (span.count > 0 && !span.data)

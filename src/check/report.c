@@ -99,13 +99,13 @@ static struct area_words describe_object(const struct hazard *hazard, const stru
         [CHECK_PRIVATE] = "KILN_PRIVATE",  [CHECK_LOCAL] = "local"};
     struct area_words words;
     char name[128] = "memory from malloc";
+    const bool is_static = object_is(object, CHECK_GLOBAL) && hazard->now.deed &&
+                           !hazard->now.deed->routine->declarations->is_cuda;
     if (object->holder == HELD_BY_POOL)
         snprintf(name, sizeof name, "a piece of allocation %" PRIu64, object->area->number);
-    else if (object_is(object, CHECK_GLOBAL) && hazard->now.deed &&
-             !hazard->now.deed->routine->declarations->is_cuda)
-        snprintf(name, sizeof name, "static `%.100s`", hazard->variable);
     else if (object->holder == HELD_BY_VARIABLE && hazard->variable)
-        snprintf(name, sizeof name, "%s `%.100s`", kinds[object->variable->kind], hazard->variable);
+        snprintf(name, sizeof name, "%s `%.100s`",
+                 kinds[is_static ? CHECK_STATIC : object->variable->kind], hazard->variable);
     else if (object->holder == HELD_BY_VARIABLE)
         snprintf(name, sizeof name, "%s",
                  object_is(object, CHECK_LOCAL)    ? "a temporary value"

@@ -8,10 +8,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* As in kernels-src. */
-#define MAX_RADIUS 15
-#define MAX_BINS (1 << 30)
-
 enum {
     MAY_BE_NULL = 1,     /* in a kernel that only reads it, or adds to it */
     IS_WRITTEN_LAST = 2, /* so it may lie anywhere */
@@ -51,14 +47,6 @@ static bool matches(const char *wanted, const char *name)
     return !wanted || strcmp(wanted, name) == 0;
 }
 
-static const kiln_field *field_named(const kiln_field_list *list, const char *name)
-{
-    for (size_t i = 0; name && i < list->count; i++)
-        if (strcmp(list->fields[i].name, name) == 0)
-            return &list->fields[i];
-    return NULL;
-}
-
 static int64_t parameter_or(const struct routine *routine, const char *name, int64_t usual)
 {
     const kiln_field *field = field_named(&routine->declarations->params, name);
@@ -70,8 +58,8 @@ static int64_t parameter_or(const struct routine *routine, const char *name, int
 /* The kernel reports a parameter that is out of range, before it touches a buffer. */
 static bool will_raise(const struct routine *routine)
 {
-    return (uint64_t)parameter_or(routine, "radius", 0) > MAX_RADIUS ||
-           (uint64_t)parameter_or(routine, "bins", 0) > MAX_BINS;
+    return (uint64_t)parameter_or(routine, "radius", 0) > LIBRARY_MAX_RADIUS ||
+           (uint64_t)parameter_or(routine, "bins", 0) > LIBRARY_MAX_BINS;
 }
 
 void extents_find(const char *program, const struct routine *routine, struct extents *out)

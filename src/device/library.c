@@ -78,8 +78,8 @@ struct grid_freedom library_grid_freedom(const struct library_program *program,
                                          const kiln_signature *kernel)
 {
     struct grid_freedom freedom = {.is_free = true, .block_items = program->block_items};
-    for (size_t i = 0; program->block_items > 0 && i < kernel->arguments.count; i++)
-        if (strcmp(kernel->arguments.fields[i].name, "n") == 0)
-            freedom.count_argument = (int)i + 1;
+    const kiln_field *count = field_named(&kernel->arguments, "n");
+    if (count && program->block_items > 0)
+        freedom.count_argument = (int)(count - kernel->arguments.fields) + 1;
     return freedom;
 }

@@ -5,10 +5,12 @@
 #include "base/named.h"
 #include "rtc/jit/routine.h"
 
-/* As in kernels-src/parts.h and raise.h. */
+/* As in kernels-src. */
 #define LIBRARY_GRAIN 8192
 #define LIBRARY_MAX_PARTS 1024
 #define LIBRARY_MAX_COUNT (UINT64_C(1) << 40)
+#define LIBRARY_MAX_BINS (1 << 30)
+#define LIBRARY_MAX_RADIUS 15
 
 struct library_program {
     struct named about;

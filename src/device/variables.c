@@ -48,12 +48,13 @@ void variables_release(struct variables *variables)
 bool variables_agree(const struct module *left, const struct module *right)
 {
     const struct declarations *a = &left->declarations, *b = &right->declarations;
-    bool agree =
-        a->all.variables.count == b->all.variables.count && a->all.start_hash == b->all.start_hash;
+    bool agree = a->all.variables.count == b->all.variables.count;
     for (size_t i = 0; agree && i < a->all.variables.count; i++) {
         const kiln_field *one = &a->all.variables.fields[i], *other = &b->all.variables.fields[i];
+        const size_t count = a->initial[i].count;
         agree = strcmp(one->name, other->name) == 0 && one->offset == other->offset &&
-                one->type->shape == other->type->shape;
+                one->type->shape == other->type->shape && count == b->initial[i].count &&
+                (count == 0 || memcmp(a->initial[i].bytes, b->initial[i].bytes, count) == 0);
     }
     return agree;
 }

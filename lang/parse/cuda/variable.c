@@ -86,17 +86,7 @@ static void add_to_program(struct parser *p, struct variable *variable)
     if (p->cxx->constant_bytes > PROGRAM_MAX_CONSTANT_BYTES)
         refuse_limit(p->job, variable->place,
                      "__constant__ variables are too large: the limit is 64 KiB");
-    program->variables.bytes = roundup(program->variables.bytes, MAX(16, variable->alignment));
-    add_field(
-        p, &program->variables,
-        (struct field){.role = variable->home == HOME_CONSTANT ? KILN_ROLE_IN : KILN_ROLE_INOUT,
-                       .name = name_of(p->job, name),
-                       .type = variable->type,
-                       .spelling = type_spell(p->job, variable->type),
-                       .place = variable->place,
-                       .initial = &variable->data},
-        variable->type);
-    variable->offset = program->variables.bytes - bytes;
+    add_program_variable(p, variable, name_of(p->job, name));
     if (program->variables.bytes > TYPE_MAX_BYTES)
         refuse_limit(p->job, variable->place,
                      "__device__ variables are too large: the limit is 2^40 bytes");

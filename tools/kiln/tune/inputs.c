@@ -9,14 +9,6 @@
 
 #define SAME "same:"
 
-const kiln_field *field_named(const kiln_field_list *list, const char *name)
-{
-    for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->fields[i].name, name) == 0)
-            return &list->fields[i];
-    return NULL;
-}
-
 /* Moves on to the next argument that is no axis, and has no value by its name. */
 static kiln_status find_unnamed(const struct space *space, const kiln_signature *kernel,
                                 size_t *index)

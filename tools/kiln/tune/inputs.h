@@ -4,9 +4,6 @@
 
 #include "tools/kiln/tune/setting.h"
 
-/* Null if there is none. */
-const kiln_field *field_named(const kiln_field_list *list, const char *name);
-
 /* Fills in the job's bindings for the default's kernel, once the axes' kinds are known. */
 kiln_status inputs_read(struct space *space, const kiln_signature *kernel);
 

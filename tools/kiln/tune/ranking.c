@@ -128,7 +128,8 @@ json_t *ranking_to_json(const struct ranking *ranking)
     const struct space *space = trials->space;
     const struct trial *best = trials->items[0], *usual = trials->usual;
     json_t *results = json_array();
-    for (size_t i = 0; i < trials_count_tried(trials); i++)
+    const size_t tried = trials_count_tried(trials);
+    for (size_t i = 0; i < tried; i++)
         document_append(&results, trial_to_json(space, trials->items[i]));
     return json_pack(
         "{s:o, s:f, s:o, s:f, s:o, s:o, s:o, s:o, s:I, s:I, s:b, s:b, s:I, s:b, s:f, s:o, s:o}",
@@ -139,8 +140,8 @@ json_t *ranking_to_json(const struct ranking *ranking)
         document_string(ranking->device), "space",
         space_size(space) < 0x1p53 ? json_integer((json_int_t)space_size(space))
                                    : json_real(space_size(space)),
-        "tried", (json_int_t)trials_count_tried(trials), "resumed", (json_int_t)ranking->resumed,
-        "exhaustive", ranking->is_exhaustive, "interrupted", ranking->is_interrupted, "close",
+        "tried", (json_int_t)tried, "resumed", (json_int_t)ranking->resumed, "exhaustive",
+        ranking->is_exhaustive, "interrupted", ranking->is_interrupted, "close",
         (json_int_t)ranking->race.rivals, "settled", ranking->race.is_settled, "elapsed_seconds",
         ranking->seconds, "output", document_string(ranking->output), "results", results);
 }

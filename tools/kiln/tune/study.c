@@ -156,7 +156,7 @@ static kiln_status build_default(struct study *study)
     const kiln_status status = crew_build(&study->crew, &pointer, 1, CLOCK_NEVER);
     free(first.reason);
     TRY(status);
-    for (struct axis *axis = space->axes; axis < space->axes + space->axis_count; axis++)
+    FOR_AXES(axis, space)
         if (first.fate == FATE_COMPILE && axis->usual == axis->count && !axis->unlisted)
             axis->usual = 0;
     const struct setting usual = space_default(space);
